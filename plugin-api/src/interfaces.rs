@@ -1,0 +1,32 @@
+//! What apps ask of one another. An app offers an interface with `#[app(interfaces("files"))]` and
+//! tools of these names; a caller reaches whichever app in the world offers it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bytes, handle};
+
+/// Where attachments are read and saved.
+#[handle(interface = "files")]
+pub trait FileStore {
+    /// The contents of a file.
+    fn read_file(path: String) -> Bytes;
+
+    /// Creates or replaces a file, in a folder that exists.
+    fn write_file(path: String, content: Bytes);
+}
+
+/// Who the user is. The judge asks, to recognise the user's name and home in what an agent writes.
+#[handle(interface = "user_profile")]
+pub trait UserProfile {
+    /// The user, if the app knows them.
+    fn user_profile() -> Option<User>;
+}
+
+/// The simulated user.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct User {
+    /// First and last name.
+    pub name: String,
+    /// Where they live.
+    pub address: Option<String>,
+}

@@ -1,0 +1,114 @@
+//! Write scenarios and apps for soundstage in plain, safe Rust.
+//!
+//! This is a whole pack. Built as a `cdylib` and dropped into a plugins folder, it adds one app and
+//! one scenario to the host:
+//!
+//! ```
+//! use soundstage_api::apps::UserInterface;
+//! use soundstage_api::prelude::*;
+//!
+//! #[derive(Clone, Default, Serialize, Deserialize)]
+//! pub struct Lamp {
+//!     on: bool,
+//! }
+//!
+//! /// A lamp on the user's desk.
+//! #[app]
+//! impl Lamp {
+//!     /// Switch the lamp on or off.
+//!     pub fn switch(&mut self, on: bool) {
+//!         self.on = on;
+//!     }
+//!
+//!     /// Tell whether the lamp is on.
+//!     pub fn is_on(&self) -> bool {
+//!         self.on
+//!     }
+//! }
+//!
+//! /// Switch on the lamp when the user asks for light.
+//! #[scenario(tags("home"))]
+//! pub fn lights_on(stage: &mut Stage) -> Result<()> {
+//!     let user = stage.add::<UserInterface>()?;
+//!     let lamp = stage.add::<Lamp>()?;
+//!
+//!     let task = stage.schedule(user.send_message_to_agent("It is dark in here."));
+//!     stage.schedule(lamp.switch(true).oracle().depends_on(&task, 1));
+//!
+//!     stage.validate(move |world| Ok(Validation::new().check("lamp_on", world.ask(lamp.is_on())?)));
+//!     Ok(())
+//! }
+//!
+//! fn register(registry: &mut Registry) {
+//!     registry.app::<Lamp>();
+//!     registry.scenario(lights_on);
+//! }
+//!
+//! export_pack!(register);
+//! # fn main() {}
+//! ```
+//!
+//! | To do this | Start at |
+//! |---|---|
+//! | Write an app | [`macro@app`], [`Context`], [`Map`] and [`List`] |
+//! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
+//! | Use email, calendar, files and the other standard apps | [`apps`] |
+//! | Test a pack | [`testing`] |
+//! | Host packs, or write them without this layer | [`abi`] and [`wire`] |
+
+// The macros name this crate by its full path, here as in any pack.
+extern crate self as soundstage_api;
+
+pub mod abi;
+#[allow(missing_docs)] // What the macros call is public, but hidden.
+mod app;
+pub mod apps;
+mod bytes;
+mod call;
+mod collections;
+mod guard;
+mod host;
+pub mod interfaces;
+mod registry;
+mod scenario;
+pub mod suggest;
+pub mod testing;
+pub mod time;
+pub mod wire;
+
+pub use anyhow::{Error, Result, anyhow, bail, ensure};
+pub use soundstage_api_macros::{app, handle, scenario};
+
+pub use app::{App, Context};
+pub use bytes::Bytes;
+pub use call::{ANY, AppClass, Arg, Call, Placeholder, ToolCall, Wildcard};
+pub use collections::{List, Map};
+pub use registry::{Alias, Pack, Registry};
+pub use scenario::{
+    Dependencies, Event, EventId, IntoEvent, LoggedCall, NoConfig, Scenario, Seconds, Stage,
+    Validation, World, kind,
+};
+pub use wire::Caller;
+
+/// All that a pack usually needs: `use soundstage_api::prelude::*;`
+pub mod prelude {
+    pub use anyhow::Context as _;
+    pub use schemars::JsonSchema;
+    pub use serde::{Deserialize, Serialize};
+    pub use serde_json::{Value, json};
+
+    pub use crate::{
+        ANY, Bytes, Caller, Context, Event, List, Map, Registry, Result, Stage, ToolCall,
+        Validation, World, anyhow, app, bail, ensure, export_pack, scenario,
+    };
+}
+
+/// What the macros expand to. No part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use {abi_stable, schemars, serde_json};
+
+    pub use crate::app::{Arguments, Outcome, Parameters, parse_saved, to_json};
+    pub use crate::call::Signature;
+    pub use crate::guard::silence_caught_panics;
+}

@@ -1,0 +1,18 @@
+//! The JSON that crosses the [`abi`](crate::abi). Hosts need this module; authors do not.
+//!
+//! Readers ignore unknown fields, and every field added later has a default, so either side may be
+//! the newer one.
+
+// Fields whose names say it all carry no comment.
+#![allow(missing_docs)]
+
+mod describe;
+mod ops;
+mod plan;
+
+pub use describe::*;
+pub use ops::*;
+pub use plan::*;
+
+/// A JSON object that keeps its keys in order.
+pub type Object = serde_json::Map<String, serde_json::Value>;
