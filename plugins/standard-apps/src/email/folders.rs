@@ -1,0 +1,139 @@
+//! Where emails are kept, and in which order.
+
+use soundstage_api::apps::email::Email;
+use soundstage_api::apps::null_as_default;
+use soundstage_api::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum FolderName {
+    Inbox,
+    Sent,
+    Draft,
+    Trash,
+}
+
+impl FolderName {
+    const ALL: [Self; 4] = [Self::Inbox, Self::Sent, Self::Draft, Self::Trash];
+
+    /// Ignores case.
+    pub fn parse(name: &str) -> Result<Self> {
+        let upper = name.to_uppercase();
+        Self::find(&upper).with_context(|| no_such_folder(name))
+    }
+
+    pub fn parse_exact(name: &str) -> Result<Self> {
+        Self::find(name).with_context(|| no_such_folder(name))
+    }
+
+    fn find(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|folder| folder.as_str() == name)
+    }
+
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Inbox => "INBOX",
+            Self::Sent => "SENT",
+            Self::Draft => "DRAFT",
+            Self::Trash => "TRASH",
+        }
+    }
+}
+
+fn no_such_folder(name: &str) -> String {
+    format!("there is no folder {name:?}; the folders are INBOX, SENT, DRAFT and TRASH")
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "UPPERCASE")]
+pub struct Folders {
+    inbox: Folder,
+    sent: Folder,
+    draft: Folder,
+    trash: Folder,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Folder {
+    #[serde(deserialize_with = "null_as_default")]
+    emails: List<Email>,
+    /// A folder keeps its loaded order until an email is put in it. Sorting it again would do no
+    /// harm, so a snapshot need not hold this.
+    #[serde(skip)]
+    is_sorted: bool,
+}
+
+/// A folder as a scenario file holds it.
+#[derive(Serialize)]
+pub struct SavedFolder<'a> {
+    folder_name: &'static str,
+    emails: &'a List<Email>,
+}
+
+impl Folders {
+    pub fn emails(&self, folder: FolderName) -> &List<Email> {
+        match folder {
+            FolderName::Inbox => &self.inbox.emails,
+            FolderName::Sent => &self.sent.emails,
+            FolderName::Draft => &self.draft.emails,
+            FolderName::Trash => &self.trash.emails,
+        }
+    }
+
+    pub fn all_emails(&self) -> impl Iterator<Item = &Email> {
+        FolderName::ALL.into_iter().flat_map(|folder| self.emails(folder).iter())
+    }
+
+    /// An email, and its position in the folder.
+    pub fn find(&self, folder: FolderName, id: &str) -> Result<(usize, &Email)> {
+        let found = self.emails(folder).iter().enumerate().find(|(_, email)| email.email_id == id);
+        found
+            .with_context(|| format!("there is no email with the id {id:?} in {}", folder.as_str()))
+    }
+
+    /// The email at this position, marked as read.
+    pub fn open(&mut self, folder: FolderName, position: usize) -> Result<&Email> {
+        let emails = &mut self.folder_mut(folder).emails;
+        let is_unread = emails.get(position).is_some_and(|email| !email.is_read);
+        if is_unread && let Some(email) = emails.get_mut(position) {
+            email.is_read = true;
+        }
+        emails.get(position).with_context(|| {
+            format!("index {position} is past the {} emails in {}", emails.len(), folder.as_str())
+        })
+    }
+
+    /// Puts an email in a folder, newest first and behind any others of the same time.
+    pub fn put(&mut self, folder: FolderName, email: Email) {
+        let Folder { emails, is_sorted } = self.folder_mut(folder);
+        if !*is_sorted && !emails.iter().is_sorted_by(|a, b| a.timestamp >= b.timestamp) {
+            emails.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
+        }
+        *is_sorted = true;
+        let position = emails.iter().take_while(|other| other.timestamp >= email.timestamp).count();
+        emails.insert(position, email);
+    }
+
+    pub fn transfer(&mut self, id: &str, from: FolderName, to: FolderName) -> Result<()> {
+        let (position, _) = self.find(from, id)?;
+        let email = self.folder_mut(from).emails.remove(position);
+        self.put(to, email);
+        Ok(())
+    }
+
+    pub fn saved(&self) -> impl Iterator<Item = (&'static str, SavedFolder<'_>)> {
+        FolderName::ALL.into_iter().map(|folder| {
+            let folder_name = folder.as_str();
+            (folder_name, SavedFolder { folder_name, emails: self.emails(folder) })
+        })
+    }
+
+    fn folder_mut(&mut self, folder: FolderName) -> &mut Folder {
+        match folder {
+            FolderName::Inbox => &mut self.inbox,
+            FolderName::Sent => &mut self.sent,
+            FolderName::Draft => &mut self.draft,
+            FolderName::Trash => &mut self.trash,
+        }
+    }
+}
