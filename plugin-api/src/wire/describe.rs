@@ -131,3 +131,11 @@ pub enum Compare {
     /// The agent's answer to the user.
     Answer,
 }
+
+impl Compare {
+    /// Whether other words may mean the same, which only a judge model can tell.
+    pub fn is_free_text(&self) -> bool {
+        use Compare::*;
+        matches!(self, Text | Label | Place | Message | Letter | Answer)
+    }
+}

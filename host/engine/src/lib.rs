@@ -1,0 +1,52 @@
+//! Worlds: apps, a virtual clock, an event graph and a log.
+//!
+//! The engine does no I/O, starts no thread and reads no wall clock, and it knows no app by name.
+//! A [`Setup`] makes a [`World`]; a world is a value, and cloning it is the fork.
+
+mod apps;
+mod class;
+mod json;
+mod log;
+mod plan;
+mod requests;
+mod setup;
+mod stream;
+mod transaction;
+mod world;
+
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::Result;
+use soundstage_api::Bytes;
+
+pub use apps::{AppIx, Cast, Member, Target};
+pub use class::{AppClass, Component, Tool};
+pub use json::Json;
+pub use log::{Entry, Log, Notification, NotificationKind};
+pub use plan::{Call, Event, EventIx, Kind, Plan, Reference, Unsound};
+pub use setup::Setup;
+pub use world::{Driver, End, Level, Rules, Unfired, WatchResult, World};
+
+/// Where the engine finds app classes.
+pub trait Catalog {
+    fn app_class(&self, id: &str) -> Result<Arc<AppClass>>;
+}
+
+/// The contents of the files that a scenario names. `None` is a file that was not supplied.
+pub trait FileSource: Send + Sync {
+    fn read(&self, path: &str) -> Result<Option<Bytes>>;
+    fn size(&self, path: &str) -> Result<Option<u64>>;
+}
+
+/// Pack code panicked or broke its side of the interface. Never the agent's fault, nor the user's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Broke(pub String);
+
+impl fmt::Display for Broke {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Broke {}

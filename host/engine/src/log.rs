@@ -1,0 +1,69 @@
+//! What happened, and what the agent is told of it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use soundstage_api::wire::{Caller, Object};
+
+use crate::{Cast, EventIx, Json, Target};
+
+/// The calls made so far, in order. Forks share it.
+pub type Log = imbl::Vector<Arc<Entry>>;
+
+/// One call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub time: f64,
+    pub caller: Caller,
+    /// The planned event that made it, if one did.
+    pub event: Option<EventIx>,
+    pub target: Target,
+    /// As given, after placeholders.
+    pub args: Json,
+    pub outcome: Result<Json, String>,
+}
+
+impl Entry {
+    /// The arguments as the tool saw them.
+    pub fn full_args(&self, cast: &Cast) -> Object {
+        let given = serde_json::from_str(self.args.text()).unwrap_or_default();
+        cast.tool(self.target).with_defaults(given)
+    }
+
+    /// As pack code reads it: a [`soundstage_api::LoggedCall`].
+    pub(crate) fn for_pack(&self, cast: &Cast) -> Value {
+        let (tool, args) = (cast.tool(self.target), self.full_args(cast));
+        json!({
+            "time": self.time,
+            "caller": self.caller,
+            "app": cast.members[self.target.app].name,
+            "tool": tool.name,
+            "write": tool.writes(&args),
+            "args": args,
+            "result": self.outcome.as_ref().ok().map(Json::value),
+            "error": self.outcome.as_ref().err(),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Notification {
+    pub time: f64,
+    pub kind: NotificationKind,
+    /// The name of the app that it comes from.
+    pub app: String,
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NotificationKind {
+    /// The user's own words.
+    User,
+    Environment,
+    /// A wait ended with nothing else to tell.
+    Timeout,
+}

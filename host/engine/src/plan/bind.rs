@@ -1,0 +1,144 @@
+//! Turns the names in a plan into positions, and notes each that names nothing.
+
+use std::collections::HashMap;
+
+use soundstage_api::suggest;
+use soundstage_api::wire::{Action, CallSpec, Caller, EventSpec, PlanSpec, Polling, When};
+
+use super::{Call, Event, EventIx, Kind, Reference};
+use crate::requests::{TIMES, check_length};
+use crate::{Cast, Json};
+
+/// Each fault may search every id for a suggestion, so a file that is all faults is cut short.
+const MAX_FAULTS: usize = 20;
+
+type Positions = HashMap<String, EventIx>;
+
+pub(super) fn limit_faults(spec: &PlanSpec) -> Vec<String> {
+    let mut faults = Vec::new();
+    faults.extend(spec.duration.and_then(|d| check_length(d, "the duration").err()).map(|e| e.to_string()));
+    if !(spec.tick >= 0.001 && spec.tick.is_finite()) {
+        faults.push(format!("a tick must last at least a millisecond, not {} seconds", spec.tick));
+    }
+    faults
+}
+
+pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<String>) -> Positions {
+    let mut positions = HashMap::with_capacity(specs.len());
+    for (at, EventSpec { id, .. }) in specs.iter().enumerate() {
+        if positions.insert(id.clone(), at).is_some() && faults.len() < MAX_FAULTS {
+            faults.push(format!("duplicate event id `{id}`; give each event its own"));
+        }
+    }
+    positions
+}
+
+pub(super) fn events(
+    specs: Vec<EventSpec>,
+    positions: &Positions,
+    cast: &Cast,
+    faults: &mut Vec<String>,
+) -> Vec<Event> {
+    let mut events = Vec::with_capacity(specs.len());
+    for spec in specs {
+        let mut binder = Binder { positions, cast, faults: Vec::new() };
+        let event = binder.event(spec);
+        faults.extend(binder.faults.iter().map(|fault| format!("event `{}`: {fault}", event.id)));
+        events.push(event);
+        if faults.len() >= MAX_FAULTS {
+            break;
+        }
+    }
+    events
+}
+
+struct Binder<'a> {
+    positions: &'a Positions,
+    cast: &'a Cast,
+    faults: Vec<String>,
+}
+
+impl Binder<'_> {
+    fn event(&mut self, spec: EventSpec) -> Event {
+        let mut dependencies: Vec<_> = spec.dependencies.iter().filter_map(|id| self.dependency(id)).collect();
+        dependencies.sort_unstable();
+        dependencies.dedup();
+        match spec.when {
+            When::After(delay) => self.faults.extend(check_length(delay, "its delay").err().map(|e| e.to_string())),
+            When::At(time) if time >= 0.0 && TIMES.contains(&time) => {}
+            When::At(time) => self.faults.push(format!("its time {time} is not in Unix seconds")),
+        }
+        // An event that cannot be bound has left a fault, so the stand-in is never played.
+        let kind = self.kind(spec.action).unwrap_or(Kind::Stop);
+        let (id, when) = (spec.id, spec.when);
+        Event { id, dependencies, successors: Vec::new(), when, kind, turn: 0, conditional: false }
+    }
+
+    fn dependency(&mut self, id: &str) -> Option<EventIx> {
+        let found = self.positions.get(id).copied();
+        if found.is_none() && self.faults.len() < MAX_FAULTS {
+            self.faults.push(format!("unknown dependency `{id}`{}", self.nearest_id(id)));
+        }
+        found
+    }
+
+    fn nearest_id(&self, id: &str) -> String {
+        let mut ids: Vec<&str> = self.positions.keys().map(String::as_str).collect();
+        ids.sort_unstable();
+        suggest::hint(id, ids)
+    }
+
+    fn kind(&mut self, action: Action) -> Option<Kind> {
+        Some(match action {
+            Action::World { call, background } => Kind::World { call: self.call(call, false)?, background },
+            Action::Oracle { call, timing } => Kind::Oracle { call: self.call(call, true)?, timing },
+            Action::Condition(polling) => Kind::Condition(self.polling(polling)),
+            Action::Validator(watch) => {
+                self.polling(watch.polling);
+                Kind::Validator(watch)
+            }
+            Action::AgentValidator(watch) => Kind::AgentValidator(watch),
+            Action::Replies(count) => Kind::Replies(count),
+            Action::Stop => Kind::Stop,
+        })
+    }
+
+    fn polling(&mut self, polling: Polling) -> Polling {
+        if polling.every_ticks == 0 {
+            self.faults.push("`every_ticks` must be at least 1".into());
+        }
+        polling
+    }
+
+    fn call(&mut self, spec: CallSpec, oracle: bool) -> Option<Call> {
+        let target = self.cast.target(&spec.app, &spec.tool);
+        let target = target.map_err(|error| self.faults.push(error.to_string())).ok()?;
+        let tool = self.cast.tool(target);
+        let caller = match oracle {
+            true => Caller::Agent,
+            false if tool.is_for(Caller::User) => Caller::User,
+            false => Caller::Env,
+        };
+        if oracle && !tool.is_for(Caller::Agent) {
+            let name = self.cast.full_name(target);
+            self.faults.push(format!("it is an oracle step, but agents cannot call `{name}`"));
+        }
+
+        let mut references = Vec::new();
+        for (name, value) in &spec.args {
+            let Some(text) = Reference::inside_braces(value) else { continue };
+            match Reference::parse(name, text, |id| self.positions.get(id).copied()) {
+                Some(reference) => references.push(reference),
+                None => self.faults.push(format!(
+                    "the placeholder {value} in argument `{name}` names no event{}",
+                    self.nearest_id(text)
+                )),
+            }
+        }
+        let is_open = |name: &str| Reference::inside_braces(&spec.args[name]).is_some();
+        let name = || self.cast.full_name(target);
+        let faults = tool.faults(&spec.args, is_open).into_iter().map(|fault| format!("`{}`: {fault}", name()));
+        self.faults.extend(faults.collect::<Vec<_>>());
+        Some(Call { target, caller, role: tool.role, args: Json::of(&spec.args), references })
+    }
+}

@@ -1,0 +1,88 @@
+//! The shape of the graph: its order and its turns.
+
+use super::{Event, EventIx, Kind, Unsound};
+
+/// Links successors, and orders the events so that each comes after its dependencies.
+pub(super) fn sort(events: &mut [Event]) -> Result<Vec<EventIx>, Unsound> {
+    for at in 0..events.len() {
+        for dependency in events[at].dependencies.clone() {
+            events[dependency].successors.push(at);
+        }
+    }
+    let mut unmet: Vec<usize> = events.iter().map(|event| event.dependencies.len()).collect();
+    let mut order: Vec<EventIx> = (0..events.len()).filter(|at| unmet[*at] == 0).collect();
+    let mut next = 0;
+    while let Some(&at) = order.get(next) {
+        for &successor in &events[at].successors {
+            unmet[successor] -= 1;
+            if unmet[successor] == 0 {
+                order.push(successor);
+            }
+        }
+        next += 1;
+    }
+    match unmet.iter().position(|unmet| *unmet > 0) {
+        None => Ok(order),
+        Some(stuck) => Err(Unsound { faults: vec![describe_cycle(events, &unmet, stuck)] }),
+    }
+}
+
+/// Every stuck event has a stuck dependency, so following them must lead round a cycle.
+fn describe_cycle(events: &[Event], unmet: &[usize], stuck: EventIx) -> String {
+    const MAX_NAMED: usize = 12;
+    let next = |at: &EventIx| events[*at].dependencies.iter().copied().find(|d| unmet[*d] > 0);
+    let mut seen = vec![false; events.len()];
+    let on_cycle = std::iter::successors(Some(stuck), next).find(|at| std::mem::replace(&mut seen[*at], true));
+    let first = on_cycle.unwrap_or(stuck);
+    let rest = std::iter::successors(next(&first), next).take_while(|at| *at != first);
+    let mut ids: Vec<String> =
+        [first].into_iter().chain(rest).take(MAX_NAMED + 1).map(|at| format!("`{}`", events[at].id)).collect();
+    if let Some(overflow) = ids.get_mut(MAX_NAMED) {
+        *overflow = "...".into();
+    }
+    format!("dependency cycle: {} needs {}; remove one of these dependencies", ids.join(" needs "), ids[0])
+}
+
+/// Sets each event's turn, and returns each turn's reply.
+pub(super) fn cut_into_turns(events: &mut [Event], order: &[EventIx]) -> Result<Vec<Option<EventIx>>, Unsound> {
+    let mut faults = Vec::new();
+    let mut turns = vec![None];
+    for &at in order {
+        let event = &events[at];
+        let parents = || event.dependencies.iter().map(|dependency| &events[*dependency]);
+        let own_turn = if let Kind::Replies(count) = event.kind { count as usize } else { 0 };
+        let turn = parents().map(|parent| parent.turn + usize::from(parent.is_reply())).fold(own_turn, usize::max);
+        let is_test = |event: &Event| matches!(event.kind, Kind::Condition(_)) || event.watch().is_some();
+        let conditional = parents().any(|parent| is_test(parent) || parent.conditional && !parent.is_reply());
+
+        if let Some(step) = parents().find(|p| p.is_oracle() && !p.is_reply() && !event.is_oracle()) {
+            faults.push(format!(
+                "event `{}` depends on the oracle step `{}`, which never runs when an agent plays; \
+                 depend on the oracle's answer to the user, or on a condition",
+                event.id, step.id
+            ));
+        }
+        let mut sources = event.call().into_iter().flat_map(|call| &call.references).map(|r| r.event);
+        if let Some(source) = sources.find(|source| *source == at || events[*source].call().is_none()) {
+            let source = &events[source].id;
+            faults.push(format!("event `{}`: `{source}` has no result for its placeholder", event.id));
+        }
+        if turn > events.len() {
+            faults.push(format!("event `{}` waits for {turn} answers, more than there are events", event.id));
+            break;
+        }
+        if event.call().is_some() && turns.len() <= turn {
+            turns.resize(turn + 1, None);
+        }
+        if event.is_reply()
+            && let Some(other) = turns[turn].replace(at)
+        {
+            faults.push(format!(
+                "`{}` and `{}` both answer the user in turn {}; make one depend on the other",
+                events[other].id, event.id, turn + 1
+            ));
+        }
+        (events[at].turn, events[at].conditional) = (turn, conditional);
+    }
+    Unsound::check(faults).map(|()| turns)
+}

@@ -1,0 +1,150 @@
+//! Building a world, from a scenario's code or from a file's data.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use abi_stable::std_types::RStr;
+use anyhow::{Context, Result, anyhow, ensure};
+use soundstage_api::abi::{Instance, RawHost, Reply};
+use soundstage_api::wire::{AppSource, CallSpec, Caller, Op, PlanSpec, to_host, to_scenario};
+
+use crate::apps::Apps;
+use crate::requests::{TIMES, answer, lend, relay};
+use crate::stream::Stream;
+use crate::transaction::{Changes, Effect, Transaction};
+use crate::world::{Script, Stage};
+use crate::{Broke, Catalog, Component, FileSource, Json, Member, Plan, World};
+
+/// A world under construction.
+pub struct Setup<'a> {
+    catalog: &'a dyn Catalog,
+    scenario: String,
+    seed: u64,
+    start: f64,
+    apps: Apps,
+    effects: Vec<Effect>,
+    broke: Option<Broke>,
+}
+
+impl<'a> Setup<'a> {
+    /// The scenario's id and the seed decide every random stream in the world.
+    pub fn new(catalog: &'a dyn Catalog, files: Arc<dyn FileSource>, scenario: &str, seed: u64) -> Self {
+        let apps = Apps { cast: Arc::default(), states: Arc::default(), files };
+        Self { catalog, scenario: scenario.into(), seed, start: 0.0, apps, effects: Vec::new(), broke: None }
+    }
+
+    pub fn start_at(&mut self, time: f64) -> Result<()> {
+        ensure!(self.apps.states.is_empty(), "set the start before adding any app");
+        ensure!(
+            TIMES.contains(&time),
+            "the start time {time} is outside the years 1 to 9999; it is in seconds, not milliseconds"
+        );
+        self.start = time;
+        Ok(())
+    }
+
+    pub fn add_app(&mut self, name: &str, class: &str, source: &AppSource) -> Result<()> {
+        ensure!(!name.is_empty() && !name.starts_with('@'), "`{name}` cannot be an app's name");
+        ensure!(self.apps.cast.position(name).is_none(), "two apps are named `{name}`; rename one");
+        let class = self.catalog.app_class(class).with_context(|| format!("app `{name}`"))?;
+
+        let mut apps = self.apps.clone();
+        Arc::make_mut(&mut apps.cast).members.push(Member { name: name.into(), class });
+        let transaction = Transaction::new(&apps, self.start);
+        let state = (transaction.create(source, self.stream("setup", name)))
+            .with_context(|| format!("the state of app `{name}` cannot be loaded"))?;
+        let changes = transaction.finish();
+        Arc::make_mut(&mut apps.states).push(state);
+        self.apps = apps;
+        self.commit(changes);
+        Ok(())
+    }
+
+    /// Finishes a world whose events are plain data.
+    pub fn with_plan(self, plan: PlanSpec) -> Result<World> {
+        self.finish(plan, None)
+    }
+
+    /// Has a pack's scenario set up the world.
+    pub fn with_scenario(self, component: &Arc<Component>, config: &str) -> Result<World> {
+        let stream = Cell::new(self.stream("build", ""));
+        let host = Builder { setup: RefCell::new(self), stream };
+        let built = component.create(config, &lend(&host));
+        if let Some(broke) = host.setup.borrow_mut().broke.take() {
+            return Err(broke.into());
+        }
+        let Instance::Scenario(code) = built? else {
+            return Err(component.broke("did not build a scenario").into());
+        };
+        let plan = component.read(code.request(to_scenario::Plan::NAME.into(), "{}".into(), &lend(&host)))?;
+        host.setup.into_inner().finish(plan, Some(Script { component: component.clone(), code }))
+    }
+
+    fn finish(mut self, plan: PlanSpec, script: Option<Script>) -> Result<World> {
+        if let Some(broke) = self.broke {
+            return Err(broke.into());
+        }
+        let plan = Plan::new(plan, &self.apps.cast, self.start)?;
+        // Play has streams of its own, so a world loaded from its saved state draws what it would
+        // have drawn anyway, and never an id that populating it has used.
+        let streams: Vec<_> = self.apps.cast.members.iter().map(|app| self.stream("play", &app.name)).collect();
+        for (state, stream) in Arc::make_mut(&mut self.apps.states).iter_mut().zip(streams) {
+            state.stream = stream;
+        }
+        Ok(World::new(Stage { plan, script }, self.apps, self.effects))
+    }
+
+    fn stream(&self, phase: &str, app: &str) -> Stream {
+        Stream::new(self.seed, &[&self.scenario, phase, app])
+    }
+
+    fn call(&mut self, call: &CallSpec) -> Result<Json> {
+        let target = self.apps.cast.target(&call.app, &call.tool)?;
+        let transaction = Transaction::new(&self.apps, self.start);
+        let outcome = transaction.call(target, Json::of(&call.args).text(), Caller::Setup);
+        let changes = transaction.finish();
+        self.commit(changes);
+        outcome.map_err(|refusal| anyhow!("`{}`: {refusal}", self.apps.cast.full_name(target)))
+    }
+
+    fn commit(&mut self, changes: Changes) {
+        self.apps.apply(changes.states);
+        self.broke = self.broke.take().or(changes.broke);
+        let lasting = |effect: &Effect| matches!(effect, Effect::Wake { .. } | Effect::Schedule { .. });
+        self.effects.extend(changes.effects.into_iter().filter(lasting));
+    }
+}
+
+/// The host as a scenario sees it while it builds.
+struct Builder<'a> {
+    setup: RefCell<Setup<'a>>,
+    stream: Cell<Stream>,
+}
+
+impl RawHost for Builder<'_> {
+    fn now(&self) -> f64 {
+        self.setup.borrow().start
+    }
+
+    fn random(&self) -> u64 {
+        Stream::draw(&self.stream)
+    }
+
+    fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
+        use to_host::*;
+        let mut setup = self.setup.borrow_mut();
+        match op.as_str() {
+            CallTool::NAME => relay(&json, |op: CallTool| setup.call(&op.call)),
+            HasApp::NAME => answer(&json, |op: HasApp| Ok(setup.apps.cast.position(&op.app).is_some())),
+            StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
+            AddApp::NAME => answer(&json, |AddApp { name, class, state }| {
+                let state = state.map(|state| serde_json::value::to_raw_value(&state)).transpose()?;
+                let added = setup.add_app(&name, &class, &AppSource { state: state.as_deref(), snapshot: None });
+                let broke = added.as_ref().err().and_then(|error| error.downcast_ref::<Broke>());
+                setup.broke = setup.broke.take().or(broke.cloned());
+                added
+            }),
+            _ => Reply::unsupported(&op),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Looking at a world without changing it.
+
+use std::cell::{Cell, RefCell};
+
+use abi_stable::std_types::RStr;
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+use soundstage_api::abi::{HostRef, RawHost, Reply};
+use soundstage_api::wire::{CallSpec, Caller, Finding, Op, to_app, to_host, to_scenario};
+
+use super::World;
+use crate::requests::{answer, lend, relay};
+use crate::transaction::Transaction;
+use crate::{AppIx, Broke, Component, EventIx, Json};
+
+impl World {
+    /// What a call would return.
+    pub fn ask(&self, call: &CallSpec) -> Result<Json> {
+        Inspector::new(self).call(call)
+    }
+
+    /// All of an app's state.
+    pub fn snapshot(&self, app: AppIx) -> Result<Json> {
+        Inspector::new(self).peek(|transaction| transaction.request::<to_app::Snapshot>(app))
+    }
+
+    /// An app's state as a scenario file holds it.
+    pub fn saved_state(&self, app: AppIx) -> Result<Json> {
+        Inspector::new(self).peek(|transaction| transaction.request::<to_app::Save>(app))
+    }
+
+    /// The scenario's own judgement of this world.
+    pub fn validate(&self) -> Result<Vec<Finding>, Broke> {
+        let Some(script) = &self.stage.script else { return Ok(Vec::new()) };
+        Inspector::new(self).run(&script.component, "its validation", |host| {
+            script.code.request(to_scenario::Validate::NAME.into(), "{}".into(), host)
+        })
+    }
+
+    pub(super) fn test(
+        &self,
+        event: EventIx,
+        position: usize,
+        call: Option<&Json>,
+        read_clock: &mut bool,
+    ) -> Result<bool, Broke> {
+        let id = &self.plan().events[event].id;
+        let script = self.stage.script.as_ref().ok_or_else(|| Broke(format!("event `{id}` has no code")))?;
+        let inspector = Inspector::new(self);
+        let answer = inspector.run(&script.component, &format!("event `{id}`"), |host| {
+            script.code.test(id.as_str().into(), position as u32, call.map_or("null", Json::text).into(), host)
+        });
+        *read_clock |= inspector.read_clock.get();
+        answer
+    }
+}
+
+/// The host as a condition or a validation sees it.
+struct Inspector<'a> {
+    world: &'a World,
+    read_clock: Cell<bool>,
+    broke: RefCell<Option<Broke>>,
+}
+
+impl<'a> Inspector<'a> {
+    fn new(world: &'a World) -> Self {
+        Self { world, read_clock: Cell::new(false), broke: RefCell::new(None) }
+    }
+
+    /// Code that judges may not fail, so here even an ordinary error is a [`Broke`].
+    fn run<T: DeserializeOwned>(
+        &self,
+        component: &Component,
+        place: &str,
+        code: impl FnOnce(&HostRef<'_>) -> Reply,
+    ) -> Result<T, Broke> {
+        let answer = component.read(code(&lend(self)));
+        match self.broke.take() {
+            Some(broke) => Err(broke),
+            None => answer.map_err(|error| match error.downcast::<Broke>() {
+                Ok(broke) => Broke(format!("in {place}, {broke}")),
+                Err(error) => component.broke(&format!("failed in {place}: {error}")),
+            }),
+        }
+    }
+
+    fn call(&self, call: &CallSpec) -> Result<Json> {
+        let target = self.world.cast().target(&call.app, &call.tool)?;
+        self.peek(|transaction| transaction.call(target, Json::of(&call.args).text(), Caller::Setup))
+    }
+
+    fn peek(&self, work: impl FnOnce(&Transaction) -> Result<Json, String>) -> Result<Json> {
+        let transaction = Transaction::new(&self.world.apps, self.world.now);
+        let outcome = work(&transaction);
+        let changes = transaction.finish();
+        self.read_clock.set(self.read_clock.get() || changes.read_clock);
+        match changes.broke {
+            Some(broke) => Err(self.broke.borrow_mut().insert(broke).clone().into()),
+            None => outcome.map_err(|refusal| anyhow!(refusal)),
+        }
+    }
+
+    fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
+        let cast = self.world.cast();
+        let target = tool.map(|(app, tool)| cast.target(&app, &tool)).transpose()?;
+        let entries = self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
+        Ok(Json::of(&entries.map(|entry| entry.for_pack(cast)).collect::<Vec<_>>()))
+    }
+}
+
+impl RawHost for Inspector<'_> {
+    fn now(&self) -> f64 {
+        self.read_clock.set(true);
+        self.world.now
+    }
+
+    /// A test is a function of the world alone, so it has no stream.
+    fn random(&self) -> u64 {
+        0
+    }
+
+    fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
+        use to_host::*;
+        let cast = self.world.cast();
+        match op.as_str() {
+            CallTool::NAME => relay(&json, |op: CallTool| self.call(&op.call)),
+            HasApp::NAME => answer(&json, |op: HasApp| Ok(cast.position(&op.app).is_some())),
+            Log::NAME => relay(&json, |op: Log| self.log(op.tool)),
+            State::NAME => relay(&json, |op: State| {
+                let app = cast.app(&op.app)?;
+                self.peek(|transaction| transaction.request::<to_app::Snapshot>(app))
+            }),
+            _ => Reply::unsupported(&op),
+        }
+    }
+}

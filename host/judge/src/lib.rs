@@ -1,0 +1,52 @@
+//! Compares what an agent did with what the oracle does.
+//!
+//! A [`Rubric`] is made once from the oracle's run. Judging is then a pure function of a log, so a
+//! live episode and its trace get the same verdict, and no world is ever changed by it.
+
+mod attempt;
+mod compare;
+mod diagnose;
+mod fold;
+mod question;
+mod rubric;
+mod search;
+mod show;
+mod verdict;
+
+use soundstage_engine::{EventIx, Json, Log};
+
+pub use compare::rule_for;
+pub use question::{Field, Question, Ruling, TextJudge};
+pub use rubric::{Rubric, failed_events};
+pub use show::{call_text, seconds, value_text};
+pub use verdict::{Criterion, Verdict};
+
+use attempt::Attempt;
+
+/// The judge's finding on the turns that it was asked about.
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub reasons: Vec<String>,
+    /// What the agent's own call returned, for each oracle step that has one. After a failure this
+    /// is the best guess.
+    pub results: Vec<(EventIx, Json)>,
+}
+
+impl Rubric {
+    /// Judges the first `turns` turns of a log.
+    ///
+    /// They are matched together, because a later turn may show which of two equal calls in an
+    /// earlier one was which. A failure is told of the first turn that has one.
+    pub fn judge(&self, log: &Log, turns: usize, text_judge: &dyn TextJudge) -> Judgement {
+        let judge = |turns| Attempt::new(self, log, turns).judge(text_judge);
+        let whole = judge(turns);
+        if whole.verdict != Verdict::Fail {
+            return whole;
+        }
+        let first_failure = (1..turns).map(judge).find(|earlier| earlier.verdict == Verdict::Fail);
+        match first_failure {
+            Some(earlier) => Judgement { results: whole.results, ..earlier },
+            None => whole,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Calls, values and times in the words of a reason.
+
+use serde_json::Value;
+use soundstage_engine::{Cast, Json, Target};
+
+/// A value as JSON, cut short in the middle if it is longer than `width` characters.
+pub fn value_text(value: &Value, width: usize) -> String {
+    let text = value.to_string();
+    let length = text.chars().count();
+    if length <= width {
+        return text;
+    }
+    let (head, tail) = (width * 3 / 4, width / 4);
+    let tail = text.chars().skip(length - tail);
+    text.chars().take(head).chain(['…']).chain(tail).collect()
+}
+
+/// Such as `Mail__delete_email(email_id: "41f2")`.
+pub fn call_text(cast: &Cast, target: Target, args: &Json) -> String {
+    let args = args.value();
+    let given = args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let args: Vec<_> = given.map(|(name, value)| format!("{name}: {}", value_text(value, 72))).collect();
+    format!("{}({})", cast.full_name(target), args.join(", "))
+}
+
+/// Seconds to the millisecond, without trailing zeros.
+pub fn seconds(seconds: f64) -> String {
+    format!("{}s", (seconds * 1000.0).round() / 1000.0 + 0.0)
+}
