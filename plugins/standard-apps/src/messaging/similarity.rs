@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use rapidfuzz::fuzz::{self, RatioBatchComparator};
+use rapidfuzz::distance::indel;
 
 /// A match that ignores the order of words counts for a little less.
 const WORD_WEIGHT: f64 = 0.95;
@@ -27,7 +27,7 @@ pub fn close_match(a: &str, b: &str) -> Option<f64> {
 }
 
 fn ratio(a: &str, b: &str) -> f64 {
-    100.0 * fuzz::ratio(a.chars(), b.chars())
+    100.0 * indel::normalized_similarity(a.chars(), b.chars())
 }
 
 /// The best ratio of the shorter text with a stretch of the longer one.
@@ -41,23 +41,33 @@ fn best_stretch(needle: &[char], text: &[char]) -> f64 {
     if needle.is_empty() || needle.len() > text.len() {
         return 0.0;
     }
-    let scorer = RatioBatchComparator::new(needle.iter().copied());
+    let scorer = indel::BatchComparator::new(needle.iter().copied());
     let stretches = (1..text.len() + needle.len())
         .map(|end| &text[end.saturating_sub(needle.len())..end.min(text.len())]);
-    100.0 * stretches.map(|stretch| scorer.similarity(stretch.iter().copied())).fold(0.0, f64::max)
+    let scores = stretches.map(|stretch| scorer.normalized_similarity(stretch.iter().copied()));
+    100.0 * scores.fold(0.0, f64::max)
 }
 
 /// The best of the token-sort and token-set ratios.
 fn word_ratio(a: &str, b: &str) -> f64 {
     let (a_words, b_words) = (word_set(a), word_set(b));
+    if a_words.is_empty() || b_words.is_empty() {
+        return 0.0;
+    }
     let shared = || a_words.intersection(&b_words);
     let only_shared = joined(shared());
     let a_arranged = joined(shared().chain(a_words.difference(&b_words)));
     let b_arranged = joined(shared().chain(b_words.difference(&a_words)));
     ratio(&sorted_words(a), &sorted_words(b))
-        .max(ratio(&a_arranged, &b_arranged))
-        .max(ratio(&only_shared, &a_arranged))
-        .max(ratio(&only_shared, &b_arranged))
+        .max(set_ratio(&a_arranged, &b_arranged))
+        .max(set_ratio(&only_shared, &a_arranged))
+        .max(set_ratio(&only_shared, &b_arranged))
+}
+
+/// [`ratio`], but rounded as RapidFuzz rounds it for word sets. That decides scores of exactly 80.
+fn set_ratio(a: &str, b: &str) -> f64 {
+    let length = a.chars().count() + b.chars().count();
+    100.0 - 100.0 * indel::distance(a.chars(), b.chars()) as f64 / length as f64
 }
 
 fn part_word_ratio(a: &str, b: &str) -> f64 {
@@ -81,4 +91,18 @@ fn sorted_words(text: &str) -> String {
 
 fn joined<'a>(words: impl IntoIterator<Item = &'a &'a str>) -> String {
     words.into_iter().copied().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::close_match;
+
+    #[test]
+    fn scores_are_those_of_rapidfuzz() {
+        assert_eq!(close_match("ana", "ana roy"), Some(90.0));
+        assert_eq!(close_match("roy ana", "ana roy"), Some(95.0));
+        assert_eq!(close_match("genamax sox", "o genama"), Some(80.0));
+        assert_eq!(close_match("kim", "ana roy"), None);
+        assert_eq!(close_match("", ""), None);
+    }
 }

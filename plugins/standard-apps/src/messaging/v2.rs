@@ -439,11 +439,6 @@ impl Messaging {
     #[hook(load)]
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
         saved.conversations.adopt_keys_as_ids();
-        if saved.name_to_id.is_empty() {
-            saved.name_to_id = inverse(&saved.id_to_name);
-        } else if saved.id_to_name.is_empty() {
-            saved.id_to_name = inverse(&saved.name_to_id);
-        }
         Ok(saved)
     }
 
@@ -518,8 +513,4 @@ impl Messaging {
         names.sort_unstable();
         names.join(", ")
     }
-}
-
-fn inverse(map: &Map<String, String>) -> Map<String, String> {
-    map.iter().map(|(key, value)| (value.clone(), key.clone())).collect()
 }
