@@ -1,0 +1,9 @@
+//! The standard apps, driven through `soundstage play`.
+
+mod attachments;
+mod bad_input;
+mod expectation;
+mod notifications;
+mod recorded;
+mod session;
+mod states;
