@@ -1,0 +1,44 @@
+//! An API key, kept out of everything that is printed or saved.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+
+/// Local servers are given words such as `none` or `placeholder`, which a model may write too.
+const SHORTEST_REAL_KEY: usize = 12;
+
+#[derive(Clone)]
+pub struct Key {
+    variable: &'static str,
+    secret: String,
+}
+
+impl Key {
+    pub fn new(variable: &'static str, value: &str) -> Result<Key> {
+        let secret = value.trim().to_owned();
+        ensure!(
+            !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic()),
+            "{variable} does not hold a key, which is printable ASCII without spaces; copy it again"
+        );
+        Ok(Key { variable, secret })
+    }
+
+    pub fn secret(&self) -> &str {
+        &self.secret
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.secret.len() < SHORTEST_REAL_KEY
+    }
+
+    /// The text with the variable's name wherever the key was.
+    pub fn redact(&self, text: &str) -> String {
+        text.replace(&self.secret, &format!("{self:?}"))
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "${}", self.variable)
+    }
+}

@@ -1,0 +1,14 @@
+//! Rules on free text with a judge model, and keeps its answers.
+//!
+//! A [`Referee`] puts each question to the model once. Its [`Answer`]s go into the trace, so judging
+//! that trace again needs no model and gives the same verdict.
+
+mod answer;
+mod fence;
+mod marker;
+mod panel;
+mod prompt;
+mod referee;
+
+pub use answer::Answer;
+pub use referee::{Fallback, Referee};

@@ -1,0 +1,97 @@
+//! Where a ruling comes from: a kept answer, else the model, else the fallback.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use soundstage_judge::{Question, Ruling, TextJudge};
+use soundstage_models::Client;
+
+use crate::answer::Answer;
+use crate::panel::{Panel, lock};
+
+/// The ruling when there is no model and no kept answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fallback {
+    #[default]
+    Undecided,
+    Accept,
+    Reject,
+}
+
+impl Fallback {
+    fn ruling(self) -> Ruling {
+        match self {
+            Fallback::Undecided => Ruling::Undecided,
+            Fallback::Accept => Ruling::Accept,
+            Fallback::Reject => Ruling::Reject("`--soft reject` settled it without a model".into()),
+        }
+    }
+}
+
+/// The text judge of one episode or trace.
+pub struct Referee {
+    panel: Option<Arc<Panel>>,
+    fallback: Fallback,
+    remembered: Mutex<HashMap<String, Answer>>,
+    /// Errors too, because a question must get the same ruling each time.
+    settled: Mutex<BTreeMap<String, Result<Answer, String>>>,
+}
+
+impl Referee {
+    /// The majority of `votes` decides. At least one is taken, and one more after a tie.
+    pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> Referee {
+        Referee::with_panel(model.map(|client| Arc::new(Panel::new(client, votes))), fallback)
+    }
+
+    /// A referee for another episode or trace. It shares the model and what the model has answered,
+    /// but has remembered and used nothing.
+    pub fn fresh(&self) -> Referee {
+        Referee::with_panel(self.panel.clone(), self.fallback)
+    }
+
+    fn with_panel(panel: Option<Arc<Panel>>, fallback: Fallback) -> Referee {
+        Referee { panel, fallback, remembered: Mutex::default(), settled: Mutex::default() }
+    }
+
+    /// Takes the answers that a trace has kept, unless they are another model's than this referee's.
+    pub fn remember(&self, answers: impl IntoIterator<Item = Answer>) {
+        for answer in answers {
+            if self.panel.as_ref().is_none_or(|panel| panel.model() == answer.model) {
+                // A file can be edited, and an answer is good only for the question beside it.
+                let key = answer.question.key();
+                lock(&self.remembered).insert(key.clone(), Answer { key, ..answer });
+            }
+        }
+    }
+
+    /// Every answer that a ruling came from, once each, in the order of their keys.
+    pub fn used(&self) -> Vec<Answer> {
+        lock(&self.settled).values().flatten().cloned().collect()
+    }
+}
+
+impl TextJudge for Referee {
+    fn rule(&self, question: &Question) -> Ruling {
+        let key = question.key();
+        if let Some(outcome) = lock(&self.settled).get(&key) {
+            return ruling(outcome);
+        }
+        let remembered = lock(&self.remembered).get(&key).cloned();
+        let outcome = match (remembered, &self.panel) {
+            (Some(answer), _) => Ok(answer),
+            (None, Some(panel)) => panel.answer(question),
+            (None, None) => return self.fallback.ruling(),
+        };
+        // Another thread may have settled it meanwhile, and the first outcome stands.
+        ruling(lock(&self.settled).entry(key).or_insert(outcome))
+    }
+}
+
+fn ruling(outcome: &Result<Answer, String>) -> Ruling {
+    match outcome {
+        Ok(answer) => answer.ruling(),
+        Err(error) => Ruling::Error(error.clone()),
+    }
+}
