@@ -52,6 +52,7 @@
 //! |---|---|
 //! | Write an app | [`macro@app`], [`Context`], [`Map`] and [`List`] |
 //! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
+//! | Judge any scenario's runs | [`macro@evaluator`] |
 //! | Use email, calendar, files and the other standard apps | [`apps`] |
 //! | Test a pack | [`testing`] |
 //! | Host packs, or write them without this layer | [`abi`] and [`wire`] |
@@ -66,6 +67,8 @@ pub mod apps;
 mod bytes;
 mod call;
 mod collections;
+mod component;
+mod evaluator;
 mod guard;
 mod host;
 pub mod interfaces;
@@ -77,16 +80,18 @@ pub mod time;
 pub mod wire;
 
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
-pub use soundstage_api_macros::{app, handle, scenario};
+pub use soundstage_api_macros::{app, evaluator, handle, scenario};
 
 pub use app::{App, Context};
 pub use bytes::Bytes;
 pub use call::{ANY, AppClass, Arg, Call, Placeholder, ToolCall, Wildcard};
 pub use collections::{List, Map};
+pub use component::{Component, NoConfig};
+pub use evaluator::Evaluator;
 pub use registry::{Alias, Pack, Registry};
 pub use scenario::{
-    Dependencies, Event, EventId, IntoEvent, LoggedCall, NoConfig, Scenario, Seconds, Stage,
-    Validation, World, kind,
+    Dependencies, Event, EventId, IntoEvent, LoggedCall, Scenario, Seconds, Stage, Validation,
+    World, kind,
 };
 pub use wire::Caller;
 
@@ -98,8 +103,9 @@ pub mod prelude {
     pub use serde_json::{Value, json};
 
     pub use crate::{
-        ANY, Bytes, Caller, Context, Event, List, Map, Registry, Result, Stage, ToolCall,
-        Validation, World, anyhow, app, bail, ensure, export_pack, scenario,
+        ANY, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map, Registry, Result,
+        Stage, ToolCall, Validation, World, anyhow, app, bail, ensure, evaluator, export_pack,
+        scenario,
     };
 }
 

@@ -4,9 +4,11 @@ use abi_stable::sabi_trait::TD_Opaque;
 
 use crate::abi::{FactoryBox, RawFactory, RegistryRef, Reply};
 use crate::app::{App, AppFactory};
+use crate::component::describe;
+use crate::evaluator::{Evaluator, EvaluatorFactory};
 use crate::guard;
 use crate::scenario::{Scenario, ScenarioFactory};
-use crate::wire::{ComponentInfo, PackInfo};
+use crate::wire::{ComponentInfo, PackInfo, group};
 
 /// A pack's name, version and registration function.
 ///
@@ -70,7 +72,12 @@ impl Alias {
 impl Registry {
     /// Adds a function marked [`#[scenario]`](macro@crate::scenario).
     pub fn scenario<S: Scenario>(&mut self, scenario: S) {
-        self.add(scenario.describe(), ScenarioFactory::new(scenario));
+        self.add(describe(&scenario, group::SCENARIO), ScenarioFactory::new(scenario));
+    }
+
+    /// Adds a function marked [`#[evaluator]`](macro@crate::evaluator).
+    pub fn evaluator<E: Evaluator>(&mut self, evaluator: E) {
+        self.add(describe(&evaluator, group::EVALUATOR), EvaluatorFactory::new(evaluator));
     }
 
     /// Adds a type whose `impl` is marked [`#[app]`](macro@crate::app).

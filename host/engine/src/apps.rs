@@ -35,7 +35,9 @@ impl Cast {
     /// The app with this name, or for `@interface` the first that offers the interface.
     pub fn position(&self, app: &str) -> Option<AppIx> {
         self.members.iter().position(|member| match app.strip_prefix('@') {
-            Some(interface) => member.class.component.info.interfaces.iter().any(|i| i == interface),
+            Some(interface) => {
+                member.class.component.info.interfaces.iter().any(|i| i == interface)
+            }
             None => member.name == app,
         })
     }
@@ -76,7 +78,9 @@ impl Cast {
 
     pub fn targets(&self) -> impl Iterator<Item = Target> {
         let apps = self.members.iter().enumerate();
-        apps.flat_map(|(app, member)| (0..member.class.tools.len()).map(move |tool| Target { app, tool }))
+        apps.flat_map(|(app, member)| {
+            (0..member.class.tools.len()).map(move |tool| Target { app, tool })
+        })
     }
 
     pub fn tool(&self, target: Target) -> &Tool {

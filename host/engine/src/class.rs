@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use soundstage_api::abi::{FactoryBox, HostRef, Instance, Reply, Status};
 use soundstage_api::suggest;
-use soundstage_api::wire::{AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, to_factory};
+use soundstage_api::wire::{
+    AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, to_factory,
+};
 
 use crate::Broke;
 
@@ -57,7 +59,8 @@ impl AppClass {
     pub fn new(component: Arc<Component>) -> Result<Self> {
         let reply = component.factory.request(to_factory::Tools::NAME.into(), "{}".into());
         let AppInfo { tools } = component.read(reply)?;
-        let positions = tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect();
+        let positions =
+            tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect();
         Ok(Self { component, tools: tools.into_iter().map(Tool).collect(), positions })
     }
 

@@ -24,12 +24,13 @@ pub use apps::{AppIx, Cast, Member, Target};
 pub use class::{AppClass, Component, Tool};
 pub use json::Json;
 pub use log::{Entry, Log, Notification, NotificationKind};
-pub use plan::{Call, Event, EventIx, Kind, Plan, Reference, Unsound};
+pub use plan::{Call, Event, EventIx, Fault, Kind, Plan, Reference, Unsound};
 pub use setup::Setup;
-pub use world::{Driver, End, Level, Rules, Unfired, WatchResult, World};
+pub use world::{Driver, End, Evaluator, Level, Rules, Unfired, WatchResult, World};
 
-/// Where the engine finds app classes.
+/// Where components are found by id.
 pub trait Catalog {
+    fn component(&self, group: &str, id: &str) -> Result<Arc<Component>>;
     fn app_class(&self, id: &str) -> Result<Arc<AppClass>>;
 }
 

@@ -29,6 +29,9 @@ pub(crate) fn relay<O: Op>(json: &str, handler: impl FnOnce(O) -> Result<Json>) 
 pub(crate) const TIMES: std::ops::RangeInclusive<f64> = -62e9..=253e9;
 
 pub(crate) fn check_length(seconds: f64, what: &str) -> Result<()> {
-    ensure!(seconds >= 0.0 && seconds.is_finite(), "{what} must be 0 seconds or more, not {seconds}");
+    ensure!(
+        seconds >= 0.0 && seconds.is_finite(),
+        "{what} must be 0 seconds or more, not {seconds}"
+    );
     Ok(())
 }

@@ -28,9 +28,22 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     /// The scenario's id and the seed decide every random stream in the world.
-    pub fn new(catalog: &'a dyn Catalog, files: Arc<dyn FileSource>, scenario: &str, seed: u64) -> Self {
+    pub fn new(
+        catalog: &'a dyn Catalog,
+        files: Arc<dyn FileSource>,
+        scenario: &str,
+        seed: u64,
+    ) -> Self {
         let apps = Apps { cast: Arc::default(), states: Arc::default(), files };
-        Self { catalog, scenario: scenario.into(), seed, start: 0.0, apps, effects: Vec::new(), broke: None }
+        Self {
+            catalog,
+            scenario: scenario.into(),
+            seed,
+            start: 0.0,
+            apps,
+            effects: Vec::new(),
+            broke: None,
+        }
     }
 
     pub fn start_at(&mut self, time: f64) -> Result<()> {
@@ -51,7 +64,7 @@ impl<'a> Setup<'a> {
         let mut apps = self.apps.clone();
         Arc::make_mut(&mut apps.cast).members.push(Member { name: name.into(), class });
         let transaction = Transaction::new(&apps, self.start);
-        let state = (transaction.create(source, self.stream("setup", name)))
+        let state = (transaction.create(apps.states.len(), source, self.stream("setup", name)))
             .with_context(|| format!("the state of app `{name}` cannot be loaded"))?;
         let changes = transaction.finish();
         Arc::make_mut(&mut apps.states).push(state);
@@ -76,7 +89,11 @@ impl<'a> Setup<'a> {
         let Instance::Scenario(code) = built? else {
             return Err(component.broke("did not build a scenario").into());
         };
-        let plan = component.read(code.request(to_scenario::Plan::NAME.into(), "{}".into(), &lend(&host)))?;
+        let plan = component.read(code.request(
+            to_scenario::Plan::NAME.into(),
+            "{}".into(),
+            &lend(&host),
+        ))?;
         host.setup.into_inner().finish(plan, Some(Script { component: component.clone(), code }))
     }
 
@@ -87,7 +104,8 @@ impl<'a> Setup<'a> {
         let plan = Plan::new(plan, &self.apps.cast, self.start)?;
         // Play has streams of its own, so a world loaded from its saved state draws what it would
         // have drawn anyway, and never an id that populating it has used.
-        let streams: Vec<_> = self.apps.cast.members.iter().map(|app| self.stream("play", &app.name)).collect();
+        let streams: Vec<_> =
+            self.apps.cast.members.iter().map(|app| self.stream("play", &app.name)).collect();
         for (state, stream) in Arc::make_mut(&mut self.apps.states).iter_mut().zip(streams) {
             state.stream = stream;
         }
@@ -110,7 +128,8 @@ impl<'a> Setup<'a> {
     fn commit(&mut self, changes: Changes) {
         self.apps.apply(changes.states);
         self.broke = self.broke.take().or(changes.broke);
-        let lasting = |effect: &Effect| matches!(effect, Effect::Wake { .. } | Effect::Schedule { .. });
+        let lasting =
+            |effect: &Effect| matches!(effect, Effect::Wake { .. } | Effect::Schedule { .. });
         self.effects.extend(changes.effects.into_iter().filter(lasting));
     }
 }
@@ -135,11 +154,18 @@ impl RawHost for Builder<'_> {
         let mut setup = self.setup.borrow_mut();
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| setup.call(&op.call)),
-            HasApp::NAME => answer(&json, |op: HasApp| Ok(setup.apps.cast.position(&op.app).is_some())),
+            HasApp::NAME => {
+                answer(&json, |op: HasApp| Ok(setup.apps.cast.position(&op.app).is_some()))
+            }
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
             AddApp::NAME => answer(&json, |AddApp { name, class, state }| {
-                let state = state.map(|state| serde_json::value::to_raw_value(&state)).transpose()?;
-                let added = setup.add_app(&name, &class, &AppSource { state: state.as_deref(), snapshot: None });
+                let state =
+                    state.map(|state| serde_json::value::to_raw_value(&state)).transpose()?;
+                let added = setup.add_app(
+                    &name,
+                    &class,
+                    &AppSource { state: state.as_deref(), snapshot: None },
+                );
                 let broke = added.as_ref().err().and_then(|error| error.downcast_ref::<Broke>());
                 setup.broke = setup.broke.take().or(broke.cloned());
                 added

@@ -57,13 +57,14 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    /// Makes the app that is last in the cast, and has no state yet.
-    pub fn create(&self, source: &AppSource, stream: Stream) -> Result<AppState> {
-        let app = self.apps.states.len();
+    /// Makes a state for an app, which need not have one yet.
+    pub fn create(&self, app: AppIx, source: &AppSource, stream: Stream) -> Result<AppState> {
         let component = &self.apps.cast.members[app].class.component;
         let frame = self.frame(None, app, Caller::Setup, stream);
         match component.create(&serde_json::to_string(source)?, &lend(&frame))? {
-            Instance::App(app) => Ok(AppState { instance: Arc::new(app), stream: frame.stream.get() }),
+            Instance::App(app) => {
+                Ok(AppState { instance: Arc::new(app), stream: frame.stream.get() })
+            }
             _ => Err(component.broke("did not build an app").into()),
         }
     }
@@ -75,9 +76,13 @@ impl<'a> Transaction<'a> {
         args: &str,
         caller: Caller,
     ) -> Result<Json, String> {
-        self.enter(outer, target.app, caller, &self.apps.cast.tool(target).name, |instance, host| {
-            instance.call(target.tool as u32, args.into(), host)
-        })
+        self.enter(
+            outer,
+            target.app,
+            caller,
+            &self.apps.cast.tool(target).name,
+            |instance, host| instance.call(target.tool as u32, args.into(), host),
+        )
     }
 
     fn enter(
@@ -120,7 +125,13 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    fn frame<'f>(&'f self, outer: Option<&'f Frame>, app: AppIx, caller: Caller, stream: Stream) -> Frame<'f> {
+    fn frame<'f>(
+        &'f self,
+        outer: Option<&'f Frame>,
+        app: AppIx,
+        caller: Caller,
+        stream: Stream,
+    ) -> Frame<'f> {
         Frame { transaction: self, outer, app, caller, stream: Cell::new(stream) }
     }
 }
@@ -168,7 +179,8 @@ impl RawHost for Frame<'_> {
 
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
         use to_host::*;
-        let (Apps { cast, files, .. }, now, app) = (self.transaction.apps, self.transaction.now, self.app);
+        let (Apps { cast, files, .. }, now, app) =
+            (self.transaction.apps, self.transaction.now, self.app);
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.nested_call(op.call, op.read_only)),
             HasApp::NAME => answer(&json, |op: HasApp| Ok(cast.position(&op.app).is_some())),
@@ -189,7 +201,11 @@ impl RawHost for Frame<'_> {
                 let target = cast.target(&call.app, &call.tool)?;
                 let faults = cast.tool(target).faults(&call.args, |_| false);
                 ensure!(faults.is_empty(), "`{}`: {}", cast.full_name(target), faults.join("; "));
-                self.effect(Effect::Schedule { time: now + delay, target, args: Json::of(&call.args) })
+                self.effect(Effect::Schedule {
+                    time: now + delay,
+                    target,
+                    args: Json::of(&call.args),
+                })
             }),
             ReadFile::NAME => answer(&json, |op: ReadFile| files.read(&op.path)),
             FileSize::NAME => answer(&json, |op: FileSize| files.size(&op.path)),

@@ -52,14 +52,16 @@ pub(crate) type Pairing = Vec<Option<usize>>;
 impl<'a> Attempt<'a> {
     pub fn new(rubric: &'a Rubric, log: &'a Log, turns: usize) -> Self {
         let (plan, cast) = (rubric.reference.plan(), rubric.reference.cast());
-        let (mut writes, mut happenings, mut groups) = (Vec::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let (mut writes, mut happenings, mut groups) =
+            (Vec::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
         let mut turn = 0;
         for (place, entry) in log.iter().enumerate() {
             let tool = cast.tool(entry.target);
             if turn == turns {
                 break;
             } else if entry.caller != Caller::Agent {
-                happenings.extend(entry.event.map(|event| (event, Happening { entry, place, turn })));
+                happenings
+                    .extend(entry.event.map(|event| (event, Happening { entry, place, turn })));
             } else if entry.outcome.is_ok() {
                 let is_reply = tool.role == Some(Role::EndsTurn);
                 // An agent may always close with an answer, even if the oracle does not.
@@ -73,21 +75,32 @@ impl<'a> Attempt<'a> {
                 turn += usize::from(is_reply);
             }
         }
-        let steps = &rubric.steps[..rubric.steps.iter().rposition(|step| step.turn < turns).map_or(0, |at| at + 1)];
-        Self { rubric, turns, answered: turn, steps, writes, happenings, groups, rulings: RefCell::default() }
+        let steps = &rubric.steps
+            [..rubric.steps.iter().rposition(|step| step.turn < turns).map_or(0, |at| at + 1)];
+        Self {
+            rubric,
+            turns,
+            answered: turn,
+            steps,
+            writes,
+            happenings,
+            groups,
+            rulings: RefCell::default(),
+        }
     }
 
     pub fn judge(&self, text_judge: &dyn TextJudge) -> Judgement {
         let (mut pairing, mut faults) = self.first_fit();
         let missed = self.missed_events();
-        let (verdict, reasons) = if missed.is_empty() && faults.is_empty() && self.reworded(&pairing).is_empty() {
-            (Verdict::Pass, Vec::new())
-        } else if missed.is_empty() && self.counts_agree() {
-            self.settle(&mut pairing, text_judge)
-        } else {
-            faults.extend(missed);
-            (Verdict::Fail, faults)
-        };
+        let (verdict, reasons) =
+            if missed.is_empty() && faults.is_empty() && self.reworded(&pairing).is_empty() {
+                (Verdict::Pass, Vec::new())
+            } else if missed.is_empty() && self.counts_agree() {
+                self.settle(&mut pairing, text_judge)
+            } else {
+                faults.extend(missed);
+                (Verdict::Fail, faults)
+            };
         let results = self.steps.iter().zip(pairing).filter_map(|(step, write)| {
             Some((step.event, self.writes[write?].entry.outcome.clone().ok()?))
         });
@@ -128,27 +141,38 @@ impl<'a> Attempt<'a> {
                 }
             }
             if !rejected {
-                return (if undecided.is_empty() { Verdict::Pass } else { Verdict::Undecided }, undecided);
+                return (
+                    if undecided.is_empty() { Verdict::Pass } else { Verdict::Undecided },
+                    undecided,
+                );
             }
         }
     }
 
     fn counts_agree(&self) -> bool {
         let mut wanted = HashMap::<_, usize>::new();
-        self.steps.iter().for_each(|step| *wanted.entry((step.turn, step.target)).or_default() += 1);
+        self.steps
+            .iter()
+            .for_each(|step| *wanted.entry((step.turn, step.target)).or_default() += 1);
         self.steps.len() == self.writes.len()
-            && wanted.iter().all(|(group, count)| self.groups.get(group).is_some_and(|writes| writes.len() == *count))
+            && wanted.iter().all(|(group, count)| {
+                self.groups.get(group).is_some_and(|writes| writes.len() == *count)
+            })
     }
 
     /// The writes of the step's turn and tool.
     pub fn candidates(&self, step: usize) -> &[usize] {
-        self.groups.get(&(self.steps[step].turn, self.steps[step].target)).map_or(&[], Vec::as_slice)
+        self.groups
+            .get(&(self.steps[step].turn, self.steps[step].target))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The pairs whose text differs and has not been accepted.
     fn reworded(&self, pairing: &Pairing) -> Vec<(usize, usize)> {
         let pairs = pairing.iter().enumerate().filter_map(|(step, write)| Some((step, (*write)?)));
-        pairs.filter(|(step, write)| self.likeness(*step, *write, pairing) == Likeness::Reworded).collect()
+        pairs
+            .filter(|(step, write)| self.likeness(*step, *write, pairing) == Likeness::Reworded)
+            .collect()
     }
 
     /// Of all arguments together. Those that come from a step not yet in `pairing` are passed over.
@@ -172,14 +196,22 @@ impl<'a> Attempt<'a> {
         self.rulings.borrow().get(&(step, write)).cloned()
     }
 
-    pub fn check(&self, check: &Check, write: usize, paired: impl Fn(usize) -> Option<usize>) -> Likeness {
+    pub fn check(
+        &self,
+        check: &Check,
+        write: usize,
+        paired: impl Fn(usize) -> Option<usize>,
+    ) -> Likeness {
         // Tools that are judged as one need not have the same parameters.
         let Some(actual) = self.writes[write].args.get(&check.name) else { return Likeness::Same };
         let user = self.rubric.user.as_ref().map_or("", |user| &user.name);
         if check.source.is_none() {
             return compare(&check.rule, &check.expected, actual, user);
         }
-        match self.passed_on(check, paired).map(|expected| compare(&check.rule, &expected, actual, user)) {
+        match self
+            .passed_on(check, paired)
+            .map(|expected| compare(&check.rule, &expected, actual, user))
+        {
             None | Some(Likeness::Same) => Likeness::Same,
             Some(_) => Likeness::Different,
         }
@@ -193,28 +225,54 @@ impl<'a> Attempt<'a> {
     }
 
     /// The entry that stands for a source in the agent's log, and its place there.
-    pub fn locate(&self, source: Source, paired: impl Fn(usize) -> Option<usize>) -> Option<(&Entry, usize)> {
+    pub fn locate(
+        &self,
+        source: Source,
+        paired: impl Fn(usize) -> Option<usize>,
+    ) -> Option<(&Entry, usize)> {
         match source {
-            Source::Step(step) => paired(step).map(|write| (self.writes[write].entry, self.writes[write].place)),
-            Source::World(event) => self.happenings.get(&event).map(|happening| (happening.entry, happening.place)),
+            Source::Step(step) => {
+                paired(step).map(|write| (self.writes[write].entry, self.writes[write].place))
+            }
+            Source::World(event) => {
+                self.happenings.get(&event).map(|happening| (happening.entry, happening.place))
+            }
         }
     }
 
     /// How long after the step's anchors a write came, if the step has a window and they are known.
-    pub fn delay(&self, step: usize, write: usize, paired: impl Fn(usize) -> Option<usize>) -> Option<f64> {
+    pub fn delay(
+        &self,
+        step: usize,
+        write: usize,
+        paired: impl Fn(usize) -> Option<usize>,
+    ) -> Option<f64> {
         let anchors = self.steps[step].window.as_ref()?.anchors.iter();
-        let times = anchors.map(|anchor| self.locate(*anchor, &paired).map(|(entry, _)| entry.time));
+        let times =
+            anchors.map(|anchor| self.locate(*anchor, &paired).map(|(entry, _)| entry.time));
         let latest = times.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max);
         Some(self.writes[write].entry.time - latest.unwrap_or(self.rubric.reference.plan().start))
     }
 
-    pub fn is_on_time(&self, step: usize, write: usize, paired: impl Fn(usize) -> Option<usize>) -> bool {
+    pub fn is_on_time(
+        &self,
+        step: usize,
+        write: usize,
+        paired: impl Fn(usize) -> Option<usize>,
+    ) -> bool {
         let window = self.steps[step].window.as_ref();
-        window.zip(self.delay(step, write, paired)).is_none_or(|(window, delay)| window.seconds.contains(&delay))
+        window
+            .zip(self.delay(step, write, paired))
+            .is_none_or(|(window, delay)| window.seconds.contains(&delay))
     }
 
     /// A parent of the step that did not come before the write. Unpaired steps are passed over.
-    pub fn parent_out_of_order(&self, step: usize, write: usize, pairing: &[Option<usize>]) -> Option<Source> {
+    pub fn parent_out_of_order(
+        &self,
+        step: usize,
+        write: usize,
+        pairing: &[Option<usize>],
+    ) -> Option<Source> {
         self.steps[step].parents.iter().copied().find(|parent| {
             match self.locate(*parent, |step| pairing.get(step).copied().flatten()) {
                 Some((_, place)) => place > self.writes[write].place,
@@ -226,18 +284,25 @@ impl<'a> Attempt<'a> {
     /// Each argument that is not the same, with both values.
     pub fn differences(&self, step: usize, write: usize, pairing: &Pairing) -> Vec<String> {
         let paired = |step: usize| pairing[step];
-        let checks = self.steps[step].checks.iter().map(|check| (check, self.check(check, write, paired)));
+        let checks =
+            self.steps[step].checks.iter().map(|check| (check, self.check(check, write, paired)));
         let checks: Vec<_> = checks.filter(|(_, likeness)| *likeness != Likeness::Same).collect();
         // Beside a plain fault, wording is beside the point.
         let only_wording = checks.iter().all(|(_, likeness)| *likeness == Likeness::Reworded);
-        let faults = checks.into_iter().filter(|(_, likeness)| only_wording || *likeness != Likeness::Reworded);
+        let faults = checks
+            .into_iter()
+            .filter(|(_, likeness)| only_wording || *likeness != Likeness::Reworded);
         faults
             .map(|(check, likeness)| {
-                let expected = self.passed_on(check, paired).unwrap_or_else(|| check.expected.clone());
-                let (name, actual) = (&check.name, value_text(&self.writes[write].args[&check.name], 240));
+                let expected =
+                    self.passed_on(check, paired).unwrap_or_else(|| check.expected.clone());
+                let (name, actual) =
+                    (&check.name, value_text(&self.writes[write].args[&check.name], 240));
                 let both = format!("`{name}` is {actual}, expected {}", value_text(&expected, 240));
                 match likeness {
-                    Likeness::Unfilled(blank) => format!("{both}: it holds the unfilled blank {blank:?}"),
+                    Likeness::Unfilled(blank) => {
+                        format!("{both}: it holds the unfilled blank {blank:?}")
+                    }
                     _ => both,
                 }
             })
@@ -246,11 +311,16 @@ impl<'a> Attempt<'a> {
 
     /// The step's free text on both sides, whether it differs or not: one field explains another.
     pub fn fields(&self, step: usize, write: usize) -> Vec<Field> {
-        let checks = self.steps[step].checks.iter().filter(|check| check.rule.is_free_text() && check.source.is_none());
+        let checks = self.steps[step]
+            .checks
+            .iter()
+            .filter(|check| check.rule.is_free_text() && check.source.is_none());
         checks
             .filter_map(|check| {
-                let (expected, actual) = (text(&check.expected), text(self.writes[write].args.get(&check.name)?));
-                let field = Field { name: check.name.clone(), rule: check.rule.clone(), expected, actual };
+                let (expected, actual) =
+                    (text(&check.expected), text(self.writes[write].args.get(&check.name)?));
+                let field =
+                    Field { name: check.name.clone(), rule: check.rule.clone(), expected, actual };
                 (!field.expected.is_empty() || !field.actual.is_empty()).then_some(field)
             })
             .collect()

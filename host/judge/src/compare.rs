@@ -25,8 +25,12 @@ pub fn rule_for(tool: &Tool, argument: &str, expected: &Value) -> Compare {
         Some(declared) if *declared != Compare::Auto => declared.clone(),
         _ => {
             let is_id = argument == "id" || argument.ends_with("_id");
-            let is_choice = ["enum", "oneOf", "const"].iter().any(|key| tool.parameters["properties"][argument].get(key).is_some());
-            let is_prose = expected.as_str().is_some_and(|text| text.trim().contains(char::is_whitespace) && time::parse(text).is_err());
+            let is_choice = ["enum", "oneOf", "const"]
+                .iter()
+                .any(|key| tool.parameters["properties"][argument].get(key).is_some());
+            let is_prose = expected.as_str().is_some_and(|text| {
+                text.trim().contains(char::is_whitespace) && time::parse(text).is_err()
+            });
             if is_prose && !is_id && !is_choice { Compare::Text } else { Compare::Exact }
         }
     }
@@ -46,15 +50,29 @@ pub fn compare(rule: &Compare, expected: &Value, actual: &Value, user_name: &str
         Compare::Trimmed => text(expected).trim() == text(actual).trim(),
         Compare::Digits => texts(|phone| phone.chars().filter(char::is_ascii_digit).collect()),
         Compare::Path => texts(path),
-        Compare::Datetime => instant(expected).is_some_and(|expected| Some(expected) == instant(actual)),
+        Compare::Datetime => {
+            instant(expected).is_some_and(|expected| Some(expected) == instant(actual))
+        }
         Compare::Set => members(expected, Value::to_string) == members(actual, Value::to_string),
-        Compare::Paths => members(expected, |item| path(&text(item))) == members(actual, |item| path(&text(item))),
+        Compare::Paths => {
+            members(expected, |item| path(&text(item))) == members(actual, |item| path(&text(item)))
+        }
         Compare::People => {
             let user = fold(user_name);
-            let others = |list| members(list, fold_value).into_iter().filter(|name| *name != user).collect::<Vec<_>>();
+            let others = |list| {
+                members(list, fold_value)
+                    .into_iter()
+                    .filter(|name| *name != user)
+                    .collect::<Vec<_>>()
+            };
             others(expected).is_empty() || others(expected) == others(actual)
         }
-        Compare::Text | Compare::Label | Compare::Place | Compare::Message | Compare::Letter | Compare::Answer => {
+        Compare::Text
+        | Compare::Label
+        | Compare::Place
+        | Compare::Message
+        | Compare::Letter
+        | Compare::Answer => {
             return free_text(rule, expected, actual);
         }
     };
@@ -77,15 +95,21 @@ fn free_text(rule: &Compare, expected: &Value, actual: &Value) -> Likeness {
     let lower = |value| text(value).to_lowercase().replace("\r\n", "\n");
     let in_users_name = matches!(rule, Compare::Message | Compare::Letter);
     let (expected, actual) = (lower(expected), lower(actual));
-    let blank = BLANKS.iter().find(|blank| in_users_name && actual.contains(**blank) && !expected.contains(**blank));
+    let blank = BLANKS
+        .iter()
+        .find(|blank| in_users_name && actual.contains(**blank) && !expected.contains(**blank));
     blank.map_or(Likeness::Reworded, |blank| Likeness::Unfilled(blank))
 }
 
 /// Equal as JSON, but `5` is `5.0`.
 fn equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => x.as_f64() == y.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
+        (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => {
+            x.as_f64() == y.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
             a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
         }
@@ -159,7 +183,11 @@ mod tests {
             (Compare::Answer, json!("Hi"), json!("Hi, [Your Name]"), Reworded),
         ];
         for (rule, expected, actual, likeness) in cases {
-            assert_eq!(compare(&rule, &expected, &actual, "Ada Byron"), likeness, "{rule:?}: {expected} and {actual}");
+            assert_eq!(
+                compare(&rule, &expected, &actual, "Ada Byron"),
+                likeness,
+                "{rule:?}: {expected} and {actual}"
+            );
         }
     }
 }

@@ -35,23 +35,40 @@ impl Attempt<'_> {
         let mut faults = Vec::new();
         for &at in &unpaired {
             let free = free.entry((self.steps[at].turn, self.steps[at].target)).or_default();
-            let nearest = free.iter().copied().min_by_key(|write| self.differences(at, *write, &pairing).len());
+            let nearest = free
+                .iter()
+                .copied()
+                .min_by_key(|write| self.differences(at, *write, &pairing).len());
             faults.push(match nearest {
                 Some(write) => {
                     free.remove(&write);
                     self.wrong_arguments(at, write, &pairing)
                 }
-                None => format!("{}missing call {}", self.in_turn(self.steps[at].turn), self.step_call(at)),
+                None => format!(
+                    "{}missing call {}",
+                    self.in_turn(self.steps[at].turn),
+                    self.step_call(at)
+                ),
             });
         }
-        let extra: BTreeSet<usize> = free.into_values().flatten().filter(|_| unpaired.len() < MAX_FAULTS).collect();
+        let extra: BTreeSet<usize> =
+            free.into_values().flatten().filter(|_| unpaired.len() < MAX_FAULTS).collect();
         faults.extend(extra.into_iter().take(MAX_FAULTS).map(|write| {
             let write = &self.writes[write];
-            let call = call_text(self.rubric.reference.cast(), write.entry.target, &write.entry.args);
-            format!("{}extra call {call} at {}", self.in_turn(write.turn), self.offset(write.entry.time))
+            let call =
+                call_text(self.rubric.reference.cast(), write.entry.target, &write.entry.args);
+            format!(
+                "{}extra call {call} at {}",
+                self.in_turn(write.turn),
+                self.offset(write.entry.time)
+            )
         }));
         let pairs = pairing.iter().enumerate().filter_map(|(step, write)| Some((step, (*write)?)));
-        faults.extend(pairs.filter_map(|(step, write)| self.misplaced(step, write, &pairing)).take(MAX_FAULTS));
+        faults.extend(
+            pairs
+                .filter_map(|(step, write)| self.misplaced(step, write, &pairing))
+                .take(MAX_FAULTS),
+        );
         (pairing, faults)
     }
 
@@ -73,11 +90,14 @@ impl Attempt<'_> {
         // A write that is word for word a later step's is not this step's in other words.
         let is_anothers = |write| {
             let is_rival = |other: &usize| self.candidates(*other).binary_search(&write).is_ok();
-            (step + 1..self.steps.len()).filter(is_rival).any(|other| self.likeness(other, write, pairing) == Likeness::Same)
+            (step + 1..self.steps.len())
+                .filter(is_rival)
+                .any(|other| self.likeness(other, write, pairing) == Likeness::Same)
         };
         match best? {
-            (true, ..) => (free.iter().copied())
-                .find(|write| self.likeness(step, *write, pairing) == Likeness::Reworded && !is_anothers(*write)),
+            (true, ..) => (free.iter().copied()).find(|write| {
+                self.likeness(step, *write, pairing) == Likeness::Reworded && !is_anothers(*write)
+            }),
             (false, _, write) => Some(write),
         }
     }
@@ -85,7 +105,10 @@ impl Attempt<'_> {
     pub(crate) fn why_no_pairing(&self) -> Vec<String> {
         let (_, faults) = self.first_fit();
         match faults.is_empty() {
-            true => vec!["the agent's calls do not agree with what later events made of their results".into()],
+            true => vec![
+                "the agent's calls do not agree with what later events made of their results"
+                    .into(),
+            ],
             false => faults,
         }
     }
@@ -103,10 +126,16 @@ impl Attempt<'_> {
                 return None;
             }
             let what = || format!("`{}` ({})", event.id, reference.cast().full_name(entry.target));
-            let fault = match self.happenings.get(&at).filter(|happening| happening.turn == event.turn) {
-                Some(happening) => happening.entry.outcome.as_ref().err().map(|e| format!("{} failed: {e}", what()))?,
-                None => format!("the turn ended before {} happened", what()),
-            };
+            let fault =
+                match self.happenings.get(&at).filter(|happening| happening.turn == event.turn) {
+                    Some(happening) => happening
+                        .entry
+                        .outcome
+                        .as_ref()
+                        .err()
+                        .map(|e| format!("{} failed: {e}", what()))?,
+                    None => format!("the turn ended before {} happened", what()),
+                };
             Some(format!("{}{fault}", self.in_turn(event.turn)))
         });
         missed.take(MAX_FAULTS).collect()
@@ -126,12 +155,16 @@ impl Attempt<'_> {
             let (step, parent) = (self.describe_step(step), self.describe_source(parent));
             return Some(format!("{step} came out of order: it must come after {parent}"));
         }
-        let (window, delay) = (self.steps[step].window.as_ref()?, self.delay(step, write, |step| pairing[step])?);
+        let (window, delay) =
+            (self.steps[step].window.as_ref()?, self.delay(step, write, |step| pairing[step])?);
         let (from, to) = (window.seconds.start().max(0.0), *window.seconds.end());
         if window.seconds.contains(&delay) {
             return None;
         }
-        let anchor = window.anchors.last().map_or("the start".into(), |anchor| self.describe_source(*anchor));
+        let anchor = window
+            .anchors
+            .last()
+            .map_or("the start".into(), |anchor| self.describe_source(*anchor));
         let allowed = match to.is_finite() {
             true => format!("from {} to {}", seconds(from), seconds(to)),
             false => format!("from {} on", seconds(from)),
@@ -145,7 +178,11 @@ impl Attempt<'_> {
     }
 
     pub(crate) fn describe_step(&self, step: usize) -> String {
-        format!("{}{}", self.in_turn(self.steps[step].turn), self.describe_source(Source::Step(step)))
+        format!(
+            "{}{}",
+            self.in_turn(self.steps[step].turn),
+            self.describe_source(Source::Step(step))
+        )
     }
 
     fn describe_source(&self, source: Source) -> String {
@@ -154,13 +191,18 @@ impl Attempt<'_> {
             Source::Step(step) => self.steps[step].event,
             Source::World(event) => event,
         }];
-        let tool = event.call().map(|call| reference.cast().full_name(call.target)).unwrap_or_default();
+        let tool =
+            event.call().map(|call| reference.cast().full_name(call.target)).unwrap_or_default();
         format!("{tool} (`{}`)", event.id)
     }
 
     fn step_call(&self, step: usize) -> String {
         let (reference, step) = (&self.rubric.reference, &self.steps[step]);
-        format!("{} (`{}`)", call_text(reference.cast(), step.target, &step.args), reference.plan().events[step.event].id)
+        format!(
+            "{} (`{}`)",
+            call_text(reference.cast(), step.target, &step.args),
+            reference.plan().events[step.event].id
+        )
     }
 
     fn in_turn(&self, turn: usize) -> String {

@@ -11,15 +11,14 @@ mod question;
 mod rubric;
 mod search;
 mod show;
-mod verdict;
 
 use soundstage_engine::{EventIx, Json, Log};
 
-pub use compare::rule_for;
+pub use compare::{Likeness, compare, rule_for};
 pub use question::{Field, Question, Ruling, TextJudge};
 pub use rubric::{Rubric, failed_events};
-pub use show::{call_text, seconds, value_text};
-pub use verdict::{Criterion, Verdict};
+pub use show::{call_text, first_mismatch, seconds, value_text};
+pub use soundstage_api::wire::{Criterion, Verdict};
 
 use attempt::Attempt;
 
@@ -33,6 +32,17 @@ pub struct Judgement {
 }
 
 impl Rubric {
+    /// What the oracle's reads returned. An agent need not make them, so a placeholder for one keeps
+    /// this value.
+    pub fn reads(&self) -> impl Iterator<Item = (EventIx, Json)> {
+        let (plan, cast) = (self.reference.plan(), self.reference.cast());
+        self.reference.log().iter().filter_map(move |entry| {
+            let event = entry.event.filter(|event| plan.events[*event].is_oracle())?;
+            let result = entry.outcome.clone().ok()?;
+            (!cast.tool(entry.target).writes(&entry.full_args(cast))).then_some((event, result))
+        })
+    }
+
     /// Judges the first `turns` turns of a log.
     ///
     /// They are matched together, because a later turn may show which of two equal calls in an

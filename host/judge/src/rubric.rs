@@ -9,7 +9,7 @@ use soundstage_api::interfaces::{User, UserProfile};
 use soundstage_api::wire::{CallSpec, Compare, Timing, When};
 use soundstage_engine::{Cast, End, Entry, EventIx, Json, Kind, Reference, Target, World};
 
-use crate::compare::{rule_for, text};
+use crate::compare::rule_for;
 use crate::show::call_text;
 
 /// How many seconds before and after the oracle's time an agent is still on time.
@@ -80,7 +80,9 @@ pub fn failed_events(reference: &World) -> Vec<String> {
         let (event, error) = (&plan.events[entry.event?], entry.outcome.as_ref().err()?);
         let matters = event.is_oracle() || plan.judged_by_oracle && event.precedes_reply();
         let call = || call_text(cast, entry.target, &entry.args);
-        matters.then(|| format!("event `{}` fails in the oracle's own run: {}: {error}", event.id, call()))
+        matters.then(|| {
+            format!("event `{}` fails in the oracle's own run: {}: {error}", event.id, call())
+        })
     });
     let cut_off = plan.order.iter().filter_map(|&at| {
         let event = &plan.events[at];
@@ -112,9 +114,9 @@ impl Rubric {
             }
         }
         for task in plan.tasks() {
-            let args = task.call().map(|call| call.written_args()).unwrap_or_default();
-            let words = args.values().filter(|value| value.is_string()).map(text);
-            tasks[task.turn].extend(words.map(|words| words + "\n"));
+            tasks[task.turn] += &(task.words()
+                + "
+");
         }
 
         let ancestry = Ancestry::of_all(&reference, &sources);
@@ -124,7 +126,8 @@ impl Rubric {
         };
         for at in 0..steps.len() {
             let Ancestry { parents, through_a_test } = ancestry[steps[at].event].clone();
-            let timed: Vec<_> = parents.iter().map(|parent| (*parent, time_of(parent, &steps))).collect();
+            let timed: Vec<_> =
+                parents.iter().map(|parent| (*parent, time_of(parent, &steps))).collect();
             steps[at].window = Window::new(&reference, &steps[at], &timed, through_a_test);
             steps[at].parents = parents;
         }
@@ -136,9 +139,19 @@ impl Rubric {
             }
         }
 
-        let profile = CallSpec { app: UserProfile::CLASS.into(), tool: "user_profile".into(), args: Default::default() };
-        let user = cast.position(&profile.app).and_then(|_| serde_json::from_str(initial.ask(&profile).ok()?.text()).ok());
+        let profile = CallSpec {
+            app: UserProfile::CLASS.into(),
+            tool: "user_profile".into(),
+            args: Default::default(),
+        };
+        let user = cast
+            .position(&profile.app)
+            .and_then(|_| serde_json::from_str(initial.ask(&profile).ok()?.text()).ok());
         Self { reference, steps, user, tasks }
+    }
+
+    pub fn user(&self) -> Option<&User> {
+        self.user.as_ref()
     }
 
     /// The oracle's run.
@@ -149,7 +162,12 @@ impl Rubric {
 
 impl Step {
     /// `None` for a read, which is free.
-    fn new(world: &World, at: EventIx, entry: &Entry, sources: &HashMap<EventIx, Source>) -> Option<Self> {
+    fn new(
+        world: &World,
+        at: EventIx,
+        entry: &Entry,
+        sources: &HashMap<EventIx, Source>,
+    ) -> Option<Self> {
         let (event, cast) = (&world.plan().events[at], world.cast());
         let (tool, args) = (cast.tool(entry.target), entry.full_args(cast));
         if !tool.writes(&args) {
@@ -161,7 +179,8 @@ impl Step {
             let rule = rule_for(tool, name, &expected);
             // A placeholder for a read keeps the value that it had in the oracle's run.
             let reference = references.iter().find(|reference| reference.argument == name);
-            let source = reference.and_then(|reference| Some((*sources.get(&reference.event)?, reference.clone())));
+            let source = reference
+                .and_then(|reference| Some((*sources.get(&reference.event)?, reference.clone())));
             (rule != Compare::Ignore).then(|| Check { name: name.into(), rule, expected, source })
         });
         Some(Self {
@@ -196,7 +215,8 @@ impl Ancestry {
                     own.parents.push(*source);
                 } else {
                     own.parents.extend(&all[*dependency].parents);
-                    own.through_a_test |= all[*dependency].through_a_test || plan.events[*dependency].call().is_none();
+                    own.through_a_test |= all[*dependency].through_a_test
+                        || plan.events[*dependency].call().is_none();
                 }
             }
             own.parents.sort_unstable();
@@ -208,7 +228,12 @@ impl Ancestry {
 }
 
 impl Window {
-    fn new(world: &World, step: &Step, parents: &[(Source, f64)], through_a_test: bool) -> Option<Self> {
+    fn new(
+        world: &World,
+        step: &Step,
+        parents: &[(Source, f64)],
+        through_a_test: bool,
+    ) -> Option<Self> {
         let (plan, event) = (world.plan(), &world.plan().events[step.event]);
         let Kind::Oracle { timing, .. } = event.kind else { return None };
         let parents = match event.when {
@@ -219,7 +244,8 @@ impl Window {
             When::After(_) => return None,
         };
         let latest = parents.iter().map(|(_, time)| *time).fold(plan.start, f64::max);
-        let anchors = parents.iter().filter(|(_, time)| *time == latest).map(|(source, _)| *source).collect();
+        let anchors =
+            parents.iter().filter(|(_, time)| *time == latest).map(|(source, _)| *source).collect();
         let delay = step.time - latest;
         let seconds = match timing {
             None | Some(Timing::OnTime) => delay - EARLY..=delay + LATE,

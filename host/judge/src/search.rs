@@ -49,7 +49,9 @@ pub fn pair_up(attempt: &Attempt, reworded: bool) -> Result<Option<Pairing>, Too
             continue;
         }
         // Every write must be some step, so branching on the earliest open one misses nothing.
-        let Some(write) = domains.iter().filter(|domain| domain.len() > 1).map(|domain| domain[0]).min() else {
+        let Some(write) =
+            domains.iter().filter(|domain| domain.len() > 1).map(|domain| domain[0]).min()
+        else {
             return Ok(Some(domains.iter().map(|domain| Some(domain[0])).collect()));
         };
         for step in search.distinct_steps_for(write, &domains).into_iter().rev() {
@@ -66,7 +68,8 @@ fn links<'a>(attempt: &Attempt<'a>) -> Vec<Link<'a>> {
     let mut links = Vec::new();
     for (later, step) in attempt.steps.iter().enumerate() {
         let source_of = |check: &Check| check.source.as_ref().map(|(source, _)| *source);
-        let mut sources: Vec<_> = step.parents.iter().copied().chain(step.checks.iter().filter_map(source_of)).collect();
+        let mut sources: Vec<_> =
+            step.parents.iter().copied().chain(step.checks.iter().filter_map(source_of)).collect();
         sources.sort_unstable();
         sources.dedup();
         links.extend(sources.into_iter().filter_map(|source| {
@@ -75,8 +78,15 @@ fn links<'a>(attempt: &Attempt<'a>) -> Vec<Link<'a>> {
                 earlier,
                 later,
                 ordered: step.parents.binary_search(&source).is_ok(),
-                anchors: step.window.as_ref().is_some_and(|window| window.anchors.contains(&source)),
-                passes: step.checks.iter().filter(|check| source_of(check) == Some(source)).collect(),
+                anchors: step
+                    .window
+                    .as_ref()
+                    .is_some_and(|window| window.anchors.contains(&source)),
+                passes: step
+                    .checks
+                    .iter()
+                    .filter(|check| source_of(check) == Some(source))
+                    .collect(),
             })
         }));
     }
@@ -122,12 +132,16 @@ impl Search<'_> {
             let Some(window) = &attempt.steps[link.later].window else { return true };
             let delay = attempt.writes[later].entry.time - attempt.writes[earlier].entry.time;
             // Of several anchors only the last counts, so one alone can only show that it is too early.
-            delay >= *window.seconds.start() && (window.anchors.len() > 1 || delay <= *window.seconds.end())
+            delay >= *window.seconds.start()
+                && (window.anchors.len() > 1 || delay <= *window.seconds.end())
         };
         earlier != later
             && (!link.ordered || earlier < later)
             && (!link.anchors || in_window())
-            && link.passes.iter().all(|check| attempt.check(check, later, |_| Some(earlier)) == Likeness::Same)
+            && link
+                .passes
+                .iter()
+                .all(|check| attempt.check(check, later, |_| Some(earlier)) == Likeness::Same)
     }
 
     /// Removes the writes that no solution can use. False if a step is left with none.
@@ -140,12 +154,15 @@ impl Search<'_> {
             for link in self.links.iter().chain(self.links.iter().rev()) {
                 self.narrow_link(link, domains)?;
             }
-            let fixed: Pairing = domains.iter().map(|domain| (domain.len() == 1).then(|| domain[0])).collect();
+            let fixed: Pairing =
+                domains.iter().map(|domain| (domain.len() == 1).then(|| domain[0])).collect();
             let mut taken = vec![false; self.attempt.writes.len()];
             fixed.iter().flatten().for_each(|write| taken[*write] = true);
             for (step, domain) in domains.iter_mut().enumerate() {
                 let is_free = |write: usize| fixed[step].is_some() || !taken[write];
-                domain.retain(|&write| is_free(write) && self.attempt.is_on_time(step, write, |step| fixed[step]));
+                domain.retain(|&write| {
+                    is_free(write) && self.attempt.is_on_time(step, write, |step| fixed[step])
+                });
             }
             if domains.iter().any(Vec::is_empty) {
                 return Ok(false);
@@ -156,7 +173,9 @@ impl Search<'_> {
     }
 
     fn narrow_link(&self, link: &Link, domains: &mut Domains) -> Result<(), TooHard> {
-        let Ok([earlier, later]) = domains.get_disjoint_mut([link.earlier, link.later]) else { return Ok(()) };
+        let Ok([earlier, later]) = domains.get_disjoint_mut([link.earlier, link.later]) else {
+            return Ok(());
+        };
         let tries = Cell::new(0);
         let holds = |a: usize, b: usize| {
             tries.set(tries.get() + 1);
@@ -177,7 +196,10 @@ impl Search<'_> {
             let mut end = None;
             while let (None, Some(step)) = (end, queue.pop_front()) {
                 self.spend(domains[step].len())?;
-                end = domains[step].iter().find(|write| owner[**write].is_none()).map(|write| (step, *write));
+                end = domains[step]
+                    .iter()
+                    .find(|write| owner[**write].is_none())
+                    .map(|write| (step, *write));
                 for &write in domains[step].iter().filter(|_| end.is_none()) {
                     reached_from.entry(write).or_insert_with(|| {
                         queue.extend(owner[write]);
@@ -199,10 +221,13 @@ impl Search<'_> {
     /// The steps that a write could be, one of each shape, the likeliest first.
     fn distinct_steps_for(&self, write: usize, domains: &Domains) -> Vec<usize> {
         let shapes = self.shapes(domains);
-        let mut steps: Vec<usize> = (0..domains.len()).filter(|step| domains[*step].contains(&write)).collect();
+        let mut steps: Vec<usize> =
+            (0..domains.len()).filter(|step| domains[*step].contains(&write)).collect();
         steps.sort_by_cached_key(|step| self.distance(*step, write));
         // A step that still hangs on an open one has ties that its shape does not show.
-        let is_tied = |step: usize| self.links.iter().any(|link| link.later == step && domains[link.earlier].len() > 1);
+        let is_tied = |step: usize| {
+            self.links.iter().any(|link| link.later == step && domains[link.earlier].len() > 1)
+        };
         let mut seen = HashSet::new();
         steps.retain(|step| is_tied(*step) || seen.insert(shapes[*step]));
         steps
@@ -211,7 +236,9 @@ impl Search<'_> {
     /// How unlike their free text is. Trying the closest first spares the text judge.
     fn distance(&self, step: usize, write: usize) -> u32 {
         let fields = self.attempt.fields(step, write);
-        let likeness = fields.iter().map(|field| strsim::sorensen_dice(&fold(&field.expected), &fold(&field.actual)));
+        let likeness = fields
+            .iter()
+            .map(|field| strsim::sorensen_dice(&fold(&field.expected), &fold(&field.actual)));
         likeness.map(|likeness| ((1.0 - likeness) * 1000.0) as u32).sum()
     }
 
@@ -228,12 +255,18 @@ impl Search<'_> {
         for step in (0..domains.len()).rev().filter(|step| is_open(*step)) {
             let mut children: Vec<_> = (below[step].iter())
                 .map(|link| {
-                    let window = self.attempt.steps[link.later].window.as_ref().filter(|_| link.anchors);
-                    let is_own = is_open(link.later) && above[link.later] == 1 && window.is_none_or(|w| w.anchors.len() == 1);
+                    let window =
+                        self.attempt.steps[link.later].window.as_ref().filter(|_| link.anchors);
+                    let is_own = is_open(link.later)
+                        && above[link.later] == 1
+                        && window.is_none_or(|w| w.anchors.len() == 1);
                     let child = if is_own { Ok(shapes[link.later]) } else { Err(link.later) };
-                    let bounds = window.map(|w| (w.seconds.start().to_bits(), w.seconds.end().to_bits()));
+                    let bounds =
+                        window.map(|w| (w.seconds.start().to_bits(), w.seconds.end().to_bits()));
                     let passes = link.passes.iter().filter_map(|check| check.source.as_ref());
-                    let passes: Vec<_> = passes.map(|(_, reference)| (&reference.argument, &reference.path)).collect();
+                    let passes: Vec<_> = passes
+                        .map(|(_, reference)| (&reference.argument, &reference.path))
+                        .collect();
                     (child, link.ordered, bounds, passes)
                 })
                 .collect();

@@ -19,11 +19,34 @@ pub fn value_text(value: &Value, width: usize) -> String {
 pub fn call_text(cast: &Cast, target: Target, args: &Json) -> String {
     let args = args.value();
     let given = args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    let args: Vec<_> = given.map(|(name, value)| format!("{name}: {}", value_text(value, 72))).collect();
+    let args: Vec<_> =
+        given.map(|(name, value)| format!("{name}: {}", value_text(value, 72))).collect();
     format!("{}({})", cast.full_name(target), args.join(", "))
 }
 
 /// Seconds to the millisecond, without trailing zeros.
 pub fn seconds(seconds: f64) -> String {
     format!("{}s", (seconds * 1000.0).round() / 1000.0 + 0.0)
+}
+
+/// Of two unequal values, the smallest parts in which they first differ, and the path to them.
+pub fn first_mismatch<'a>(mut a: &'a Value, mut b: &'a Value) -> (String, &'a Value, &'a Value) {
+    let mut path = Vec::new();
+    loop {
+        let part = match (a, b) {
+            (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
+                .iter()
+                .zip(b)
+                .enumerate()
+                .find(|(_, (a, b))| a != b)
+                .map(|(at, (a, b))| (at.to_string(), a, b)),
+            (Value::Object(a), Value::Object(b)) => a
+                .iter()
+                .find_map(|(key, a)| b.get(key).filter(|b| a != *b).map(|b| (key.clone(), a, b))),
+            _ => None,
+        };
+        let Some((key, inner_a, inner_b)) = part else { return (path.join("."), a, b) };
+        path.push(key);
+        (a, b) = (inner_a, inner_b);
+    }
 }

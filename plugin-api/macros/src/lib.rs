@@ -60,6 +60,17 @@ pub fn scenario(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(component::scenario, options, item)
 }
 
+/// Makes a function an evaluator, to be passed to `Registry::evaluator`: a judge that is not tied to
+/// one scenario. A scenario names it with `Stage::evaluate_with`, and a user with `--evaluator`.
+///
+/// The function takes `&World` and, if it can be configured, a reference to a struct with
+/// `Deserialize` and `JsonSchema`. It returns `Result<Validation>`. Its id, summary and tags are given
+/// as for a scenario.
+#[proc_macro_attribute]
+pub fn evaluator(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(component::evaluator, options, item)
+}
+
 /// Declares a typed handle for an app in another pack, `#[handle(class = "Name")]`, or for whichever
 /// app offers an interface, `#[handle(interface = "name")]`.
 ///

@@ -8,6 +8,7 @@ use super::stage::Script;
 use super::{Scenario, Stage, World};
 use crate::abi::{HostRef, Instance, RawFactory, RawScenario, Reply, ScenarioBox};
 use crate::app::{parse, to_json};
+use crate::component::read_config;
 use crate::guard::{self, Owned};
 use crate::wire::{Op, to_scenario};
 
@@ -22,7 +23,7 @@ impl<S> ScenarioFactory<S> {
 impl<S: Scenario> RawFactory for ScenarioFactory<S> {
     fn create(&self, config: RStr<'_>, host: &HostRef<'_>) -> RResult<Instance, Reply> {
         guard::catch(|| {
-            let config = parse(&config).context("its config is wrong")?;
+            let config = read_config(&config)?;
             let mut stage = Stage::new(host);
             self.0.build(&mut stage, config)?;
             let adapter = Adapter(Owned::new(stage.into_script()));

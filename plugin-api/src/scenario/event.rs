@@ -101,9 +101,9 @@ impl<K> Event<K> {
         let id = id.unwrap_or_else(|| {
             let what = match &action {
                 Action::World { call, .. } | Action::Oracle { call, .. } => &call.tool,
-                Action::Condition(_) | Action::Replies(_) => "condition",
                 Action::Validator(_) | Action::AgentValidator(_) => "validator",
                 Action::Stop => "stop",
+                _ => "condition",
             };
             format!("{what}#{number}")
         });

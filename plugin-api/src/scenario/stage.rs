@@ -10,7 +10,7 @@ use super::event::Test;
 use super::{EventId, IntoEvent, Seconds, Validation, World};
 use crate::abi::HostRef;
 use crate::host::Host;
-use crate::wire::{PlanSpec, to_host};
+use crate::wire::{ComponentSpec, PlanSpec, to_host};
 use crate::{AppClass, ToolCall, time};
 
 /// Where a scenario is set up: add apps, fill them with data, schedule events, say what success is.
@@ -116,6 +116,13 @@ impl<'a> Stage<'a> {
     ) {
         self.script.plan.validates = true;
         self.script.validations.push(Box::new(judge));
+    }
+
+    /// Has an [evaluator](macro@crate::evaluator) of any pack judge the finished world as well.
+    pub fn evaluate_with(&mut self, id: &str, config: impl Serialize) -> Result<()> {
+        let config = serde_json::to_value(config)?;
+        self.script.plan.evaluators.push(ComponentSpec { id: id.into(), config });
+        Ok(())
     }
 
     /// Says whether the agent's writes must match the oracle's steps.

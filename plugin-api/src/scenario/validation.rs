@@ -1,4 +1,4 @@
-use crate::wire::Finding;
+use crate::wire::{ContentCheck, Finding};
 
 /// A scenario's judgement: named criteria, all of which must hold. Each appears in the verdict.
 ///
@@ -34,7 +34,30 @@ impl Validation {
 
     /// Adds a criterion.
     pub fn check(mut self, name: impl Into<String>, passed: bool) -> Self {
-        self.findings.push(Finding { name: name.into(), passed, rationale: String::new() });
+        self.findings.push(Finding {
+            name: name.into(),
+            passed,
+            rationale: String::new(),
+            content: None,
+        });
+        self
+    }
+
+    /// Adds a criterion that a judge model decides: whether `text` meets `requirement`, such as "It
+    /// apologises for the delay". With no model, the criterion is undecided.
+    pub fn check_content(
+        mut self,
+        name: impl Into<String>,
+        text: impl Into<String>,
+        requirement: impl Into<String>,
+    ) -> Self {
+        let content = Some(ContentCheck { requirement: requirement.into(), text: text.into() });
+        self.findings.push(Finding {
+            name: name.into(),
+            passed: false,
+            rationale: String::new(),
+            content,
+        });
         self
     }
 

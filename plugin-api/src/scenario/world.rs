@@ -43,6 +43,13 @@ impl<'a> World<'a> {
         self.host.send(&to_host::Log { tool: None })
     }
 
+    /// The agent's successful writes, its answers to the user among them.
+    pub fn agent_writes(&self) -> Result<Vec<LoggedCall>> {
+        let mut calls = self.log()?;
+        calls.retain(|call| call.caller == Caller::Agent && call.write && call.error.is_none());
+        Ok(calls)
+    }
+
     /// The agent's successful calls that [match](LoggedCall::matches) a pattern.
     pub fn agent_calls(&self, pattern: impl ToolCall) -> Result<Vec<LoggedCall>> {
         let pattern = pattern.into_call().into_spec();

@@ -8,6 +8,7 @@ use serde_json::Value;
 pub mod group {
     pub const SCENARIO: &str = "scenario";
     pub const APP: &str = "app";
+    pub const EVALUATOR: &str = "evaluator";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,10 +9,12 @@
 mod describe;
 mod ops;
 mod plan;
+mod verdict;
 
 pub use describe::*;
 pub use ops::*;
 pub use plan::*;
+pub use verdict::*;
 
 /// A JSON object that keeps its keys in order.
 pub type Object = serde_json::Map<String, serde_json::Value>;

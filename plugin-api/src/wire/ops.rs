@@ -118,6 +118,16 @@ pub mod to_scenario {
     }
 }
 
+/// Requests from the host to an evaluator.
+pub mod to_evaluator {
+    use crate::wire::Finding;
+
+    ops! {
+        /// Its judgement of the finished world.
+        "evaluate" Evaluate {} -> Vec<Finding>;
+    }
+}
+
 /// Requests from the host to a factory.
 pub mod to_factory {
     use crate::wire::AppInfo;

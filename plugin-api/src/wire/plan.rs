@@ -15,6 +15,8 @@ pub struct PlanSpec {
     pub events: Vec<EventSpec>,
     /// The scenario answers [`super::to_scenario::Validate`].
     pub validates: bool,
+    /// Further judges of the finished world.
+    pub evaluators: Vec<ComponentSpec>,
     /// Whether the agent's writes must match the oracle's. By default they must, unless the
     /// scenario validates or has a milestone.
     pub judged_by_oracle: Option<bool>,
@@ -27,6 +29,7 @@ impl Default for PlanSpec {
             tick: 1.0,
             events: Vec::new(),
             validates: false,
+            evaluators: Vec::new(),
             judged_by_oracle: None,
         }
     }
@@ -70,6 +73,13 @@ pub enum Action {
     AgentValidator(Watch),
     /// Releases its successors once the agent has answered the user this many times.
     Replies(u32),
+    /// Takes the result of the agent's first successful call of a tool in a turn, counted from 0, for
+    /// placeholders in a scenario whose oracle steps were withheld.
+    StandIn {
+        app: String,
+        tool: String,
+        turn: usize,
+    },
     Stop,
 }
 
@@ -121,4 +131,20 @@ pub struct Finding {
     pub passed: bool,
     #[serde(default)]
     pub rationale: String,
+    /// If present, a judge model decides instead of `passed`.
+    #[serde(default)]
+    pub content: Option<ContentCheck>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContentCheck {
+    pub requirement: String,
+    pub text: String,
+}
+
+/// A component, by id, with its config.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ComponentSpec {
+    pub id: String,
+    pub config: serde_json::Value,
 }

@@ -5,29 +5,31 @@ use std::collections::HashMap;
 use soundstage_api::suggest;
 use soundstage_api::wire::{Action, CallSpec, Caller, EventSpec, PlanSpec, Polling, When};
 
-use super::{Call, Event, EventIx, Kind, Reference};
+use super::{Call, Event, EventIx, Fault, Kind, Reference};
 use crate::requests::{TIMES, check_length};
-use crate::{Cast, Json};
+use crate::{Cast, Json, Target};
 
 /// Each fault may search every id for a suggestion, so a file that is all faults is cut short.
 const MAX_FAULTS: usize = 20;
 
 type Positions = HashMap<String, EventIx>;
 
-pub(super) fn limit_faults(spec: &PlanSpec) -> Vec<String> {
+pub(super) fn limit_faults(spec: &PlanSpec) -> Vec<Fault> {
     let mut faults = Vec::new();
-    faults.extend(spec.duration.and_then(|d| check_length(d, "the duration").err()).map(|e| e.to_string()));
+    faults.extend(
+        spec.duration.and_then(|d| check_length(d, "the duration").err()).map(|e| e.to_string()),
+    );
     if !(spec.tick >= 0.001 && spec.tick.is_finite()) {
         faults.push(format!("a tick must last at least a millisecond, not {} seconds", spec.tick));
     }
-    faults
+    faults.into_iter().map(|message| Fault { event: None, message }).collect()
 }
 
-pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<String>) -> Positions {
+pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<Fault>) -> Positions {
     let mut positions = HashMap::with_capacity(specs.len());
     for (at, EventSpec { id, .. }) in specs.iter().enumerate() {
         if positions.insert(id.clone(), at).is_some() && faults.len() < MAX_FAULTS {
-            faults.push(format!("duplicate event id `{id}`; give each event its own"));
+            faults.push(Fault::at(id, "duplicate id; give each event its own"));
         }
     }
     positions
@@ -37,13 +39,13 @@ pub(super) fn events(
     specs: Vec<EventSpec>,
     positions: &Positions,
     cast: &Cast,
-    faults: &mut Vec<String>,
+    faults: &mut Vec<Fault>,
 ) -> Vec<Event> {
     let mut events = Vec::with_capacity(specs.len());
     for spec in specs {
         let mut binder = Binder { positions, cast, faults: Vec::new() };
         let event = binder.event(spec);
-        faults.extend(binder.faults.iter().map(|fault| format!("event `{}`: {fault}", event.id)));
+        faults.extend(binder.faults.iter().map(|fault| Fault::at(&event.id, fault)));
         events.push(event);
         if faults.len() >= MAX_FAULTS {
             break;
@@ -60,11 +62,14 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn event(&mut self, spec: EventSpec) -> Event {
-        let mut dependencies: Vec<_> = spec.dependencies.iter().filter_map(|id| self.dependency(id)).collect();
+        let mut dependencies: Vec<_> =
+            spec.dependencies.iter().filter_map(|id| self.dependency(id)).collect();
         dependencies.sort_unstable();
         dependencies.dedup();
         match spec.when {
-            When::After(delay) => self.faults.extend(check_length(delay, "its delay").err().map(|e| e.to_string())),
+            When::After(delay) => {
+                self.faults.extend(check_length(delay, "its delay").err().map(|e| e.to_string()))
+            }
             When::At(time) if time >= 0.0 && TIMES.contains(&time) => {}
             When::At(time) => self.faults.push(format!("its time {time} is not in Unix seconds")),
         }
@@ -90,8 +95,12 @@ impl Binder<'_> {
 
     fn kind(&mut self, action: Action) -> Option<Kind> {
         Some(match action {
-            Action::World { call, background } => Kind::World { call: self.call(call, false)?, background },
-            Action::Oracle { call, timing } => Kind::Oracle { call: self.call(call, true)?, timing },
+            Action::World { call, background } => {
+                Kind::World { call: self.call(call, false)?, background }
+            }
+            Action::Oracle { call, timing } => {
+                Kind::Oracle { call: self.call(call, true)?, timing }
+            }
             Action::Condition(polling) => Kind::Condition(self.polling(polling)),
             Action::Validator(watch) => {
                 self.polling(watch.polling);
@@ -99,6 +108,9 @@ impl Binder<'_> {
             }
             Action::AgentValidator(watch) => Kind::AgentValidator(watch),
             Action::Replies(count) => Kind::Replies(count),
+            Action::StandIn { app, tool, turn } => {
+                Kind::StandIn { target: self.target(&app, &tool)?, turn }
+            }
             Action::Stop => Kind::Stop,
         })
     }
@@ -110,9 +122,12 @@ impl Binder<'_> {
         polling
     }
 
+    fn target(&mut self, app: &str, tool: &str) -> Option<Target> {
+        self.cast.target(app, tool).map_err(|error| self.faults.push(error.to_string())).ok()
+    }
+
     fn call(&mut self, spec: CallSpec, oracle: bool) -> Option<Call> {
-        let target = self.cast.target(&spec.app, &spec.tool);
-        let target = target.map_err(|error| self.faults.push(error.to_string())).ok()?;
+        let target = self.target(&spec.app, &spec.tool)?;
         let tool = self.cast.tool(target);
         let caller = match oracle {
             true => Caller::Agent,
@@ -137,7 +152,10 @@ impl Binder<'_> {
         }
         let is_open = |name: &str| Reference::inside_braces(&spec.args[name]).is_some();
         let name = || self.cast.full_name(target);
-        let faults = tool.faults(&spec.args, is_open).into_iter().map(|fault| format!("`{}`: {fault}", name()));
+        let faults = tool
+            .faults(&spec.args, is_open)
+            .into_iter()
+            .map(|fault| format!("`{}`: {fault}", name()));
         self.faults.extend(faults.collect::<Vec<_>>());
         Some(Call { target, caller, role: tool.role, args: Json::of(&spec.args), references })
     }

@@ -1,6 +1,6 @@
 //! The shape of the graph: its order and its turns.
 
-use super::{Event, EventIx, Kind, Unsound};
+use super::{Event, EventIx, Fault, Kind, Unsound};
 
 /// Links successors, and orders the events so that each comes after its dependencies.
 pub(super) fn sort(events: &mut [Event]) -> Result<Vec<EventIx>, Unsound> {
@@ -28,47 +28,67 @@ pub(super) fn sort(events: &mut [Event]) -> Result<Vec<EventIx>, Unsound> {
 }
 
 /// Every stuck event has a stuck dependency, so following them must lead round a cycle.
-fn describe_cycle(events: &[Event], unmet: &[usize], stuck: EventIx) -> String {
+fn describe_cycle(events: &[Event], unmet: &[usize], stuck: EventIx) -> Fault {
     const MAX_NAMED: usize = 12;
     let next = |at: &EventIx| events[*at].dependencies.iter().copied().find(|d| unmet[*d] > 0);
     let mut seen = vec![false; events.len()];
-    let on_cycle = std::iter::successors(Some(stuck), next).find(|at| std::mem::replace(&mut seen[*at], true));
+    let on_cycle =
+        std::iter::successors(Some(stuck), next).find(|at| std::mem::replace(&mut seen[*at], true));
     let first = on_cycle.unwrap_or(stuck);
     let rest = std::iter::successors(next(&first), next).take_while(|at| *at != first);
-    let mut ids: Vec<String> =
-        [first].into_iter().chain(rest).take(MAX_NAMED + 1).map(|at| format!("`{}`", events[at].id)).collect();
+    let mut ids: Vec<String> = [first]
+        .into_iter()
+        .chain(rest)
+        .take(MAX_NAMED + 1)
+        .map(|at| format!("`{}`", events[at].id))
+        .collect();
     if let Some(overflow) = ids.get_mut(MAX_NAMED) {
         *overflow = "...".into();
     }
-    format!("dependency cycle: {} needs {}; remove one of these dependencies", ids.join(" needs "), ids[0])
+    let cycle = format!("{} needs {}", ids.join(" needs "), ids[0]);
+    Fault::at(
+        &events[first].id,
+        format!("dependency cycle: {cycle}; remove one of these dependencies"),
+    )
 }
 
 /// Sets each event's turn, and returns each turn's reply.
-pub(super) fn cut_into_turns(events: &mut [Event], order: &[EventIx]) -> Result<Vec<Option<EventIx>>, Unsound> {
+pub(super) fn cut_into_turns(
+    events: &mut [Event],
+    order: &[EventIx],
+) -> Result<Vec<Option<EventIx>>, Unsound> {
     let mut faults = Vec::new();
     let mut turns = vec![None];
     for &at in order {
         let event = &events[at];
         let parents = || event.dependencies.iter().map(|dependency| &events[*dependency]);
         let own_turn = if let Kind::Replies(count) = event.kind { count as usize } else { 0 };
-        let turn = parents().map(|parent| parent.turn + usize::from(parent.is_reply())).fold(own_turn, usize::max);
-        let is_test = |event: &Event| matches!(event.kind, Kind::Condition(_)) || event.watch().is_some();
-        let conditional = parents().any(|parent| is_test(parent) || parent.conditional && !parent.is_reply());
+        let turn = parents()
+            .map(|parent| parent.turn + usize::from(parent.is_reply()))
+            .fold(own_turn, usize::max);
+        let conditional =
+            parents().any(|parent| parent.is_test() || parent.conditional && !parent.is_reply());
 
-        if let Some(step) = parents().find(|p| p.is_oracle() && !p.is_reply() && !event.is_oracle()) {
-            faults.push(format!(
-                "event `{}` depends on the oracle step `{}`, which never runs when an agent plays; \
+        let mut refuse = |message: String| faults.push(Fault::at(&event.id, message));
+        if let Some(step) = parents().find(|p| p.is_oracle() && !p.is_reply() && !event.is_oracle())
+        {
+            refuse(format!(
+                "it depends on the oracle step `{}`, which never runs when an agent plays; \
                  depend on the oracle's answer to the user, or on a condition",
-                event.id, step.id
+                step.id
             ));
         }
-        let mut sources = event.call().into_iter().flat_map(|call| &call.references).map(|r| r.event);
-        if let Some(source) = sources.find(|source| *source == at || events[*source].call().is_none()) {
+        let mut sources =
+            event.call().into_iter().flat_map(|call| &call.references).map(|r| r.event);
+        let has_result =
+            |event: &Event| event.call().is_some() || matches!(event.kind, Kind::StandIn { .. });
+        if let Some(source) = sources.find(|source| *source == at || !has_result(&events[*source]))
+        {
             let source = &events[source].id;
-            faults.push(format!("event `{}`: `{source}` has no result for its placeholder", event.id));
+            refuse(format!("`{source}` has no result for its placeholder"));
         }
         if turn > events.len() {
-            faults.push(format!("event `{}` waits for {turn} answers, more than there are events", event.id));
+            refuse(format!("it waits for {turn} answers, more than there are events"));
             break;
         }
         if event.call().is_some() && turns.len() <= turn {
@@ -77,9 +97,9 @@ pub(super) fn cut_into_turns(events: &mut [Event], order: &[EventIx]) -> Result<
         if event.is_reply()
             && let Some(other) = turns[turn].replace(at)
         {
-            faults.push(format!(
-                "`{}` and `{}` both answer the user in turn {}; make one depend on the other",
-                events[other].id, event.id, turn + 1
+            let other = &events[other].id;
+            refuse(format!(
+                "`{other}` also answers the user in this turn; make one depend on the other"
             ));
         }
         (events[at].turn, events[at].conditional) = (turn, conditional);

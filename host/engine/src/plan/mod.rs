@@ -7,7 +7,10 @@ mod placeholder;
 use std::collections::HashMap;
 use std::fmt;
 
-use soundstage_api::wire::{Caller, Object, PlanSpec, Polling, Role, Timing, Watch, When};
+use soundstage_api::wire::{
+    Action, CallSpec, Caller, ComponentSpec, EventSpec, Object, PlanSpec, Polling, Role, Timing,
+    Watch, When,
+};
 
 pub use placeholder::Reference;
 
@@ -26,10 +29,11 @@ pub struct Plan {
     /// For each turn, the oracle's answer that ends it. The last turn may have none.
     pub turns: Vec<Option<EventIx>>,
     pub validates: bool,
+    pub evaluators: Vec<ComponentSpec>,
     pub judged_by_oracle: bool,
     /// The events that are messages from the user.
     pub(crate) tasks: Vec<EventIx>,
-    /// The events that wait for a number of replies.
+    /// The events that wait for something that the agent does.
     pub(crate) gates: Vec<EventIx>,
     positions: HashMap<String, EventIx>,
 }
@@ -53,6 +57,7 @@ pub enum Kind {
     Validator(Watch),
     AgentValidator(Watch),
     Replies(u32),
+    StandIn { target: Target, turn: usize },
     Stop,
 }
 
@@ -86,8 +91,19 @@ impl Event {
         }
     }
 
+    /// The text among its call's arguments: for a message from the user, what the user says.
+    pub fn words(&self) -> String {
+        let args = self.call().map(Call::written_args).unwrap_or_default();
+        args.values().filter_map(|value| value.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn is_oracle(&self) -> bool {
         matches!(self.kind, Kind::Oracle { .. })
+    }
+
+    /// Whether it runs a pack's code to look at the world.
+    pub fn is_test(&self) -> bool {
+        matches!(self.kind, Kind::Condition(_)) || self.watch().is_some()
     }
 
     /// Whether it is the oracle's answer to the user.
@@ -114,18 +130,23 @@ impl Plan {
 
         let order = graph::sort(&mut events)?;
         let turns = graph::cut_into_turns(&mut events, &order)?;
-        let has_milestone = events.iter().filter_map(Event::watch).any(|w| !w.milestones.is_empty());
+        let has_milestone =
+            events.iter().filter_map(Event::watch).any(|w| !w.milestones.is_empty());
         let by_default = !spec.validates && !has_milestone && events.iter().any(Event::is_oracle);
-        let those = |is: fn(&Event) -> bool| order.iter().copied().filter(|at| is(&events[*at])).collect();
+        let those =
+            |is: fn(&Event) -> bool| order.iter().copied().filter(|at| is(&events[*at])).collect();
         Ok(Self {
             start,
             duration: spec.duration,
             tick: spec.tick,
             turns,
             validates: spec.validates,
+            evaluators: spec.evaluators,
             judged_by_oracle: spec.judged_by_oracle.unwrap_or(by_default),
-            tasks: those(|event| event.call().is_some_and(|call| call.role == Some(Role::OpensTurn))),
-            gates: those(|event| matches!(event.kind, Kind::Replies(_))),
+            tasks: those(|event| {
+                event.call().is_some_and(|call| call.role == Some(Role::OpensTurn))
+            }),
+            gates: those(|event| matches!(event.kind, Kind::Replies(_) | Kind::StandIn { .. })),
             positions,
             order,
             events,
@@ -134,6 +155,47 @@ impl Plan {
 
     pub fn position(&self, id: &str) -> Option<EventIx> {
         self.positions.get(id).copied()
+    }
+
+    /// The plan as data again. A world built from it plays the same.
+    pub fn to_spec(&self, cast: &Cast) -> PlanSpec {
+        let names = |target: Target| {
+            (cast.members[target.app].name.clone(), cast.tool(target).name.clone())
+        };
+        let call_spec = |call: &Call| {
+            let (app, tool) = names(call.target);
+            CallSpec { app, tool, args: call.written_args() }
+        };
+        let events = self.events.iter().map(|event| EventSpec {
+            id: event.id.clone(),
+            dependencies: event.dependencies.iter().map(|at| self.events[*at].id.clone()).collect(),
+            when: event.when,
+            action: match &event.kind {
+                Kind::World { call, background } => {
+                    Action::World { call: call_spec(call), background: *background }
+                }
+                Kind::Oracle { call, timing } => {
+                    Action::Oracle { call: call_spec(call), timing: *timing }
+                }
+                Kind::Condition(polling) => Action::Condition(*polling),
+                Kind::Validator(watch) => Action::Validator(watch.clone()),
+                Kind::AgentValidator(watch) => Action::AgentValidator(watch.clone()),
+                Kind::Replies(count) => Action::Replies(*count),
+                Kind::StandIn { target, turn } => {
+                    let (app, tool) = names(*target);
+                    Action::StandIn { app, tool, turn: *turn }
+                }
+                Kind::Stop => Action::Stop,
+            },
+        });
+        PlanSpec {
+            duration: self.duration,
+            tick: self.tick,
+            events: events.collect(),
+            validates: self.validates,
+            evaluators: self.evaluators.clone(),
+            judged_by_oracle: Some(self.judged_by_oracle),
+        }
     }
 
     /// The user's messages to the agent.
@@ -145,11 +207,33 @@ impl Plan {
 /// All that is wrong with an event graph.
 #[derive(Debug)]
 pub struct Unsound {
-    pub faults: Vec<String>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    /// The id of the event at fault, if it is one event.
+    pub event: Option<String>,
+    pub message: String,
+}
+
+impl Fault {
+    fn at(event: &str, message: impl Into<String>) -> Self {
+        Self { event: Some(event.into()), message: message.into() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.event {
+            Some(event) => write!(f, "event `{event}`: {}", self.message),
+            None => self.message.fmt(f),
+        }
+    }
 }
 
 impl Unsound {
-    fn check(faults: Vec<String>) -> Result<(), Self> {
+    fn check(faults: Vec<Fault>) -> Result<(), Self> {
         if faults.is_empty() { Ok(()) } else { Err(Self { faults }) }
     }
 }

@@ -20,7 +20,11 @@ impl Reference {
     }
 
     /// Ids may hold dots too, so the longest prefix that is an id is taken for the id.
-    pub(super) fn parse(argument: &str, text: &str, find: impl Fn(&str) -> Option<EventIx>) -> Option<Self> {
+    pub(super) fn parse(
+        argument: &str,
+        text: &str,
+        find: impl Fn(&str) -> Option<EventIx>,
+    ) -> Option<Self> {
         const MAX_KEYS: usize = 32;
         let ends = [text.len()].into_iter().chain(text.rmatch_indices('.').map(|(at, _)| at));
         ends.take(MAX_KEYS).find_map(|end| {

@@ -3,7 +3,7 @@
 use soundstage_api::wire::{Caller, to_app};
 
 use super::agenda::Item;
-use super::{Driver, End, World};
+use super::{End, World};
 use crate::requests::TIMES;
 use crate::transaction::Transaction;
 use crate::{AppIx, Broke, Notification, NotificationKind};
@@ -20,21 +20,22 @@ impl World {
 
     /// Skips the idle time before the user's first message, if there is one to come.
     pub fn advance_to_task(&mut self) {
-        let plan = self.plan();
-        if plan.tasks().any(|task| task.turn == 0 && !task.conditional) {
-            let is_task = |note: &Notification| note.kind == NotificationKind::User;
-            self.run_while(f64::INFINITY, |world| !world.inbox.iter().any(is_task) && world.plan_is_live());
+        if self.plan().tasks().any(|task| task.turn == 0 && !task.conditional) {
+            let has_task =
+                |world: &Self| world.plan().tasks.iter().any(|task| world.time_of(*task).is_some());
+            self.run_while(f64::INFINITY, |world| !has_task(world) && world.plan_is_live());
             self.advance_to(self.now);
         }
     }
 
-    /// Plays the oracle's part to the end.
-    pub fn play_oracle(&mut self) {
-        debug_assert_eq!(self.rules.driver, Driver::Oracle);
+    /// Lets the plan run to its end with no call from outside, and closes the world.
+    pub fn play_out(&mut self) {
         while !self.is_over() && !self.is_answered() {
             let stops = |world: &Self| matches!(world.agenda.first(), Some((_, Item::Stop(_))));
             self.run_while(f64::INFINITY, |world| {
-                !world.is_answered() && world.plan_is_live() && !(world.held_reply.is_some() && stops(world))
+                !world.is_answered()
+                    && world.plan_is_live()
+                    && !(world.held_reply.is_some() && stops(world))
             });
             // What the reply was waiting for cannot happen any more.
             let Some(reply) = self.held_reply.take() else { break };
@@ -133,7 +134,9 @@ impl World {
         self.agenda.items().any(|item| match item {
             Item::Event(_) | Item::Stop(_) => true,
             Item::Poll(event) | Item::Timeout(event) => self.is_awaited(event),
-            Item::Call(_) | Item::Wake(_) => self.watches.keys().any(|event| self.is_awaited(*event)),
+            Item::Call(_) | Item::Wake(_) => {
+                self.watches.keys().any(|event| self.is_awaited(*event))
+            }
         })
     }
 }

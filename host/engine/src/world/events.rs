@@ -1,6 +1,6 @@
 //! Each event's way from waiting to done.
 
-use soundstage_api::wire::When;
+use soundstage_api::wire::{Role, When};
 
 use super::agenda::Item;
 use super::{Driver, World};
@@ -12,7 +12,10 @@ pub(super) enum Progress {
     Waiting(usize),
     Due(f64),
     /// The result is that of a call that succeeded.
-    Done { time: f64, result: Option<Json> },
+    Done {
+        time: f64,
+        result: Option<Json>,
+    },
 }
 
 impl World {
@@ -39,20 +42,31 @@ impl World {
             }
             Kind::World { .. } | Kind::Oracle { .. } => self.run_call(at),
             Kind::Replies(count) if self.replies >= count as usize => self.complete(at, None),
-            Kind::Replies(_) | Kind::Stop => {}
-            Kind::Condition(_) | Kind::Validator(_) | Kind::AgentValidator(_) => self.start_watch(at),
+            Kind::Replies(_) | Kind::StandIn { .. } | Kind::Stop => {}
+            Kind::Condition(_) | Kind::Validator(_) | Kind::AgentValidator(_) => {
+                self.start_watch(at)
+            }
         }
     }
 
     /// A failed call is logged, and releases its successors all the same.
     pub(super) fn run_call(&mut self, at: EventIx) {
         let stage = self.stage.clone();
-        let Some(call @ &Call { caller, target, .. }) = stage.plan.events[at].call() else { return };
+        let Some(call @ &Call { caller, target, .. }) = stage.plan.events[at].call() else {
+            return;
+        };
         let entry = match self.fill_placeholders(call) {
             Ok(args) => self.perform(caller, Some(at), target, args).0,
             Err(error) => {
                 let (time, args) = (self.now, call.args.clone());
-                self.record(Entry { time, caller, event: Some(at), target, args, outcome: Err(error) })
+                self.record(Entry {
+                    time,
+                    caller,
+                    event: Some(at),
+                    target,
+                    args,
+                    outcome: Err(error),
+                })
             }
         };
         self.complete(at, entry.outcome.clone().ok());
@@ -65,10 +79,12 @@ impl World {
         let mut args = call.written_args();
         for reference in &call.references {
             let (name, source) = (&reference.argument, &self.plan().events[reference.event].id);
-            let result = (self.result_of(reference.event))
-                .ok_or_else(|| format!("argument `{name}` needs the result of `{source}`, which has none yet"))?;
-            let value = (reference.pick(result))
-                .map_err(|key| format!("argument `{name}`: the result of `{source}` has no `{key}`"))?;
+            let result = (self.result_of(reference.event)).ok_or_else(|| {
+                format!("argument `{name}` needs the result of `{source}`, which has none yet")
+            })?;
+            let value = (reference.pick(result)).map_err(|key| {
+                format!("argument `{name}`: the result of `{source}` has no `{key}`")
+            })?;
             args.insert(name.clone(), value);
         }
         Ok(Json::of(&args))
@@ -97,10 +113,22 @@ impl World {
         }
     }
 
-    pub(super) fn open_gates(&mut self) {
-        for &gate in &self.stage.plan.gates {
-            if matches!(self.progress[gate], Progress::Due(due) if due <= self.now) {
-                self.agenda.add(self.now, Item::Event(gate));
+    /// Counts the agent's replies, and moves on the events that waited for this call.
+    pub(super) fn follow_agent(&mut self, call: &Entry) {
+        let Ok(result) = &call.outcome else { return };
+        let (stage, turn) = (self.stage.clone(), self.replies);
+        self.replies += usize::from(self.cast().tool(call.target).role == Some(Role::EndsTurn));
+        for &gate in &stage.plan.gates {
+            match (&self.progress[gate], &stage.plan.events[gate].kind) {
+                (Progress::Due(_), Kind::StandIn { target, turn: its })
+                    if (*target, *its) == (call.target, turn) =>
+                {
+                    self.complete(gate, Some(result.clone()));
+                }
+                (Progress::Due(due), Kind::Replies(_)) if *due <= self.now => {
+                    self.agenda.add(self.now, Item::Event(gate))
+                }
+                _ => {}
             }
         }
     }
@@ -109,7 +137,11 @@ impl World {
     ///
     /// `results` stand in for those of the oracle's steps, so that placeholders in later events get
     /// the ids that the agent's own calls made.
-    pub fn open_next_turn(&mut self, turn: usize, results: impl IntoIterator<Item = (EventIx, Json)>) {
+    pub fn open_next_turn(
+        &mut self,
+        turn: usize,
+        results: impl IntoIterator<Item = (EventIx, Json)>,
+    ) {
         for (step, result) in results {
             self.progress[step] = Progress::Done { time: self.now, result: Some(result) };
         }

@@ -1,17 +1,25 @@
 //! Looking at a world without changing it.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use abi_stable::std_types::RStr;
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
-use soundstage_api::abi::{HostRef, RawHost, Reply};
-use soundstage_api::wire::{CallSpec, Caller, Finding, Op, to_app, to_host, to_scenario};
+use soundstage_api::abi::{ComponentBox, HostRef, Instance, RawHost, Reply};
+use soundstage_api::wire::{
+    CallSpec, Caller, Finding, Op, to_app, to_evaluator, to_host, to_scenario,
+};
 
 use super::World;
 use crate::requests::{answer, lend, relay};
 use crate::transaction::Transaction;
 use crate::{AppIx, Broke, Component, EventIx, Json};
+
+pub struct Evaluator {
+    pub component: Arc<Component>,
+    code: ComponentBox,
+}
 
 impl World {
     /// What a call would return.
@@ -37,6 +45,21 @@ impl World {
         })
     }
 
+    /// An evaluator's judgement of this world.
+    pub fn evaluate(&self, evaluator: &Evaluator) -> Result<Vec<Finding>, Broke> {
+        Inspector::new(self).run(&evaluator.component, "its evaluation", |host| {
+            evaluator.code.request(to_evaluator::Evaluate::NAME.into(), "{}".into(), host)
+        })
+    }
+
+    /// Builds an evaluator, which can then judge any world.
+    pub fn evaluator(&self, component: Arc<Component>, config: &str) -> Result<Evaluator> {
+        match component.create(config, &lend(&Inspector::new(self)))? {
+            Instance::Other(code) => Ok(Evaluator { component, code }),
+            _ => Err(component.broke("did not build an evaluator").into()),
+        }
+    }
+
     pub(super) fn test(
         &self,
         event: EventIx,
@@ -45,10 +68,16 @@ impl World {
         read_clock: &mut bool,
     ) -> Result<bool, Broke> {
         let id = &self.plan().events[event].id;
-        let script = self.stage.script.as_ref().ok_or_else(|| Broke(format!("event `{id}` has no code")))?;
+        let script =
+            self.stage.script.as_ref().ok_or_else(|| Broke(format!("event `{id}` has no code")))?;
         let inspector = Inspector::new(self);
         let answer = inspector.run(&script.component, &format!("event `{id}`"), |host| {
-            script.code.test(id.as_str().into(), position as u32, call.map_or("null", Json::text).into(), host)
+            script.code.test(
+                id.as_str().into(),
+                position as u32,
+                call.map_or("null", Json::text).into(),
+                host,
+            )
         });
         *read_clock |= inspector.read_clock.get();
         answer
@@ -86,7 +115,9 @@ impl<'a> Inspector<'a> {
 
     fn call(&self, call: &CallSpec) -> Result<Json> {
         let target = self.world.cast().target(&call.app, &call.tool)?;
-        self.peek(|transaction| transaction.call(target, Json::of(&call.args).text(), Caller::Setup))
+        self.peek(|transaction| {
+            transaction.call(target, Json::of(&call.args).text(), Caller::Setup)
+        })
     }
 
     fn peek(&self, work: impl FnOnce(&Transaction) -> Result<Json, String>) -> Result<Json> {
@@ -103,7 +134,8 @@ impl<'a> Inspector<'a> {
     fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
         let cast = self.world.cast();
         let target = tool.map(|(app, tool)| cast.target(&app, &tool)).transpose()?;
-        let entries = self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
+        let entries =
+            self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
         Ok(Json::of(&entries.map(|entry| entry.for_pack(cast)).collect::<Vec<_>>()))
     }
 }

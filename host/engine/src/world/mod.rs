@@ -11,14 +11,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::abi::ScenarioBox;
-use soundstage_api::wire::{Caller, Role, Urgency};
+use soundstage_api::wire::{AppSource, Caller, Urgency};
 
+pub use inspect::Evaluator;
 pub use unfired::Unfired;
 pub use watch::WatchResult;
 
 use crate::apps::Apps;
 use crate::transaction::{Changes, Effect, Transaction};
-use crate::{Broke, Cast, Component, Entry, EventIx, Json, Log, Notification, NotificationKind, Plan, Target};
+use crate::{
+    AppIx, Broke, Cast, Component, Entry, Event, EventIx, Json, Log, Notification,
+    NotificationKind, Plan, Target,
+};
 use agenda::{Agenda, Item};
 use events::Progress;
 use watch::Watching;
@@ -102,13 +106,20 @@ impl World {
     pub(crate) fn new(stage: Stage, apps: Apps, effects: Vec<Effect>) -> Self {
         let plan = &stage.plan;
         let mut outstanding: imbl::Vector<usize> = plan.turns.iter().map(|_| 0).collect();
-        plan.events.iter().filter(|event| event.precedes_reply()).for_each(|e| outstanding[e.turn] += 1);
+        plan.events
+            .iter()
+            .filter(|event| event.precedes_reply())
+            .for_each(|e| outstanding[e.turn] += 1);
         let mut world = Self {
             rules: Rules::default(),
             apps,
             now: plan.start,
             agenda: Agenda::default(),
-            progress: plan.events.iter().map(|event| Progress::Waiting(event.dependencies.len())).collect(),
+            progress: plan
+                .events
+                .iter()
+                .map(|event| Progress::Waiting(event.dependencies.len()))
+                .collect(),
             watches: imbl::OrdMap::new(),
             outstanding,
             held_reply: None,
@@ -126,7 +137,8 @@ impl World {
     pub fn begin(&self, rules: Rules) -> Self {
         let mut world = Self { rules, ..self.clone() };
         let events = &self.plan().events;
-        for &root in self.plan().order.iter().take_while(|at| events[**at].dependencies.is_empty()) {
+        for &root in self.plan().order.iter().take_while(|at| events[**at].dependencies.is_empty())
+        {
             world.release(root);
         }
         world.advance_to(world.now);
@@ -152,6 +164,14 @@ impl World {
     /// How many times the agent has answered the user.
     pub fn replies(&self) -> usize {
         self.replies
+    }
+
+    /// Whether a file could describe this unplayed world: no code judges it, and no app has been left
+    /// with something to do.
+    pub fn is_plain_data(&self) -> bool {
+        !self.plan().validates
+            && !self.plan().events.iter().any(Event::is_test)
+            && self.agenda.first().is_none()
     }
 
     pub fn end(&self) -> Option<&End> {
@@ -193,10 +213,7 @@ impl World {
         self.rouse_watches();
         if entry.caller == Caller::Agent {
             self.show_to_agent_validators(&entry);
-            if entry.outcome.is_ok() && self.cast().tool(entry.target).role == Some(Role::EndsTurn) {
-                self.replies += 1;
-                self.open_gates();
-            }
+            self.follow_agent(&entry);
         }
         entry
     }
@@ -222,12 +239,32 @@ impl World {
                     };
                     if self.rules.notifications >= needs {
                         let app = self.cast().members[app].name.clone();
-                        self.inbox.push(Notification { time: self.now, kind, app, text, attachments });
+                        self.inbox.push(Notification {
+                            time: self.now,
+                            kind,
+                            app,
+                            text,
+                            attachments,
+                        });
                     }
                 }
             }
         }
         wait
+    }
+
+    /// Replaces an app with one made from its snapshot. For a sound app, that changes nothing.
+    pub fn reload(&mut self, app: AppIx) -> anyhow::Result<()> {
+        let snapshot = self.snapshot(app)?;
+        let source =
+            AppSource { state: None, snapshot: Some(serde_json::from_str(snapshot.text())?) };
+        let state = Transaction::new(&self.apps, self.now).create(
+            app,
+            &source,
+            self.apps.states[app].stream,
+        )?;
+        self.apps.apply(vec![(app, state)]);
+        Ok(())
     }
 
     /// Whether time can no longer pass, nor calls be made.

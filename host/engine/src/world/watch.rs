@@ -72,7 +72,10 @@ impl World {
             self.agenda.add(self.now + f64::from(ticks) * self.stage.plan.tick, Item::Timeout(at));
         }
         let reached = vec![None; milestones];
-        self.watches.insert(at, Watching { since: self.now, reached, hit: None, idle_polls: 0, state: State::Active });
+        self.watches.insert(
+            at,
+            Watching { since: self.now, reached, hit: None, idle_polls: 0, state: State::Active },
+        );
     }
 
     pub(super) fn poll(&mut self, at: EventIx) {
@@ -92,7 +95,10 @@ impl World {
 
     /// The world has changed, so every sleeping test may have another answer.
     pub(super) fn rouse_watches(&mut self) {
-        let idle = self.watches.iter().filter(|(_, watching)| watching.is_open() && watching.idle_polls > 0);
+        let idle = self
+            .watches
+            .iter()
+            .filter(|(_, watching)| watching.is_open() && watching.idle_polls > 0);
         for at in idle.map(|(at, _)| *at).collect::<Vec<_>>() {
             self.watches[&at].idle_polls = 0;
             if self.watches[&at].state == State::Asleep {
@@ -113,8 +119,10 @@ impl World {
 
     pub(super) fn show_to_agent_validators(&mut self, call: &Entry) {
         let events = &self.stage.plan.events;
-        let watching = self.watches.iter().filter(|(_, watching)| watching.is_open()).map(|(at, _)| *at);
-        let validators: Vec<_> = watching.filter(|at| matches!(events[*at].kind, Kind::AgentValidator(_))).collect();
+        let watching =
+            self.watches.iter().filter(|(_, watching)| watching.is_open()).map(|(at, _)| *at);
+        let validators: Vec<_> =
+            watching.filter(|at| matches!(events[*at].kind, Kind::AgentValidator(_))).collect();
         if !validators.is_empty() {
             let call = Json::of(&call.for_pack(self.cast()));
             for at in validators {
@@ -157,7 +165,9 @@ impl World {
     }
 
     pub(super) fn time_out(&mut self, at: EventIx) {
-        if self.watches[&at].is_open() && !matches!(self.plan().events[at].kind, Kind::AgentValidator(_)) {
+        if self.watches[&at].is_open()
+            && !matches!(self.plan().events[at].kind, Kind::AgentValidator(_))
+        {
             self.examine(at, None);
         }
         let watching = &mut self.watches[&at];
@@ -214,8 +224,11 @@ impl World {
                 results.push(WatchResult { name: name.clone(), passed: reached.is_some(), detail });
             }
             for (position, name) in watch.minefields.iter().enumerate() {
-                let hit = watching.and_then(|watching| watching.hit).filter(|(hit, _)| *hit == position);
-                let how = hit.map_or("was avoided".into(), |(_, time)| format!("was hit at +{}s", time - plan.start));
+                let hit =
+                    watching.and_then(|watching| watching.hit).filter(|(hit, _)| *hit == position);
+                let how = hit.map_or("was avoided".into(), |(_, time)| {
+                    format!("was hit at +{}s", time - plan.start)
+                });
                 let detail = format!("this minefield of `{id}` {how}");
                 results.push(WatchResult { name: name.clone(), passed: hit.is_none(), detail });
             }

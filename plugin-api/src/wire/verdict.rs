@@ -1,3 +1,5 @@
+//! How a run was judged.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,127 @@
+//! From a file's bytes to a [`Document`].
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::read::MultiGzDecoder;
+use serde::Deserialize;
+use serde_json::error::Category;
+
+use crate::{Document, FORMAT, VERSION};
+
+/// The limit on a file, packed or unpacked. A Gaia2 scenario is a hundredth of it.
+pub const MAX_BYTES: u64 = 256 << 20;
+
+/// Reads a scenario or a trace, plain or gzip.
+pub fn read_file(path: &Path) -> Result<Document> {
+    let read = || {
+        ensure!(!path.is_dir(), "it is a folder, not a scenario file");
+        let file = File::open(path)?;
+        check_size(file.metadata()?.len())?;
+        decode(&bounded(file)?)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+/// [`read_file`] for bytes that are already in memory.
+pub fn decode(bytes: &[u8]) -> Result<Document> {
+    let bytes = match bytes {
+        [0x1f, 0x8b, ..] => {
+            Cow::Owned(bounded(MultiGzDecoder::new(bytes)).context("cannot unpack it as gzip")?)
+        }
+        _ => Cow::Borrowed(bytes),
+    };
+    let text = text(&bytes)?;
+    let document: Document = serde_json::from_str(&text).map_err(|error| explain(&text, &error))?;
+    check_versions(Some(&document.version), document.soundstage.as_ref().map(|ours| ours.format))?;
+    Ok(document)
+}
+
+fn bounded(source: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64).map(|()| bytes)
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+    Ok(())
+}
+
+/// UTF-8 with or without a byte order mark, or UTF-16 as Windows tools save it.
+fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16(&units)
+            .map(Cow::Owned)
+            .context("it is not valid UTF-16; save it as UTF-8")
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map(Cow::Borrowed).map_err(|error| {
+                let line =
+                    1 + rest[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+                anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+            })
+        }
+    }
+}
+
+fn check_versions(version: Option<&str>, format: Option<u32>) -> Result<()> {
+    match (version, format) {
+        (None, _) => {
+            bail!("it is not a scenario or a trace: those have \"version\": \"{VERSION}\"")
+        }
+        (Some(other), _) if other != VERSION => {
+            bail!("its version is {other:?}, but only \"{VERSION}\" can be read")
+        }
+        (_, Some(newer)) if newer > FORMAT => {
+            bail!(
+                "it is in format {newer}, and this soundstage reads up to {FORMAT}; upgrade soundstage"
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Reads a bad file again, slowly, to say where it is bad and why.
+fn explain(text: &str, error: &serde_json::Error) -> anyhow::Error {
+    #[derive(Deserialize)]
+    struct Versions {
+        version: Option<String>,
+        soundstage: Option<Format>,
+    }
+    #[derive(Deserialize)]
+    struct Format {
+        format: Option<u32>,
+    }
+
+    match error.classify() {
+        Category::Eof if text.trim().is_empty() => return anyhow!("it is empty"),
+        Category::Eof => {
+            return anyhow!("it is cut short at line {}; copy or download it again", error.line());
+        }
+        Category::Syntax | Category::Io => return anyhow!("it is not valid JSON: {error}"),
+        Category::Data => {}
+    }
+    let versions = match serde_json::from_str::<Versions>(text) {
+        _ if !text.trim_start().starts_with('{') => check_versions(None, None),
+        Ok(found) => {
+            check_versions(found.version.as_deref(), found.soundstage.and_then(|ours| ours.format))
+        }
+        Err(_) => Ok(()),
+    };
+    let placed = serde_path_to_error::deserialize::<_, Document>(
+        &mut serde_json::Deserializer::from_str(text),
+    );
+    match (versions, placed) {
+        (Err(wrong_version), _) => wrong_version,
+        (_, Err(placed)) => anyhow!("at `{}`: {}", placed.path(), placed.inner()),
+        (_, Ok(_)) => anyhow!("{error}"),
+    }
+}

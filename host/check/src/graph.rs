@@ -1,0 +1,67 @@
+//! Faults of a graph that do not stop it from running.
+
+use std::collections::HashSet;
+
+use soundstage_engine::{EventIx, Kind, Plan};
+use soundstage_episode::Scenario;
+use soundstage_judge::call_text;
+
+use crate::Finding;
+
+pub fn findings(scenario: &Scenario) -> Vec<Finding> {
+    let (plan, reference) = (scenario.world().plan(), scenario.rubric().reference());
+    let mut findings = Vec::new();
+    for (at, event) in plan.events.iter().enumerate() {
+        let Some(call) = event.call() else { continue };
+        for reference in
+            call.references.iter().filter(|reference| !is_before(plan, reference.event, at))
+        {
+            let (name, source) = (&reference.argument, &plan.events[reference.event].id);
+            let message = format!(
+                "argument `{name}` takes the result of `{source}`, which need not have run by then"
+            );
+            findings.push(
+                Finding::warning("graph", message, format!("make it depend on `{source}`"))
+                    .at(&event.id),
+            );
+        }
+        // A distraction may come too late, and a branch may not be taken.
+        let is_meant =
+            !event.conditional && !matches!(event.kind, Kind::World { background: true, .. });
+        if let Some(cause) = reference.awaited_by(at).filter(|_| is_meant) {
+            let message = format!("it never fires in the oracle's run: it waits for {cause}");
+            findings.push(
+                Finding::warning("graph", message, "move it earlier, or lengthen the scenario")
+                    .at(&event.id),
+            );
+        }
+    }
+    // Where the oracle is the judge, a failed event is already its error.
+    for entry in reference.log().iter().filter(|_| !plan.judged_by_oracle) {
+        if let (Some(event), Err(error)) = (entry.event.map(|at| &plan.events[at]), &entry.outcome)
+            && !event.is_oracle()
+        {
+            let message = format!(
+                "{} fails: {error}",
+                call_text(reference.cast(), entry.target, &entry.args)
+            );
+            findings.push(
+                Finding::warning("graph", message, "mend the call, or the data that it needs")
+                    .at(&event.id),
+            );
+        }
+    }
+    findings
+}
+
+fn is_before(plan: &Plan, earlier: EventIx, later: EventIx) -> bool {
+    let source = &plan.events[earlier];
+    if matches!(source.kind, Kind::StandIn { .. }) || source.turn < plan.events[later].turn {
+        return true;
+    }
+    let (mut open, mut seen) = (vec![later], HashSet::new());
+    while let Some(at) = open.pop().filter(|_| !seen.contains(&earlier)) {
+        open.extend(plan.events[at].dependencies.iter().filter(|parent| seen.insert(**parent)));
+    }
+    seen.contains(&earlier)
+}

@@ -1,0 +1,120 @@
+//! All that can be seen of a run, for comparing it with another.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use soundstage_api::wire::CallSpec;
+use soundstage_engine::{Driver, Json, World};
+use soundstage_episode::Scenario;
+use soundstage_judge::{Ruling, first_mismatch, value_text};
+
+use crate::{Finding, play_out};
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Record(Vec<Sight>);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Sight {
+    what: String,
+    event: Option<String>,
+    /// Kept as text, since the order of keys must repeat too.
+    json: String,
+}
+
+impl Sight {
+    fn new(what: String, event: Option<&str>, json: anyhow::Result<Json>) -> Self {
+        let json = json.unwrap_or_else(|error| Json::of(&format!("{error:#}")));
+        Self { what, event: event.map(String::from), json: json.text().into() }
+    }
+}
+
+impl Record {
+    /// The scenario as built, the oracle's run of it, and the verdict.
+    pub fn of(scenario: &Arc<Scenario>) -> Self {
+        let initial = scenario.world();
+        let mut sights =
+            vec![Sight::new("the start time".into(), None, Ok(Json::of(&initial.now())))];
+        sights.extend(states(initial, "initial"));
+        let events = initial.plan().to_spec(initial.cast()).events;
+        sights.extend(events.iter().map(|event| {
+            Sight::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
+        }));
+
+        let mut episode = play_out(scenario, Driver::Oracle, Arc::new(Ruling::Undecided));
+        let outcome = episode.finish();
+        sights.extend(Self::of_run(episode.world()).0);
+        sights.push(Sight::new("the verdict".into(), None, Ok(Json::of(&outcome))));
+        Self(sights)
+    }
+
+    /// The log, the final states, and what each read that needs no argument gives at the end.
+    pub(crate) fn of_run(world: &World) -> Self {
+        let (plan, cast) = (world.plan(), world.cast());
+        let calls = world.log().iter().map(|entry| {
+            let what = format!("the call of {}", cast.full_name(entry.target));
+            let (result, error) = (entry.outcome.as_ref().ok(), entry.outcome.as_ref().err());
+            let json = serde_json::json!({"time": entry.time, "args": entry.args, "result": result, "error": error});
+            Sight::new(what, entry.event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
+        });
+        let needs_nothing = |tool: &soundstage_engine::Tool| {
+            tool.parameters["required"].as_array().is_none_or(Vec::is_empty)
+        };
+        let reads = cast
+            .targets()
+            .filter(|target| !cast.tool(*target).write && needs_nothing(cast.tool(*target)));
+        let reads = reads.map(|target| {
+            let (app, tool) =
+                (cast.members[target.app].name.clone(), cast.tool(target).name.clone());
+            let result = world.ask(&CallSpec { app, tool, args: Default::default() });
+            Sight::new(format!("what {} returns at the end", cast.full_name(target)), None, result)
+        });
+        Self(calls.chain(states(world, "final")).chain(reads).collect())
+    }
+
+    /// The finding, if another run of the same scenario and seed is not this one.
+    pub fn compare(&self, other: &Self) -> Option<Finding> {
+        let (event, difference) = self.first_difference(other)?;
+        let cure = "take time, ids and chance from `Context` or `Stage`, and use `Map` instead of `HashMap`";
+        Some(Finding {
+            event,
+            ..Finding::error(
+                "determinism",
+                format!("two runs with one seed differ: {difference}"),
+                cure,
+            )
+        })
+    }
+
+    /// The event at which two records part, if it is at one, and how.
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<(Option<String>, String)> {
+        let Some((a, b)) = self.0.iter().zip(&other.0).find(|(a, b)| a != b) else {
+            return (self != other).then(|| (None, "one is longer".into()));
+        };
+        let [first, second] =
+            [a, b].map(|sight| serde_json::from_str::<Value>(&sight.json).unwrap_or_default());
+        let (path, first, second) = first_mismatch(&first, &second);
+        let how = if (&a.what, &a.event) != (&b.what, &b.event) {
+            format!("where one has {}, the other has {}", a.what, b.what)
+        } else if first == second {
+            format!("{} has its keys in another order", a.what)
+        } else {
+            let place = if path.is_empty() { path } else { format!(" at `{path}`") };
+            format!(
+                "{}{place} is {}, then {}",
+                a.what,
+                value_text(first, 100),
+                value_text(second, 100)
+            )
+        };
+        Some((a.event.clone(), how))
+    }
+}
+
+fn states(world: &World, when: &str) -> Vec<Sight> {
+    let apps = world.cast().members.iter().enumerate();
+    apps.map(|(at, app)| {
+        Sight::new(format!("the {when} state of app `{}`", app.name), None, world.snapshot(at))
+    })
+    .collect()
+}

@@ -1,0 +1,339 @@
+//! The command line's shape. The comments here are its help.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde_json::Value;
+use soundstage_api::wire::ComponentSpec;
+use soundstage_engine::Level;
+use soundstage_text_judge::Fallback;
+
+/// Puts AI agents into simulated worlds, and judges what they do.
+#[derive(Parser)]
+#[command(
+    name = "soundstage",
+    version,
+    after_help = "\
+Examples:
+  soundstage list
+  soundstage run my_custom_scenario --oracle
+  soundstage new demo
+
+Exit codes: 0 pass or done, 1 not passed, 2 bad usage or input, 3 something broke."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// A folder of packs and scenario files; may be repeated [default: $SOUNDSTAGE_PLUGINS, else
+    /// ./plugins and your data folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub plugins: Vec<PathBuf>,
+    /// Leave out the standard apps and the examples that are built in
+    #[arg(long, global = true)]
+    pub no_builtin: bool,
+    /// Print one JSON value instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How much to tell on standard error
+    #[arg(long, global = true, value_name = "LEVEL", default_value = "warn", ignore_case = true)]
+    pub log_level: LogLevel,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+pub enum LogLevel {
+    Error,
+    #[value(alias = "warning")]
+    Warn,
+    Info,
+    #[value(alias = "trace")]
+    Debug,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List scenarios, or the components of another group
+    #[command(
+        after_help = "Example:\n  soundstage list --tags email,calendar\n  soundstage list app"
+    )]
+    List(List),
+    /// Show every file in the plugin folders: loaded, or why not and what to do
+    #[command(after_help = "Example:\n  soundstage packs --plugins ./plugins")]
+    Packs,
+    /// Show a scenario's task, apps, data and events, or an app's tools
+    #[command(
+        after_help = "Example:\n  soundstage show multi_app_workflow\n  soundstage show CalendarApp"
+    )]
+    Show(Show),
+    /// Play one episode, and judge it
+    #[command(
+        after_help = "Example:\n  soundstage run multi_app_workflow --oracle --export trace.json"
+    )]
+    Run(Run),
+    /// Be the agent: one JSON line in, one JSON line out
+    #[command(after_help = r#"Lines in:
+  {"call": "App__tool", "args": {...}}
+  {"wait": SECONDS}
+  {"state": "App"}        (with --debug)
+  {"finish": true}        (or the end of input)
+
+Example:
+  echo '{"call": "EmailClientV2__list_emails"}' | soundstage play email_management_scenario"#)]
+    Play(Play),
+    /// Prove that scenarios are sound
+    #[command(after_help = "Example:\n  soundstage check tutorial_app my_scenarios/")]
+    Check(Check),
+    /// Judge recorded traces, ours or ARE's
+    #[command(after_help = "Example:\n  soundstage judge trace.json traces/")]
+    Judge(Judge),
+    /// Play a trace's calls again, and report the first difference
+    #[command(after_help = "Example:\n  soundstage replay trace.json")]
+    Replay(Replay),
+    /// Start a pack of your own in a new folder
+    #[command(after_help = "Example:\n  soundstage new demo")]
+    New(New),
+    /// Build a pack, verify it, and put it in the plugins folder
+    #[command(after_help = "Example:\n  soundstage install demo")]
+    Install(Install),
+    /// Loads a library, and writes what it registers to a file.
+    #[command(hide = true)]
+    Probe { library: PathBuf, report: PathBuf },
+    /// Checks one scenario for `check`, which needs two processes to compare.
+    #[command(hide = true)]
+    CheckOne(CheckOne),
+}
+
+impl Command {
+    pub fn runs_pack_code(&self) -> bool {
+        matches!(
+            self,
+            Self::Show(_) | Self::Run(_) | Self::Play(_) | Self::Judge(_) | Self::Replay(_)
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct List {
+    /// `scenario`, `app`, `evaluator`, a pack's own group, or `all`
+    #[arg(default_value = "scenario")]
+    pub group: String,
+    /// Only those that have all of these tags
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    pub tags: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// A component's id, or the path of a scenario file or a trace
+    pub scenario: String,
+    #[command(flatten)]
+    pub building: Building,
+    /// Print each app's initial state in full, and every tool's description
+    #[arg(long)]
+    pub full: bool,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Building {
+    /// The seed of all ids and chance [default: the scenario's own, else 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// The scenario's config, as a JSON object
+    #[arg(long, value_name = "JSON", value_parser = json_object)]
+    pub config: Option<Value>,
+    /// The contents of the files that the scenario names; never written to
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct Judging {
+    /// The model that decides whether free text in other words means the same
+    #[arg(long, value_name = "MODEL")]
+    pub judge_model: Option<String>,
+    /// Who serves it: openai, anthropic, ollama, ...
+    #[arg(long, value_name = "NAME", requires = "judge_model")]
+    pub judge_provider: Option<String>,
+    /// The address of its server
+    #[arg(long, value_name = "URL", requires = "judge_model")]
+    pub judge_endpoint: Option<String>,
+    /// Ask this many times, and take the majority [default: 1]
+    #[arg(long, value_name = "N", requires = "judge_model", value_parser = clap::value_parser!(u32).range(1..=15))]
+    pub judge_votes: Option<u32>,
+    /// Settle free text without a model, instead of leaving it undecided
+    #[arg(long)]
+    soft: Option<Soft>,
+    /// Have an evaluator judge as well; may be repeated
+    #[arg(long = "evaluator", value_name = "ID[=JSON]", value_parser = component)]
+    pub evaluators: Vec<ComponentSpec>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Soft {
+    Accept,
+    Reject,
+}
+
+impl Judging {
+    pub fn fallback(&self) -> Fallback {
+        match self.soft {
+            None => Fallback::Undecided,
+            Some(Soft::Accept) => Fallback::Accept,
+            Some(Soft::Reject) => Fallback::Reject,
+        }
+    }
+}
+
+/// What `run` and `play` share.
+#[derive(Args)]
+pub struct Playing {
+    /// A scenario's id, or the path of a scenario file
+    pub scenario: String,
+    #[command(flatten)]
+    pub building: Building,
+    /// The world time that an agent's call takes
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds, allow_negative_numbers = true)]
+    pub step_seconds: f64,
+    /// How much the agent is told of what happens
+    #[arg(long, value_name = "LEVEL", default_value = "medium")]
+    notifications: Notifications,
+    /// Write the trace to this file; as gzip if it ends in .gz
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Notifications {
+    Low,
+    Medium,
+    High,
+}
+
+impl Playing {
+    pub fn notifications(&self) -> Level {
+        match self.notifications {
+            Notifications::Low => Level::Low,
+            Notifications::Medium => Level::Medium,
+            Notifications::High => Level::High,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Short for --agent oracle
+    #[arg(short, long, conflicts_with = "agent")]
+    pub oracle: bool,
+    /// Who plays [default: noop]
+    #[arg(short, long)]
+    pub agent: Option<Agent>,
+    #[command(flatten)]
+    pub playing: Playing,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Agent {
+    /// Makes the scenario's own oracle steps
+    Oracle,
+    /// Does nothing, while the world goes on
+    Noop,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// Allow every tool and {"state": "App"}, and stay open from the start time until `finish`
+    #[arg(long)]
+    pub debug: bool,
+    #[command(flatten)]
+    pub playing: Playing,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Ids, files, libraries or folders [default: all in the plugin folders, else all built in]
+    #[arg(value_name = "SCENARIO or DIR")]
+    pub targets: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub building: Building,
+}
+
+#[derive(Args)]
+pub struct CheckOne {
+    pub scenario: String,
+    #[arg(long)]
+    pub record_only: bool,
+    #[command(flatten)]
+    pub building: Building,
+}
+
+#[derive(Args)]
+pub struct Judge {
+    /// Trace files, or folders of them
+    #[arg(required = true, value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+    /// The contents of files that the trace names and does not hold
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A trace file
+    pub trace: PathBuf,
+    /// The contents of files that the trace names and does not hold
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The pack's name, which is also its folder [default with --update: the current folder]
+    #[arg(required_unless_present = "update")]
+    pub name: Option<PathBuf>,
+    /// Refresh an existing pack's copy of the API, and nothing else
+    #[arg(long)]
+    pub update: bool,
+}
+
+#[derive(Args)]
+pub struct Install {
+    /// A pack's folder, a built library, or a scenario file
+    pub path: PathBuf,
+    /// Link to the library instead of copying it, so that each new build is picked up
+    #[arg(long)]
+    pub link: bool,
+    /// Install into your data folder, so that it is found from anywhere
+    #[arg(long)]
+    pub user: bool,
+}
+
+fn seconds(text: &str) -> Result<f64> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0);
+    seconds.context("expected a number of seconds, 0 or more")
+}
+
+fn json_object(text: &str) -> Result<Value> {
+    let value: Value = serde_json::from_str(text)?;
+    ensure!(value.is_object(), "expected a JSON object, such as {{\"key\": 1}}");
+    Ok(value)
+}
+
+fn component(text: &str) -> Result<ComponentSpec> {
+    let (id, config) = text.split_once('=').unwrap_or((text, "{}"));
+    Ok(ComponentSpec { id: id.into(), config: json_object(config)? })
+}

@@ -1,0 +1,250 @@
+//! `check`
+//!
+//! Each scenario is checked in a process of its own, so that a pack that crashes is one finding. It is
+//! then recorded in a second one, more than a second later, so that a pack that reads the real clock
+//! or anything else of its process is caught.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use soundstage_api::Pack;
+use soundstage_api::wire::group;
+use soundstage_check::{Finding, Record, Severity, build_findings};
+use soundstage_judge::Verdict;
+use soundstage_registry::{Entry, Status, is_library, is_scenario_file, walk};
+
+use crate::args::{Check, CheckOne, Global};
+use crate::console::Console;
+use crate::report::{self, counted};
+use crate::session::Session;
+use crate::{Exit, supervisor};
+
+/// A `HashMap` of two entries has its order by luck half the time, so a pack's code runs this often.
+const REPEATS: usize = 12;
+const CLOCK_GAP: Duration = Duration::from_millis(1100);
+/// Records are large, so only this many wait for their second run at a time.
+const BATCH: usize = 64;
+
+#[derive(Serialize)]
+struct Report {
+    scenario: String,
+    /// No finding is an error.
+    ok: bool,
+    findings: Vec<Finding>,
+}
+
+/// What the process that checks one scenario hands back.
+#[derive(Default, Serialize, Deserialize)]
+struct Checked {
+    findings: Vec<Finding>,
+    record: Option<Record>,
+}
+
+pub fn check(
+    mut global: Global,
+    console: Console,
+    built_in: &[Pack],
+    args: &Check,
+) -> Result<Exit> {
+    // A folder or a library that is named is a source of packs as well, ahead of the others.
+    let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_library(&path));
+    let libraries =
+        args.targets.iter().filter(has_packs).flat_map(|target| walk(Path::new(target)));
+    let libraries: Vec<_> =
+        libraries.map(|(path, _)| path).filter(|path| is_library(path)).collect();
+    if !libraries.is_empty() {
+        let others = soundstage_registry::plugin_folders(&global.plugins)
+            .into_iter()
+            .filter(|folder| folder.exists());
+        global.plugins = libraries.into_iter().chain(others).collect();
+    }
+    let mut session = Session::open(&global, console, built_in, true)?;
+    args.building.open_files()?;
+    let (mut reports, names) = select(&session, &args.targets)?;
+
+    for batch in names.chunks(BATCH) {
+        let firsts =
+            batch.iter().map(|name| Ok((in_process(&global, args, name, false)?, Instant::now())));
+        for (name, (mut first, when)) in batch.iter().zip(firsts.collect::<Result<Vec<_>>>()?) {
+            if let Some(record) = first.record {
+                std::thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
+                let second = in_process(&global, args, name, true)?;
+                first.findings.extend(
+                    second
+                        .findings
+                        .into_iter()
+                        .chain(second.record.and_then(|again| record.compare(&again))),
+                );
+            }
+            reports.push(Report::new(name, first.findings));
+        }
+    }
+
+    match session.console.json {
+        true => session.console.value(&reports)?,
+        false => print(&mut session.console, &reports)?,
+    }
+    let fails = |report: &Report| !report.ok || args.strict && !report.findings.is_empty();
+    Ok(if reports.iter().any(fails) { Exit::NotPassed } else { Exit::Done })
+}
+
+impl Report {
+    fn new(scenario: &str, findings: Vec<Finding>) -> Self {
+        Self {
+            scenario: scenario.into(),
+            ok: findings.iter().all(|finding| finding.severity < Severity::Error),
+            findings,
+        }
+    }
+}
+
+/// A report for each file that was asked for and rejected, and the names of the scenarios to check.
+fn select(session: &Session, targets: &[String]) -> Result<(Vec<Report>, Vec<String>)> {
+    let registry = &session.registry;
+    let scenarios = |wanted: &dyn Fn(Option<&Path>) -> bool| -> Vec<String> {
+        let is_wanted = |entry: &&Entry| {
+            entry.info.group == group::SCENARIO && wanted(entry.provider.path.as_deref())
+        };
+        registry.entries().filter(is_wanted).map(|entry| entry.info.id.clone()).collect()
+    };
+    let rejections = |wanted: &dyn Fn(&Path) -> bool| -> Vec<Report> {
+        let rejected = registry
+            .reports()
+            .iter()
+            .filter(|file| file.status == Status::Rejected && wanted(file.path.as_ref()));
+        let finding = |error: &Option<String>| {
+            Finding::error("pack", error.clone().unwrap_or_default(), "mend the file, or remove it")
+        };
+        rejected.map(|file| Report::new(&file.path, vec![finding(&file.error)])).collect()
+    };
+    if targets.is_empty() {
+        let has_files = !registry.reports().is_empty();
+        return Ok((rejections(&|_| true), scenarios(&|path| path.is_some() == has_files)));
+    }
+
+    let (mut reports, mut names) = (Vec::new(), Vec::new());
+    for target in targets {
+        let (path, before) = (Path::new(target), reports.len() + names.len());
+        if registry.get(target).is_some() || !path.exists() {
+            session.find(target)?;
+            names.push(target.clone());
+        } else if path.is_dir() || is_library(path) {
+            let is_within = |file: &Path| is_library(file) && file.starts_with(path);
+            reports.extend(rejections(&is_within));
+            names.extend(scenarios(&|file| file.is_some_and(is_within)));
+            names.extend(
+                walk(path)
+                    .filter(|(file, _)| is_scenario_file(file))
+                    .map(|(file, _)| file.display().to_string()),
+            );
+        } else {
+            names.push(target.clone());
+        }
+        ensure!(
+            reports.len() + names.len() > before,
+            "{target}: there is no scenario in it; a pack's source must be built first, with `soundstage install`"
+        );
+    }
+    Ok((reports, names))
+}
+
+fn in_process(global: &Global, args: &Check, name: &str, record_only: bool) -> Result<Checked> {
+    let mut worker = supervisor::worker()?;
+    worker.args(["check-one", "--log-level=error"]).args(record_only.then_some("--record-only"));
+    worker.args(global.no_builtin.then_some("--no-builtin"));
+    worker
+        .args(global.plugins.iter().flat_map(|folder| ["--plugins".as_ref(), folder.as_os_str()]));
+    worker.args(
+        args.building.files.iter().flat_map(|folder| ["--files".as_ref(), folder.as_os_str()]),
+    );
+    worker.args(args.building.seed.map(|seed| format!("--seed={seed}")));
+    worker.args(args.building.config.as_ref().map(|config| format!("--config={config}")));
+    let mut child = worker
+        .args(["--", name])
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start a worker")?;
+
+    let mut output = Vec::new();
+    child.stdout.take().context("the worker has no output")?.read_to_end(&mut output)?;
+    Ok(match supervisor::decode(child.wait()?) {
+        Ok(_) => serde_json::from_slice(&output)
+            .with_context(|| format!("checking {name} gave no report"))?,
+        Err(broke) => Checked { findings: build_findings(&broke.into()), record: None },
+    })
+}
+
+pub fn check_one(mut session: Session, args: &CheckOne) -> Result<Exit> {
+    let examine = || {
+        let source = session.find(&args.scenario)?;
+        let build = || {
+            source.build(
+                &args.building,
+                &session.builder(&args.building, &args.building.open_files()?, &[]),
+            )
+        };
+        let scenario = build()?;
+        let record = Record::of(&scenario);
+        if args.record_only {
+            return Ok(Checked { findings: Vec::new(), record: Some(record) });
+        }
+        let mut findings = soundstage_check::check(&scenario);
+        let apps =
+            scenario.world().cast().members.iter().map(|app| session.registry.get(app.class.id()));
+        let has_own_code =
+            scenario.origin.is_some() || apps.flatten().any(|app| app.provider.path.is_some());
+        for _ in 0..if has_own_code { REPEATS } else { 0 } {
+            if let Some(finding) = record.compare(&Record::of(&build()?)) {
+                findings.push(finding);
+                return Ok(Checked { findings, record: None });
+            }
+        }
+        Ok(Checked { findings, record: Some(record) })
+    };
+    let checked = examine()
+        .unwrap_or_else(|error| Checked { findings: build_findings(&error), record: None });
+    session.console.value(&checked)?;
+    Ok(Exit::Done)
+}
+
+fn print(console: &mut Console, reports: &[Report]) -> Result<()> {
+    let look = |severity: Option<Severity>| match severity {
+        None => (report::style(Verdict::Pass), "ok"),
+        Some(Severity::Warning) => (report::style(Verdict::Undecided), "warning"),
+        Some(Severity::Error) => (report::style(Verdict::Fail), "error"),
+    };
+    for report in reports {
+        let (style, word) = look(report.findings.iter().map(|finding| finding.severity).max());
+        console.styled(style, &format!("{word:<9}"), &report.scenario)?;
+        for finding in &report.findings {
+            let (style, word) = look(Some(finding.severity));
+            let event = finding
+                .event
+                .as_ref()
+                .map(|event| format!("event `{event}`: "))
+                .unwrap_or_default();
+            console.styled(
+                style,
+                &format!("  {word}"),
+                format!(" [{}] {event}{}", finding.check, finding.message),
+            )?;
+            console.line(format!("    cure: {}", finding.cure))?;
+        }
+    }
+    let count = |severity| {
+        reports
+            .iter()
+            .flat_map(|report| &report.findings)
+            .filter(|f| f.severity == severity)
+            .count()
+    };
+    let (errors, warnings) =
+        (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
+    console.line("")?;
+    console.line(format!("{} checked: {errors}, {warnings}", counted(reports.len(), "scenario")))
+}

@@ -1,0 +1,82 @@
+//! `install`
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use soundstage_api::testing::build_library;
+use soundstage_registry::{is_library, is_scenario_file, plugin_folders, user_folder};
+use soundstage_trace::write_atomically;
+
+use crate::Exit;
+use crate::args::{Global, Install};
+use crate::console::Console;
+use crate::session;
+
+pub fn install(mut console: Console, global: &Global, args: &Install) -> Result<Exit> {
+    ensure!(args.path.exists(), "{}: there is no such file or folder", args.path.display());
+    let source = if args.path.is_dir() {
+        build_library(&args.path, &["--release"])?
+    } else {
+        args.path.clone()
+    };
+    let shown = source.display().to_string();
+    ensure!(
+        is_library(&source) || is_scenario_file(&source),
+        "{shown}: expected a pack's folder, a library (.so, .dylib, .dll) or a scenario file (.json, .json.gz)"
+    );
+    let (_, contents) = session::scanner(true)?
+        .examine(&source)
+        .with_context(|| format!("{shown} was not installed"))?;
+
+    let folder = match args.user {
+        true => user_folder().context("you have no data folder; name one with --plugins")?,
+        false => plugin_folders(&global.plugins).swap_remove(0),
+    };
+    let destination = folder.join(source.file_name().unwrap_or_default());
+    match args.link {
+        true => link(&source, &destination)
+            .with_context(|| format!("cannot link {}", destination.display()))?,
+        false => write_atomically(&destination, &fs::read(&source)?)?,
+    }
+
+    let (name, version) = contents.pack.map(|pack| (pack.name, pack.version)).unzip();
+    if console.json {
+        let ids: Vec<_> = contents.components.iter().map(|component| &component.id).collect();
+        console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids}))?;
+        return Ok(Exit::Done);
+    }
+    console.line(match args.link {
+        true => format!(
+            "Linked {} to {shown}; whatever is built there next is used at once.",
+            destination.display()
+        ),
+        false => format!("Installed {}", destination.display()),
+    })?;
+    let rows = contents
+        .components
+        .into_iter()
+        .map(|component| [component.group, component.id, component.summary]);
+    console.table("  ", &rows.collect::<Vec<_>>())?;
+    Ok(Exit::Done)
+}
+
+/// Made under another name and then renamed, so that the pack is never missing.
+fn link(source: &Path, destination: &Path) -> Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    let (source, folder) =
+        (source.canonicalize()?, std::path::absolute(destination)?.with_file_name(""));
+    fs::create_dir_all(&folder)?;
+    let is_itself =
+        !destination.is_symlink() && destination.canonicalize().is_ok_and(|real| real == source);
+    ensure!(!is_itself, "the library is in the plugins folder already");
+    tempfile::Builder::new()
+        .make_in(folder, |path| symlink(&source, path))?
+        .persist(destination)?;
+    Ok(())
+}

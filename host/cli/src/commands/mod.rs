@@ -1,0 +1,36 @@
+mod check;
+mod install;
+mod list;
+mod new;
+mod play;
+mod run;
+mod show;
+mod traces;
+
+use anyhow::Result;
+use soundstage_api::Pack;
+
+use crate::Exit;
+use crate::args::{Cli, Command};
+use crate::console::Console;
+use crate::session::Session;
+
+pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack]) -> Result<Exit> {
+    let session = |console| Session::open(&global, console, built_in, false);
+    match command {
+        Command::List(args) => list::components(session(console)?, &args),
+        Command::Packs => list::packs(Session::open(&global, console, built_in, true)?, &global),
+        Command::Show(args) => show::show(session(console)?, &args),
+        Command::Run(args) => run::run(session(console)?, &args),
+        Command::Play(args) => play::play(session(console)?, &args),
+        Command::Check(args) => check::check(global.clone(), console, built_in, &args),
+        Command::CheckOne(args) => check::check_one(session(console)?, &args),
+        Command::Judge(args) => traces::judge(session(console)?, &args),
+        Command::Replay(args) => traces::replay(session(console)?, &args),
+        Command::New(args) => new::new(console, &args),
+        Command::Install(args) => install::install(console, &global, &args),
+        Command::Probe { library, report } => {
+            soundstage_registry::run_probe(&library, &report).map(|()| Exit::Done)
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! `new`: a pack that stands alone, made of files that are embedded in this program.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use serde_json::json;
+
+use crate::Exit;
+use crate::args::New;
+use crate::console::Console;
+
+// `TEMPLATE` and `API`, each a list of paths with their text; and the texts `LOCK` and `RUSTFMT`.
+include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
+
+const API_FOLDER: &str = "soundstage-api";
+/// Rust's keywords, and the crates that a pack's source names.
+const RESERVED: &str = "abstract alloc as async await become box break const continue core crate do dyn \
+    else enum extern false final fn for gen if impl in let loop macro match mod move mut override priv \
+    proc_macro pub ref return schemars self serde soundstage_api soundstage_api_macros static std struct \
+    super test trait true try type typeof unsafe unsized use virtual where while yield";
+
+pub fn new(mut console: Console, args: &New) -> Result<Exit> {
+    let folder = args.name.clone().unwrap_or_else(|| PathBuf::from("."));
+    let lines = if args.update { update(&folder)? } else { create(&folder)? };
+    match console.json {
+        true => console.value(
+            &json!({"path": folder.display().to_string(), "api": soundstage_api::abi::VERSION}),
+        )?,
+        false => lines.iter().try_for_each(|line| console.line(line))?,
+    }
+    Ok(Exit::Done)
+}
+
+fn create(folder: &Path) -> Result<Vec<String>> {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    check_name(&name)?;
+    let is_free =
+        !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(
+        is_free,
+        "{} exists already; choose another name, or refresh its API with --update",
+        folder.display()
+    );
+
+    let (crate_name, id) = (name.replace('-', "_"), name.to_snake_case());
+    let rename = |text: &str| {
+        (text.replace("../plugin-api", API_FOLDER))
+            .replace("sdk-template", &name)
+            .replace("sdk_template::", &format!("{crate_name}::"))
+            .replace("sdk_template", &id)
+            .replace("SdkTemplate", &name.to_upper_camel_case())
+    };
+    build_beside(folder, |draft| {
+        for (path, text) in TEMPLATE {
+            // Its own workspace, so that it builds even inside another.
+            let ending = if *path == "Cargo.toml" { "\n[workspace]\n" } else { "" };
+            write(&draft.join(path), &(rename(text) + ending))?;
+        }
+        write(&draft.join(".gitignore"), "/target\n/plugins\n")?;
+        write(&draft.join("rustfmt.toml"), RUSTFMT)?;
+        // The versions that soundstage itself was tested with. Cargo drops those that are not needed.
+        write(&draft.join("Cargo.lock"), LOCK)?;
+        write_api(&draft.join(API_FOLDER))
+    })?;
+    let shown = folder.display();
+    Ok(vec![
+        format!("Created the pack `{name}` in {shown}. Next:"),
+        format!("  (cd {shown} && cargo test)"),
+        format!("  soundstage install {shown}"),
+        format!("  soundstage run {id}_chores --oracle"),
+    ])
+}
+
+fn check_name(name: &str) -> Result<()> {
+    let is_allowed = |letter: char| {
+        letter.is_ascii_lowercase() || letter.is_ascii_digit() || matches!(letter, '-' | '_')
+    };
+    ensure!(
+        name.starts_with(|letter: char| letter.is_ascii_lowercase())
+            && name.chars().all(is_allowed)
+            && name.len() <= 64,
+        "{name:?} cannot be a pack's name: begin with a lower-case letter, and use only those, digits, `-` and `_`"
+    );
+    let crate_name = name.replace('-', "_");
+    ensure!(
+        !RESERVED.split(' ').any(|word| word == crate_name),
+        "Rust has another use for the name `{name}`; try `{name}-pack`"
+    );
+    Ok(())
+}
+
+fn update(folder: &Path) -> Result<Vec<String>> {
+    let api = folder.join(API_FOLDER);
+    ensure!(
+        api.join("Cargo.toml").is_file(),
+        "{} is not a pack made by `soundstage new`: it has no {API_FOLDER} folder",
+        folder.display()
+    );
+    build_beside(&api, write_api)?;
+    Ok(vec![format!(
+        "Refreshed {} to version {}. Build the pack again.",
+        api.display(),
+        soundstage_api::abi::VERSION
+    )])
+}
+
+/// Fills a draft folder, then puts it in the place of `folder`, which is so never left half written.
+fn build_beside(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let build = || -> Result<()> {
+        let parent = std::path::absolute(folder.components().as_path())?.with_file_name("");
+        fs::create_dir_all(&parent)?;
+        let scratch = tempfile::tempdir_in(parent)?;
+        let draft = scratch.path().join("new");
+        fill(&draft)?;
+        if folder.exists() {
+            fs::rename(folder, scratch.path().join("old"))?;
+        }
+        Ok(fs::rename(draft, folder)?)
+    };
+    build().with_context(|| format!("cannot write {}", folder.display()))
+}
+
+fn write_api(folder: &Path) -> Result<()> {
+    API.iter().try_for_each(|(path, text)| write(&folder.join(path), text))
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    fs::create_dir_all(path.with_file_name(""))?;
+    Ok(fs::write(path, text)?)
+}

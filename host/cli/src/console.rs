@@ -1,0 +1,134 @@
+//! Standard output and standard error. Text from packs, files and agents never reaches a terminal raw.
+
+use std::fmt;
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use clap::builder::styling::Style;
+use serde::Serialize;
+
+use crate::args::{Global, LogLevel};
+
+pub struct Console {
+    out: Box<dyn Write>,
+    pub json: bool,
+    colour: bool,
+    level: LogLevel,
+}
+
+/// The reader of standard output has gone.
+#[derive(Debug)]
+pub struct Closed;
+
+impl fmt::Display for Closed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("standard output is closed")
+    }
+}
+
+impl std::error::Error for Closed {}
+
+/// Escapes control characters but the line break, and those that reorder text.
+fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| {
+        c.is_control() && c != '\n'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// Writes to standard error, which may be closed too.
+pub fn complain(label: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(message).replace('\n', "\n  "));
+}
+
+/// Takes standard output for ourselves, and points whatever a pack prints at standard error.
+#[cfg(unix)]
+fn private_stdout() -> Result<Box<dyn Write>> {
+    use std::os::fd::AsFd;
+    let ours = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    Ok(Box::new(ours))
+}
+
+#[cfg(not(unix))]
+fn private_stdout() -> Result<Box<dyn Write>> {
+    Ok(Box::new(io::stdout()))
+}
+
+impl Console {
+    pub fn open(global: &Global) -> Result<Self> {
+        let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        Ok(Self { out: private_stdout()?, json: global.json, colour, level: global.log_level })
+    }
+
+    fn write(&mut self, mut line: String) -> Result<()> {
+        line.push('\n');
+        self.out.write_all(line.as_bytes()).and_then(|()| self.out.flush()).map_err(|error| {
+            match error.kind() {
+                io::ErrorKind::BrokenPipe => Closed.into(),
+                _ => anyhow::Error::new(error).context("cannot write the output"),
+            }
+        })
+    }
+
+    /// One JSON value on one line. JSON escapes most control characters itself; this does the rest.
+    pub fn value(&mut self, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value)?;
+        self.write(match json.contains(char::is_control) {
+            true => (json.chars().filter(|c| *c >= ' '))
+                .map(
+                    |c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.to_string() },
+                )
+                .collect(),
+            false => json,
+        })
+    }
+
+    pub fn line(&mut self, text: impl AsRef<str>) -> Result<()> {
+        self.styled(Style::new(), "", text)
+    }
+
+    /// One line that begins in a style. A line break in the text cannot start another.
+    pub fn styled(&mut self, style: Style, head: &str, rest: impl AsRef<str>) -> Result<()> {
+        let style = if self.colour { style } else { Style::new() };
+        let [head, rest] = [head, rest.as_ref()].map(|text| printable(text).replace('\n', "\\n"));
+        self.write(format!("{style}{head}{style:#}{rest}").trim_end().into())
+    }
+
+    pub fn heading(&mut self, text: &str) -> Result<()> {
+        self.line("")?;
+        self.styled(Style::new().bold(), text, "")
+    }
+
+    /// Rows with their columns aligned.
+    pub fn table<const N: usize>(&mut self, indent: &str, rows: &[[String; N]]) -> Result<()> {
+        const MAX_PADDING: usize = 48;
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: [usize; N] = std::array::from_fn(|column| width(column).min(MAX_PADDING));
+        rows.iter().try_for_each(|row| {
+            let cells: Vec<_> =
+                row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            self.line(format!("{indent}{}", cells.join("  ")))
+        })
+    }
+
+    pub fn log(&self, level: LogLevel, message: &str) {
+        let label = match level {
+            LogLevel::Error => "error",
+            LogLevel::Warn => "warning",
+            LogLevel::Info => "info",
+            LogLevel::Debug => "debug",
+        };
+        if level <= self.level {
+            complain(label, message);
+        }
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.log(LogLevel::Warn, message);
+    }
+}

@@ -1,0 +1,62 @@
+//! The `soundstage` command.
+
+mod args;
+mod commands;
+mod console;
+mod report;
+mod session;
+mod supervisor;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use soundstage_api::Pack;
+use soundstage_engine::Broke;
+use soundstage_judge::Verdict;
+
+use args::Cli;
+use console::Console;
+
+/// The exit codes of every command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    NotPassed = 1,
+    BadInput = 2,
+    Broke = 3,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Done,
+            Verdict::Undecided | Verdict::Fail => Self::NotPassed,
+            Verdict::Error => Self::Broke,
+        }
+    }
+}
+
+impl From<&anyhow::Error> for Exit {
+    fn from(error: &anyhow::Error) -> Self {
+        if error.downcast_ref::<Broke>().is_some() { Self::Broke } else { Self::BadInput }
+    }
+}
+
+/// Runs the command line, with these packs built in.
+pub fn main(built_in: &'static [Pack]) -> ExitCode {
+    let cli = Cli::parse();
+    let is_worker = supervisor::become_worker();
+    let result = if cli.command.runs_pack_code() && !is_worker {
+        supervisor::supervise(&cli)
+    } else {
+        Console::open(&cli.global).and_then(|console| commands::dispatch(cli, console, built_in))
+    };
+    let exit = result.unwrap_or_else(|error| {
+        // Whoever was reading has stopped, and wants to hear no more.
+        if error.downcast_ref::<console::Closed>().is_none() {
+            console::complain("error", &format!("{error:#}"));
+        }
+        Exit::from(&error)
+    });
+    ExitCode::from(if is_worker { supervisor::encode(exit) } else { exit as u8 })
+}

@@ -1,0 +1,134 @@
+//! What the commands share: the registry, and the way from a name to a scenario.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use soundstage_api::Pack;
+use soundstage_api::wire::{ComponentSpec, group};
+use soundstage_are::Document;
+use soundstage_engine::{Catalog, Component};
+use soundstage_episode::{Build, Scenario};
+use soundstage_models::{Client, ModelSpec};
+use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file, plugin_folders};
+use soundstage_text_judge::Referee;
+use soundstage_trace::SuppliedFiles;
+
+use crate::args::{Building, Global, Judging, LogLevel};
+use crate::console::Console;
+
+pub struct Session {
+    pub console: Console,
+    pub registry: Registry,
+}
+
+/// What a scenario's name led to.
+pub enum Source {
+    Pack(Arc<Component>),
+    File(String, Box<Document>),
+}
+
+pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
+    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    Ok(Scanner {
+        cache: Cache::open()?,
+        prober: Prober { program, args: vec!["probe".into()] },
+        retry_rejected,
+    })
+}
+
+pub fn referee(judging: &Judging) -> Result<Referee> {
+    let (provider, endpoint) = (judging.judge_provider.clone(), judging.judge_endpoint.clone());
+    let client = judging
+        .judge_model
+        .clone()
+        .map(|model| Client::new(&ModelSpec { model, provider, endpoint }));
+    Ok(Referee::new(
+        client.transpose().context("the judge model")?,
+        judging.judge_votes.unwrap_or(1),
+        judging.fallback(),
+    ))
+}
+
+impl Session {
+    pub fn open(
+        global: &Global,
+        console: Console,
+        built_in: &[Pack],
+        retry_rejected: bool,
+    ) -> Result<Self> {
+        for folder in &global.plugins {
+            ensure!(folder.exists(), "--plugins {}: there is no such folder", folder.display());
+        }
+        let folders = plugin_folders(&global.plugins);
+        folders.iter().for_each(|folder| {
+            console.log(LogLevel::Debug, &format!("looking in {}", folder.display()))
+        });
+        let built_in = if global.no_builtin { &[] } else { built_in };
+        let registry = Registry::scan(&folders, built_in, scanner(retry_rejected)?)?;
+        for report in registry.reports() {
+            let news = report
+                .error
+                .clone()
+                .unwrap_or_else(|| format!("{} components", report.components.len()));
+            console.log(LogLevel::Info, &format!("{}: {news}", report.path));
+        }
+        registry.warnings().iter().for_each(|warning| console.warn(warning));
+        Ok(Self { console, registry })
+    }
+
+    /// An id wins over a file of the same name, which can be written `./name`.
+    pub fn find(&self, name: &str) -> Result<Source> {
+        let file = |path: &Path| {
+            Ok(Source::File(path.display().to_string(), soundstage_are::read_file(path)?.into()))
+        };
+        let path = Path::new(name);
+        if self.registry.get(name).is_none()
+            && (path.is_file() || is_scenario_file(path) || path.components().count() > 1)
+        {
+            return file(path);
+        }
+        let provider = &self.registry.find(group::SCENARIO, name)?.provider;
+        match (&provider.pack, &provider.path) {
+            (None, Some(path)) => file(path),
+            _ => Ok(Source::Pack(self.registry.component(group::SCENARIO, name)?)),
+        }
+    }
+
+    pub fn builder(
+        &self,
+        building: &Building,
+        files: &Arc<SuppliedFiles>,
+        evaluators: &[ComponentSpec],
+    ) -> Build<'_> {
+        Build {
+            catalog: &self.registry,
+            files: files.clone(),
+            seed: building.seed,
+            evaluators: evaluators.to_vec(),
+        }
+    }
+}
+
+impl Source {
+    pub fn build(&self, building: &Building, build: &Build) -> Result<Arc<Scenario>> {
+        let scenario = match self {
+            Self::Pack(component) => Scenario::from_pack(
+                component,
+                building.config.as_ref().unwrap_or(&serde_json::json!({})),
+                build,
+            )?,
+            Self::File(path, document) => {
+                ensure!(building.config.is_none(), "{path}: a scenario file takes no --config");
+                document.to_scenario(build).with_context(|| path.clone())?
+            }
+        };
+        Ok(Arc::new(scenario))
+    }
+}
+
+impl Building {
+    pub fn open_files(&self) -> Result<Arc<SuppliedFiles>> {
+        SuppliedFiles::new(self.files.as_deref()).map(Arc::new)
+    }
+}

@@ -1,0 +1,75 @@
+//! Commands that run pack code do so in a child process. If that crashes, overflows its stack or calls
+//! `exit`, the user still gets a verdict and a true exit code.
+
+use std::env;
+use std::process::{Command as Process, ExitStatus};
+
+use anyhow::{Context, Result};
+use soundstage_engine::Broke;
+use soundstage_episode::Outcome;
+
+use crate::Exit;
+use crate::args::{Cli, Command, Play, Run};
+use crate::console::Console;
+use crate::report;
+
+/// Holds the supervisor's process id.
+const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
+/// Added to a worker's exit code, to tell it from any that a pack or the system gives.
+const ENDED_WELL: u8 = 100;
+
+/// Whether this process is a worker. If so, it will not outlive its supervisor.
+pub fn become_worker() -> bool {
+    let is_worker = env::var(WORKER).is_ok_and(|supervisor| is_parent(&supervisor));
+    #[cfg(target_os = "linux")]
+    if is_worker {
+        let _ =
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+    }
+    is_worker
+}
+
+/// The variable is inherited by whatever a pack starts, and means nothing there.
+fn is_parent(process: &str) -> bool {
+    #[cfg(unix)]
+    return process == std::os::unix::process::parent_id().to_string();
+    #[cfg(not(unix))]
+    return !process.is_empty();
+}
+
+/// This program, to be started as a worker.
+pub fn worker() -> Result<Process> {
+    let mut worker =
+        Process::new(env::current_exe().context("cannot find this program's own file")?);
+    worker.env(WORKER, std::process::id().to_string());
+    Ok(worker)
+}
+
+pub fn encode(exit: Exit) -> u8 {
+    ENDED_WELL + exit as u8
+}
+
+pub fn decode(status: ExitStatus) -> Result<Exit, Broke> {
+    let exits = [Exit::Done, Exit::NotPassed, Exit::BadInput, Exit::Broke];
+    exits.into_iter().find(|exit| status.code() == Some(encode(*exit).into())).ok_or_else(|| {
+        Broke(format!("a pack crashed or ended the process ({status}); look in its code for unbounded recursion, `unsafe` or `exit`"))
+    })
+}
+
+pub fn supervise(cli: &Cli) -> Result<Exit> {
+    let status =
+        worker()?.args(env::args_os().skip(1)).status().context("cannot start a worker process")?;
+    let (broke, playing) = match (decode(status), &cli.command) {
+        (Ok(exit), _) => return Ok(exit),
+        (Err(broke), Command::Run(Run { playing, .. }) | Command::Play(Play { playing, .. })) => {
+            (broke, playing)
+        }
+        (Err(broke), _) => return Err(broke.into()),
+    };
+    let mut console = Console::open(&cli.global)?;
+    console.json |= matches!(cli.command, Command::Play(_));
+    report::outcome(
+        &mut console,
+        &Outcome::broken(&playing.scenario, playing.building.seed.unwrap_or(0), broke.0),
+    )
+}

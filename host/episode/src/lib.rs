@@ -1,0 +1,12 @@
+//! One world being played, and its verdict. Every door to soundstage is a thin layer over this.
+//!
+//! Like the engine, it does no I/O: files and judge models are reached through what the caller
+//! passes in. Pack code runs in the caller's process.
+
+mod episode;
+mod outcome;
+mod scenario;
+
+pub use episode::{Action, Episode, Observation, Settings, ToolDefinition};
+pub use outcome::{Ending, Outcome, oracle_criterion};
+pub use scenario::{Build, Origin, Scenario};

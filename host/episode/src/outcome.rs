@@ -1,0 +1,181 @@
+//! Gathers every judge's criteria into one verdict.
+
+use serde::{Deserialize, Serialize};
+use soundstage_api::wire::{Caller, ContentCheck, Finding};
+use soundstage_engine::{Broke, Driver, End, Log, Unfired, World};
+use soundstage_judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
+
+use crate::{Episode, Scenario};
+
+/// The one criterion of a run in which a pack broke.
+const PACK: &str = "pack";
+
+/// What `run --json` prints. It holds no wall-clock figure, so equal runs give equal outcomes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub scenario: String,
+    pub verdict: Verdict,
+    /// Those of the criteria that decided the verdict.
+    pub reasons: Vec<String>,
+    pub criteria: Vec<Criterion>,
+    /// Absent if the run was not played here.
+    pub ended: Option<Ending>,
+    pub seed: u64,
+    /// How many calls the agent made.
+    pub calls: usize,
+    pub unfired: Vec<Unfired>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    /// Unix seconds in the world.
+    pub time: f64,
+    pub cause: String,
+}
+
+impl Outcome {
+    pub fn new(scenario: &str, seed: u64, mut criteria: Vec<Criterion>) -> Self {
+        if criteria.is_empty() {
+            let reason =
+                "nothing judges this scenario: it has no oracle steps, validation or validators";
+            criteria.push(Criterion::new("scenario", Verdict::Undecided, reason));
+        }
+        let verdict =
+            criteria.iter().map(|criterion| criterion.verdict).fold(Verdict::Pass, Verdict::max);
+        let deciding = criteria.iter().filter(|criterion| criterion.verdict == verdict);
+        let reasons = deciding
+            .flat_map(|Criterion { name, reasons, .. }| {
+                reasons.iter().map(move |reason| format!("{name}: {reason}"))
+            })
+            .collect();
+        let (unfired, warnings) = (Vec::new(), Vec::new());
+        Self {
+            scenario: scenario.into(),
+            verdict,
+            reasons,
+            criteria,
+            ended: None,
+            seed,
+            calls: 0,
+            unfired,
+            warnings,
+        }
+    }
+
+    /// For a run in which a pack broke.
+    pub fn broken(scenario: &str, seed: u64, how: impl Into<String>) -> Self {
+        Self::new(scenario, seed, vec![Criterion::new(PACK, Verdict::Error, how)])
+    }
+
+    pub fn is_broken(&self) -> bool {
+        matches!(&self.criteria[..], [Criterion { name, verdict: Verdict::Error, .. }] if name == PACK)
+    }
+
+    pub(crate) fn of(episode: &Episode) -> Self {
+        let (scenario, world) = (&episode.scenario, &episode.world);
+        let criteria = criteria(episode)
+            .unwrap_or_else(|Broke(how)| vec![Criterion::new(PACK, Verdict::Error, how)]);
+        Self {
+            ended: world.end().map(|end| Ending { time: world.now(), cause: describe(end, world) }),
+            calls: world.log().iter().filter(|entry| entry.caller == Caller::Agent).count(),
+            unfired: world.unfired(),
+            ..Self::new(&scenario.id, scenario.seed, criteria)
+        }
+    }
+}
+
+fn criteria(episode: &Episode) -> Result<Vec<Criterion>, Broke> {
+    let (scenario, world, text_judge) = (&episode.scenario, &episode.world, &*episode.text_judge);
+    if let Some(End::Broke(broke)) = world.end() {
+        return Err(broke.clone());
+    }
+    let mut criteria = Vec::new();
+    if world.plan().judged_by_oracle {
+        criteria.push(oracle_criterion(scenario, world.log(), text_judge));
+    } else if episode.driver == Driver::Oracle {
+        criteria.extend(unsound(world));
+    }
+    criteria.extend(world.watch_results().into_iter().map(|result| {
+        Criterion::new(
+            result.name,
+            if result.passed { Verdict::Pass } else { Verdict::Fail },
+            result.detail,
+        )
+    }));
+
+    let mut findings = world.validate()?;
+    if world.plan().validates && findings.is_empty() {
+        criteria.push(Criterion::new("validation", Verdict::Undecided, "it names no criterion"));
+    }
+    for evaluator in &scenario.evaluators {
+        findings.extend(world.evaluate(evaluator)?);
+    }
+    criteria.extend(findings.into_iter().map(|finding| decide(finding, text_judge)));
+    Ok(criteria)
+}
+
+/// Whether a log matches the oracle's run.
+pub fn oracle_criterion(scenario: &Scenario, log: &Log, text_judge: &dyn TextJudge) -> Criterion {
+    let rubric = scenario.rubric();
+    unsound(rubric.reference()).unwrap_or_else(|| {
+        let mut judgement = rubric.judge(log, scenario.world().plan().turns.len(), text_judge);
+        if judgement.verdict == Verdict::Pass {
+            judgement.reasons.push(match judgement.results.len() {
+                0 => "no write was needed, and none was made".into(),
+                1 => "the one write that was needed was made, and no other".into(),
+                count => format!("all {count} writes that were needed were made, and no other"),
+            });
+        }
+        Criterion { name: "oracle".into(), verdict: judgement.verdict, reasons: judgement.reasons }
+    })
+}
+
+fn unsound(oracle_run: &World) -> Option<Criterion> {
+    let reasons = failed_events(oracle_run);
+    (!reasons.is_empty()).then(|| Criterion {
+        name: "scenario".into(),
+        verdict: Verdict::Error,
+        reasons,
+    })
+}
+
+fn decide(
+    Finding { name, passed, rationale, content }: Finding,
+    text_judge: &dyn TextJudge,
+) -> Criterion {
+    let (verdict, reason) = match content {
+        None if passed => (Verdict::Pass, "met".into()),
+        None => (Verdict::Fail, "not met".into()),
+        Some(ContentCheck { requirement, text }) => {
+            match text_judge.rule(&Question::Content { requirement: requirement.clone(), text }) {
+                Ruling::Accept => (Verdict::Pass, format!("met {requirement:?}")),
+                Ruling::Reject(grounds) => {
+                    (Verdict::Fail, format!("not met {requirement:?}; {grounds}"))
+                }
+                Ruling::Undecided => {
+                    (Verdict::Undecided, format!("only a judge model can check {requirement:?}"))
+                }
+                Ruling::Error(error) => (Verdict::Error, error),
+            }
+        }
+    };
+    Criterion::new(
+        name,
+        verdict,
+        if rationale.is_empty() { reason } else { format!("{reason} ({rationale})") },
+    )
+}
+
+fn describe(end: &End, world: &World) -> String {
+    let id = |event: &usize| &world.plan().events[*event].id;
+    match end {
+        End::Answered => "the last turn was answered".into(),
+        End::Finished => "no more was done".into(),
+        End::TurnFailed => format!("turn {} did not pass", world.replies()),
+        End::TimeUp => "the scenario's duration was over".into(),
+        End::Stopped(event) => format!("`{}` stopped it", id(event)),
+        End::ValidatorFailed(event) => format!("the validator `{}` failed", id(event)),
+        End::Broke(_) => "a pack broke".into(),
+    }
+}

@@ -1,0 +1,5 @@
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    soundstage_cli::main(&[soundstage_standard_apps::PACK, soundstage_examples::PACK])
+}

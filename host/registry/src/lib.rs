@@ -1,0 +1,18 @@
+//! Finds packs and scenario files, and loads them safely.
+//!
+//! A scan never fails because of a file: it gives the good ones, and a report on each. What a file
+//! holds is cached by its content, so only a new library is probed, and only a used one is loaded.
+
+mod cache;
+mod folders;
+mod library;
+mod probe;
+mod registry;
+mod scan;
+mod sniff;
+
+pub use cache::Cache;
+pub use folders::{plugin_folders, user_folder};
+pub use probe::{Prober, run_probe};
+pub use registry::{Entry, FileReport, Provider, Registry, Status};
+pub use scan::{Contents, Scanner, is_library, is_scenario_file, walk};

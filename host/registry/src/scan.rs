@@ -1,0 +1,139 @@
+//! Walks folders, and finds out what each file holds.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use soundstage_api::wire::{ComponentInfo, PackInfo, group};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::cache::digest;
+use crate::probe::Finding;
+use crate::{Cache, Prober, sniff};
+
+const MAX_LIBRARY_BYTES: u64 = 1 << 30;
+/// How many files are looked at side by side, so that packs that hang do not take turns.
+const AT_ONCE: usize = 8;
+
+/// What a good file holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Contents {
+    /// Absent for a scenario file.
+    pub pack: Option<PackInfo>,
+    pub components: Vec<ComponentInfo>,
+}
+
+pub struct Scanner {
+    pub cache: Cache,
+    pub prober: Prober,
+    /// Look again at files that were rejected before, in case the cause lay outside the file.
+    pub retry_rejected: bool,
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_library(path: &Path) -> bool {
+    has_ending(path, &[".so", ".dll", ".dylib"])
+}
+
+pub fn is_scenario_file(path: &Path) -> bool {
+    has_ending(path, &[".json", ".json.gz"])
+}
+
+/// The libraries and scenario files under a folder, in the order of their names, each with the error
+/// that it gave if it could not be reached.
+pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
+    let is_skipped = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_spare = entry.file_type().is_dir() && matches!(&*name, "examples" | "target");
+        entry.depth() > 0 && (name.starts_with('.') || is_spare)
+    };
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(move |entry| !is_skipped(entry)).filter_map(|entry| match entry {
+        Ok(entry) => {
+            let is_wanted = !entry.file_type().is_dir() && (is_library(entry.path()) || is_scenario_file(entry.path()));
+            is_wanted.then(|| (entry.into_path(), None))
+        }
+        // A link back to a folder above has no I/O error, and leads to nothing new.
+        Err(error) => {
+            let (path, cause) = (error.path()?, error.io_error()?);
+            let is_missing_root = error.depth() == 0 && cause.kind() == std::io::ErrorKind::NotFound;
+            let message = match path.is_symlink() {
+                true => format!("it is a link that leads nowhere ({cause}); build the pack again, or remove the link"),
+                false => format!("it cannot be read ({cause}); check its permissions"),
+            };
+            (!is_missing_root).then(|| (path.into(), Some(message)))
+        }
+    })
+}
+
+impl Scanner {
+    pub(crate) fn examine_all(&self, paths: &[PathBuf]) -> Vec<Result<(String, Contents)>> {
+        let batches = paths.chunks(AT_ONCE).flat_map(|batch| {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> =
+                    batch.iter().map(|path| scope.spawn(|| self.examine(path))).collect();
+                let joined = threads.into_iter().map(|thread| thread.join());
+                joined
+                    .map(|found| found.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    .collect::<Vec<_>>()
+            })
+        });
+        batches.collect()
+    }
+
+    /// A file's digest and contents. The error is one line: the cause, then the cure.
+    pub fn examine(&self, path: &Path) -> Result<(String, Contents)> {
+        let bytes = read(path)?;
+        let digest = digest(&bytes);
+        // The same bytes mean different things under the two kinds of name.
+        let key = format!("{digest}-{}", if is_library(path) { "library" } else { "scenario" });
+        let finding = match self.cache.recall::<Finding>(&key) {
+            Some(known) if known.is_ok() || !self.retry_rejected => known,
+            _ => {
+                let finding = match is_library(path) {
+                    true => self.probe(&digest, &bytes)?,
+                    false => describe_scenario(&bytes),
+                };
+                self.cache.note(&key, &finding);
+                finding
+            }
+        };
+        Ok((digest, finding.map_err(|reason| anyhow!(reason))?))
+    }
+
+    fn probe(&self, digest: &str, library: &[u8]) -> Result<Finding> {
+        match sniff::check(library) {
+            Ok(()) => self.prober.probe(&self.cache.copy(digest, library)?, &self.cache),
+            Err(error) => Ok(Err(error.to_string())),
+        }
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |error| anyhow!("it cannot be read ({error}); check its path and permissions");
+    let about = fs::metadata(path).map_err(unreadable)?;
+    let limit = if is_library(path) { MAX_LIBRARY_BYTES } else { soundstage_are::MAX_BYTES };
+    ensure!(about.is_file(), "it is not a regular file; remove it");
+    ensure!(about.len() <= limit, "it is larger than the limit of {} MiB; remove it", limit >> 20);
+    fs::read(path).map_err(unreadable)
+}
+
+fn describe_scenario(bytes: &[u8]) -> Finding {
+    const SUMMARY_LENGTH: usize = 200;
+    let document = soundstage_are::decode(bytes)
+        .map_err(|error| format!("{error:#}; mend it, or move it elsewhere"))?;
+    let words: Vec<_> = document.task().unwrap_or_default().split_whitespace().collect();
+    let scenario = ComponentInfo {
+        id: document.id().into(),
+        group: group::SCENARIO.into(),
+        summary: words.join(" ").chars().take(SUMMARY_LENGTH).collect(),
+        tags: document.metadata.definition.tags.clone(),
+        ..ComponentInfo::default()
+    };
+    Ok(Contents { pack: None, components: vec![scenario] })
+}

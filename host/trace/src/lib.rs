@@ -1,0 +1,14 @@
+//! Records a run, judges it again, and replays it.
+//!
+//! A trace holds the scenario and every input of the run: the agent's calls, the judge model's
+//! answers, and the bytes of the files that were read. It needs nothing else but the packs.
+
+mod files;
+mod record;
+mod replay;
+mod trace;
+
+pub use files::SuppliedFiles;
+pub use record::{Agent, Recording, write_atomically};
+pub use replay::{Difference, Replay};
+pub use trace::Trace;

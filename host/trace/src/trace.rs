@@ -1,0 +1,99 @@
+//! Reading a trace, ours or ARE's, and judging it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use soundstage_api::wire::{Caller, ComponentSpec};
+use soundstage_are::Document;
+use soundstage_engine::{Catalog, Log};
+use soundstage_episode::{Build, Outcome, Scenario, oracle_criterion};
+use soundstage_text_judge::{Fallback, Referee};
+
+use crate::SuppliedFiles;
+use crate::record::Run;
+
+/// A recorded run, with its scenario built.
+pub struct Trace {
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) log: Log,
+    /// Absent if ARE wrote the trace.
+    pub(crate) run: Option<Run>,
+}
+
+impl Trace {
+    /// `evaluators` judge it beside those that the run had.
+    pub fn open(
+        document: &Document,
+        catalog: &dyn Catalog,
+        files: SuppliedFiles,
+        evaluators: &[ComponentSpec],
+    ) -> Result<Self> {
+        let run = document.soundstage.as_ref().and_then(|ours| ours.run.clone());
+        let run: Option<Run> =
+            run.map(serde_json::from_value).transpose().context("at `soundstage.run`")?;
+        let mut all_evaluators = Vec::new();
+        if let Some(run) = &run {
+            files.recall(run.files.clone());
+            all_evaluators.clone_from(&run.evaluators);
+        }
+        all_evaluators.retain(|earlier| !evaluators.contains(earlier));
+        all_evaluators.extend_from_slice(evaluators);
+
+        let scenario = document.to_scenario(&Build {
+            catalog,
+            files: Arc::new(files),
+            seed: None,
+            evaluators: all_evaluators,
+        })?;
+        let log = document.recorded(scenario.world())?;
+        Ok(Self { scenario: Arc::new(scenario), log, run })
+    }
+
+    /// How the run settled free text that no model had judged.
+    pub fn soft(&self) -> Fallback {
+        self.run.as_ref().map(|run| run.soft).unwrap_or_default()
+    }
+
+    /// A referee that knows the answers in this trace.
+    pub(crate) fn brief(&self, referee: &Referee) -> Arc<Referee> {
+        let referee = referee.fresh();
+        referee.remember(self.run.iter().flat_map(|run| run.answers.clone()));
+        Arc::new(referee)
+    }
+
+    /// The oracle is matched against the record. Any other judge needs the world, which is got by
+    /// playing the record again.
+    pub fn judge(&self, referee: &Referee) -> Outcome {
+        let (scenario, referee) = (&self.scenario, self.brief(referee));
+        let recorded = self.run.as_ref().map(|run| &run.outcome);
+        if let Some(broken) = recorded.filter(|outcome| outcome.is_broken()) {
+            return broken.clone();
+        }
+        let mut outcome = if scenario.is_judged_by_oracle_alone() {
+            Outcome::new(
+                &scenario.id,
+                scenario.seed,
+                vec![oracle_criterion(scenario, &self.log, &*referee)],
+            )
+        } else {
+            let replay = self.play(referee);
+            let doubt = replay
+                .difference
+                .map(|difference| format!("judged from a replay that differs: {difference}"));
+            Outcome { warnings: doubt.into_iter().collect(), ..replay.outcome }
+        };
+        outcome.calls = self.log.iter().filter(|entry| entry.caller == Caller::Agent).count();
+        match recorded {
+            Some(recorded) => {
+                (outcome.ended, outcome.unfired) =
+                    (recorded.ended.clone(), recorded.unfired.clone());
+                outcome.warnings.extend(recorded.warnings.clone());
+            }
+            None if self.log.is_empty() => outcome
+                .warnings
+                .push("the file has no `completed_events`: it records no run".into()),
+            None => {}
+        }
+        outcome
+    }
+}
