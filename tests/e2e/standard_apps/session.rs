@@ -147,8 +147,7 @@ impl Session {
         let reply: Value = serde_json::from_str(&line).expect("`play` has stopped answering");
         self.time = reply["time"].as_f64().unwrap_or(self.time);
         for notification in reply["notifications"].as_array().into_iter().flatten() {
-            let text = notification.get("text").unwrap_or(notification);
-            self.notifications.push(text.as_str().unwrap().into());
+            self.notifications.push(notification["text"].as_str().unwrap().into());
         }
         reply
     }
