@@ -10,6 +10,7 @@ mod document;
 mod export;
 mod planned;
 mod python;
+mod restore;
 mod source;
 mod subset;
 

@@ -128,6 +128,7 @@ impl Document {
         }
         let definition = &self.metadata.definition;
         let mut events = self.events.iter().map(Event::to_spec).collect::<Result<Vec<_>>>()?;
+        self.restore_placeholders(&mut events);
         let mut ids: HashSet<String> = events.iter().map(|event| event.id.clone()).collect();
         let stand_ins =
             self.metadata.execution.iter().flat_map(|execution| &execution.placeholders);

@@ -1,0 +1,129 @@
+//! Runs the real binary in a folder of its own, with real shared libraries.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Once;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_soundstage");
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A path under the reference data beside the checkout; `None`, with a note, if that is not there.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = Path::new(ROOT).join("../shared/data").join(path);
+    if !path.exists() {
+        // Written directly, since the test runner hides `eprintln!` of a test that passes.
+        writeln!(std::io::stderr(), "skipped: {} is not there", path.display()).unwrap();
+    }
+    path.exists().then_some(path)
+}
+
+/// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
+pub fn library(name: &str) -> PathBuf {
+    static BUILD: Once = Once::new();
+    let folder = Path::new(BINARY).parent().unwrap();
+    BUILD.call_once(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "--workspace", "--lib"]).current_dir(ROOT);
+        cargo.args(folder.ends_with("release").then_some("--release"));
+        assert!(cargo.status().unwrap().success(), "the packs do not build");
+    });
+    folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
+}
+
+/// An empty folder that is also the user's home, so no test sees another's packs or cache.
+pub struct Sandbox(TempDir);
+
+pub struct Output {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Drops a pack of this workspace into `plugins`.
+    pub fn add_pack(&self, name: &str) -> PathBuf {
+        self.write(&format!("plugins/{name}{DLL_SUFFIX}"), fs::read(library(name)).unwrap())
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(self.0.path());
+        command
+            .env("SOUNDSTAGE_CACHE", self.path(".cache"))
+            .env("XDG_DATA_HOME", self.path(".data"));
+        command.env_remove("SOUNDSTAGE_PLUGINS").env_remove("WORKSPACE_PATH");
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Output {
+        self.feed(args, "")
+    }
+
+    pub fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Output {
+        let stdin = fs::File::open(self.write(".stdin", input)).unwrap();
+        Output::of(self.command(args).stdin(Stdio::from(stdin)))
+    }
+
+    /// `play` with these lines in. The last line out is the outcome.
+    pub fn play(&self, args: &[&str], lines: &[Value]) -> Vec<Value> {
+        let input: String = lines.iter().map(|line| format!("{line}\n")).collect();
+        let output = self.feed(&[&["play"], args].concat(), input);
+        assert!(!output.stdout.is_empty(), "play printed nothing: {}", output.stderr);
+        output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+    }
+}
+
+/// A line for `play`.
+pub fn call(tool: &str, args: Value) -> Value {
+    json!({"call": tool, "args": args})
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &(impl ToString + ?Sized), parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from: {text}");
+    }
+}
