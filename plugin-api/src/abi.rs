@@ -118,7 +118,8 @@ pub trait RawScenario: Send + Sync {
     fn request(&self, op: RStr<'_>, json: RStr<'_>, host: &HostRef<'_>) -> Reply;
 }
 
-/// A component of any other group. What it can be asked follows from the interfaces it declares.
+/// A component of any other group. What it can be asked follows from its group and its interfaces.
+/// Unlike the others it may change: an agent moves on with each request.
 #[sabi_trait]
 pub trait RawComponent: Send + Sync {
     #[sabi(last_prefix_field)]

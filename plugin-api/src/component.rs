@@ -1,4 +1,4 @@
-//! What scenarios and evaluators have in common.
+//! What scenarios, agents and evaluators have in common.
 
 use anyhow::{Context, Result};
 use schemars::JsonSchema;

@@ -52,6 +52,7 @@
 //! |---|---|
 //! | Write an app | [`macro@app`], [`Context`], [`Map`] and [`List`] |
 //! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
+//! | Write an agent | [`macro@agent`], [`Seat`], [`model`] |
 //! | Judge any scenario's runs | [`macro@evaluator`] |
 //! | Use email, calendar, files and the other standard apps | [`apps`] |
 //! | Test a pack | [`testing`] |
@@ -61,6 +62,7 @@
 extern crate self as soundstage_api;
 
 pub mod abi;
+mod agent;
 #[allow(missing_docs)] // What the macros call is public, but hidden.
 mod app;
 pub mod apps;
@@ -72,6 +74,7 @@ mod evaluator;
 mod guard;
 mod host;
 pub mod interfaces;
+pub mod model;
 mod registry;
 mod scenario;
 pub mod suggest;
@@ -80,8 +83,9 @@ pub mod time;
 pub mod wire;
 
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
-pub use soundstage_api_macros::{app, evaluator, handle, scenario};
+pub use soundstage_api_macros::{agent, app, evaluator, handle, scenario};
 
+pub use agent::{Agent, Seat};
 pub use app::{App, Context};
 pub use bytes::Bytes;
 pub use call::{ANY, AppClass, Arg, Call, Placeholder, ToolCall, Wildcard};
@@ -104,8 +108,8 @@ pub mod prelude {
 
     pub use crate::{
         ANY, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map, Registry, Result,
-        Stage, ToolCall, Validation, World, anyhow, app, bail, ensure, evaluator, export_pack,
-        scenario,
+        Seat, Stage, ToolCall, Validation, World, agent, anyhow, app, bail, ensure, evaluator,
+        export_pack, scenario,
     };
 }
 

@@ -3,6 +3,7 @@
 use abi_stable::sabi_trait::TD_Opaque;
 
 use crate::abi::{FactoryBox, RawFactory, RegistryRef, Reply};
+use crate::agent::{Agent, AgentFactory};
 use crate::app::{App, AppFactory};
 use crate::component::describe;
 use crate::evaluator::{Evaluator, EvaluatorFactory};
@@ -73,6 +74,11 @@ impl Registry {
     /// Adds a function marked [`#[scenario]`](macro@crate::scenario).
     pub fn scenario<S: Scenario>(&mut self, scenario: S) {
         self.add(describe(&scenario, group::SCENARIO), ScenarioFactory::new(scenario));
+    }
+
+    /// Adds a function marked [`#[agent]`](macro@crate::agent).
+    pub fn agent<A: Agent>(&mut self, agent: A) {
+        self.add(describe(&agent, group::AGENT), AgentFactory::new(agent));
     }
 
     /// Adds a function marked [`#[evaluator]`](macro@crate::evaluator).

@@ -23,9 +23,10 @@ use soundstage_api::Bytes;
 pub use apps::{AppIx, Cast, Member, Target};
 pub use class::{AppClass, Component, Tool};
 pub use json::Json;
-pub use log::{Entry, Log, Notification, NotificationKind};
+pub use log::{Entry, Log};
 pub use plan::{Call, Event, EventIx, Fault, Kind, Plan, Reference, Unsound};
 pub use setup::Setup;
+pub use soundstage_api::wire::{Notification, NotificationKind};
 pub use world::{Driver, End, Evaluator, Level, Rules, Unfired, WatchResult, World};
 
 /// Where components are found by id.

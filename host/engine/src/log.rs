@@ -1,8 +1,7 @@
-//! What happened, and what the agent is told of it.
+//! What happened.
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Object};
 
@@ -45,25 +44,4 @@ impl Entry {
             "error": self.outcome.as_ref().err(),
         })
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Notification {
-    pub time: f64,
-    pub kind: NotificationKind,
-    /// The name of the app that it comes from.
-    pub app: String,
-    pub text: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub attachments: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NotificationKind {
-    /// The user's own words.
-    User,
-    Environment,
-    /// A wait ended with nothing else to tell.
-    Timeout,
 }

@@ -21,6 +21,21 @@ pub fn scenario(options: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     })
 }
 
+/// `#[agent]`
+pub fn agent(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    component(options, item, "`&mut Seat`", |name, body| {
+        quote! {
+            impl ::soundstage_api::Agent for #name {
+                fn play(
+                    &self,
+                    __subject: &mut ::soundstage_api::Seat,
+                    __config: Self::Config,
+                ) -> impl ::core::future::Future<Output = ::soundstage_api::Result<()>> + Send #body
+            }
+        }
+    })
+}
+
 /// `#[evaluator]`
 pub fn evaluator(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     component(options, item, "`&World`", |name, body| {

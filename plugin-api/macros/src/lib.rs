@@ -60,6 +60,15 @@ pub fn scenario(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(component::scenario, options, item)
 }
 
+/// Makes an `async` function an agent, to be passed to `Registry::agent` and chosen with `--agent`.
+///
+/// The function takes `&mut Seat` and, if it can be configured, a struct with `Deserialize` and
+/// `JsonSchema`. It returns `Result<()>`. Its id, summary and tags are given as for a scenario.
+#[proc_macro_attribute]
+pub fn agent(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(component::agent, options, item)
+}
+
 /// Makes a function an evaluator, to be passed to `Registry::evaluator`: a judge that is not tied to
 /// one scenario. A scenario names it with `Stage::evaluate_with`, and a user with `--evaluator`.
 ///

@@ -8,6 +8,7 @@ use serde_json::Value;
 pub mod group {
     pub const SCENARIO: &str = "scenario";
     pub const APP: &str = "app";
+    pub const AGENT: &str = "agent";
     pub const EVALUATOR: &str = "evaluator";
 }
 

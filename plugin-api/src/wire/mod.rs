@@ -6,11 +6,13 @@
 // Fields whose names say it all carry no comment.
 #![allow(missing_docs)]
 
+mod agent;
 mod describe;
 mod ops;
 mod plan;
 mod verdict;
 
+pub use agent::*;
 pub use describe::*;
 pub use ops::*;
 pub use plan::*;

@@ -118,6 +118,18 @@ pub mod to_scenario {
     }
 }
 
+/// Requests from the host to an agent, which is built anew for each episode.
+pub mod to_agent {
+    use crate::wire::{Answer, Briefing, Move};
+
+    ops! {
+        /// Its first move.
+        "begin" Begin { briefing: Briefing } -> Move;
+        /// Its next move, given the answer to the last.
+        "resume" Resume { answer: Answer } -> Move;
+    }
+}
+
 /// Requests from the host to an evaluator.
 pub mod to_evaluator {
     use crate::wire::Finding;
