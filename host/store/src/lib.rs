@@ -1,0 +1,21 @@
+//! The run folder: results that survive a kill or a full disk.
+//!
+//! A file is either replaced whole or grows by whole lines, and a line counts only once its newline
+//! is there. So whatever a crash leaves behind, and whatever a reader sees meanwhile, is a valid run.
+//! One [`Store`] writes a folder; any number of [`Run`]s read it.
+
+mod atomic;
+mod journal;
+mod layout;
+mod lines;
+mod manifest;
+mod row;
+mod run;
+mod store;
+
+pub use atomic::write_atomically;
+pub use journal::Journal;
+pub use manifest::{FORMAT, Manifest, Phase, Planned};
+pub use row::{Row, Seconds};
+pub use run::{Run, is_run_folder};
+pub use store::Store;

@@ -1,0 +1,46 @@
+//! Reading a run folder.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::row::latest_rows;
+use crate::{Manifest, Planned, Row, layout, lines};
+
+/// A run as it stood when opened. It takes no lock, so the run may still be going.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    rows: HashMap<String, Row>,
+}
+
+impl Run {
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        ensure!(
+            is_run_folder(folder),
+            "{} is not a run folder: it has no {}; name the folder that a run wrote (its --out)",
+            folder.display(),
+            layout::MANIFEST
+        );
+        let manifest = Manifest::read(folder)?;
+        let rows = latest_rows(&lines::read_whole_lines(&folder.join(layout::RESULTS))?);
+        Ok(Self { folder: folder.into(), manifest, rows })
+    }
+
+    /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.
+    pub fn episodes(&self) -> impl Iterator<Item = (&Planned, Option<&Row>)> {
+        self.manifest.episodes.iter().map(|planned| (planned, self.rows.get(&planned.key)))
+    }
+}
+
+/// Whether `folder` has a run's manifest, readable by this version or not.
+pub fn is_run_folder(folder: &Path) -> bool {
+    // Other programs write a `manifest.json` too, and a copied run may lack the lock file.
+    folder.join(layout::MANIFEST).is_file()
+        && (folder.join(layout::LOCK).is_file()
+            || folder.join(layout::RESULTS).is_file()
+            || Manifest::read(folder).is_ok())
+}
