@@ -1,0 +1,133 @@
+//! The loop: tell the model the news, ask it, do what it says. The host enforces every limit.
+
+use soundstage_api::model::{Conversation, Message, Reply, ToolSpec};
+use soundstage_api::prelude::*;
+use soundstage_api::wire::{Object, Role};
+
+use crate::protocol::{Protocol, Request, Step, response};
+use crate::{Config, prompt, results};
+
+const CUT_SHORT: &str = "your reply was cut short, so nothing was done. Try again, more briefly.";
+const EMPTY: &str = "your reply was empty, so nothing was done. Take your next step.";
+const NOT_RUN: &str = "this call was not run, because your answer to the user ended the turn";
+
+pub async fn play<P: Protocol>(seat: &mut Seat, config: Config) -> Result<()> {
+    let conversation = P::open(prompt::guidance(seat), seat.tools());
+    let mut player = Player { seat, config, conversation };
+    loop {
+        player.seat.idle().await?;
+        loop {
+            match player.step::<P>().await? {
+                Progress::Working => {}
+                Progress::TurnOver => break,
+                Progress::Finished => return Ok(()),
+            }
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Progress {
+    Working,
+    TurnOver,
+    Finished,
+}
+
+struct Player<'a> {
+    seat: &'a mut Seat,
+    config: Config,
+    conversation: Conversation,
+}
+
+impl Player<'_> {
+    async fn step<P: Protocol>(&mut self) -> Result<Progress> {
+        let news = self.seat.take_notifications();
+        self.conversation.messages.extend(news.iter().map(prompt::notification).map(Message::User));
+        let reply = self.seat.think(&self.conversation).await?;
+        match self.record::<P>(reply) {
+            Step::Calls(requests) => self.call_all(requests).await,
+            Step::Answer(text) => Ok(self.answer(text).await),
+            Step::Malformed(fault) => {
+                self.seat.count_malformed().await?;
+                self.complain(&fault);
+                Ok(Progress::Working)
+            }
+        }
+    }
+
+    /// Reads a reply and adds it to the conversation, in a form that providers take back: they
+    /// refuse an empty message, and one that holds half a call.
+    fn record<P: Protocol>(&mut self, mut reply: Reply) -> Step {
+        let step = if reply.cut_short {
+            reply = Reply::of_text(reply.text);
+            Step::Malformed(CUT_SHORT.into())
+        } else if is_empty(&reply) {
+            Step::Malformed(EMPTY.into())
+        } else {
+            P::read(&mut reply)
+        };
+        if !is_empty(&reply) {
+            self.conversation.messages.push(Message::Assistant(reply));
+        }
+        step
+    }
+
+    async fn call_all(&mut self, requests: Vec<Request>) -> Result<Progress> {
+        let mut progress = Progress::Working;
+        // Pictures wait, as no other message may come between the results of one step.
+        let mut images = Vec::new();
+        for Request { id, tool, args } in requests {
+            let outcome = match args {
+                _ if progress == Progress::TurnOver => Err(anyhow!(NOT_RUN)),
+                Ok(args) => self.seat.call_by_name(&tool, args).await,
+                Err(fault) => {
+                    self.seat.count_malformed().await?;
+                    Err(fault)
+                }
+            };
+            if outcome.is_ok() && self.answering_tools().any(|spec| spec.name == tool) {
+                progress = Progress::TurnOver;
+            }
+            let limit = self.config.max_result_chars;
+            let shown = outcome.map(|result| results::render(result, limit, &mut images));
+            self.conversation.messages.push(response(id, shown));
+        }
+        self.conversation.messages.extend(images.into_iter().map(Message::Image));
+        results::forget_old_images(&mut self.conversation.messages, self.config.max_images);
+        Ok(progress)
+    }
+
+    async fn answer(&mut self, text: String) -> Progress {
+        let way_to_user = (self.answering_tools())
+            .find_map(|tool| Some((tool.name.clone(), first_string_parameter(tool)?.clone())));
+        let Some((tool, parameter)) = way_to_user else { return Progress::Finished };
+        match self.seat.call_by_name(&tool, Object::from_iter([(parameter, text.into())])).await {
+            Ok(_) => Progress::TurnOver,
+            Err(error) => {
+                self.complain(&format!("your answer did not reach the user: {error:#}"));
+                Progress::Working
+            }
+        }
+    }
+
+    fn answering_tools(&self) -> impl Iterator<Item = &ToolSpec> {
+        self.seat.tools().iter().filter(|tool| tool.role == Some(Role::EndsTurn))
+    }
+
+    fn complain(&mut self, fault: &str) {
+        self.conversation.messages.push(Message::User(format!("Error: {fault}")));
+    }
+}
+
+fn is_empty(reply: &Reply) -> bool {
+    reply.calls.is_empty() && reply.text.trim().is_empty()
+}
+
+fn first_string_parameter(tool: &ToolSpec) -> Option<&String> {
+    let takes_string = |schema: &Value| match &schema["type"] {
+        Value::Array(types) => types.iter().any(|name| name == "string"),
+        name => name == "string",
+    };
+    let parameters = tool.parameters["properties"].as_object()?;
+    parameters.iter().find(|(_, schema)| takes_string(schema)).map(|(name, _)| name)
+}
