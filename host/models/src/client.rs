@@ -1,37 +1,35 @@
 //! A model that can be asked.
 
-use std::{fmt, thread};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
-use ureq::http::HeaderMap;
+use anyhow::Result;
+use serde_json::json;
+use soundstage_api::model::{Conversation, Reply};
 
-use crate::conversation::{Conversation, Reply};
-use crate::endpoint::Endpoint;
 use crate::error::{Error, ErrorKind};
 use crate::http::{Response, Transport};
-use crate::key::Key;
-use crate::provider::{LOCAL, Provider};
-use crate::{dotenv, retry, status};
+use crate::limiter::Limiter;
+use crate::retry::{Advice, Retries};
+use crate::spec::ModelSpec;
+use crate::target::Target;
+use crate::{dotenv, status};
 
-/// A proxy may answer with a whole web page.
-const LONGEST_CAUSE: usize = 300;
-
-/// A model as a user names it. It needs a provider, an endpoint or both.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ModelSpec {
-    pub model: String,
-    pub provider: Option<String>,
-    pub endpoint: Option<String>,
-}
-
-/// Clones share their connections.
+/// Any number of threads may call at once. Clones share their connections, their limit on requests in
+/// flight and a fatal error.
 #[derive(Clone)]
 pub struct Client {
-    model: String,
-    provider: &'static Provider,
-    endpoint: Endpoint,
-    key: Option<Key>,
-    transport: Transport,
+    target: Arc<Target>,
+    transport: Arc<Transport>,
+    limiter: Arc<Limiter>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    pub reply: Reply,
+    /// How long the successful attempt took, without failed ones, waits and queueing.
+    pub seconds: f64,
 }
 
 impl Client {
@@ -40,109 +38,86 @@ impl Client {
         Client::with_variables(spec, dotenv::variable)
     }
 
-    /// Like [`Client::new`], but asks `variable` for the key, by a name such as `OPENAI_API_KEY`.
+    /// Like [`Client::new`], but asks `variable` for the likes of `OPENAI_API_KEY`.
     pub fn with_variables(
         spec: &ModelSpec,
         variable: impl Fn(&str) -> Option<String>,
     ) -> Result<Client> {
-        let mut model = spec.model.trim();
-        let provider = match (&spec.provider, &spec.endpoint) {
-            (Some(name), _) => Provider::named(name)?,
-            (None, Some(_)) => Provider::named(LOCAL)?,
-            (None, None) => bail!(
-                "the model `{model}` needs a provider, such as `openai`, `anthropic` or `ollama`, \
-                 or the endpoint of a compatible server"
-            ),
-        };
-        // ARE's way to name a model on a local server. Elsewhere the prefix is part of the name.
-        if spec.provider.is_some() && provider.name == LOCAL {
-            model = model.strip_prefix("openai/").unwrap_or(model);
-        }
-        ensure!(!model.is_empty(), "the model's name is empty");
-
-        let address = (spec.endpoint.as_deref().or(provider.base_url))
-            .with_context(|| format!("the provider `{}` needs an endpoint", provider.name))?;
-        let endpoint = Endpoint::parse(address, provider.format)?;
-
-        let is_hosted = spec.endpoint.is_none() && !endpoint.is_loopback();
-        let key = match provider.key_variable.map(|name| (name, variable(name))) {
-            Some((name, Some(value))) => Some(Key::new(name, &value)?),
-            Some((name, None)) if is_hosted => bail!(
-                "the provider `{}` needs a key; set {name} in the environment or in `./.env`",
-                provider.name
-            ),
-            _ => None,
-        };
-        let transport = Transport::to(&endpoint);
-        Ok(Client { model: model.to_owned(), provider, endpoint, key, transport })
+        let target = Target::of(spec, &variable)?;
+        let headers = target.endpoint.format.headers(target.key.as_ref(), variable)?;
+        let transport = Arc::new(Transport::to(&target.endpoint, headers));
+        Ok(Client { target: Arc::new(target), transport, limiter: Arc::default() })
     }
 
     /// The name that the server is sent.
     pub fn model(&self) -> &str {
-        &self.model
+        &self.target.spec.model
     }
 
-    /// The model's next message. Blocks through any retries.
-    pub fn complete(&self, conversation: &Conversation) -> Result<Reply, Error> {
-        let request = self.endpoint.format.request(&self.model, conversation).to_string();
-        let mut retries_made = 0;
+    /// The model's next message. Blocks through the queue and any retries.
+    ///
+    /// After a [fatal](Error::is_fatal) error, every call returns that error and sends nothing.
+    pub fn complete(&self, conversation: &Conversation) -> Result<Completion, Error> {
+        let request = self.target.request(conversation)?;
+        let mut retries = Retries::default();
         loop {
-            let response = self.transport.post(&self.endpoint, self.key.as_ref(), &request);
-            let (error, headers) = match response {
-                Ok(response) => match self.read(&response) {
-                    Ok(reply) => return Ok(reply),
-                    Err(error) => (error, response.headers),
-                },
-                Err(error) => (error, HeaderMap::new()),
+            let permit = self.limiter.admit()?;
+            let (error, advice) = match self.attempt(&request, conversation) {
+                Ok(completion) => {
+                    permit.grow_limit();
+                    return Ok(completion);
+                }
+                Err(failure) => failure,
             };
-            match retry::wait(error.kind, &headers, retries_made) {
-                Some(wait) => thread::sleep(wait),
-                None => return Err(self.explain(error, retries_made)),
+            if error.is_fatal() {
+                return Err(self.limiter.stop(self.target.explain(error, retries.tries())));
             }
-            retries_made += 1;
+            if error.kind == ErrorKind::Overloaded {
+                permit.halve_limit();
+            }
+            if let Some(wait) = advice.wait() {
+                self.limiter.hold_back_all(wait);
+            }
+            drop(permit);
+            match retries.next_wait(error.kind, advice) {
+                Some(wait) => self.limiter.pause(wait),
+                None => return Err(self.target.explain(error, retries.tries())),
+            }
         }
     }
 
-    fn read(&self, response: &Response) -> Result<Reply, Error> {
-        let json = status::check(response.status, &response.body)?;
-        let mut reply = self.endpoint.format.reply(&json)?;
-        if let Some(key) = self.key.as_ref().filter(|key| !key.is_stand_in()) {
-            reply.text = key.redact(&reply.text);
+    fn attempt(
+        &self,
+        request: &str,
+        conversation: &Conversation,
+    ) -> Result<Completion, (Error, Advice)> {
+        let start = Instant::now();
+        let response = self.transport.post(request).map_err(|error| (error, Advice::default()))?;
+        let seconds = start.elapsed().as_secs_f64();
+        match self.read(&response, conversation) {
+            Ok(reply) => Ok(Completion { reply, seconds }),
+            Err(error) => Err((error, Advice::of(&response.headers))),
+        }
+    }
+
+    fn read(&self, response: &Response, conversation: &Conversation) -> Result<Reply, Error> {
+        let body = status::check(response.status, &response.body)?;
+        let reply = self.target.endpoint.format.reply(&body, conversation)?;
+        // A reply is never rewritten, and this one must reach no trace.
+        if self.target.key.as_ref().is_some_and(|key| key.is_exposed_by(&json!(reply).to_string()))
+        {
+            return Err(Error::new(ErrorKind::Malformed, "the reply repeats the API key"));
         }
         Ok(reply)
-    }
-
-    /// Makes an error fit to show. The key goes first, or the cut could leave half of it.
-    fn explain(&self, Error { kind, cause }: Error, retries_made: u32) -> Error {
-        let cause = self.key.as_ref().map(|key| key.redact(&cause)).unwrap_or(cause);
-        let note = match (kind, self.provider.key_variable, &self.key) {
-            (ErrorKind::Denied, Some(name), Some(_)) => format!(" (the key came from {name})"),
-            (ErrorKind::Denied, Some(name), None) => format!(" ({name} is not set)"),
-            (ErrorKind::Denied, None, _) => {
-                " (no key was sent; name a provider that has one, such as `openai`)".to_owned()
-            }
-            _ if retries_made > 0 => format!(" (tried {} times)", retries_made + 1),
-            _ => String::new(),
-        };
-        Error::new(kind, format!("{}: {}{note}", self.endpoint, short_line(&cause)))
-    }
-}
-
-fn short_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_CAUSE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
     }
 }
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Client")
-            .field("model", &self.model)
-            .field("endpoint", &self.endpoint)
-            .field("key", &self.key)
+            .field("model", &self.model())
+            .field("endpoint", &self.target.endpoint)
+            .field("key", &self.target.key)
             .finish_non_exhaustive()
     }
 }

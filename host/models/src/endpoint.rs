@@ -48,6 +48,11 @@ impl Endpoint {
         (has_scheme || endpoint.is_loopback()).then_some(endpoint)
     }
 
+    pub fn is_openai_chat(&self) -> bool {
+        self.format == Format::Chat
+            && self.url.host().is_some_and(|host| host.eq_ignore_ascii_case("api.openai.com"))
+    }
+
     pub fn is_loopback(&self) -> bool {
         let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
         // Servers print `0.0.0.0` as their address, and it leads to this machine too.

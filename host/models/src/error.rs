@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// No connection, or no answer in time.
     Unreachable,
-    /// Rate limits, overload and server faults that outlasted the retries.
+    /// Rate limits or overload that outlasted the retries.
+    Overloaded,
+    /// Server faults that outlasted the retries.
     Unavailable,
     /// The key is missing, wrong or not good for this model.
     Denied,
@@ -18,22 +20,24 @@ pub enum ErrorKind {
     BadRequest,
     /// Not a reply in the expected format.
     Malformed,
-    Truncated,
-    Refused,
+    /// Chat completions will not take these tools: too many, or none with this model.
+    ToolsRefused,
 }
 
 impl ErrorKind {
     fn cure(self) -> &'static str {
         match self {
             Self::Unreachable => "check the endpoint and that its server is running",
-            Self::Unavailable => "try again later, or with fewer requests at once",
+            Self::Overloaded => "try again later, or with fewer requests at once",
+            Self::Unavailable => "try again later, or look at the server's log",
             Self::Denied => "check the key",
             Self::QuotaSpent => "add credit to the account, or raise its spending limit",
             Self::ContextOverflow => "use a model or a server with a longer context",
-            Self::BadRequest => "check the model's name, the provider and the endpoint",
+            Self::BadRequest => {
+                "check the model's name and settings, the provider and the endpoint"
+            }
             Self::Malformed => "check that the endpoint speaks the provider's format",
-            Self::Truncated => "raise the server's limit on tokens, or use another model",
-            Self::Refused => "use another model",
+            Self::ToolsRefused => "use `--provider openai-responses` or `-a react`",
         }
     }
 }
@@ -48,6 +52,11 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Error {
         Error { kind, cause: cause.into() }
+    }
+
+    /// A bad key or a spent quota: no later request can succeed, so a batch should stop.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self.kind, ErrorKind::Denied | ErrorKind::QuotaSpent)
     }
 }
 

@@ -27,8 +27,9 @@ impl Key {
         &self.secret
     }
 
-    pub fn is_stand_in(&self) -> bool {
-        self.secret.len() < SHORTEST_REAL_KEY
+    /// Whether showing the text would give a real key away.
+    pub fn is_exposed_by(&self, text: &str) -> bool {
+        self.secret.len() >= SHORTEST_REAL_KEY && text.contains(&self.secret)
     }
 
     /// The text with the variable's name wherever the key was.

@@ -1,22 +1,25 @@
 //! A blocking client for hosted and local language models.
 //!
-//! A [`Client`] takes a [`Conversation`] and returns a whole [`Reply`] or an [`Error`] that names a
-//! cure. It retries what can clear by itself, and its key appears in nothing that it returns.
+//! A [`Client`] takes a [`Conversation`](soundstage_api::model::Conversation) and returns a
+//! [`Completion`] or an [`Error`] that names a cure. It retries what can clear by itself, sends no more
+//! at once than its server takes, and its key appears in nothing that it returns.
 
 mod client;
-mod conversation;
 mod dotenv;
 mod endpoint;
 mod error;
 mod http;
 mod key;
+mod limiter;
 mod provider;
 mod retry;
 #[cfg(feature = "scripted")]
 pub mod scripted;
+mod spec;
 mod status;
+mod target;
 mod wire;
 
-pub use client::{Client, ModelSpec};
-pub use conversation::{Conversation, Message, Reply, Usage};
+pub use client::{Client, Completion};
 pub use error::{Error, ErrorKind};
+pub use spec::ModelSpec;

@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_provider() {
-        let manual = include_str!("../../../docs/judge-model.md");
+        let manual = include_str!("../../../docs/models.md");
         for Provider { name, base_url, key_variable, .. } in PROVIDERS {
             let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |")));
             let mut facts = base_url.iter().chain(key_variable);

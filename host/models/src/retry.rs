@@ -1,5 +1,6 @@
 //! Whether to try again, and after how long.
 
+use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime};
 
@@ -7,23 +8,68 @@ use ureq::http::HeaderMap;
 
 use crate::error::ErrorKind;
 
-const RETRIES: u32 = 4;
-/// Fewer, because the usual cause is a wrong address, and that should be told at once.
+/// Enough to outlast a limit by the minute. If a third of all requests are turned away, one call in
+/// 129 million runs out of tries.
+const RETRIES_IF_OVERLOADED: u32 = 16;
+const RETRIES_IF_UNAVAILABLE: u32 = 5;
+/// Few, because the usual cause is a wrong address, and that should be told at once.
 const RETRIES_IF_UNREACHABLE: u32 = 2;
-const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(8);
+const LONGEST_REQUESTED_WAIT: Duration = Duration::from_secs(120);
 
-/// The wait before the next try, or `None` to give up. `headers` are those of the failed try.
-pub fn wait(kind: ErrorKind, headers: &HeaderMap, retries_made: u32) -> Option<Duration> {
-    let allowed = match (kind, header(headers, "x-should-retry")) {
-        (ErrorKind::QuotaSpent, _) | (_, Some("false")) => 0,
-        (ErrorKind::Unavailable, _) | (_, Some("true")) => RETRIES,
-        (ErrorKind::Unreachable, _) => RETRIES_IF_UNREACHABLE,
-        _ => 0,
-    };
-    (retries_made < allowed)
-        .then(|| requested_wait(headers).unwrap_or_else(|| back_off(retries_made)))
-        .filter(|wait| *wait <= LONGEST_WAIT)
+/// What the headers of a failed response say about another try.
+#[derive(Clone, Copy, Default)]
+pub struct Advice {
+    should_retry: Option<bool>,
+    wait: Option<Duration>,
+}
+
+impl Advice {
+    pub fn of(headers: &HeaderMap) -> Advice {
+        match requested_wait(headers) {
+            Some(wait) if wait > LONGEST_REQUESTED_WAIT => {
+                Advice { should_retry: Some(false), wait: None }
+            }
+            wait => {
+                let should_retry = header(headers, "x-should-retry").and_then(|it| it.parse().ok());
+                Advice { should_retry, wait }
+            }
+        }
+    }
+
+    pub fn wait(self) -> Option<Duration> {
+        self.wait
+    }
+}
+
+/// The retries of one call, by kind, so that rate limits do not use up those for a lost connection.
+#[derive(Default)]
+pub struct Retries(HashMap<ErrorKind, u32>);
+
+impl Retries {
+    /// Counts a retry and gives the wait before it, or `None` to give up.
+    pub fn next_wait(&mut self, kind: ErrorKind, advice: Advice) -> Option<Duration> {
+        let allowed = match (kind, advice.should_retry) {
+            (_, Some(false)) => 0,
+            (ErrorKind::Overloaded, _) => RETRIES_IF_OVERLOADED,
+            (ErrorKind::Unavailable, _) | (_, Some(true)) => RETRIES_IF_UNAVAILABLE,
+            (ErrorKind::Unreachable, _) => RETRIES_IF_UNREACHABLE,
+            _ => 0,
+        };
+        let made = self.0.entry(kind).or_default();
+        if *made >= allowed {
+            return None;
+        }
+        let wait = advice.wait.unwrap_or_else(|| back_off(*made));
+        *made += 1;
+        Some(wait)
+    }
+
+    /// The first try included.
+    pub fn tries(&self) -> u32 {
+        1 + self.0.values().sum::<u32>()
+    }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -44,17 +90,20 @@ fn requested_wait(headers: &HeaderMap) -> Option<Duration> {
 /// Doubles each time, less up to a quarter so that parallel callers drift apart.
 fn back_off(retries_made: u32) -> Duration {
     let random = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
-    (FIRST_WAIT * 2_u32.pow(retries_made)).mul_f64(1.0 - random / 4.0)
+    LONGEST_BACK_OFF.min(FIRST_BACK_OFF * 2_u32.pow(retries_made)).mul_f64(1.0 - random / 4.0)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::iter;
+
     use super::*;
 
     fn wait_given(name: &'static str, value: &str) -> Option<f64> {
         let mut headers = HeaderMap::new();
         headers.insert(name, value.parse().unwrap());
-        wait(ErrorKind::Unavailable, &headers, 0).map(|wait| wait.as_secs_f64())
+        let wait = Retries::default().next_wait(ErrorKind::Overloaded, Advice::of(&headers));
+        wait.map(|wait| wait.as_secs_f64())
     }
 
     #[test]
@@ -74,13 +123,15 @@ mod tests {
     }
 
     #[test]
-    fn waits_double_and_then_end() {
-        let waits = |kind| (0..).map_while(move |made| wait(kind, &HeaderMap::new(), made));
-        let seconds: Vec<_> = waits(ErrorKind::Unavailable).map(|it| it.as_secs_f64()).collect();
-        assert_eq!(seconds.len(), 4);
-        for (wait, most) in seconds.into_iter().zip([0.5, 1.0, 2.0, 4.0]) {
-            assert!((most * 0.75..=most).contains(&wait));
+    fn waits_double_up_to_a_ceiling_and_each_kind_has_its_own_count() {
+        let mut retries = Retries::default();
+        let mut waits =
+            |kind| Vec::from_iter(iter::from_fn(|| retries.next_wait(kind, Advice::default())));
+        let overloaded = waits(ErrorKind::Overloaded);
+        assert_eq!(overloaded.len(), 16);
+        for (wait, most) in overloaded.into_iter().zip([0.5, 1.0, 2.0, 4.0, 8.0, 8.0]) {
+            assert!((most * 0.75..=most).contains(&wait.as_secs_f64()));
         }
-        assert!(waits(ErrorKind::Unreachable).sum::<Duration>() < Duration::from_secs(2));
+        assert_eq!(waits(ErrorKind::Unreachable).len(), 2);
     }
 }

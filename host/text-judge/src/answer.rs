@@ -19,7 +19,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(crate) fn ruling(&self) -> Ruling {
+    /// The decision, with the grounds of a rejection.
+    pub fn ruling(&self) -> Ruling {
         if self.accepted {
             return Ruling::Accept;
         }

@@ -4,6 +4,7 @@
 //! that trace again needs no model and gives the same verdict.
 
 mod answer;
+mod consultation;
 mod fence;
 mod marker;
 mod panel;
@@ -11,4 +12,5 @@ mod prompt;
 mod referee;
 
 pub use answer::Answer;
+pub use consultation::{Consultation, JudgeError};
 pub use referee::{Fallback, Referee};

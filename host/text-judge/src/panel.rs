@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use soundstage_api::model::{Conversation, Usage};
 use soundstage_judge::Question;
-use soundstage_models::Client;
+use soundstage_models::{Client, Completion};
 
 use crate::answer::{Answer, closing_words};
+use crate::consultation::{Consultation, JudgeError};
 use crate::marker::{self, Vote};
 use crate::prompt::Prompt;
 
@@ -17,7 +19,15 @@ pub struct Panel {
     votes: u32,
     /// A lock for each question, so that two threads with the same one make one call, while
     /// different questions go out side by side.
-    answers: Mutex<HashMap<String, Arc<Mutex<Option<Answer>>>>>,
+    answers: Mutex<HashMap<String, Arc<Mutex<Option<Consultation>>>>>,
+}
+
+/// What the model has written on one question, and what that cost.
+#[derive(Default)]
+struct Minutes {
+    replies: Vec<String>,
+    usage: Usage,
+    seconds: f64,
 }
 
 impl Panel {
@@ -30,51 +40,73 @@ impl Panel {
     }
 
     /// An error is not cached: the outage may be over by the next episode.
-    pub fn answer(&self, question: &Question) -> Result<Answer, String> {
+    pub fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let slot = lock(&self.answers).entry(question.key()).or_default().clone();
         let mut slot = lock(&slot);
         match &*slot {
-            Some(answer) => Ok(answer.clone()),
+            Some(consultation) => Ok(consultation.clone()),
             None => Ok(slot.insert(self.poll(question)?).clone()),
         }
     }
 
-    fn poll(&self, question: &Question) -> Result<Answer, String> {
+    fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let prompt = Prompt::of(question);
-        let (mut accepts, mut rejects, mut replies) = (0, 0, Vec::new());
+        let (mut accepts, mut rejects, mut minutes) = (0, 0, Minutes::default());
         while accepts + rejects < self.votes || accepts == rejects {
-            match self.vote(&prompt, &mut replies)? {
+            match self.vote(&prompt, &mut minutes)? {
                 Vote::Accept => accepts += 1,
                 Vote::Reject => rejects += 1,
             }
         }
-        Ok(Answer {
+        let Minutes { replies, usage, seconds } = minutes;
+        let answer = Answer {
             key: question.key(),
             question: question.clone(),
             model: self.model().to_owned(),
             accepted: accepts > rejects,
             replies,
-        })
+        };
+        Ok(Consultation { answer: Some(answer), usage, seconds })
     }
 
-    fn vote(&self, prompt: &Prompt, replies: &mut Vec<String>) -> Result<Vote, String> {
-        let model = self.model();
+    fn vote(&self, prompt: &Prompt, minutes: &mut Minutes) -> Result<Vote, JudgeError> {
         for reminders in 0..=REMINDERS {
             let conversation = if reminders == 0 { prompt.first() } else { prompt.with_reminder() };
-            let reply = (self.client.complete(&conversation))
-                .map_err(|error| format!("the judge model `{model}` failed: {error}"))?;
+            let Completion { reply, seconds } = self.ask(&conversation)?;
             let vote = marker::vote(&reply.text);
-            replies.push(reply.text);
+            minutes.replies.push(reply.text);
+            minutes.usage += reply.usage.unwrap_or_default();
+            minutes.seconds += seconds;
             if let Some(vote) = vote {
                 return Ok(vote);
             }
         }
-        Err(format!(
-            "the judge model `{model}` gave no verdict, or both, in {} replies (the last: {:?}); \
+        Err(self.failure(&format!(
+            "gave no verdict, or both, in {} replies (the last: {:?}); \
              use a model that can follow the instruction to end with one marker",
             REMINDERS + 1,
-            closing_words(replies.last().map_or("", String::as_str))
-        ))
+            closing_words(minutes.replies.last().map_or("", String::as_str))
+        )))
+    }
+
+    /// A reply that was cut short is an error, as a marker in it need not be the last word.
+    fn ask(&self, conversation: &Conversation) -> Result<Completion, JudgeError> {
+        let completion = self.client.complete(conversation).map_err(|error| JudgeError {
+            fatal: error.is_fatal(),
+            ..self.failure(&format!("failed: {error}"))
+        })?;
+        if completion.reply.cut_short {
+            return Err(self.failure(&format!(
+                "was cut short or refused (its last words: {:?}); \
+                 raise the server's limit on tokens, or use another model",
+                closing_words(&completion.reply.text)
+            )));
+        }
+        Ok(completion)
+    }
+
+    fn failure(&self, what: &str) -> JudgeError {
+        JudgeError { message: format!("the judge model `{}` {what}", self.model()), fatal: false }
     }
 }
 

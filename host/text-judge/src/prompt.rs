@@ -1,9 +1,9 @@
 //! A question in the words that the model reads.
 
 use soundstage_api::interfaces::User;
+use soundstage_api::model::{Conversation, Message};
 use soundstage_api::wire::Compare;
 use soundstage_judge::{Field, Question};
-use soundstage_models::{Conversation, Message};
 
 use crate::fence::Fence;
 

@@ -8,6 +8,7 @@ use soundstage_judge::{Question, Ruling, TextJudge};
 use soundstage_models::Client;
 
 use crate::answer::Answer;
+use crate::consultation::{Consultation, JudgeError};
 use crate::panel::{Panel, lock};
 
 /// The ruling when there is no model and no kept answer.
@@ -21,7 +22,8 @@ pub enum Fallback {
 }
 
 impl Fallback {
-    fn ruling(self) -> Ruling {
+    /// The ruling on a question that has no [`Answer`].
+    pub fn ruling(self) -> Ruling {
         match self {
             Fallback::Undecided => Ruling::Undecided,
             Fallback::Accept => Ruling::Accept,
@@ -36,7 +38,7 @@ pub struct Referee {
     fallback: Fallback,
     remembered: Mutex<HashMap<String, Answer>>,
     /// Errors too, because a question must get the same ruling each time.
-    settled: Mutex<BTreeMap<String, Result<Answer, String>>>,
+    settled: Mutex<BTreeMap<String, Result<Consultation, JudgeError>>>,
 }
 
 impl Referee {
@@ -66,32 +68,34 @@ impl Referee {
         }
     }
 
+    /// The answer to a question and its cost. Blocks while the model is asked.
+    pub fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+        let key = question.key();
+        if let Some(outcome) = lock(&self.settled).get(&key) {
+            return outcome.clone();
+        }
+        let remembered = lock(&self.remembered).get(&key).cloned();
+        let outcome = match (remembered, &self.panel) {
+            (answer @ Some(_), _) => Ok(Consultation { answer, ..Consultation::default() }),
+            (None, Some(panel)) => panel.consult(question),
+            (None, None) => return Ok(Consultation::default()),
+        };
+        // Another thread may have settled it meanwhile, and the first outcome stands.
+        lock(&self.settled).entry(key).or_insert(outcome).clone()
+    }
+
     /// Every answer that a ruling came from, once each, in the order of their keys.
     pub fn used(&self) -> Vec<Answer> {
-        lock(&self.settled).values().flatten().cloned().collect()
+        lock(&self.settled).values().flatten().filter_map(|it| it.answer.clone()).collect()
     }
 }
 
 impl TextJudge for Referee {
     fn rule(&self, question: &Question) -> Ruling {
-        let key = question.key();
-        if let Some(outcome) = lock(&self.settled).get(&key) {
-            return ruling(outcome);
+        match self.consult(question) {
+            Ok(Consultation { answer: Some(answer), .. }) => answer.ruling(),
+            Ok(_) => self.fallback.ruling(),
+            Err(error) => Ruling::Error(error.message),
         }
-        let remembered = lock(&self.remembered).get(&key).cloned();
-        let outcome = match (remembered, &self.panel) {
-            (Some(answer), _) => Ok(answer),
-            (None, Some(panel)) => panel.answer(question),
-            (None, None) => return self.fallback.ruling(),
-        };
-        // Another thread may have settled it meanwhile, and the first outcome stands.
-        ruling(lock(&self.settled).entry(key).or_insert(outcome))
-    }
-}
-
-fn ruling(outcome: &Result<Answer, String>) -> Ruling {
-    match outcome {
-        Ok(answer) => answer.ruling(),
-        Err(error) => Ruling::Error(error.clone()),
     }
 }

@@ -1,15 +1,22 @@
-//! The wire formats. Requests hold nothing optional, since newer models refuse settings such as
-//! `temperature`. Replies are read loosely, since compatible servers add and omit fields.
+//! The wire formats. Requests hold no setting that the user did not give, since newer models refuse
+//! the likes of `temperature`. Replies are read loosely, since compatible servers add and omit fields.
 
 mod anthropic;
+mod calls;
 mod chat;
+mod json;
 mod responses;
+mod tools;
+mod turns;
 
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::Value;
+use soundstage_api::model::{Conversation, Reply, ToolUse};
 
-use crate::conversation::{Conversation, Message, Reply, Usage};
+use self::calls::CallReader;
 use crate::error::{Error, ErrorKind};
 use crate::key::Key;
+use crate::spec::ModelSpec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -29,66 +36,69 @@ impl Format {
         }
     }
 
-    pub fn headers(self, key: Option<&Key>) -> Vec<(&'static str, String)> {
+    pub fn headers(
+        self,
+        key: Option<&Key>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Vec<(&'static str, String)>> {
         let secret = key.map(Key::secret);
-        match self {
+        Ok(match self {
             Format::Chat | Format::Responses => {
                 Vec::from_iter(secret.map(|secret| ("authorization", format!("Bearer {secret}"))))
             }
             Format::Anthropic => {
                 let key = secret.map(|secret| ("x-api-key", secret.to_owned()));
-                key.into_iter().chain([("anthropic-version", anthropic::VERSION.into())]).collect()
+                let version = ("anthropic-version", anthropic::version(variable)?);
+                key.into_iter().chain([version]).collect()
             }
-        }
+        })
     }
 
-    pub fn request(self, model: &str, conversation: &Conversation) -> Value {
+    pub fn request(self, spec: &ModelSpec, conversation: &Conversation) -> Value {
+        let mut request = match self {
+            Format::Chat => chat::request(spec, conversation),
+            Format::Responses => responses::request(spec, conversation),
+            Format::Anthropic => anthropic::request(spec, conversation),
+        };
+        if let Some(temperature) = spec.temperature {
+            request["temperature"] = temperature.into();
+        }
+        if let Value::Object(fields) = &mut request {
+            json::merge(fields, &spec.extra);
+        }
+        request
+    }
+
+    /// Reads the response to the request that was made of `conversation`.
+    pub fn reply(self, body: &Value, conversation: &Conversation) -> Result<Reply, Error> {
+        let reader = CallReader::after(conversation);
         match self {
-            Format::Chat => chat::request(model, conversation),
-            Format::Responses => responses::request(model, conversation),
-            Format::Anthropic => anthropic::request(model, conversation),
-        }
-    }
-
-    pub fn reply(self, body: &Value) -> Result<Reply, Error> {
-        match self {
-            Format::Chat => chat::reply(body),
-            Format::Responses => responses::reply(body),
-            Format::Anthropic => anthropic::reply(body),
+            Format::Chat => chat::reply(body, reader),
+            Format::Responses => responses::reply(body, reader),
+            Format::Anthropic => anthropic::reply(body, reader),
         }
     }
 }
 
-/// Plain text messages look the same in every format.
-fn messages(conversation: &Conversation) -> Vec<Value> {
-    let message = |message: &Message| match message {
-        Message::User(text) => json!({"role": "user", "content": text}),
-        Message::Assistant(text) => json!({"role": "assistant", "content": text}),
-    };
-    conversation.messages.iter().map(message).collect()
+fn whole(text: String, calls: Vec<ToolUse>, raw: Value) -> Reply {
+    let mut reply = Reply::of_text(text);
+    reply.calls = calls;
+    reply.raw = raw;
+    reply
 }
 
-/// The items of a list that have this `type`.
-fn of_type<'a>(list: &'a Value, name: &'a str) -> impl Iterator<Item = &'a Value> {
-    list.as_array().into_iter().flatten().filter(move |item| item["type"] == name)
-}
-
-fn text_of(blocks: &Value, block_type: &str) -> String {
-    of_type(blocks, block_type).filter_map(|block| block["text"].as_str()).collect()
-}
-
-fn usage(input: &Value, output: &Value) -> Option<Usage> {
-    Some(Usage { input_tokens: input.as_u64()?, output_tokens: output.as_u64()? })
+/// It has no raw form, so only its words go back: servers refuse half a call or unsigned reasoning.
+fn cut_short(text: String) -> Reply {
+    let mut reply = Reply::of_text(text);
+    reply.cut_short = true;
+    reply
 }
 
 fn lacks(field: &str) -> Error {
     Error::new(ErrorKind::Malformed, format!("the response has no `{field}`"))
 }
 
-fn truncated(reason: &str) -> Error {
-    Error::new(ErrorKind::Truncated, format!("the reply was cut short ({reason})"))
-}
-
-fn refused(reason: &str) -> Error {
-    Error::new(ErrorKind::Refused, format!("the model refused ({reason})"))
+/// The server's failure, unlike a reply that is cut short, and so worth another try.
+fn broke_off(reason: &str) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("the server broke off its reply ({reason})"))
 }
