@@ -7,6 +7,10 @@ mod folder;
 mod listing;
 mod settings;
 mod split;
+#[cfg(test)]
+mod stand_in;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
