@@ -1,19 +1,24 @@
 //! What each wire format sends, and what it makes of the replies.
 
 use serde_json::{Value, json};
+use soundstage_api::model::{Conversation, Message, Reply, Usage};
 use soundstage_models::scripted::{Request, Response, Server};
-use soundstage_models::{Client, Conversation, Error, ErrorKind, Message, Reply, Usage};
+use soundstage_models::{Client, Error, ErrorKind, ModelSpec};
 
 const KEY: &str = "sk-0123456789abcdef";
 
 fn exchange(provider: &str, body: Value) -> (Request, Result<Reply, Error>) {
     let server = Server::play([Response::new(200, body)]);
-    let client = Client::with_variables(&server.spec("m", Some(provider)), |_| Some(KEY.into()));
-    let messages =
-        [Message::User("1?".into()), Message::Assistant("1.".into()), Message::User("2?".into())];
+    let key = |name: &str| name.ends_with("_KEY").then(|| KEY.to_owned());
+    let client = Client::with_variables(&server.spec("m", Some(provider)), key);
+    let messages = [
+        Message::User("1?".into()),
+        Message::Assistant(Reply::of_text("1.")),
+        Message::User("2?".into()),
+    ];
     let reply = client.unwrap().complete(&Conversation::new("Count.", messages));
     let [request] = server.requests().try_into().unwrap();
-    (request, reply)
+    (request, reply.map(|it| it.reply))
 }
 
 fn messages() -> [Value; 3] {
@@ -80,8 +85,10 @@ fn anthropic_messages() {
     assert_eq!(request.path, "/v1/messages");
     assert_eq!(request.headers["x-api-key"], KEY);
     assert_eq!(request.headers["anthropic-version"], "2023-06-01");
-    let sent =
-        json!({"model": "m", "max_tokens": 8192, "system": "Count.", "messages": messages()});
+    let messages = messages().map(
+        |it| json!({"role": it["role"], "content": [{"type": "text", "text": it["content"]}]}),
+    );
+    let sent = json!({"model": "m", "max_tokens": 8192, "system": "Count.", "messages": messages});
     assert_eq!(request.body, sent);
     assert_is_two(reply);
 }
@@ -96,26 +103,49 @@ fn compatible_servers_may_vary_the_content_and_omit_the_usage() {
 }
 
 #[test]
-fn a_reply_that_is_not_whole_is_an_error() {
-    use ErrorKind::*;
-    let chat =
-        |reason| json!({"choices": [{"message": {"content": "2"}, "finish_reason": reason}]});
-    let incomplete = |reason| json!({"output": [], "incomplete_details": {"reason": reason}});
-    let refusal = json!({"type": "message", "content": [{"type": "refusal", "refusal": "No."}]});
+fn a_response_without_a_reply_is_an_error() {
     let cases = [
-        ("openai", chat("length"), Truncated),
-        ("openai", chat("content_filter"), Refused),
-        ("openai", json!({"choices": [{"message": {"refusal": "No."}}]}), Refused),
-        ("openai", json!({"choices": []}), Malformed),
-        ("openai-responses", incomplete("max_output_tokens"), Truncated),
-        ("openai-responses", incomplete("content_filter"), Refused),
-        ("openai-responses", json!({"output": [refusal]}), Refused),
-        ("openai-responses", json!([]), Malformed),
-        ("anthropic", json!({"content": [], "stop_reason": "max_tokens"}), Truncated),
-        ("anthropic", json!({"content": [], "stop_reason": "refusal"}), Refused),
-        ("anthropic", json!(7), Malformed),
+        ("openai", json!({"choices": []})),
+        ("openai-responses", json!([])),
+        ("anthropic", json!(7)),
     ];
-    for (provider, body, kind) in cases {
-        assert_eq!(exchange(provider, body.clone()).1.unwrap_err().kind, kind, "{body}");
+    for (provider, body) in cases {
+        assert_eq!(exchange(provider, body).1.unwrap_err().kind, ErrorKind::Malformed);
     }
+}
+
+/// What is sent for an empty conversation, given a temperature, an effort and these arguments.
+fn settings(provider: &str, extra: Value) -> Value {
+    let server = Server::with(|request| request.reply("Hello", &[]));
+    let spec = ModelSpec {
+        temperature: Some(0.5),
+        reasoning_effort: Some("low".into()),
+        extra: serde_json::from_value(extra).unwrap(),
+        ..server.spec("m", Some(provider))
+    };
+    Client::with_variables(&spec, |_| None).unwrap().complete(&Conversation::default()).unwrap();
+    server.requests().remove(0).body
+}
+
+#[test]
+fn settings_take_each_formats_form_and_arguments_come_last() {
+    assert_eq!(
+        settings("openai", json!({"seed": 7, "temperature": 1})),
+        json!({"model": "m", "messages": [], "reasoning_effort": "low", "temperature": 1, "seed": 7})
+    );
+    let reasoning = json!({"effort": "low", "summary": "auto"});
+    assert_eq!(
+        settings("openai-responses", json!({"reasoning": {"summary": "auto"}})),
+        json!({"model": "m", "input": [], "reasoning": reasoning, "temperature": 0.5})
+    );
+    assert_eq!(
+        settings("anthropic", json!({"max_tokens": 9, "temperature": null})),
+        json!({
+            "model": "m",
+            "max_tokens": 9,
+            "messages": [],
+            "thinking": {"type": "adaptive"},
+            "output_config": {"effort": "low"},
+        })
+    );
 }

@@ -5,14 +5,15 @@ use std::process::Command;
 use std::{env, fs};
 
 use serde_json::json;
+use soundstage_api::model::{Conversation, Message, Reply};
 use soundstage_models::scripted::{Response, Server};
-use soundstage_models::{Client, Conversation, Error, Message, ModelSpec, Reply};
+use soundstage_models::{Client, Error, ModelSpec};
 
 const KEY: &str = "sk-0123/456789abcdef";
 
 fn spec(model: &str, provider: Option<&str>, endpoint: Option<&str>) -> ModelSpec {
     let (provider, endpoint) = (provider.map(str::to_owned), endpoint.map(str::to_owned));
-    ModelSpec { model: model.into(), provider, endpoint }
+    ModelSpec { model: model.into(), provider, endpoint, ..ModelSpec::default() }
 }
 
 fn with_key(spec: &ModelSpec, key: &str) -> Client {
@@ -20,12 +21,16 @@ fn with_key(spec: &ModelSpec, key: &str) -> Client {
 }
 
 fn greet(client: &Client) -> Result<Reply, Error> {
-    client.complete(&Conversation::new("", [Message::User("Hi".into())]))
+    client.complete(&Conversation::new("", [Message::User("Hi".into())])).map(|it| it.reply)
 }
 
 #[test]
 fn a_spec_that_cannot_work_says_why() {
+    let ollama = || spec("m", Some("ollama"), None);
+    let stream = [("stream".to_owned(), json!(true))].into_iter().collect();
     let cases = [
+        (ModelSpec { temperature: Some(f64::NAN), ..ollama() }, "not a number"),
+        (ModelSpec { extra: stream, ..ollama() }, "leave out"),
         (spec("m", None, None), "needs a provider"),
         (spec("m", Some("antropic"), None), "did you mean `anthropic`?"),
         (spec("m", Some("local"), None), "needs an endpoint"),
@@ -80,6 +85,7 @@ fn an_echoed_key_is_never_shown() {
         Response::new(200, KEY),
         Response::new(200, json!({"choices": [{"message": {"refusal": KEY}}]})),
         Response::chat(KEY),
+        Response::call("t", json!({"key": KEY})),
     ];
     for echo in echoes {
         let server = Server::play([echo]);
@@ -101,6 +107,18 @@ fn a_broken_key_is_refused_without_being_shown() {
     let broken = |_: &str| Some(format!("{KEY}\n{KEY}"));
     let error = Client::with_variables(&spec("m", Some("openai"), None), broken).unwrap_err();
     assert!(error.to_string().starts_with("OPENAI_API_KEY") && !format!("{error:?}").contains(KEY));
+}
+
+#[test]
+fn anthropics_version_is_a_variable() {
+    let server = Server::with(|request| request.reply("Hello", &[]));
+    let client = |version: &str| {
+        let variable = |name: &str| (name == "ANTHROPIC_VERSION").then(|| version.to_owned());
+        Client::with_variables(&server.spec("m", Some("anthropic")), variable)
+    };
+    greet(&client("2026-10-21").unwrap()).unwrap();
+    assert_eq!(server.requests()[0].headers["anthropic-version"], "2026-10-21");
+    assert!(client("the\nlatest").unwrap_err().to_string().starts_with("ANTHROPIC_VERSION"));
 }
 
 /// Runs itself again as a child, which can have its own variables and working folder.

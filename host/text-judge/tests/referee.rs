@@ -6,8 +6,8 @@ use soundstage_api::interfaces::User;
 use soundstage_api::wire::Compare;
 use soundstage_judge::{Field, Question, Ruling, TextJudge};
 use soundstage_models::Client;
-use soundstage_models::scripted::{Response, Server};
-use soundstage_text_judge::{Answer, Fallback, Referee};
+use soundstage_models::scripted::{Response, Server, USAGE};
+use soundstage_text_judge::{Answer, Consultation, Fallback, Referee};
 
 const YES: &str = "The time is kept. [[Success]]";
 const NO: &str = "The time\nis wrong.\n\n**[[Failure]]**";
@@ -62,6 +62,7 @@ fn without_a_model_the_fallback_rules_and_nothing_is_kept() {
         let referee = Referee::new(None, 1, fallback);
         let ruling = referee.rule(&letter("a"));
         assert!(referee.used().is_empty());
+        assert_eq!(referee.consult(&letter("a")), Ok(Consultation::default()));
         ruling
     };
     assert_eq!(rule(Fallback::default()), Ruling::Undecided);
@@ -103,16 +104,44 @@ fn three_unclear_replies_are_an_error() {
 
 #[test]
 fn an_error_stands_for_one_referee_and_is_never_an_answer() {
-    let server = Server::play([Response::new(402, "Pay up"), Response::chat(YES)]);
+    let server = Server::play([Response::new(404, "Not here"), Response::chat(YES)]);
     let referee = referee(&server, "m", 1);
     let ruling = referee.rule(&letter("a"));
     assert!(
-        matches!(&ruling, Ruling::Error(why) if why.contains("Pay up; add credit")),
+        matches!(&ruling, Ruling::Error(why) if why.contains("Not here; check the model")),
         "{ruling:?}"
     );
     assert_eq!(referee.fresh().rule(&letter("a")), Ruling::Accept);
     assert_eq!(referee.rule(&letter("a")), ruling);
     assert!(referee.used().is_empty());
+}
+
+#[test]
+fn a_spent_quota_is_fatal_to_every_referee() {
+    let server = Server::play([Response::new(402, "Pay up"), Response::chat(YES)]);
+    let referee = referee(&server, "m", 1);
+    let error = referee.consult(&letter("a")).unwrap_err();
+    assert!(error.fatal && error.message.contains("Pay up; add credit"), "{error}");
+    assert_eq!(referee.fresh().consult(&letter("b")), Err(error));
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn a_reply_that_is_cut_short_casts_no_vote() {
+    let choice = serde_json::json!({"message": {"content": YES}, "finish_reason": "length"});
+    let server = Server::play([Response::new(200, serde_json::json!({"choices": [choice]}))]);
+    let error = referee(&server, "m", 1).consult(&letter("a")).unwrap_err();
+    assert!(!error.fatal && error.message.contains("cut short"), "{error}");
+}
+
+#[test]
+fn an_answer_costs_the_same_whoever_asks_first() {
+    let server = model_says(&[YES, "Hm.", YES]);
+    let referee = referee(&server, "m", 2);
+    let first = referee.consult(&letter("a")).unwrap();
+    assert_eq!(first.usage.total(), 3 * USAGE.total());
+    assert_eq!(referee.fresh().consult(&letter("a")).unwrap(), first);
+    assert_eq!(referee.consult(&letter("a")).unwrap(), first);
 }
 
 #[test]
@@ -177,6 +206,7 @@ fn kept_answers_need_no_model_and_win_over_the_fallback() {
     let referee = Referee::new(None, 1, Fallback::Accept);
     referee.remember(kept());
     assert_eq!(referee.rule(&letter("a")), rejection());
+    assert_eq!(referee.consult(&letter("a")).unwrap().usage.total(), 0);
     assert_eq!(referee.rule(&letter("c")), Ruling::Accept);
     assert_eq!(Vec::from_iter(referee.used().into_iter().map(|it| it.question)), [letter("a")]);
 }
