@@ -1,0 +1,209 @@
+//! What a reader is shown, whatever the markup. All text here is raw; the markup escapes it.
+
+use crate::{Comparison, Estimate, Group, Reason, Report, RunReport, Summary};
+
+const UNKNOWN: &str = "-";
+const MOST_NAMED: usize = 10;
+
+pub(super) enum Block {
+    Heading(String),
+    Lines(Vec<String>),
+    /// The first row is the header. The first column is text, and the others are figures.
+    Table(Vec<Vec<String>>),
+}
+
+/// A column's title, and how to fill it.
+type Column<'a> = (&'a str, fn(&Summary) -> String);
+
+pub(super) fn of(report: &Report) -> Vec<Block> {
+    let mut page: Vec<_> = report.runs.iter().flat_map(run_blocks).collect();
+    if let (Some(comparison), [first, second]) = (&report.comparison, &report.runs[..]) {
+        page.push(Block::Heading(format!("{} against {}", second.folder, first.folder)));
+        page.push(Block::Lines(comparison_lines(comparison)));
+    }
+    page
+}
+
+fn run_blocks(run: &RunReport) -> Vec<Block> {
+    let groups = labelled_groups(run);
+    let table = |columns: &[Column]| {
+        let header = ["capability"].into_iter().chain(columns.iter().map(|(title, _)| *title));
+        let rows = groups.iter().map(|(label, summary)| {
+            [label.clone()]
+                .into_iter()
+                .chain(columns.iter().map(|(_, cell)| cell(summary)))
+                .collect()
+        });
+        Block::Table([header.map(String::from).collect()].into_iter().chain(rows).collect())
+    };
+
+    let (any, all) = (format!("pass@{}", run.k), format!("pass^{}", run.k));
+    let mut scores: Vec<Column> = vec![
+        ("pass@1", |s| percent(s.pass_at_1.map(|estimate| estimate.value))),
+        ("95% interval", |s| s.pass_at_1.map_or(UNKNOWN.into(), interval)),
+        ("of planned", |s| percent(s.passed_of_planned)),
+    ];
+    if run.k > 1 {
+        scores.push((&any, |s| percent(s.pass_at_k)));
+        scores.push((&all, |s| percent(s.pass_hat_k)));
+        scores.push(("complete", |s| format!("{}/{}", s.complete_scenarios, s.scenarios)));
+    }
+    let mut blocks = vec![
+        Block::Heading(run.folder.clone()),
+        Block::Lines(vec![about(run)]),
+        table(&scores),
+        table(&[
+            ("planned", |s| s.counts.planned.to_string()),
+            ("pass", |s| s.counts.pass.to_string()),
+            ("fail", |s| s.counts.fail.to_string()),
+            ("undecided", |s| s.counts.undecided.to_string()),
+            ("error", |s| s.counts.error.to_string()),
+            ("not run", |s| s.counts.not_run.to_string()),
+        ]),
+        table(&[
+            ("tokens in", |s| tokens(s.tokens.map(|known| known.total.input_tokens))),
+            ("tokens out", |s| tokens(s.tokens.map(|known| known.total.output_tokens))),
+            ("judge tokens", |s| tokens(s.judge_tokens.map(|known| known.total.total()))),
+            ("cost", |s| s.cost.map_or(UNKNOWN.into(), |known| format!("{:.4}", known.total))),
+            ("model", |s| duration(s.seconds.model)),
+            ("judge", |s| duration(s.seconds.judge)),
+            ("simulation", |s| duration(s.seconds.simulation)),
+        ]),
+        Block::Lines(notes(&run.overall)),
+    ];
+    blocks.extend(reasons("commonest reasons for failure", &run.failures));
+    blocks.extend(reasons("commonest errors", &run.errors));
+    blocks
+}
+
+fn about(run: &RunReport) -> String {
+    let named = |what, name: &Option<String>| name.as_ref().map(|name| format!("{what} {name}"));
+    let parts = [
+        Some(format!("agent {}", run.agent)),
+        named("model", &run.model),
+        named("provider", &run.provider),
+        Some(format!(
+            "{} of {}",
+            counted(run.k, "run"),
+            counted(run.overall.scenarios, "scenario")
+        )),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// The rows of a run's tables, without those that would only repeat a total.
+fn labelled_groups(run: &RunReport) -> Vec<(String, &Summary)> {
+    let name = |group: &Group| group.capability.clone().unwrap_or_else(|| "(none)".into());
+    let mut rows = Vec::new();
+    for phase in &run.by_phase {
+        rows.push((phase.phase.to_string(), &phase.summary));
+        let parts: Vec<_> =
+            run.by_capability.iter().filter(|part| part.phase == phase.phase).collect();
+        if parts.len() > 1 {
+            rows.extend(parts.iter().map(|part| (format!("· {}", name(part)), &part.summary)));
+        }
+    }
+    if run.by_phase.is_empty() {
+        if let [only @ Group { capability: Some(_), .. }] = &run.by_capability[..] {
+            return vec![(name(only), &run.overall)];
+        }
+        if run.by_capability.len() > 1 {
+            rows.extend(run.by_capability.iter().map(|part| (name(part), &part.summary)));
+        }
+    }
+    rows.push(("all".into(), &run.overall));
+    rows
+}
+
+fn notes(summary: &Summary) -> Vec<String> {
+    let Summary { counts, steps, calls, malformed, .. } = summary;
+    let mut notes =
+        vec![format!("Steps: {steps}. Tool calls: {calls}. Malformed actions: {malformed}.")];
+    if !summary.limits.is_empty() {
+        let limits: Vec<_> =
+            summary.limits.iter().map(|(limit, ended)| format!("{limit} {ended}")).collect();
+        notes.push(format!("Episodes ended by a limit: {}.", limits.join(", ")));
+    }
+    let left_out = counts.planned - counts.judged();
+    if left_out > 0 {
+        notes.push(format!(
+            "pass@1 leaves out {} of {} (undecided, error, not run); \"of planned\" counts them.",
+            left_out,
+            counted(counts.planned, "episode")
+        ));
+    }
+    let ended = counts.planned - counts.not_run;
+    for (figure, known) in [
+        ("Tokens are", summary.tokens.map(|known| known.episodes)),
+        ("Cost is", summary.cost.map(|known| known.episodes)),
+    ] {
+        if let Some(known) = known.filter(|&known| known < ended) {
+            notes.push(format!("{figure} known for {known} of the {ended} episodes that ended."));
+        }
+    }
+    notes
+}
+
+fn reasons(title: &str, reasons: &[Reason]) -> Option<Block> {
+    let header = vec![title.into(), "episodes".into()];
+    let rows = reasons.iter().map(|kind| vec![kind.reason.clone(), kind.episodes.to_string()]);
+    (!reasons.is_empty()).then(|| Block::Table([header].into_iter().chain(rows).collect()))
+}
+
+fn comparison_lines(comparison: &Comparison) -> Vec<String> {
+    let (Some(difference), Some(p)) = (comparison.difference, comparison.p_value) else {
+        return vec!["No scenario was judged in both runs.".into()];
+    };
+    let Comparison { scenarios, unpaired, won, lost, .. } = comparison;
+    let [value, low, high] = [difference.value, difference.low, difference.high].map(|d| d * 100.0);
+    let p = if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") };
+    let mut lines = vec![
+        format!(
+            "pass@1 is {} against {} on {} judged in both runs ({unpaired} left out).",
+            percent(comparison.second),
+            percent(comparison.first),
+            counted(*scenarios, "scenario"),
+        ),
+        format!("Difference: {value:+.1} points, 95% interval {low:+.1} to {high:+.1}, {p}."),
+    ];
+    for (outcome, ids) in [("Won", won), ("Lost", lost)] {
+        let mut line = format!("{outcome} {}", ids.len());
+        if !ids.is_empty() {
+            line += &format!(": {}", ids[..ids.len().min(MOST_NAMED)].join(", "));
+        }
+        if ids.len() > MOST_NAMED {
+            line += &format!(" and {} more", ids.len() - MOST_NAMED);
+        }
+        lines.push(line + ".");
+    }
+    lines
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn percent(rate: Option<f64>) -> String {
+    rate.map_or(UNKNOWN.into(), |rate| format!("{:.1}%", rate * 100.0))
+}
+
+fn interval(Estimate { low, high, .. }: Estimate) -> String {
+    format!("{:.1} to {:.1}", low * 100.0, high * 100.0)
+}
+
+fn tokens(count: Option<u64>) -> String {
+    match count {
+        None => UNKNOWN.into(),
+        Some(count @ ..10_000) => count.to_string(),
+        Some(count @ ..1_000_000) => format!("{:.1}k", count as f64 / 1e3),
+        Some(count) => format!("{:.1}M", count as f64 / 1e6),
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        ..100.0 => format!("{seconds:.1}s"),
+        ..6000.0 => format!("{:.1}m", seconds / 60.0),
+        _ => format!("{:.1}h", seconds / 3600.0),
+    }
+}

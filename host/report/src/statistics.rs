@@ -1,0 +1,181 @@
+//! Estimators and tests. The unit of evidence is the scenario, never the episode.
+
+use std::f64::consts::SQRT_2;
+
+use serde::Serialize;
+
+use crate::Counts;
+
+/// The normal quantile of a two-sided 95% interval.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// A figure with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+pub(crate) fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// The sample standard deviation.
+pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
+    let mean = mean(values).filter(|_| values.len() > 1)?;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    Some((squares / (values.len() - 1) as f64).sqrt())
+}
+
+/// The pass rate of the judged episodes, with Wilson's interval at the effective sample size.
+pub(crate) fn pass_at_1(scenarios: &[Counts]) -> Option<Estimate> {
+    let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
+        scenarios.iter().map(|counts| term(counts.pass as f64, counts.judged() as f64)).sum()
+    };
+    let (passed, judged) = (sum(&|passed, _| passed), sum(&|_, judged| judged));
+    if judged == 0.0 {
+        return None;
+    }
+    let rate = passed / judged;
+    let size = if passed == 0.0 || passed == judged {
+        // Nothing shows how alike repeats are, so assume the worst: that they always agree.
+        judged.powi(2) / sum(&|_, judged| judged.powi(2))
+    } else {
+        let variance = sum(&|passed, judged| (passed - rate * judged).powi(2)) / judged.powi(2);
+        (rate * (1.0 - rate) / variance).min(judged)
+    };
+    Some(wilson(rate, size))
+}
+
+fn wilson(rate: f64, size: f64) -> Estimate {
+    let pull = Z * Z / size;
+    let centre = (rate + pull / 2.0) / (1.0 + pull);
+    let reach = Z * ((rate * (1.0 - rate) + pull / 4.0) / size).sqrt() / (1.0 + pull);
+    Estimate {
+        value: rate,
+        low: (centre - reach).clamp(0.0, rate),
+        high: (centre + reach).clamp(rate, 1.0),
+    }
+}
+
+/// The chance that `k` of `total` episodes, drawn without replacement, are all among some `marked` ones.
+pub(crate) fn chance_of_all(marked: usize, total: usize, k: usize) -> f64 {
+    (0..k).map(|drawn| marked.saturating_sub(drawn) as f64 / (total - drawn) as f64).product()
+}
+
+/// The mean of paired differences, each from -1 to 1, with Bonett and Price's interval.
+pub(crate) fn mean_difference(differences: &[f64]) -> Option<Estimate> {
+    let value = mean(differences)?;
+    // One made-up win and one loss keep the interval open where few scenarios differ.
+    let size = differences.len() as f64 + 2.0;
+    let centre = differences.iter().sum::<f64>() / size;
+    let mean_square = (sum_of_squares(differences) + 2.0) / size;
+    let reach = Z * ((mean_square - centre.powi(2)) / size).sqrt();
+    Some(Estimate { value, low: (centre - reach).max(-1.0), high: (centre + reach).min(1.0) })
+}
+
+/// How often the differences would add up to as much, either way, if each sign were a coin toss.
+pub(crate) fn sign_flip_p_value(differences: &[f64]) -> f64 {
+    /// Beyond so many, counting gets slow and the normal approximation is close.
+    const MOST_COUNTED: usize = 500;
+    /// Rates of up to six repeats are whole numbers of such steps.
+    const STEPS: f64 = 60.0;
+
+    let unequal: Vec<f64> = differences.iter().copied().filter(|&d| d != 0.0).collect();
+    if unequal.len() > MOST_COUNTED {
+        let z = unequal.iter().sum::<f64>().abs() / sum_of_squares(&unequal).sqrt();
+        return libm::erfc(z / SQRT_2);
+    }
+    let steps = |difference: f64| ((difference.abs() * STEPS).round() as usize).max(1);
+    let side = |sign: f64| -> usize {
+        unequal.iter().filter(|d| d.signum() == sign).map(|&d| steps(d)).sum()
+    };
+    // `chances[sum]`: that the differences tossed to the lesser side come to `sum` steps.
+    let mut chances = vec![0.0; side(1.0).min(side(-1.0)) + 1];
+    chances[0] = 1.0;
+    for size in unequal.iter().map(|&difference| steps(difference)) {
+        for sum in (0..chances.len()).rev() {
+            let tossed_here = sum.checked_sub(size).map_or(0.0, |rest| chances[rest]);
+            chances[sum] = (chances[sum] + tossed_here) / 2.0;
+        }
+    }
+    (2.0 * chances.iter().sum::<f64>()).min(1.0)
+}
+
+fn sum_of_squares(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum()
+}
+
+/// The expected values come from SciPy and statsmodels.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scenarios(passed_of_judged: &[(usize, usize)]) -> Vec<Counts> {
+        let counts = |&(pass, judged)| Counts { pass, fail: judged - pass, ..Counts::default() };
+        passed_of_judged.iter().map(counts).collect()
+    }
+
+    #[track_caller]
+    fn assert_near(found: f64, expected: f64) {
+        assert!((found - expected).abs() < 1e-7, "{found} is not {expected}");
+    }
+
+    #[track_caller]
+    fn assert_estimate(found: Option<Estimate>, [value, low, high]: [f64; 3]) {
+        let found = found.unwrap();
+        assert_near(found.value, value);
+        assert_near(found.low, low);
+        assert_near(found.high, high);
+    }
+
+    #[test]
+    fn repeats_that_agree_add_no_evidence() {
+        for k in [1, 3] {
+            let seven_of_ten = [vec![(k, k); 7], vec![(0, k); 3]].concat();
+            assert_estimate(pass_at_1(&scenarios(&seven_of_ten)), [0.7, 0.39677815, 0.89220873]);
+            assert_estimate(pass_at_1(&scenarios(&[(0, k); 10])), [0.0, 0.0, 0.2775328]);
+            assert_estimate(pass_at_1(&scenarios(&[(k, k); 4])), [1.0, 0.51010916, 1.0]);
+        }
+    }
+
+    #[test]
+    fn uneven_repeats_follow_the_cluster_robust_variance() {
+        let counts = scenarios(&[(3, 3), (3, 3), (2, 3), (0, 3), (0, 3), (1, 2), (0, 1), (3, 3)]);
+        assert_estimate(pass_at_1(&counts), [0.57142857, 0.28552312, 0.81646697]);
+    }
+
+    #[test]
+    fn repeats_are_never_worth_more_than_their_number() {
+        assert_estimate(pass_at_1(&scenarios(&[(7, 10)])), [0.7, 0.39677815, 0.89220873]);
+        assert_eq!(pass_at_1(&scenarios(&[(0, 0)])), None);
+    }
+
+    #[test]
+    fn draws_are_hypergeometric() {
+        assert_near(chance_of_all(3, 5, 3), 0.1);
+        assert_near(chance_of_all(4, 5, 3), 0.4);
+        assert_near(chance_of_all(2, 5, 3), 0.0);
+    }
+
+    #[test]
+    fn paired_differences() {
+        let differences = [2, 2, 0, 1, -1, 1, 3, 0, 0, 0].map(|thirds| f64::from(thirds) / 3.0);
+        assert_estimate(mean_difference(&differences), [0.26666667, -0.08894798, 0.53339242]);
+        assert_near(sign_flip_p_value(&differences), 0.125);
+    }
+
+    #[test]
+    fn single_runs_give_mcnemars_test() {
+        let p = |won, lost| {
+            sign_flip_p_value(&[vec![1.0; won], vec![-1.0; lost], vec![0.0; 9]].concat())
+        };
+        assert_near(p(5, 1), 0.21875);
+        assert_near(p(1, 5), 0.21875);
+        assert_near(p(0, 0), 1.0);
+        assert_near(p(3, 3), 1.0);
+        assert_near(p(270, 230), 0.08103235);
+        assert_near(p(540, 460), 0.01141204);
+    }
+}
