@@ -8,7 +8,7 @@ use soundstage_episode::Scenario;
 
 use crate::argument::encode_all;
 use crate::document::{Action, CallExtension, Completion, Definition, Metadata};
-use crate::planned::COMPARATORS;
+use crate::planned::{COMPARATORS, NOISE};
 use crate::subset::visible_to_are;
 use crate::{App, Document, Event, Extension, FORMAT, VERSION, python};
 
@@ -166,15 +166,19 @@ fn completed_event(world: &World, place: usize, entry: &Entry) -> Event {
         cast.tool(entry.target).name,
         place + 1
     );
+    let event_id = match entry.event {
+        Some(at) => world.plan().events[at].id.clone(),
+        // ARE's judge passes over an unplanned event only if it is named as noise.
+        None if event_type == "ENV" => format!("{NOISE}_{action_id}"),
+        None => format!("{event_type}-{action_id}"),
+    };
     let result = entry.outcome.as_ref().map(Json::value).unwrap_or_default();
     let (printed, return_value_type) = python::print(&result).unzip();
     Event {
         class_name: Some("CompletedEvent".into()),
         event_type: event_type.into(),
         event_time: Some(entry.time),
-        event_id: entry
-            .event
-            .map_or(format!("{event_type}-{action_id}"), |at| world.plan().events[at].id.clone()),
+        event_id,
         action: Some(Action { action_id, ..action(cast, entry.target, &entry.full_args(cast)) }),
         metadata: Some(Completion {
             return_value: printed.into(),

@@ -8,6 +8,7 @@ mod argument;
 mod completed;
 mod document;
 mod export;
+mod noise;
 mod planned;
 mod python;
 mod restore;
@@ -16,4 +17,5 @@ mod subset;
 
 pub use document::{App, Document, Event, Extension, FORMAT, VERSION};
 pub use export::completed_events;
+pub use noise::ToolRenaming;
 pub use source::{MAX_BYTES, decode, read_file};

@@ -10,11 +10,11 @@ use crate::argument::decode_all;
 use crate::{Document, Event};
 
 /// ARE's duration for a file that gives none.
-const DEFAULT_DURATION: f64 = 1000.0;
+pub(crate) const DEFAULT_DURATION: f64 = 1000.0;
 /// ARE adds this app to every scenario, so its files need not list it.
 const IMPLIED_APP: &str = "SystemApp";
 /// What the ids of ARE's noise events hold.
-const NOISE: &str = "env_expansion";
+pub(crate) const NOISE: &str = "env_expansion";
 
 pub(crate) const COMPARATORS: [(&str, Timing); 3] = [
     ("EQUAL", Timing::OnTime),
@@ -113,6 +113,9 @@ impl Document {
             self.apps.iter().any(|app| app.class() == IMPLIED_APP || app.name == IMPLIED_APP);
         if ours.is_none() && !is_listed && build.catalog.app_class(IMPLIED_APP).is_ok() {
             setup.add_app(IMPLIED_APP, IMPLIED_APP, &AppSource::default())?;
+        }
+        if let Some(noise_seed) = build.noise {
+            self.add_noise(&mut setup, noise_seed)?;
         }
         let world = setup.with_plan(self.plan()?)?;
         let mut scenario =

@@ -5,15 +5,18 @@ use std::sync::Arc;
 
 use abi_stable::std_types::RStr;
 use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::value::RawValue;
 use soundstage_api::abi::{Instance, RawHost, Reply};
-use soundstage_api::wire::{AppSource, CallSpec, Caller, Op, PlanSpec, to_host, to_scenario};
+use soundstage_api::wire::{
+    AppSource, CallSpec, Caller, Op, PlanSpec, to_app, to_host, to_scenario,
+};
 
 use crate::apps::Apps;
 use crate::requests::{TIMES, answer, lend, relay};
 use crate::stream::Stream;
 use crate::transaction::{Changes, Effect, Transaction};
 use crate::world::{Script, Stage};
-use crate::{Broke, Catalog, Component, FileSource, Json, Member, Plan, World};
+use crate::{Broke, Catalog, Component, FileSource, Json, Member, Plan, World, noise};
 
 /// A world under construction.
 pub struct Setup<'a> {
@@ -71,6 +74,39 @@ impl<'a> Setup<'a> {
         self.apps = apps;
         self.commit(changes);
         Ok(())
+    }
+
+    /// Endless rising delays for an app's noise, with exponential gaps of this mean.
+    pub fn noise_delays(
+        &self,
+        app: &str,
+        mean_gap: f64,
+        noise_seed: u64,
+    ) -> impl Iterator<Item = f64> + use<> {
+        noise::arrivals(Stream::new(noise_seed, &[&self.scenario, "noise times", app]), mean_gap)
+    }
+
+    /// Has an app schedule distractions from a spare state, at these seconds from the start. No state
+    /// changes until they run, so the world is saved as it would be without them.
+    pub fn add_noise(
+        &mut self,
+        app: &str,
+        spare: &RawValue,
+        delays: &[f64],
+        noise_seed: u64,
+    ) -> Result<()> {
+        let at = self.apps.cast.app(app)?;
+        let mut apps = self.apps.clone();
+        Arc::make_mut(&mut apps.states)[at].stream =
+            Stream::new(noise_seed, &[&self.scenario, "noise", app]);
+        let transaction = Transaction::new(&apps, self.start);
+        let request = to_app::Noise { spare: spare.to_owned(), delays: delays.to_vec() };
+        let outcome = transaction.offer(at, &request);
+        self.commit(Changes { states: Vec::new(), ..transaction.finish() });
+        if let Some(broke) = self.broke.clone() {
+            return Err(broke.into());
+        }
+        outcome.map_err(|refusal| anyhow!("app `{app}` cannot make noise: {refusal}"))
     }
 
     /// Finishes a world whose events are plain data.

@@ -50,11 +50,23 @@ impl<'a> Transaction<'a> {
         self.call_within(None, target, args, caller)
     }
 
-    /// Sends an app one of the operations of `to_app`, none of which has fields.
+    /// Sends an app one of the operations of `to_app` that have no fields.
     pub fn request<O: Op>(&self, app: AppIx) -> Result<Json, String> {
         self.enter(None, app, Caller::Env, O::NAME, |instance, host| {
             instance.request(O::NAME.into(), "{}".into(), host)
         })
+    }
+
+    /// Sends an app an operation that it need not know.
+    pub fn offer<O: Op<Answer = ()>>(&self, app: AppIx, op: &O) -> Result<(), String> {
+        let answer = self.enter(None, app, Caller::Env, O::NAME, |instance, host| {
+            let mut transition = instance.request(O::NAME.into(), Json::of(op).text().into(), host);
+            if transition.reply.status == Status::UNSUPPORTED {
+                transition.reply = Reply::ok("null");
+            }
+            transition
+        });
+        answer.map(drop)
     }
 
     /// Makes a state for an app, which need not have one yet.

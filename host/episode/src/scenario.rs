@@ -35,6 +35,8 @@ pub struct Build<'a> {
     pub files: Arc<dyn FileSource>,
     /// By default the scenario's own, or else 0.
     pub seed: Option<u64>,
+    /// The seed of the distractions that apps make from a file's spare records; `None` is no noise.
+    pub noise: Option<u64>,
     pub evaluators: Vec<ComponentSpec>,
 }
 

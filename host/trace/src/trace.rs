@@ -43,6 +43,7 @@ impl Trace {
             catalog,
             files: Arc::new(files),
             seed: None,
+            noise: None,
             evaluators: all_evaluators,
         })?;
         let log = document.recorded(scenario.world())?;

@@ -108,6 +108,16 @@ fn hook(kind: &Ident, method: &Ident) -> syn::Result<TokenStream> {
                 self.#method(context)
             }
         },
-        _ => return Err(syn::Error::new_spanned(kind, "expected `load`, `save` or `wake`")),
+        "noise" => quote! {
+            fn schedule_noise(&self, context: &mut #context, spare: &str, delays: &[f64]) -> #result<()> {
+                self.#method(context, __sdk::parse_saved(Some(spare))?, delays)
+            }
+        },
+        _ => {
+            return Err(syn::Error::new_spanned(
+                kind,
+                "expected `load`, `save`, `wake` or `noise`",
+            ));
+        }
     })
 }

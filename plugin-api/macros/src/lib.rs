@@ -45,6 +45,7 @@ use proc_macro::TokenStream;
 /// | `load` | `fn(saved: S, ctx: &mut Context) -> Result<Self>` builds the app from a scenario file's state, or from `S::default()`. |
 /// | `save` | `fn(&self) -> impl Serialize` gives the state for a scenario file. |
 /// | `wake` | `fn(&mut self, ctx: &mut Context) -> Result<()>` runs at the times given to `Context::wake_at`. |
+/// | `noise` | `fn(&self, ctx: &mut Context, spare: S, delays: &[f64]) -> Result<()>` runs before a noisy episode. It turns the file's spare records into distractions with `Context::schedule`, at most one for each delay. |
 #[proc_macro_attribute]
 pub fn app(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(app::expand, options, item)

@@ -71,7 +71,7 @@ impl<A: App> RawApp for Adapter<A> {
         transition(|| self.0.dispatch(tool, &Arguments::parse(&args)?, &mut Context::new(host)))
     }
 
-    fn request(&self, op: RStr<'_>, _: RStr<'_>, host: &HostRef<'_>) -> Transition {
+    fn request(&self, op: RStr<'_>, json: RStr<'_>, host: &HostRef<'_>) -> Transition {
         let unchanged = |result| Ok(Outcome::<A> { result, next: None });
         match op.as_str() {
             to_app::Snapshot::NAME => transition(|| unchanged(to_json(&*self.0))),
@@ -80,6 +80,11 @@ impl<A: App> RawApp for Adapter<A> {
                 let mut next = A::clone(&self.0);
                 next.wake_up(&mut Context::new(host))?;
                 Ok(Outcome { result: to_json(&()), next: Some(next) })
+            }),
+            to_app::Noise::NAME => transition(|| {
+                let to_app::Noise { spare, delays } = parse(&json)?;
+                self.0.schedule_noise(&mut Context::new(host), spare.get(), &delays)?;
+                unchanged(to_json(&()))
             }),
             _ => Transition { reply: Reply::unsupported(&op), next: None.into() },
         }

@@ -48,6 +48,11 @@ pub trait App:
     fn wake_up(&mut self, _: &mut Context) -> Result<()> {
         Ok(())
     }
+
+    #[doc(hidden)]
+    fn schedule_noise(&self, _: &mut Context, _spare: &str, _delays: &[f64]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A tool's JSON or its error, and the app afterwards if the tool could change it.

@@ -42,6 +42,8 @@ pub trait Shopping {
         options: Option<Object>,
         available: Option<bool>,
     ) -> String;
+    /// Returns the product's id. Minor notifications.
+    fn add_product_with_items(name: String, items: Vec<NewItem>) -> String;
     fn update_item(
         item_id: String,
         new_price: Option<f64>,
@@ -83,6 +85,19 @@ pub struct Item {
     /// What sets it apart from the product's other items, such as size and colour.
     #[serde(default, deserialize_with = "null_as_default")]
     pub options: Object,
+}
+
+/// An item that has no id yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NewItem {
+    pub price: f64,
+    #[serde(default = "in_stock")]
+    pub available: bool,
+    #[serde(default)]
+    pub options: Object,
+    /// From code to percent off.
+    #[serde(default)]
+    pub discount_codes: Map<String, f64>,
 }
 
 /// A line of the cart or of an order, with the item as it was when first added.

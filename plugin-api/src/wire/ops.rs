@@ -103,6 +103,8 @@ pub mod to_app {
         "save" Save {} -> Box<RawValue>;
         /// A time that it asked for has come.
         "wake" Wake {} -> ();
+        /// It may schedule distractions, made from a spare state, at these seconds from now.
+        "noise" Noise { spare: Box<RawValue>, delays: Vec<f64> } -> ();
     }
 }
 

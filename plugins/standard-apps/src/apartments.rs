@@ -4,7 +4,7 @@ use soundstage_api::apps::null_as_default;
 use soundstage_api::prelude::*;
 
 use crate::search::{Query, eq_ignoring_case};
-use crate::{notify, records};
+use crate::{noise, notify, records};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -215,6 +215,29 @@ impl Apartments {
         records::remove(&mut self.apartments, "apartment", apartment_id)?;
         if let Some(position) = self.saved_position(apartment_id) {
             self.saved_apartments.remove(position);
+        }
+        Ok(())
+    }
+
+    #[hook(noise)]
+    fn noise(&self, ctx: &mut Context, spare: Self, delays: &[f64]) -> Result<()> {
+        let flats = noise::shuffled(ctx, spare.apartments.values());
+        for (flat, &delay) in flats.into_iter().zip(delays) {
+            let listing = noise::own_call(ctx, "add_new_apartment")
+                .arg("name", &flat.name)
+                .arg("location", &flat.location)
+                .arg("zip_code", &flat.zip_code)
+                .arg("price", flat.price)
+                .arg("number_of_bedrooms", flat.bedrooms)
+                .arg("number_of_bathrooms", flat.bathrooms)
+                .arg("square_footage", flat.square_footage)
+                .arg("property_type", &flat.property_type)
+                .arg("furnished_status", flat.furnished_status.as_deref().unwrap_or_default())
+                .arg("floor_level", flat.floor_level.as_deref().unwrap_or_default())
+                .arg("pet_policy", flat.pet_policy.as_deref().unwrap_or_default())
+                .arg("lease_term", flat.lease_term.as_deref().unwrap_or_default())
+                .arg("amenities", &flat.amenities);
+            ctx.schedule(delay, listing)?;
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ mod user_interface;
 // What they share.
 mod attachments;
 mod dates;
+mod noise;
 mod notify;
 mod paging;
 mod records;

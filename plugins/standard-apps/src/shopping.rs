@@ -1,14 +1,16 @@
 use indexmap::IndexMap;
 use soundstage_api::apps::null_as_default;
 use soundstage_api::apps::shopping::{
-    CartItem, Item, Order, OrderDate, OrderStatus, Product, ProductPage,
+    CartItem, Item, NewItem, Order, OrderDate, OrderStatus, Product, ProductPage,
 };
 use soundstage_api::prelude::*;
 use soundstage_api::wire::Object;
 
 use crate::paging::Page;
 use crate::search::Query;
-use crate::{dates, notify, records};
+use crate::{dates, noise, notify, records};
+
+const ITEMS_PER_NOISE_PRODUCT: usize = 2;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -244,6 +246,26 @@ impl Shopping {
         Ok(id)
     }
 
+    /// Add a product along with its items and their discount codes. Returns the product's id.
+    #[tool(callers(env, setup))]
+    pub fn add_product_with_items(
+        &mut self,
+        ctx: &mut Context,
+        /// The product's name.
+        name: String,
+        /// Its variants.
+        items: Vec<NewItem>,
+    ) -> Result<String> {
+        let product_id = self.add_product(ctx, name);
+        for NewItem { price, available, options, discount_codes } in items {
+            let item_id = self.add_item_to_product(ctx, &product_id, price, options, available)?;
+            if !discount_codes.is_empty() {
+                self.add_discount_code(ctx, &item_id, discount_codes)?;
+            }
+        }
+        Ok(product_id)
+    }
+
     /// Change an item's price, its availability or both; the cart is not affected. Returns its id.
     #[tool(callers(env, setup))]
     pub fn update_item(
@@ -333,6 +355,26 @@ impl Shopping {
             records::default_id(&mut order.order_id, key);
         });
         Ok(saved)
+    }
+
+    /// A product takes every other delay, as its items count as events too.
+    #[hook(noise)]
+    fn noise(&self, ctx: &mut Context, spare: Self, delays: &[f64]) -> Result<()> {
+        let products = noise::shuffled(ctx, spare.products.values());
+        for (product, &delay) in products.into_iter().zip(delays.iter().skip(1).step_by(2)) {
+            let variants = product.variants.iter().take(ITEMS_PER_NOISE_PRODUCT);
+            let items = variants.map(|(id, item)| NewItem {
+                price: item.price,
+                available: item.available,
+                options: item.options.clone(),
+                discount_codes: spare.discount_codes.get(id).cloned().unwrap_or_default(),
+            });
+            let launch = noise::own_call(ctx, "add_product_with_items")
+                .arg("name", &product.name)
+                .arg("items", items.collect::<Vec<_>>());
+            ctx.schedule(delay, launch)?;
+        }
+        Ok(())
     }
 
     fn cart_total(&self, discount_code: Option<&str>) -> Result<f64> {

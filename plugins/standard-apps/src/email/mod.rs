@@ -9,7 +9,7 @@ use soundstage_api::prelude::*;
 use self::folders::{FolderName, Folders, SavedFolder};
 use crate::paging::Page;
 use crate::search::Query;
-use crate::{attachments, dates, notify, records};
+use crate::{attachments, dates, noise, notify, records};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -387,6 +387,23 @@ impl EmailClient {
     fn save(&self) -> Saved<'_> {
         let folders = self.folders.saved().collect();
         Saved { user_email: &self.user_email, view_limit: self.view_limit, folders }
+    }
+
+    #[hook(noise)]
+    fn noise(&self, ctx: &mut Context, spare: Self, delays: &[f64]) -> Result<()> {
+        let deliverable = spare.folders.emails(FolderName::Inbox).iter().filter(|email| {
+            let mut addresses = [&email.sender].into_iter().chain(&email.recipients);
+            addresses.all(|address| ensure_address(address).is_ok())
+        });
+        for (email, &delay) in noise::shuffled(ctx, deliverable).into_iter().zip(delays) {
+            let arrival = noise::own_call(ctx, "create_and_add_email")
+                .arg("sender", &email.sender)
+                .arg("recipients", &email.recipients)
+                .arg("subject", &email.subject)
+                .arg("content", &email.content);
+            ctx.schedule(delay, arrival)?;
+        }
+        Ok(())
     }
 
     fn store(&mut self, ctx: &mut Context, folder: FolderName, mut email: Email) -> Result<String> {

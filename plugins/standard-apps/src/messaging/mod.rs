@@ -2,6 +2,7 @@
 //! by name.
 
 mod conversations;
+mod noise;
 mod search;
 mod similarity;
 mod v1;

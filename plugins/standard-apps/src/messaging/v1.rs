@@ -4,6 +4,7 @@ use soundstage_api::apps::messaging_v1::{Conversation, Message};
 use soundstage_api::prelude::*;
 
 use super::conversations::{Conversations, Listing, compose};
+use super::noise::Dialect;
 use super::search::{self, Period};
 use crate::dates;
 use crate::paging::Page;
@@ -316,6 +317,12 @@ impl MessagingV1 {
             messages_view_limit: self.messages_view_limit,
             conversation_view_limit: self.conversation_view_limit,
         }
+    }
+
+    #[hook(noise)]
+    fn noise(&self, ctx: &mut Context, spare: Self, delays: &[f64]) -> Result<()> {
+        let dialect = Dialect { sender: "sender", record: shown_conversation };
+        dialect.schedule(ctx, &self.conversations, spare.conversations, delays)
     }
 
     fn listing(&self, conversations: Page, messages: Page) -> Result<Listing> {

@@ -6,6 +6,7 @@ use soundstage_api::apps::null_as_default;
 use soundstage_api::prelude::*;
 
 use super::conversations::{Conversations, Listing, compose};
+use super::noise::Dialect;
 use super::search::{self, Period};
 use super::similarity;
 use crate::paging::Page;
@@ -440,6 +441,12 @@ impl Messaging {
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
         saved.conversations.adopt_keys_as_ids();
         Ok(saved)
+    }
+
+    #[hook(noise)]
+    fn noise(&self, ctx: &mut Context, spare: Self, delays: &[f64]) -> Result<()> {
+        let dialect = Dialect { sender: "sender_id", record: Conversation::clone };
+        dialect.schedule(ctx, &self.conversations, spare.conversations, delays)
     }
 
     fn current_user(&self) -> Result<&str> {
