@@ -118,7 +118,7 @@ impl Tool {
     }
 
     /// What is wrong with the names and types of these arguments. `open` ones get their value later.
-    pub(crate) fn faults(&self, args: &Object, open: impl Fn(&str) -> bool) -> Vec<String> {
+    pub fn faults(&self, args: &Object, open: impl Fn(&str) -> bool) -> Vec<String> {
         let mut faults = Vec::new();
         for (name, value) in args {
             match self.parameters["properties"].get(name) {

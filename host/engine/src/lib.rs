@@ -3,10 +3,12 @@
 //! The engine does no I/O, starts no thread and reads no wall clock, and it knows no app by name.
 //! A [`Setup`] makes a [`World`]; a world is a value, and cloning it is the fork.
 
+mod agent;
 mod apps;
 mod class;
 mod json;
 mod log;
+mod noise;
 mod plan;
 mod requests;
 mod setup;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use soundstage_api::Bytes;
 
+pub use agent::PackAgent;
 pub use apps::{AppIx, Cast, Member, Target};
 pub use class::{AppClass, Component, Tool};
 pub use json::Json;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::Caller;
 use soundstage_engine::{
     AppIx, Driver, End, Json, Level, Notification, Rules, Target, Tool, World,
@@ -44,6 +44,8 @@ pub enum Action {
     Call { tool: String, args: Json },
     /// Exactly this many seconds.
     Wait(f64),
+    /// Until the next notification. If none can come, the episode ends.
+    Idle,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -56,14 +58,6 @@ pub struct Observation {
     pub time: f64,
     pub notifications: Vec<Notification>,
     pub done: bool,
-}
-
-/// A tool as an agent is told of it.
-#[derive(Serialize)]
-pub struct ToolDefinition<'a> {
-    pub name: String,
-    pub description: &'a str,
-    pub parameters: &'a Value,
 }
 
 impl Episode {
@@ -113,19 +107,16 @@ impl Episode {
         tool.is_for(Caller::Agent) || self.settings.debug && !tool.is_internal()
     }
 
-    pub fn tools(&self) -> Vec<ToolDefinition<'_>> {
+    pub fn tools(&self) -> Vec<(Target, ToolSpec)> {
         let cast = self.world.cast();
-        let offered = cast
-            .targets()
-            .map(|target| (target, cast.tool(target)))
-            .filter(|(_, tool)| self.offers(tool));
-        offered
-            .map(|(target, tool)| ToolDefinition {
-                name: cast.full_name(target),
-                description: &tool.description,
-                parameters: &tool.parameters,
-            })
-            .collect()
+        let describe = |target| {
+            let tool = cast.tool(target);
+            let mut spec =
+                ToolSpec::new(cast.full_name(target), &tool.description, tool.parameters.clone());
+            spec.role = tool.role;
+            (target, spec)
+        };
+        cast.targets().filter(|target| self.offers(cast.tool(*target))).map(describe).collect()
     }
 
     pub fn step(&mut self, action: Action) -> Observation {
@@ -137,6 +128,13 @@ impl Episode {
                 None
             }
             Action::Wait(seconds) => Some(Err(format!("cannot wait for {seconds} seconds"))),
+            Action::Idle => {
+                self.world.advance_to_notification();
+                self.advance_to(began);
+                let mut observation = self.observe(None);
+                observation.done |= observation.notifications.is_empty();
+                return observation;
+            }
             Action::Call { tool, args } => {
                 let target = self.world.cast().offered(&tool, |tool| self.offers(tool));
                 let answer = target.map_err(|unknown| unknown.to_string()).and_then(|target| {
@@ -225,5 +223,11 @@ impl Episode {
     pub fn finish(&mut self) -> Outcome {
         self.world.close(if self.world.is_answered() { End::Answered } else { End::Finished });
         Outcome::of(self)
+    }
+
+    /// Ends the episode with the verdict `error`, because its agent cannot go on.
+    pub fn abandon(&mut self, how: &str) -> Outcome {
+        self.world.close(End::Finished);
+        Outcome::abandoned(self, how)
     }
 }

@@ -7,6 +7,6 @@ mod episode;
 mod outcome;
 mod scenario;
 
-pub use episode::{Action, Episode, Observation, Settings, ToolDefinition};
-pub use outcome::{Ending, Outcome, oracle_criterion};
+pub use episode::{Action, Episode, Observation, Settings};
+pub use outcome::{Effort, Ending, Limit, Outcome, oracle_criterion};
 pub use scenario::{Build, Origin, Scenario};

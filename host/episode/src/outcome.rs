@@ -1,14 +1,16 @@
 //! Gathers every judge's criteria into one verdict.
 
 use serde::{Deserialize, Serialize};
+use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, ContentCheck, Finding};
 use soundstage_engine::{Broke, Driver, End, Log, Unfired, World};
 use soundstage_judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
 
 use crate::{Episode, Scenario};
 
-/// The one criterion of a run in which a pack broke.
+/// The one criterion of a run in which a pack broke, and of one whose agent could not go on.
 const PACK: &str = "pack";
+const AGENT: &str = "agent";
 
 /// What `run --json` prints. It holds no wall-clock figure, so equal runs give equal outcomes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,8 @@ pub struct Outcome {
     pub seed: u64,
     /// How many calls the agent made.
     pub calls: usize,
+    #[serde(flatten)]
+    pub effort: Effort,
     pub unfired: Vec<Unfired>,
     pub warnings: Vec<String>,
 }
@@ -32,6 +36,42 @@ pub struct Ending {
     /// Unix seconds in the world.
     pub time: f64,
     pub cause: String,
+}
+
+/// What an agent spent on an episode.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effort {
+    /// Calls of its model; for an agent that has none, its moves.
+    pub steps: u64,
+    /// Replies with no usable action, unknown tools, and arguments that do not fit.
+    pub malformed: u64,
+    /// Absent if no model told of any.
+    pub tokens: Option<Usage>,
+    /// The limit that ended the episode.
+    pub limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    Steps,
+    Tokens,
+    /// The agent's thinking time.
+    Time,
+    /// The scenario's own, in world time.
+    Duration,
+}
+
+impl Limit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Steps => "steps",
+            Self::Tokens => "tokens",
+            Self::Time => "time",
+            Self::Duration => "duration",
+        }
+    }
 }
 
 impl Outcome {
@@ -58,6 +98,7 @@ impl Outcome {
             ended: None,
             seed,
             calls: 0,
+            effort: Effort::default(),
             unfired,
             warnings,
         }
@@ -68,15 +109,27 @@ impl Outcome {
         Self::new(scenario, seed, vec![Criterion::new(PACK, Verdict::Error, how)])
     }
 
+    /// For a run whose agent's model, program or code failed. What it had done is not judged.
+    pub(crate) fn abandoned(episode: &Episode, how: impl Into<String>) -> Self {
+        Self::with(episode, vec![Criterion::new(AGENT, Verdict::Error, how)])
+    }
+
+    /// Whether a pack broke, or the agent could not go on.
     pub fn is_broken(&self) -> bool {
-        matches!(&self.criteria[..], [Criterion { name, verdict: Verdict::Error, .. }] if name == PACK)
+        matches!(&self.criteria[..], [Criterion { name, verdict: Verdict::Error, .. }] if name == PACK || name == AGENT)
     }
 
     pub(crate) fn of(episode: &Episode) -> Self {
-        let (scenario, world) = (&episode.scenario, &episode.world);
         let criteria = criteria(episode)
             .unwrap_or_else(|Broke(how)| vec![Criterion::new(PACK, Verdict::Error, how)]);
+        Self::with(episode, criteria)
+    }
+
+    fn with(episode: &Episode, criteria: Vec<Criterion>) -> Self {
+        let (scenario, world) = (&episode.scenario, &episode.world);
+        let limit = (world.end() == Some(&End::TimeUp)).then_some(Limit::Duration);
         Self {
+            effort: Effort { limit, ..Effort::default() },
             ended: world.end().map(|end| Ending { time: world.now(), cause: describe(end, world) }),
             calls: world.log().iter().filter(|entry| entry.caller == Caller::Agent).count(),
             unfired: world.unfired(),

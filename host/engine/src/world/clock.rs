@@ -28,6 +28,13 @@ impl World {
         }
     }
 
+    /// Lets time pass until there is a notification, or none is to be expected any more.
+    pub fn advance_to_notification(&mut self) {
+        self.run_while(f64::INFINITY, |world| world.inbox.is_empty() && world.plan_is_live());
+        let is_stuck = self.inbox.is_empty() && self.plan_is_live();
+        self.advance_to(if is_stuck { f64::INFINITY } else { self.now });
+    }
+
     /// Lets the plan run to its end with no call from outside, and closes the world.
     pub fn play_out(&mut self) {
         while !self.is_over() && !self.is_answered() {
