@@ -1,11 +1,11 @@
 //! Standard output and standard error. Text from packs, files and agents never reaches a terminal raw.
 
-use std::fmt;
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde::Serialize;
+use soundstage_engine::Broke;
 
 use crate::args::{Global, LogLevel};
 
@@ -14,28 +14,19 @@ pub struct Console {
     pub json: bool,
     colour: bool,
     level: LogLevel,
+    closed: bool,
 }
 
-/// The reader of standard output has gone.
-#[derive(Debug)]
-pub struct Closed;
-
-impl fmt::Display for Closed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("standard output is closed")
-    }
+/// Whether a terminal would obey it: a control character, or one that reorders text.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-impl std::error::Error for Closed {}
-
-/// Escapes control characters but the line break, and those that reorder text.
+/// Escapes unsafe characters, but for the line break.
 fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control() && c != '\n'
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+    let escapes = |c| is_unsafe(c) && c != '\n';
     text.chars()
-        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| if escapes(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 
@@ -61,27 +52,31 @@ fn private_stdout() -> Result<Box<dyn Write>> {
 impl Console {
     pub fn open(global: &Global) -> Result<Self> {
         let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        Ok(Self { out: private_stdout()?, json: global.json, colour, level: global.log_level })
+        let (json, level) = (global.json, global.log_level);
+        Ok(Self { out: private_stdout()?, json, colour, level, closed: false })
+    }
+
+    /// Whether the reader of standard output has gone. That is no error: the command goes on unheard,
+    /// so that its files are written and its exit code is true.
+    pub fn is_closed(&self) -> bool {
+        self.closed
     }
 
     fn write(&mut self, mut line: String) -> Result<()> {
         line.push('\n');
-        self.out.write_all(line.as_bytes()).and_then(|()| self.out.flush()).map_err(|error| {
-            match error.kind() {
-                io::ErrorKind::BrokenPipe => Closed.into(),
-                _ => anyhow::Error::new(error).context("cannot write the output"),
-            }
-        })
+        match self.out.write_all(line.as_bytes()).and_then(|()| self.out.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
+            written => written.context(Broke("cannot write the output".into()))?,
+        }
+        Ok(())
     }
 
-    /// One JSON value on one line. JSON escapes most control characters itself; this does the rest.
+    /// One JSON value on one line. JSON escapes most unsafe characters itself; this does the rest.
     pub fn value(&mut self, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string(value)?;
-        self.write(match json.contains(char::is_control) {
+        self.write(match json.contains(is_unsafe) {
             true => (json.chars().filter(|c| *c >= ' '))
-                .map(
-                    |c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.to_string() },
-                )
+                .map(|c| if is_unsafe(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() })
                 .collect(),
             false => json,
         })

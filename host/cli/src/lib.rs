@@ -52,10 +52,7 @@ pub fn main(built_in: &'static [Pack]) -> ExitCode {
         Console::open(&cli.global).and_then(|console| commands::dispatch(cli, console, built_in))
     };
     let exit = result.unwrap_or_else(|error| {
-        // Whoever was reading has stopped, and wants to hear no more.
-        if error.downcast_ref::<console::Closed>().is_none() {
-            console::complain("error", &format!("{error:#}"));
-        }
+        console::complain("error", &format!("{error:#}"));
         Exit::from(&error)
     });
     ExitCode::from(if is_worker { supervisor::encode(exit) } else { exit as u8 })

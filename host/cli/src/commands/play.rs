@@ -46,7 +46,9 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
 
         let mut agent = Agent { name: "play".into(), messages: Vec::new() };
         let mut input = io::stdin().lock();
-        while let Some(line) = read_line(&mut input)? {
+        while !console.is_closed()
+            && let Some(line) = read_line(&mut input)?
+        {
             let request = line.and_then(|line| {
                 agent.messages.extend(args.playing.export.is_some().then(|| line.as_str().into()));
                 parse(&line)
