@@ -29,9 +29,7 @@ pub(crate) fn relay<O: Op>(json: &str, handler: impl FnOnce(O) -> Result<Json>) 
 pub(crate) const TIMES: std::ops::RangeInclusive<f64> = -62e9..=253e9;
 
 pub(crate) fn check_length(seconds: f64, what: &str) -> Result<()> {
-    ensure!(
-        seconds >= 0.0 && seconds.is_finite(),
-        "{what} must be 0 seconds or more, not {seconds}"
-    );
+    ensure!(seconds.is_finite(), "{what} must be a finite number of seconds");
+    ensure!(seconds >= 0.0, "{what} must be 0 seconds or more, not {seconds}");
     Ok(())
 }

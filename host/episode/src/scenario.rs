@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo, group};
-use soundstage_engine::{Catalog, Component, Driver, Evaluator, FileSource, Rules, Setup, World};
+use soundstage_engine::{
+    Broke, Catalog, Component, Driver, Evaluator, FileSource, Rules, Setup, World,
+};
 use soundstage_judge::Rubric;
 
 /// A built scenario: an unplayed world, and what judges it. Any number of episodes can start from it.
@@ -80,7 +82,11 @@ impl Scenario {
         (build.setup(&info.id, seed).with_scenario(component, &config.to_string()))
             .and_then(|world| Self::new(info.id.clone(), info.tags.clone(), seed, world, build))
             .map(|scenario| Self { origin, ..scenario })
-            .with_context(|| format!("scenario `{}`", info.id))
+            // A pack that broke has named the place already.
+            .map_err(|error| match error.is::<Broke>() {
+                true => error,
+                false => error.context(format!("scenario `{}`", info.id)),
+            })
     }
 
     /// The world before play.

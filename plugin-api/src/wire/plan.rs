@@ -1,8 +1,13 @@
 //! A scenario's event graph, and what its validation reports.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Object;
+
+/// JSON writes a number that is not finite as null. Reading it back lets the host refuse it by name.
+fn any_number<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(reader)?.unwrap_or(f64::NAN))
+}
 
 /// What a built scenario asks of the engine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -11,6 +16,7 @@ pub struct PlanSpec {
     /// Seconds after which the episode ends; none for no limit.
     pub duration: Option<f64>,
     /// Seconds in a tick, the unit of polling.
+    #[serde(deserialize_with = "any_number")]
     pub tick: f64,
     pub events: Vec<EventSpec>,
     /// The scenario answers [`super::to_scenario::Validate`].
@@ -47,9 +53,9 @@ pub struct EventSpec {
 #[serde(rename_all = "snake_case")]
 pub enum When {
     /// Seconds after the last dependency, or after the start if there is none.
-    After(f64),
+    After(#[serde(deserialize_with = "any_number")] f64),
     /// Unix seconds; later if a dependency is.
-    At(f64),
+    At(#[serde(deserialize_with = "any_number")] f64),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
