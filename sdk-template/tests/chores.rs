@@ -1,6 +1,7 @@
-use sdk_template::todo::Todo;
 use soundstage_api::prelude::*;
 use soundstage_api::testing::{Harness, Verdict};
+
+use sdk_template::todo::Todo;
 
 const SCENARIO: &str = "sdk_template_chores";
 
