@@ -1,4 +1,14 @@
 //! End-to-end tests, through the real binary and real shared libraries.
 
+mod collections;
+mod commands;
+mod discovery;
+mod docs;
+mod engine;
+mod files;
+mod play;
+mod scaffold;
+mod scenarios;
 mod standard_apps;
 mod support;
+mod workbench;

@@ -1,5 +1,6 @@
 //! Runs the real binary in a folder of its own, with real shared libraries.
 
+use std::env;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::io::Write;
@@ -67,7 +68,24 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(BINARY);
+        self.program(BINARY, args)
+    }
+
+    /// Runs a script that stops at its first failure, with `soundstage` on the path. Its cargo
+    /// commands share one target folder, which outlives the sandbox.
+    pub fn shell(&self, script: &str) -> Output {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let ours = Path::new(BINARY).parent().map(Path::to_owned);
+        let path = env::join_paths(ours.into_iter().chain(env::split_paths(&inherited))).unwrap();
+        let mut bash = self.program("bash", &["-euc", script]);
+        bash.env("PATH", path).env_remove("SOUNDSTAGE_BIN");
+        Output::of(
+            bash.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packs")),
+        )
+    }
+
+    fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path());
         command
             .env("SOUNDSTAGE_CACHE", self.path(".cache"))

@@ -31,18 +31,21 @@ impl Cache {
     pub fn open() -> Result<Self> {
         let chosen =
             env::var_os("SOUNDSTAGE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = chosen
-            .or_else(|| Some(dirs::cache_dir()?.join("soundstage")))
-            .map(|root| root.join("packs"));
-        let is_usable = |folder: &PathBuf| {
-            fs::create_dir_all(folder).is_ok() && NamedTempFile::new_in(folder).is_ok()
-        };
-        if let Some(folder) = folder.filter(is_usable) {
-            return Ok(Self { folder: std::path::absolute(folder)?, _temporary: None });
+        let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("soundstage")));
+        if let Some(Ok(cache)) = root.map(|root| Self::at(&root.join("packs"))) {
+            return Ok(cache);
         }
         let temporary = TempDir::new()
             .context("there is no writable cache folder; set SOUNDSTAGE_CACHE to one")?;
         Ok(Self { folder: temporary.path().into(), _temporary: Some(temporary) })
+    }
+
+    /// A cache in this folder, which must be writable.
+    pub fn at(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder)?;
+        let cache = Self { folder: std::path::absolute(folder)?, _temporary: None };
+        cache.scratch_file()?;
+        Ok(cache)
     }
 
     /// Another host may find something else in the same file, so notes are kept by version.

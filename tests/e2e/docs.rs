@@ -1,0 +1,64 @@
+//! Runs the manual: the `sh` blocks of each page, in order, in one sandbox.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{ROOT, Sandbox};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|page| page.unwrap().path());
+    let paths = docs.chain([Path::new(ROOT).join("README.md")]);
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn shell_blocks(page: &str) -> impl Iterator<Item = &str> {
+    page.split("\n```sh\n").skip(1).map(|rest| rest.split("\n```").next().unwrap())
+}
+
+fn builds_a_pack(block: &str) -> bool {
+    block.contains("cargo ") || block.contains("soundstage install")
+}
+
+/// A block may need what an earlier one made, so a page is left at the first that is not `wanted`.
+fn run_page(path: &Path, page: &str, wanted: impl Fn(&str) -> bool) {
+    let sandbox = Sandbox::new();
+    for block in shell_blocks(page).take_while(|block| wanted(block)) {
+        println!("{}:\n{block}", path.display());
+        sandbox.shell(block).exits(0);
+    }
+}
+
+#[test]
+fn the_commands_that_need_no_compiler_work() {
+    for (path, page) in pages() {
+        run_page(&path, &page, |block| !builds_a_pack(block));
+    }
+}
+
+#[test]
+#[ignore = "builds packs for release"]
+fn the_commands_that_build_packs_work() {
+    for (path, page) in pages().iter().filter(|(_, page)| shell_blocks(page).any(builds_a_pack)) {
+        run_page(path, page, |_| true);
+    }
+}
+
+#[test]
+fn every_link_to_a_file_leads_to_one() {
+    for (path, page) in pages() {
+        let targets = page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for target in targets.filter(|target| !target.is_empty() && !target.contains("://")) {
+            assert!(path.with_file_name(target).exists(), "{}: {target}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    for (path, _) in pages().iter().filter(|(path, _)| !path.ends_with("README.md")) {
+        let link = format!("(docs/{})", path.file_name().unwrap().display());
+        assert!(readme.contains(&link), "the README lacks {link}");
+    }
+}

@@ -1,0 +1,9 @@
+//! The engine, seen through the `workbench` pack.
+
+mod agents;
+mod breakage;
+mod calls;
+mod events;
+mod forks;
+mod refusals;
+mod watches;
