@@ -42,7 +42,7 @@ pub fn referee(judging: &Judging) -> Result<Referee> {
     let client = judging
         .judge_model
         .clone()
-        .map(|model| Client::new(&ModelSpec { model, provider, endpoint }));
+        .map(|model| Client::new(&ModelSpec { model, provider, endpoint, ..Default::default() }));
     Ok(Referee::new(
         client.transpose().context("the judge model")?,
         judging.judge_votes.unwrap_or(1),
@@ -105,6 +105,7 @@ impl Session {
             catalog: &self.registry,
             files: files.clone(),
             seed: building.seed,
+            noise: None,
             evaluators: evaluators.to_vec(),
         }
     }
