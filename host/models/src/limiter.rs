@@ -1,4 +1,4 @@
-//! How many requests may be in flight: halved when the server is overloaded, one more with each success.
+//! How many requests may be in flight: halved on overload, one more with each success.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};

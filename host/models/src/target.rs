@@ -67,9 +67,9 @@ impl Target {
         let tools = conversation.tools.len();
         if tools > OPENAI_CHAT_TOOLS && self.endpoint.is_openai_chat() {
             let cause = format!(
-                "OpenAI's chat completions take at most {OPENAI_CHAT_TOOLS} tools, and there are {tools}"
+                "this route takes at most {OPENAI_CHAT_TOOLS} tools, and there are {tools}"
             );
-            return Err(Error::new(ErrorKind::ToolsRefused, cause));
+            return Err(self.explain(Error::new(ErrorKind::ToolsRefused, cause), 0));
         }
         Ok(self.endpoint.format.request(&self.spec, conversation).to_string())
     }

@@ -68,7 +68,11 @@ fn chat_completions() {
                 "function": {"name": "files_open", "arguments": "{ \"path\":\"\\u00e9\" }"},
                 "extra_content": {"thought_signature": "s"},
             },
-            {"id": "b", "type": "function", "function": {"name": "files_open", "arguments": second_arguments}},
+            {
+                "id": "b",
+                "type": "function",
+                "function": {"name": "files_open", "arguments": second_arguments},
+            },
         ]})
     };
     let reply = received("openai", &json!({"choices": [{"message": message("{\"")}]}), &task());
@@ -94,7 +98,15 @@ fn chat_completions() {
 fn responses() {
     let reasoning =
         json!({"type": "reasoning", "id": "r", "summary": [], "encrypted_content": "e"});
-    let item = |id, arguments| json!({"type": "function_call", "id": "f", "call_id": id, "name": "files_open", "arguments": arguments});
+    let item = |id, arguments| {
+        json!({
+            "type": "function_call",
+            "id": "f",
+            "call_id": id,
+            "name": "files_open",
+            "arguments": arguments,
+        })
+    };
     let body = json!({"output": [reasoning, item("a", "{ }"), item("b", "[1]")]});
     let reply = received("openai-responses", &body, &task());
     assert_eq!(reply.calls, [call("a", "files.open", "{ }"), call("b", "files.open", "[1]")]);

@@ -63,7 +63,7 @@ impl<'a> CallReader<'a> {
 pub struct Echo {
     pub id: String,
     pub name: String,
-    /// As the model wrote them if they are a JSON object. Anything else makes servers fail, and is `{}`.
+    /// As written if they are a JSON object. Anything else makes servers fail, and becomes `{}`.
     pub arguments: String,
     /// The same, parsed.
     pub input: Map<String, Value>,
