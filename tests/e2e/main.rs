@@ -1,11 +1,14 @@
 //! End-to-end tests, through the real binary and real shared libraries.
 
+mod agents;
+mod bench;
 mod collections;
 mod commands;
 mod discovery;
 mod docs;
 mod engine;
 mod files;
+mod models;
 mod noise_events;
 mod play;
 mod scaffold;

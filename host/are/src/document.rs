@@ -169,6 +169,9 @@ pub struct Extension {
     /// The whole state of each app whose `app_state` holds less.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub snapshots: BTreeMap<String, Box<RawValue>>,
+    /// For a trace in a run folder, the digest of the file in its `worlds` that holds the scenario.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
     /// How the run was made and judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<Value>,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::value::RawValue;
-use soundstage_api::wire::{Caller, Object, When};
+use soundstage_api::wire::{Caller, Object, Verdict, When};
 use soundstage_engine::{Cast, Entry, Json, Kind, Log, Target, World};
 use soundstage_episode::Scenario;
 
@@ -39,29 +39,9 @@ impl Document {
             });
         }
 
-        let definition = Definition {
-            scenario_id: scenario.id.clone(),
-            seed: Some(scenario.seed),
-            duration: plan.duration,
-            time_increment_in_seconds: Some(plan.tick.round().max(1.0)),
-            start_time: Some(plan.start),
-            tags: scenario.tags.clone(),
-            hf_metadata: None,
-        };
-        let mut document = Self {
-            version: VERSION.into(),
-            metadata: Metadata { definition, ..Metadata::default() },
-            apps,
-            events: (0..visible.len())
-                .filter(|at| visible[*at])
-                .filter_map(|at| planned_event(world, at))
-                .collect(),
-            completed_events: Vec::new(),
-            world_logs: Vec::new(),
-            context: None,
-            augmentation: None,
-            soundstage: None,
-        };
+        let shown = (0..visible.len()).filter(|at| visible[*at]);
+        let events = shown.filter_map(|at| planned_event(world, at)).collect();
+        let mut document = Self { apps, events, ..Self::bare(scenario) };
 
         let (whole, read_back) = (plan.to_spec(world.cast()), document.plan()?);
         let has_oracle = plan.events.iter().any(|event| event.is_oracle());
@@ -73,6 +53,42 @@ impl Document {
         ours.plan = (!is_complete).then_some(whole);
         document.soundstage = Some(ours);
         Ok((document, warnings(scenario, &visible)))
+    }
+
+    /// The scenario by the digest under which a run folder keeps it.
+    pub fn linked(scenario: &Scenario, world: &str) -> Self {
+        let ours = Extension { format: FORMAT, world: Some(world.into()), ..Extension::default() };
+        Self { soundstage: Some(ours), ..Self::bare(scenario) }
+    }
+
+    /// ARE knows only passed and not passed.
+    pub fn set_verdict(&mut self, verdict: Verdict) {
+        let decision = if verdict == Verdict::Pass { "Valid" } else { "Invalid" };
+        self.metadata.annotation.insert("validation_decision".into(), decision.into());
+    }
+
+    fn bare(scenario: &Scenario) -> Self {
+        let plan = scenario.world().plan();
+        let definition = Definition {
+            scenario_id: scenario.id.clone(),
+            seed: Some(scenario.seed),
+            duration: plan.duration,
+            time_increment_in_seconds: Some(plan.tick.round().max(1.0)),
+            start_time: Some(plan.start),
+            tags: scenario.tags.clone(),
+            hf_metadata: None,
+        };
+        Self {
+            version: VERSION.into(),
+            metadata: Metadata { definition, ..Metadata::default() },
+            apps: Vec::new(),
+            events: Vec::new(),
+            completed_events: Vec::new(),
+            world_logs: Vec::new(),
+            context: None,
+            augmentation: None,
+            soundstage: None,
+        }
     }
 }
 

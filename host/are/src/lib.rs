@@ -18,4 +18,4 @@ mod subset;
 pub use document::{App, Document, Event, Extension, FORMAT, VERSION};
 pub use export::completed_events;
 pub use noise::ToolRenaming;
-pub use source::{MAX_BYTES, decode, read_file};
+pub use source::{MAX_BYTES, decode, read_alone, read_file};

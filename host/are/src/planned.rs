@@ -27,6 +27,11 @@ impl Document {
         &self.metadata.definition.scenario_id
     }
 
+    /// Of every app that its world may have.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.apps.iter().map(|app| app.class()).chain([IMPLIED_APP])
+    }
+
     /// The user's first message, found without knowing any app.
     pub fn task(&self) -> Option<&str> {
         let first = self
@@ -111,7 +116,7 @@ impl Document {
         }
         let is_listed =
             self.apps.iter().any(|app| app.class() == IMPLIED_APP || app.name == IMPLIED_APP);
-        if ours.is_none() && !is_listed && build.catalog.app_class(IMPLIED_APP).is_ok() {
+        if origin.is_none() && !is_listed && build.catalog.app_class(IMPLIED_APP).is_ok() {
             setup.add_app(IMPLIED_APP, IMPLIED_APP, &AppSource::default())?;
         }
         if let Some(noise_seed) = build.noise {

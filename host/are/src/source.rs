@@ -10,6 +10,7 @@ use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
 use serde_json::error::Category;
 
+use crate::document::Metadata;
 use crate::{Document, FORMAT, VERSION};
 
 /// The limit on a file, packed or unpacked. A Gaia2 scenario is a hundredth of it.
@@ -17,6 +18,27 @@ pub const MAX_BYTES: u64 = 256 << 20;
 
 /// Reads a scenario or a trace, plain or gzip.
 pub fn read_file(path: &Path) -> Result<Document> {
+    let mut trace = read_alone(path)?;
+    let Some(link) = trace.soundstage.take_if(|ours| ours.world.is_some()) else {
+        return Ok(trace);
+    };
+    let digest = link.world.filter(|digest| digest.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let mut world = (digest.context("`soundstage.world` is not a digest"))
+        .and_then(|digest| read_alone(&path.with_file_name(format!("../worlds/{digest}.json.gz"))))
+        .with_context(|| {
+            format!(
+                "{}: its world is kept in its run folder, so it must stay there",
+                path.display()
+            )
+        })?;
+    let ours = world.soundstage.get_or_insert_default();
+    (ours.format, ours.run) = (link.format, link.run);
+    let metadata = Metadata { execution: world.metadata.execution.take(), ..trace.metadata };
+    Ok(Document { metadata, completed_events: trace.completed_events, ..world })
+}
+
+/// [`read_file`] without the world that a trace in a run folder names.
+pub fn read_alone(path: &Path) -> Result<Document> {
     let read = || {
         ensure!(!path.is_dir(), "it is a folder, not a scenario file");
         let file = File::open(path)?;

@@ -1,5 +1,10 @@
 //! The command line's shape. The comments here are its help.
 
+mod acting;
+pub mod are;
+mod runs;
+
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -7,7 +12,12 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::Level;
+use soundstage_episode::Settings;
+use soundstage_registry::digest;
 use soundstage_text_judge::Fallback;
+
+pub use acting::{Acting, Thinking};
+pub use runs::{Bench, Format, Report};
 
 /// Puts AI agents into simulated worlds, and judges what they do.
 #[derive(Parser)]
@@ -47,6 +57,17 @@ pub struct Global {
     pub log_level: LogLevel,
 }
 
+impl Global {
+    /// The arguments that start a hidden command in another process, with the same packs.
+    pub fn for_child(&self, command: &str) -> Vec<OsString> {
+        let plugins = self.plugins.iter().flat_map(|folder| ["--plugins".into(), folder.into()]);
+        let flags = [command, "--log-level=error"]
+            .into_iter()
+            .chain(self.no_builtin.then_some("--no-builtin"));
+        flags.map(OsString::from).chain(plugins).collect()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum LogLevel {
     Error,
@@ -74,9 +95,9 @@ pub enum Command {
     Show(Show),
     /// Play one episode, and judge it
     #[command(
-        after_help = "Example:\n  soundstage run multi_app_workflow --oracle --export trace.json"
+        after_help = "Example:\n  soundstage run multi_app_workflow --oracle --export trace.json\n  soundstage run scenario_find_image_file --provider ollama --model qwen3"
     )]
-    Run(Run),
+    Run(Box<Run>),
     /// Be the agent: one JSON line in, one JSON line out
     #[command(after_help = r#"Lines in:
   {"call": "App__tool", "args": {...}}
@@ -87,6 +108,16 @@ pub enum Command {
 Example:
   echo '{"call": "EmailClientV2__list_emails"}' | soundstage play email_management_scenario"#)]
     Play(Play),
+    /// Play many episodes into a run folder
+    #[command(
+        after_help = "Example:\n  soundstage bench scenarios/ --provider ollama --model qwen3 --runs 3 --out runs/qwen3"
+    )]
+    Bench(Box<Bench>),
+    /// Sum up runs, and compare two
+    #[command(
+        after_help = "Example:\n  soundstage report runs/before runs/after --format markdown"
+    )]
+    Report(Report),
     /// Prove that scenarios are sound
     #[command(after_help = "Example:\n  soundstage check tutorial_app my_scenarios/")]
     Check(Check),
@@ -105,23 +136,24 @@ Example:
     /// Loads a library, and writes what it registers to a file.
     #[command(hide = true)]
     Probe { library: PathBuf, report: PathBuf },
+    /// Plays episodes for `run` and `bench`.
+    #[command(hide = true)]
+    Worker,
     /// Checks one scenario for `check`, which needs two processes to compare.
     #[command(hide = true)]
     CheckOne(CheckOne),
 }
 
 impl Command {
+    /// Whether it runs pack code itself. `run`, `bench` and `check` leave that to workers of their own.
     pub fn runs_pack_code(&self) -> bool {
-        matches!(
-            self,
-            Self::Show(_) | Self::Run(_) | Self::Play(_) | Self::Judge(_) | Self::Replay(_)
-        )
+        matches!(self, Self::Show(_) | Self::Play(_) | Self::Judge(_) | Self::Replay(_))
     }
 }
 
 #[derive(Args)]
 pub struct List {
-    /// `scenario`, `app`, `evaluator`, a pack's own group, or `all`
+    /// `scenario`, `app`, `agent`, `evaluator`, a pack's own group, or `all`
     #[arg(default_value = "scenario")]
     pub group: String,
     /// Only those that have all of these tags
@@ -183,6 +215,18 @@ enum Soft {
 }
 
 impl Judging {
+    /// All of these that a verdict depends on. An address may hold a password, so it is hashed.
+    pub fn settings(&self) -> Value {
+        serde_json::json!({
+            "model": self.judge_model,
+            "provider": self.judge_provider,
+            "endpoint": self.judge_endpoint.as_ref().map(|address| digest(address.as_bytes())),
+            "votes": self.judge_votes.unwrap_or(1),
+            "soft": self.fallback(),
+            "evaluators": self.evaluators,
+        })
+    }
+
     pub fn fallback(&self) -> Fallback {
         match self.soft {
             None => Fallback::Undecided,
@@ -192,22 +236,17 @@ impl Judging {
     }
 }
 
-/// What `run` and `play` share.
+/// What `run`, `play` and `bench` share.
 #[derive(Args)]
 pub struct Playing {
-    /// A scenario's id, or the path of a scenario file
-    pub scenario: String,
     #[command(flatten)]
     pub building: Building,
     /// The world time that an agent's call takes
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds, allow_negative_numbers = true)]
-    pub step_seconds: f64,
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = non_negative, allow_negative_numbers = true)]
+    step_seconds: f64,
     /// How much the agent is told of what happens
     #[arg(long, value_name = "LEVEL", default_value = "medium")]
     notifications: Notifications,
-    /// Write the trace to this file; as gzip if it ends in .gz
-    #[arg(long, value_name = "FILE")]
-    pub export: Option<PathBuf>,
     #[command(flatten)]
     pub judging: Judging,
 }
@@ -220,37 +259,36 @@ enum Notifications {
 }
 
 impl Playing {
-    pub fn notifications(&self) -> Level {
-        match self.notifications {
+    pub fn settings(&self) -> Settings {
+        let notifications = match self.notifications {
             Notifications::Low => Level::Low,
             Notifications::Medium => Level::Medium,
             Notifications::High => Level::High,
-        }
+        };
+        Settings { step_seconds: self.step_seconds, notifications, debug: false }
     }
 }
 
 #[derive(Args)]
 pub struct Run {
-    /// Short for --agent oracle
-    #[arg(short, long, conflicts_with = "agent")]
-    pub oracle: bool,
-    /// Who plays [default: noop]
-    #[arg(short, long)]
-    pub agent: Option<Agent>,
+    /// A scenario's id, or the path of a scenario file
+    pub scenario: String,
+    /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
     #[command(flatten)]
     pub playing: Playing,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Agent {
-    /// Makes the scenario's own oracle steps
-    Oracle,
-    /// Does nothing, while the world goes on
-    Noop,
+    #[command(flatten)]
+    pub acting: Acting,
 }
 
 #[derive(Args)]
 pub struct Play {
+    /// A scenario's id, or the path of a scenario file
+    pub scenario: String,
+    /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
     /// Allow every tool and {"state": "App"}, and stay open from the start time until `finish`
     #[arg(long)]
     pub debug: bool,
@@ -281,9 +319,15 @@ pub struct CheckOne {
 
 #[derive(Args)]
 pub struct Judge {
-    /// Trace files, or folders of them
+    /// Trace files, folders of them, or run folders
     #[arg(required = true, value_name = "TRACE")]
     pub traces: Vec<PathBuf>,
+    /// Store one run folder's new verdicts as another run, for `report`
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// How many traces are judged at a time
+    #[arg(short, long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u32).range(1..=2000))]
+    pub jobs: u32,
     /// The contents of files that the trace names and does not hold
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
@@ -322,9 +366,9 @@ pub struct Install {
     pub user: bool,
 }
 
-fn seconds(text: &str) -> Result<f64> {
-    let seconds = text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0);
-    seconds.context("expected a number of seconds, 0 or more")
+fn non_negative(text: &str) -> Result<f64> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.context("expected a number, 0 or more")
 }
 
 fn json_object(text: &str) -> Result<Value> {

@@ -111,6 +111,14 @@ impl Console {
         })
     }
 
+    pub fn into_output(self) -> Box<dyn Write> {
+        self.out
+    }
+
+    pub fn level(&self) -> LogLevel {
+        self.level
+    }
+
     pub fn log(&self, level: LogLevel, message: &str) {
         let label = match level {
             LogLevel::Error => "error",

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod console;
+mod crew;
 mod report;
 mod session;
 mod supervisor;
@@ -44,7 +45,7 @@ impl From<&anyhow::Error> for Exit {
 
 /// Runs the command line, with these packs built in.
 pub fn main(built_in: &'static [Pack]) -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(args::are::translate(std::env::args_os()));
     let is_worker = supervisor::become_worker();
     let result = if cli.command.runs_pack_code() && !is_worker {
         supervisor::supervise(&cli)

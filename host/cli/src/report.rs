@@ -1,12 +1,17 @@
 //! Timelines and verdicts, for people.
 
+use std::io::Write;
+use std::path::Path;
+
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use soundstage_api::time;
-use soundstage_api::wire::Caller;
-use soundstage_engine::{Kind, World};
-use soundstage_episode::Outcome;
-use soundstage_judge::{Verdict, call_text, seconds, value_text};
+use soundstage_episode::{Effort, Outcome};
+use soundstage_judge::{Verdict, seconds};
+use soundstage_runner::{Moment, Report};
+use soundstage_store::{unique_name, write_atomically};
 
 use crate::Exit;
 use crate::console::Console;
@@ -25,46 +30,37 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Every call, and every other event that happened, in order.
-pub fn timeline(console: &mut Console, id: &str, seed: u64, world: &World) -> Result<()> {
-    let (plan, cast) = (world.plan(), world.cast());
-    console.styled(
-        Style::new().bold(),
-        id,
-        format!("  seed {seed}, from {} UTC", time::format(plan.start)),
-    )?;
-    console.line("")?;
-
-    let calls = world.log().iter().map(|entry| {
-        let who = match entry.caller {
-            Caller::Agent if entry.event.is_some() => "oracle",
-            Caller::Agent => "agent",
-            Caller::User => "user",
-            _ => "world",
-        };
-        let answer = match &entry.outcome {
-            Ok(result) if result.text() == "null" => String::new(),
-            Ok(result) => format!("  → {}", value_text(&result.value(), 48)),
-            Err(error) => format!("  ✗ {error}"),
-        };
-        (entry.time, who, call_text(cast, entry.target, &entry.args) + &answer)
-    });
-    let others = plan.events.iter().enumerate().filter_map(|(at, event)| {
-        let (who, what) = match event.kind {
-            Kind::Condition(_) => ("when", "came true"),
-            Kind::Validator(_) | Kind::AgentValidator(_) => ("check", "is satisfied"),
-            Kind::Stop => ("stop", "ends the episode"),
-            _ => return None,
-        };
-        Some((world.time_of(at)?, who, format!("`{}` {what}", event.id)))
-    });
-    let mut rows: Vec<_> = calls.chain(others).collect();
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for (time, who, what) in rows {
-        let when = format!("+{}", seconds(time - plan.start));
-        console.styled(Style::new().dimmed(), &format!("{when:>8}  {who:<6}  "), what)?;
+/// Exports and reports an episode. Each is tried even if the other fails.
+pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) -> Result<Exit> {
+    let Report { outcome: judged, trace, timeline, unseen, .. } = played;
+    let exported =
+        export.zip(trace.as_ref()).map(|(path, trace)| write_trace(path, &judged.scenario, trace));
+    if let Some((start, moments)) = timeline {
+        let about = format!("  seed {}, from {} UTC", judged.seed, time::format(*start));
+        console.styled(Style::new().bold(), &judged.scenario, about)?;
+        console.line("")?;
+        for Moment { time, who, what } in moments {
+            let when = format!("+{}", seconds(time - start));
+            console.styled(Style::new().dimmed(), &format!("{when:>8}  {who:<6}  "), what)?;
+        }
+        console.line("")?;
     }
-    console.line("")
+    let exit = outcome(console, judged)?;
+    exported.transpose()?;
+    unseen.iter().for_each(|warning| console.warn(warning));
+    Ok(exit)
+}
+
+fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
+    let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+    let path = if is_folder { path.join(unique_name(scenario) + ".json") } else { path.into() };
+    let mut bytes = [trace.as_bytes(), b"\n"].concat();
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+        packer.write_all(&bytes)?;
+        bytes = packer.finish()?;
+    }
+    write_atomically(&path, &bytes)
 }
 
 /// The verdict with its criteria, or the same as JSON.
@@ -88,6 +84,16 @@ pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
         ending.unwrap_or_default(),
     )?;
     criteria(console, outcome)?;
+    if let Effort { steps: steps @ 1.., malformed, tokens, .. } = outcome.effort {
+        let tokens = tokens.map(|used| {
+            format!(", {} tokens in and {} out", used.input_tokens, used.output_tokens)
+        });
+        console.line(format!(
+            "  {}, {malformed} malformed{}",
+            counted(steps as usize, "step"),
+            tokens.unwrap_or_default()
+        ))?;
+    }
     Ok(outcome.verdict.into())
 }
 

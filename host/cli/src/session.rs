@@ -1,6 +1,6 @@
 //! What the commands share: the registry, and the way from a name to a scenario.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +11,7 @@ use soundstage_engine::{Catalog, Component};
 use soundstage_episode::{Build, Scenario};
 use soundstage_models::{Client, ModelSpec};
 use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file, plugin_folders};
+use soundstage_runner::Locator;
 use soundstage_text_judge::Referee;
 use soundstage_trace::SuppliedFiles;
 
@@ -28,8 +29,12 @@ pub enum Source {
     File(String, Box<Document>),
 }
 
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().context("cannot find this program's own file")
+}
+
 pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
-    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    let program = this_program()?;
     Ok(Scanner {
         cache: Cache::open()?,
         prober: Prober { program, args: vec!["probe".into()] },
@@ -78,21 +83,28 @@ impl Session {
     }
 
     /// An id wins over a file of the same name, which can be written `./name`.
-    pub fn find(&self, name: &str) -> Result<Source> {
-        let file = |path: &Path| {
-            Ok(Source::File(path.display().to_string(), soundstage_are::read_file(path)?.into()))
-        };
+    pub fn locate(&self, name: &str) -> Result<Locator> {
         let path = Path::new(name);
         if self.registry.get(name).is_none()
             && (path.is_file() || is_scenario_file(path) || path.components().count() > 1)
         {
-            return file(path);
+            return Ok(Locator::File(path.into()));
         }
         let provider = &self.registry.find(group::SCENARIO, name)?.provider;
-        match (&provider.pack, &provider.path) {
-            (None, Some(path)) => file(path),
-            _ => Ok(Source::Pack(self.registry.component(group::SCENARIO, name)?)),
-        }
+        Ok(match (&provider.pack, &provider.path) {
+            (None, Some(path)) => Locator::File(path.clone()),
+            _ => Locator::Pack(name.into()),
+        })
+    }
+
+    /// Reads the scenario's file, or loads its pack.
+    pub fn find(&self, name: &str) -> Result<Source> {
+        Ok(match self.locate(name)? {
+            Locator::File(path) => {
+                Source::File(path.display().to_string(), soundstage_are::read_file(&path)?.into())
+            }
+            Locator::Pack(id) => Source::Pack(self.registry.component(group::SCENARIO, &id)?),
+        })
     }
 
     pub fn builder(

@@ -7,11 +7,12 @@ use std::process::{Command as Process, ExitStatus};
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_episode::Outcome;
+use soundstage_runner::crashed;
 
 use crate::Exit;
-use crate::args::{Cli, Command, Play, Run};
+use crate::args::{Cli, Command, Play};
 use crate::console::Console;
-use crate::report;
+use crate::{report, session};
 
 /// Holds the supervisor's process id.
 const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
@@ -39,8 +40,7 @@ fn is_parent(process: &str) -> bool {
 
 /// This program, to be started as a worker.
 pub fn worker() -> Result<Process> {
-    let mut worker =
-        Process::new(env::current_exe().context("cannot find this program's own file")?);
+    let mut worker = Process::new(session::this_program()?);
     worker.env(WORKER, std::process::id().to_string());
     Ok(worker)
 }
@@ -51,25 +51,24 @@ pub fn encode(exit: Exit) -> u8 {
 
 pub fn decode(status: ExitStatus) -> Result<Exit, Broke> {
     let exits = [Exit::Done, Exit::NotPassed, Exit::BadInput, Exit::Broke];
-    exits.into_iter().find(|exit| status.code() == Some(encode(*exit).into())).ok_or_else(|| {
-        Broke(format!("a pack crashed or ended the process ({status}); look in its code for unbounded recursion, `unsafe` or `exit`"))
-    })
+    exits
+        .into_iter()
+        .find(|exit| status.code() == Some(encode(*exit).into()))
+        .ok_or_else(|| Broke(crashed(&status.to_string())))
 }
 
 pub fn supervise(cli: &Cli) -> Result<Exit> {
     let status =
         worker()?.args(env::args_os().skip(1)).status().context("cannot start a worker process")?;
-    let (broke, playing) = match (decode(status), &cli.command) {
+    let (broke, Play { scenario, playing, .. }) = match (decode(status), &cli.command) {
         (Ok(exit), _) => return Ok(exit),
-        (Err(broke), Command::Run(Run { playing, .. }) | Command::Play(Play { playing, .. })) => {
-            (broke, playing)
-        }
+        (Err(broke), Command::Play(play)) => (broke, play),
         (Err(broke), _) => return Err(broke.into()),
     };
     let mut console = Console::open(&cli.global)?;
-    console.json |= matches!(cli.command, Command::Play(_));
+    console.json = true;
     report::outcome(
         &mut console,
-        &Outcome::broken(&playing.scenario, playing.building.seed.unwrap_or(0), broke.0),
+        &Outcome::broken(scenario, playing.building.seed.unwrap_or(0), broke.0),
     )
 }

@@ -114,9 +114,17 @@ impl Outcome {
         Self::with(episode, vec![Criterion::new(AGENT, Verdict::Error, how)])
     }
 
+    pub fn is_abandoned(&self) -> bool {
+        self.is_error_of(AGENT)
+    }
+
     /// Whether a pack broke, or the agent could not go on.
     pub fn is_broken(&self) -> bool {
-        matches!(&self.criteria[..], [Criterion { name, verdict: Verdict::Error, .. }] if name == PACK || name == AGENT)
+        self.is_error_of(PACK) || self.is_abandoned()
+    }
+
+    fn is_error_of(&self, culprit: &str) -> bool {
+        matches!(&self.criteria[..], [Criterion { name, verdict: Verdict::Error, .. }] if name == culprit)
     }
 
     pub(crate) fn of(episode: &Episode) -> Self {

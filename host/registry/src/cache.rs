@@ -22,17 +22,25 @@ pub struct Cache {
     _temporary: Option<TempDir>,
 }
 
-pub(crate) fn digest(bytes: &[u8]) -> String {
+/// 32 hex digits that stand for these bytes.
+pub fn digest(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
+fn root() -> Option<PathBuf> {
+    let chosen = env::var_os("SOUNDSTAGE_CACHE").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("soundstage")))
+}
+
 impl Cache {
+    /// Where data sets are kept. They are never pruned.
+    pub fn downloads() -> PathBuf {
+        root().unwrap_or_else(|| ".soundstage-cache".into())
+    }
+
     /// `SOUNDSTAGE_CACHE`, else the user's cache folder, else a temporary one.
     pub fn open() -> Result<Self> {
-        let chosen =
-            env::var_os("SOUNDSTAGE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("soundstage")));
-        if let Some(Ok(cache)) = root.map(|root| Self::at(&root.join("packs"))) {
+        if let Some(Ok(cache)) = root().map(|root| Self::at(&root.join("packs"))) {
             return Ok(cache);
         }
         let temporary = TempDir::new()

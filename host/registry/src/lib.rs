@@ -11,7 +11,7 @@ mod registry;
 mod scan;
 mod sniff;
 
-pub use cache::Cache;
+pub use cache::{Cache, digest};
 pub use folders::{plugin_folders, user_folder};
 pub use probe::{Prober, run_probe};
 pub use registry::{Entry, FileReport, Provider, Registry, Status};

@@ -81,6 +81,11 @@ impl Provider {
         self.pack.as_ref().map(|pack| pack.name.clone()).or_else(file).unwrap_or_default()
     }
 
+    /// Of the file's content; empty for a built-in pack.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
     pub fn describe(&self) -> String {
         match (&self.pack, &self.path) {
             (Some(pack), Some(path)) => format!("pack `{}` ({})", pack.name, path.display()),

@@ -29,7 +29,7 @@ pub(crate) fn readable_name(text: &str) -> String {
 }
 
 /// A safe file name that no other text gets, even where the file system ignores case.
-fn unique_name(text: &str) -> String {
+pub fn unique_name(text: &str) -> String {
     let name = readable_name(text);
     if name.to_ascii_lowercase() == text {
         return name;

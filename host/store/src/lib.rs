@@ -15,6 +15,7 @@ mod store;
 
 pub use atomic::write_atomically;
 pub use journal::Journal;
+pub use layout::unique_name;
 pub use manifest::{FORMAT, Manifest, Phase, Planned};
 pub use row::{Row, Seconds};
 pub use run::{Run, is_run_folder};

@@ -47,6 +47,10 @@ impl Referee {
         Referee::with_panel(model.map(|client| Arc::new(Panel::new(client, votes))), fallback)
     }
 
+    pub fn has_model(&self) -> bool {
+        self.panel.is_some()
+    }
+
     /// A referee for another episode or trace. It shares the model and what the model has answered,
     /// but has remembered and used nothing.
     pub fn fresh(&self) -> Referee {

@@ -9,6 +9,6 @@ mod replay;
 mod trace;
 
 pub use files::SuppliedFiles;
-pub use record::{Agent, Recording, write_atomically};
+pub use record::{Agent, Recording};
 pub use replay::{Difference, Replay};
 pub use trace::Trace;

@@ -44,6 +44,7 @@ impl Trace {
         let mut replay = self.play(self.brief(referee));
         if let Some(Run { outcome: recorded, .. }) = &self.run
             && recorded.verdict != replay.outcome.verdict
+            && !recorded.is_abandoned()
         {
             let tell =
                 |outcome: &Outcome| format!("{} ({})", outcome.verdict, outcome.reasons.join("; "));

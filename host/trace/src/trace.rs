@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use soundstage_api::wire::{Caller, ComponentSpec};
 use soundstage_are::Document;
 use soundstage_engine::{Catalog, Log};
@@ -43,7 +44,7 @@ impl Trace {
             catalog,
             files: Arc::new(files),
             seed: None,
-            noise: None,
+            noise: run.as_ref().and_then(|run| run.noise),
             evaluators: all_evaluators,
         })?;
         let log = document.recorded(scenario.world())?;
@@ -64,8 +65,24 @@ impl Trace {
 
     /// The oracle is matched against the record. Any other judge needs the world, which is got by
     /// playing the record again.
-    pub fn judge(&self, referee: &Referee) -> Outcome {
-        let (scenario, referee) = (&self.scenario, self.brief(referee));
+    ///
+    /// Also returns what `soundstage.run` would be, had the run had this judge.
+    pub fn judge(&self, referee: &Referee, soft: Fallback) -> Result<(Outcome, Option<Value>)> {
+        let referee = self.brief(referee);
+        let outcome = self.judge_with(referee.clone());
+        let (answers, evaluators) = (referee.used(), self.scenario.added_evaluators.clone());
+        let run = self.run.clone().map(|run| Run {
+            outcome: outcome.clone(),
+            soft,
+            answers,
+            evaluators,
+            ..run
+        });
+        Ok((outcome, run.map(serde_json::to_value).transpose()?))
+    }
+
+    fn judge_with(&self, referee: Arc<Referee>) -> Outcome {
+        let scenario = &self.scenario;
         let recorded = self.run.as_ref().map(|run| &run.outcome);
         if let Some(broken) = recorded.filter(|outcome| outcome.is_broken()) {
             return broken.clone();
@@ -88,6 +105,7 @@ impl Trace {
             Some(recorded) => {
                 (outcome.ended, outcome.unfired) =
                     (recorded.ended.clone(), recorded.unfired.clone());
+                outcome.effort = recorded.effort.clone();
                 outcome.warnings.extend(recorded.warnings.clone());
             }
             None if self.log.is_empty() => outcome

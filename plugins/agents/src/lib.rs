@@ -35,13 +35,13 @@ impl Default for Config {
 }
 
 /// Acts through the model's own tool calling, with any number of calls a step.
-#[agent(id = "default")]
+#[agent(id = "default", tags("model"))]
 async fn native_agent(seat: &mut Seat, config: Config) -> Result<()> {
     play::play::<native::Native>(seat, config).await
 }
 
 /// Acts through plain text, with one thought and one action a step. Suits any chat model.
-#[agent(id = "react")]
+#[agent(id = "react", tags("model"))]
 async fn react_agent(seat: &mut Seat, config: Config) -> Result<()> {
     play::play::<react::React>(seat, config).await
 }

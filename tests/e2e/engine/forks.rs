@@ -27,7 +27,8 @@ fn desk() -> Episode {
     let built_in = [soundstage_standard_apps::PACK];
     let registry = Registry::scan(&[library("workbench")], &built_in, scanner).unwrap();
     let files = Arc::new(SuppliedFiles::default());
-    let build = Build { catalog: &registry, files, seed: None, evaluators: Vec::new() };
+    let build =
+        Build { catalog: &registry, files, seed: None, evaluators: Vec::new(), noise: None };
     let component = registry.component(group::SCENARIO, "desk").unwrap();
     let scenario = Scenario::from_pack(&component, &json!({}), &build).unwrap();
     let settings = Settings { step_seconds: 0.0, ..Settings::default() };

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::testing::build_library;
 use soundstage_registry::{is_library, is_scenario_file, plugin_folders, user_folder};
-use soundstage_trace::write_atomically;
+use soundstage_store::write_atomically;
 
 use crate::Exit;
 use crate::args::{Global, Install};

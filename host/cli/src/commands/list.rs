@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_api::suggest;
-use soundstage_api::wire::group;
-use soundstage_registry::{Entry, Status, plugin_folders};
+use soundstage_api::wire::{ComponentInfo, group};
+use soundstage_driver::Agent;
+use soundstage_registry::{Status, plugin_folders};
 
 use crate::Exit;
 use crate::args::{Global, List};
@@ -15,29 +16,39 @@ use crate::session::Session;
 
 pub fn components(Session { mut console, registry }: Session, args: &List) -> Result<Exit> {
     const SUMMARY_WIDTH: usize = 90;
-    let mut groups: BTreeSet<&str> = ["all", group::SCENARIO, group::APP, group::EVALUATOR].into();
+    let mut groups: BTreeSet<&str> =
+        ["all", group::SCENARIO, group::APP, group::AGENT, group::EVALUATOR].into();
     groups.extend(registry.entries().map(|entry| entry.info.group.as_str()));
     let singular = args.group.strip_suffix('s').unwrap_or(&args.group);
     let Some(&group) = groups.get(args.group.as_str()).or(groups.get(singular)) else {
         bail!("there is no group `{}`{}", args.group, suggest::hint(&args.group, groups));
     };
-    let has_tag = |entry: &Entry, wanted: &str| {
-        entry.info.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim()))
+    let has_tag = |info: &ComponentInfo, wanted: &str| {
+        info.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim()))
     };
-    let entries: Vec<_> = (registry.entries())
-        .filter(|entry| group == "all" || entry.info.group == group)
-        .filter(|entry| args.tags.iter().all(|tag| has_tag(entry, tag)))
-        .collect();
+    let native = Agent::NATIVE.map(|(id, summary)| ComponentInfo {
+        id: id.into(),
+        group: group::AGENT.into(),
+        summary: summary.into(),
+        ..ComponentInfo::default()
+    });
+    let mut entries: Vec<_> =
+        (registry.entries().map(|entry| (&entry.info, entry.provider.name())))
+            .chain(native.iter().map(|info| (info, "soundstage".into())))
+            .filter(|(info, _)| group == "all" || info.group == group)
+            .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
+            .collect();
+    entries.sort_by_key(|(info, _)| &info.id);
 
     if console.json {
-        let rows = entries.iter().map(|Entry { info, provider, .. }| {
-            json!({"id": info.id, "group": info.group, "summary": info.summary, "tags": info.tags, "pack": provider.name()})
+        let rows = entries.iter().map(|(info, pack)| {
+            json!({"id": info.id, "group": info.group, "summary": info.summary, "tags": info.tags, "pack": pack})
         });
         console.value(&rows.collect::<Vec<_>>())?;
     } else if entries.is_empty() {
         console.line("Nothing matches. `soundstage packs` shows where soundstage looked.")?;
     } else {
-        let rows = entries.iter().map(|Entry { info, provider, .. }| {
+        let rows = entries.iter().map(|(info, pack)| {
             let mut summary: String = info.summary.chars().take(SUMMARY_WIDTH).collect();
             summary += if summary.len() < info.summary.len() { "…" } else { "" };
             let tags = if info.tags.is_empty() {
@@ -45,7 +56,7 @@ pub fn components(Session { mut console, registry }: Session, args: &List) -> Re
             } else {
                 format!("  [{}]", info.tags.join(", "))
             };
-            [info.id.clone(), provider.name(), summary + &tags]
+            [info.id.clone(), pack.clone(), summary + &tags]
         });
         let header = ["ID", "PACK", "SUMMARY"].map(String::from);
         console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;

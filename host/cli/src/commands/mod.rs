@@ -1,11 +1,17 @@
+mod bench;
 mod check;
 mod install;
+mod judge;
 mod list;
 mod new;
 mod play;
+mod replay;
+mod report;
 mod run;
 mod show;
-mod traces;
+
+use std::io::stdin;
+use std::sync::Arc;
 
 use anyhow::Result;
 use soundstage_api::Pack;
@@ -21,12 +27,19 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::List(args) => list::components(session(console)?, &args),
         Command::Packs => list::packs(Session::open(&global, console, built_in, true)?, &global),
         Command::Show(args) => show::show(session(console)?, &args),
-        Command::Run(args) => run::run(session(console)?, &args),
+        Command::Run(args) => run::run(session(console)?, &global, &args),
+        Command::Bench(args) => bench::bench(session(console)?, &global, &args),
+        Command::Report(args) => report::report(console, &args),
+        Command::Worker => {
+            let Session { console, registry } = session(console)?;
+            soundstage_runner::serve(Arc::new(registry), stdin().lock(), console.into_output())
+                .map(|()| Exit::Done)
+        }
         Command::Play(args) => play::play(session(console)?, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
         Command::CheckOne(args) => check::check_one(session(console)?, &args),
-        Command::Judge(args) => traces::judge(session(console)?, &args),
-        Command::Replay(args) => traces::replay(session(console)?, &args),
+        Command::Judge(args) => judge::judge(session(console)?, &args),
+        Command::Replay(args) => replay::replay(session(console)?, &args),
         Command::New(args) => new::new(console, &args),
         Command::Install(args) => install::install(console, &global, &args),
         Command::Probe { library, report } => {

@@ -1,101 +1,63 @@
-//! `run`, and the beginning and end of an episode, which `play` shares.
+//! `run`
 
-use std::sync::Arc;
+use std::io::Write;
+use std::ops::ControlFlow;
 
-use anyhow::{Result, ensure};
-use soundstage_engine::{Broke, Driver};
-use soundstage_episode::{Episode, Outcome, Scenario, Settings};
-use soundstage_text_judge::Referee;
-use soundstage_trace::{Recording, SuppliedFiles};
+use anyhow::{Result, bail};
+use soundstage_registry::Cache;
+use soundstage_runner::{Finished, Inputs, Locator, Prices, Task, TraceForm};
+use tempfile::NamedTempFile;
 
-use crate::args::{Agent, Playing, Run};
-use crate::session::{self, Session};
-use crate::{Exit, report};
+use crate::args::{Global, Run};
+use crate::session::Session;
+use crate::{Exit, crew, report};
 
-pub fn run(session: Session, args: &Run) -> Result<Exit> {
-    let (name, driver) = match args.oracle || args.agent == Some(Agent::Oracle) {
-        true => ("oracle", Driver::Oracle),
-        false => ("noop", Driver::Agent),
+pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
+    let Run { scenario: name, playing, acting, .. } = args;
+    let mut casting = acting.casting(&session.registry, "default")?;
+    casting.noise = acting.noise.then(|| playing.building.seed.unwrap_or(0));
+    let services = acting.services(playing, Prices::default())?;
+    let download = name.starts_with("hf://").then(|| download(name)).transpose()?;
+    let scenario = download
+        .as_ref()
+        .map_or_else(|| session.locate(name), |file| Ok(Locator::File(file.path().into())))?;
+    if !acting.oracle
+        && acting.agent.is_none()
+        && acting.agent_cmd.is_none()
+        && acting.model.is_none()
+    {
+        session.console.warn("no agent is playing; add --oracle, or --model and its --provider");
+    }
+
+    let task = Task {
+        files: crew::files_folder(playing.building.files.as_deref(), std::slice::from_ref(name))?,
+        trace: if args.export.is_some() { TraceForm::Whole } else { TraceForm::None },
+        timeline: !session.console.json,
+        ..acting.task(playing, casting, name, scenario)
     };
-    Take::prepare(session, &args.playing, |take| {
-        if !args.oracle && args.agent.is_none() {
-            take.session
-                .console
-                .warn("no agent is playing; add --oracle, or be the agent with `soundstage play`");
+    let mut inputs = Inputs::new(&services, &task, None);
+    let played = match acting.pool(global, 1)?.play(&task, &mut inputs)? {
+        Finished::Played(played) => played,
+        Finished::Refused(reason) => bail!("{reason}"),
+        Finished::Paused => {
+            bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
         }
-        let mut episode =
-            Episode::at_start(take.scenario.clone(), driver, take.settings(), take.referee.clone());
-        episode.play_out();
-        take.wrap_up(
-            &mut episode,
-            soundstage_trace::Agent { name: name.into(), messages: Vec::new() },
-        )
-    })
+    };
+    inputs.conclude(&played.outcome);
+    report::episode(&mut session.console, &played, args.export.as_deref())
 }
 
-/// A scenario that is ready to be played once, with all that the episode takes from outside.
-pub struct Take<'a> {
-    pub session: Session,
-    pub scenario: Arc<Scenario>,
-    pub referee: Arc<Referee>,
-    files: Arc<SuppliedFiles>,
-    args: &'a Playing,
-}
-
-impl<'a> Take<'a> {
-    /// A pack that breaks before `play` can be called still gets a verdict.
-    pub fn prepare(
-        mut session: Session,
-        args: &'a Playing,
-        play: impl FnOnce(&mut Self) -> Result<Exit>,
-    ) -> Result<Exit> {
-        if let Some(path) = &args.export {
-            ensure!(!path.is_dir(), "--export {}: that is a folder; name a file", path.display());
-        }
-        let (files, referee) =
-            (args.building.open_files()?, Arc::new(session::referee(&args.judging)?));
-        let build = session.builder(&args.building, &files, &args.judging.evaluators);
-        match session.find(&args.scenario).and_then(|source| source.build(&args.building, &build)) {
-            Ok(scenario) => play(&mut Self { session, scenario, referee, files, args }),
-            Err(error) if error.downcast_ref::<Broke>().is_some() => {
-                let outcome = Outcome::broken(
-                    &args.scenario,
-                    args.building.seed.unwrap_or(0),
-                    format!("{error:#}"),
-                );
-                report::outcome(&mut session.console, &outcome)
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    pub fn settings(&self) -> Settings {
-        Settings {
-            step_seconds: self.args.step_seconds,
-            notifications: self.args.notifications(),
-            debug: false,
-        }
-    }
-
-    /// Judges, exports and reports. Each of the last two is tried even if the other fails.
-    pub fn wrap_up(
-        &mut self,
-        episode: &mut Episode,
-        agent: soundstage_trace::Agent,
-    ) -> Result<Exit> {
-        let mut outcome = episode.finish();
-        outcome.warnings.extend(self.files.warning());
-        let (soft, answers) = (self.args.judging.fallback(), self.referee.used());
-        let recording =
-            Recording { episode, outcome: &outcome, agent, soft, answers, files: &self.files };
-        let exported = self.args.export.as_ref().map(|path| recording.export(path)).transpose();
-
-        let console = &mut self.session.console;
-        if !console.json {
-            report::timeline(console, &self.scenario.id, self.scenario.seed, episode.world())?;
-        }
-        let exit = report::outcome(console, &outcome)?;
-        exported?.iter().flatten().for_each(|warning| console.warn(warning));
-        Ok(exit)
-    }
+/// The one scenario at an address on the hub.
+fn download(address: &str) -> Result<NamedTempFile> {
+    let mut records = Vec::new();
+    soundstage_datasets::read(address, &Cache::downloads(), &mut |record| {
+        records.push(record.bytes);
+        if records.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    let Ok([bytes]) = <[_; 1]>::try_from(records) else {
+        bail!("{address} holds several scenarios; add /SCENARIO_ID, or use `soundstage bench`")
+    };
+    let mut file = NamedTempFile::new()?;
+    file.write_all(&bytes?)?;
+    Ok(file)
 }

@@ -1,0 +1,91 @@
+//! The flags of `bench` and `report`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use soundstage_api::suggest;
+use soundstage_datasets::{CAPABILITIES, capability};
+
+use super::{Acting, Playing, non_negative};
+
+#[derive(Args)]
+pub struct Bench {
+    /// Ids, files, folders, .jsonl, .parquet, or hf://datasets/OWNER/NAME/CONFIG/SPLIT
+    #[arg(value_name = "SCENARIO or DIR", required_unless_present = "leaderboard")]
+    pub sources: Vec<String>,
+    /// The run folder [default: a new one under ./runs]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Go on with the run in --out: keep its results, and try its errors again
+    #[arg(long, requires = "out")]
+    pub resume: bool,
+    /// How often to play each scenario [default: 1, or 3 with --leaderboard]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub runs: Option<u32>,
+    /// How many episodes are in flight [default: 32 with a model, else twice the cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]
+    pub jobs: Option<u32>,
+    /// Only execution, search, adaptability, time or ambiguity
+    #[arg(long = "capability", value_name = "A,B", value_delimiter = ',', value_parser = known_capability)]
+    pub capabilities: Vec<&'static str>,
+    /// Only scenarios that have all of these tags
+    #[arg(long, alias = "tag", value_name = "A,B", value_delimiter = ',')]
+    pub tags: Vec<String>,
+    /// Only the first N scenarios that match
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub limit: Option<u32>,
+    /// Gaia2's whole protocol: react, three runs, ARE's limits, and the noise and Agent2Agent phases
+    #[arg(long, conflicts_with_all = ["noise", "a2a"])]
+    pub leaderboard: bool,
+    /// Say what would be played, and play nothing
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// The price of a million of the agent's tokens in, and of a million out
+    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
+    pub price: Option<(f64, f64)>,
+    /// The same for the judge model
+    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
+    pub judge_price: Option<(f64, f64)>,
+    /// Stop once the whole run has cost this much
+    #[arg(long, value_name = "COST", requires = "price", value_parser = non_negative, help_heading = "Cost")]
+    pub max_cost: Option<f64>,
+    /// Stop once the whole run has used this many tokens
+    #[arg(long, value_name = "N", help_heading = "Cost")]
+    pub token_budget: Option<u64>,
+
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub acting: Acting,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// Run folders; two are also compared scenario by scenario
+    #[arg(required = true, value_name = "RUN")]
+    pub runs: Vec<PathBuf>,
+    /// How to print it
+    #[arg(long, default_value = "table")]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+fn known_capability(name: &str) -> Result<&'static str> {
+    capability(name)
+        .with_context(|| format!("no such capability{}", suggest::hint(name, CAPABILITIES)))
+}
+
+fn price(text: &str) -> Result<(f64, f64)> {
+    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
+    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
+}

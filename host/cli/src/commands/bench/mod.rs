@@ -1,0 +1,140 @@
+//! `bench`
+
+mod gather;
+mod plan;
+mod progress;
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+use soundstage_judge::Verdict;
+use soundstage_runner::{Job, Prices, Stop, run_batch};
+use soundstage_store::{Run, Store, is_run_folder};
+
+use crate::Exit;
+use crate::args::{Bench, Format, Global};
+use crate::console::{self, Console};
+use crate::report::counted;
+use crate::session::Session;
+use plan::Planner;
+use progress::Progress;
+
+pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit> {
+    let planner = Planner::new(&session.registry, args)?;
+    if args.dry_run {
+        let jobs = planner.jobs(&|_, _| Ok(Default::default()))?;
+        return preview(&mut session.console, args, &jobs);
+    }
+    let prices = Prices {
+        agent: args.price,
+        judge: args.judge_price,
+        max_cost: args.max_cost,
+        max_tokens: args.token_budget,
+    };
+    let services = args.acting.services(&args.playing, prices)?;
+
+    // The folder is made only once there is something to put in it.
+    let opened = OnceCell::new();
+    let store = || -> Result<&Store> {
+        match opened.get() {
+            Some(store) => Ok(store),
+            None => open_store(args).map(|store| opened.get_or_init(|| store)),
+        }
+    };
+    let jobs = planner
+        .jobs(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
+    let store = store()?;
+    store.set_manifest(&planner.manifest(&jobs))?;
+
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();
+    let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
+    let pool = args.acting.pool(global, cores.min(in_flight))?;
+    let progress = Progress::start(&session.console, jobs.len(), store.folder());
+    run_batch(&jobs, store, &pool, &services, in_flight, &|planned, row, is_new| {
+        progress.count(planned, row, is_new, services.tokens());
+    })?;
+    drop((progress, pool));
+
+    let run = Run::open(store.folder())?;
+    let written = soundstage_report::write_are_outputs(&run);
+    let exit = exit_of(&run);
+    let is_whole = run.episodes().all(|(_, row)| row.is_some());
+    super::report::print(&mut session.console, &[run], Format::Table)?;
+    match services.stopped().filter(|stop| !is_whole || !matches!(stop, Stop::Budget(_))) {
+        None => written.map(|()| exit),
+        Some(stop) => {
+            let folder = store.folder().display();
+            console::complain(
+                "stopped",
+                &format!("{stop}\nto go on, give the same command with --out {folder} --resume"),
+            );
+            Ok(exit.max(if matches!(stop, Stop::Budget(_)) {
+                Exit::NotPassed
+            } else {
+                Exit::Broke
+            }))
+        }
+    }
+}
+
+fn open_store(args: &Bench) -> Result<Store> {
+    match &args.out {
+        Some(folder) if args.resume => Store::resume(folder),
+        Some(folder) => Store::create(folder),
+        None => Store::create_fresh("runs", "bench"),
+    }
+}
+
+fn exit_of(run: &Run) -> Exit {
+    run.episodes()
+        .map(|(_, row)| row.map_or(Exit::NotPassed, |row| row.verdict.into()))
+        .fold(Exit::Done, Exit::max)
+}
+
+fn preview(console: &mut Console, args: &Bench, jobs: &[Job]) -> Result<Exit> {
+    let folder = args.out.as_deref().filter(|folder: &&Path| args.resume && is_run_folder(folder));
+    let earlier = folder.map(Run::open).transpose()?;
+    let kept = earlier
+        .iter()
+        .flat_map(Run::episodes)
+        .filter_map(|(_, row)| row.filter(|row| row.verdict != Verdict::Error));
+    let kept: std::collections::HashSet<&str> = kept.map(|row| row.key.as_str()).collect();
+    let state = |job: &Job| match &job.task {
+        Err(_) => "error",
+        Ok(_) if kept.contains(&*job.planned.key) => "done",
+        Ok(_) => "to play",
+    };
+
+    if console.json {
+        let rows = jobs.iter().map(|job| {
+            let mut row = json!(job.planned);
+            (row["state"], row["error"]) = (state(job).into(), json!(job.task.as_ref().err()));
+            row
+        });
+        console.value(&rows.collect::<Vec<_>>())?;
+        return Ok(Exit::Done);
+    }
+    let rows = jobs.iter().filter(|job| job.planned.run == 1).map(|Job { planned, task }| {
+        let note =
+            task.as_ref().err().map_or(planned.source.clone(), |error| format!("error: {error}"));
+        [
+            planned.scenario.clone(),
+            planned.capability.clone().unwrap_or("-".into()),
+            planned.phase.to_string(),
+            note,
+        ]
+    });
+    let header = ["SCENARIO", "CAPABILITY", "PHASE", "FROM"].map(String::from);
+    console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
+    let [to_play, done, errors] = ["to play", "done", "error"]
+        .map(|wanted| jobs.iter().filter(|job| state(job) == wanted).count());
+    console.line("")?;
+    console.line(format!(
+        "{}: {to_play} to play, {done} done already, {errors} that cannot be played",
+        counted(jobs.len(), "episode")
+    ))?;
+    Ok(Exit::Done)
+}

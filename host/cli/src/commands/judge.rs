@@ -1,0 +1,199 @@
+//! `judge`
+
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Serialize;
+use serde_json::{Value, json};
+use soundstage_episode::Outcome;
+use soundstage_judge::{Criterion, Verdict};
+use soundstage_registry::{Registry, digest, is_scenario_file, walk};
+use soundstage_store::{Manifest, Planned, Row, Run, Seconds, Store, is_run_folder};
+use soundstage_text_judge::Referee;
+use soundstage_trace::{SuppliedFiles, Trace};
+
+use crate::Exit;
+use crate::args::Judge;
+use crate::report::{self, counted};
+use crate::session::{self, Session};
+
+/// A trace's path; or, for an episode of a run that has none, its name and why.
+type Subject = Result<PathBuf, (String, String)>;
+
+#[derive(Serialize)]
+struct Judged {
+    #[serde(flatten)]
+    outcome: Outcome,
+    trace: String,
+    #[serde(skip)]
+    exit: Exit,
+    /// The trace's `soundstage.run` under this judge.
+    #[serde(skip)]
+    record: Option<Value>,
+}
+
+pub fn judge(Session { mut console, registry }: Session, args: &Judge) -> Result<Exit> {
+    let referee = session::referee(&args.judging)?;
+    let subjects =
+        args.traces.iter().map(|given| subjects(given)).collect::<Result<Vec<_>>>()?.concat();
+    let copy = args.out.as_deref().map(|out| Rejudged::create(out, args)).transpose()?;
+
+    let mut all = Vec::new();
+    for batch in subjects.chunks(args.jobs as usize) {
+        let judged = thread::scope(|scope| {
+            let threads: Vec<_> = batch
+                .iter()
+                .map(|subject| scope.spawn(|| judge_one(subject, &registry, &referee, args)))
+                .collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().map_err(|_| anyhow!("judging panicked")))
+                .collect::<Result<Vec<_>>>()
+        });
+        for mut judged in judged? {
+            let record = judged.record.take();
+            let Judged { outcome, trace, .. } = &judged;
+            outcome
+                .warnings
+                .iter()
+                .for_each(|warning| console.warn(&format!("{trace}: {warning}")));
+            if !console.json {
+                let verdict = format!("{:<10}", outcome.verdict.to_string().to_uppercase());
+                console.styled(report::style(outcome.verdict), &verdict, trace)?;
+                report::criteria(&mut console, outcome)?;
+            }
+            copy.as_ref().map(|copy| copy.add(all.len(), outcome, record)).transpose()?;
+            all.push(judged);
+        }
+    }
+    if let Some(copy) = copy {
+        soundstage_report::write_are_outputs(&Run::open(copy.store.folder())?)?;
+    }
+
+    if console.json {
+        console.value(&all)?;
+    } else if all.len() > 1 {
+        let tally =
+            [Verdict::Pass, Verdict::Fail, Verdict::Undecided, Verdict::Error].map(|verdict| {
+                format!(
+                    "{} {verdict}",
+                    all.iter().filter(|judged| judged.outcome.verdict == verdict).count()
+                )
+            });
+        console.line("")?;
+        console.line(format!("{}: {}", counted(all.len(), "trace"), tally.join(", ")))?;
+    }
+    Ok(all.iter().map(|judged| judged.exit).fold(Exit::Done, Exit::max))
+}
+
+fn subjects(given: &Path) -> Result<Vec<Subject>> {
+    if is_run_folder(given) {
+        let subject = |(planned, row): (&Planned, Option<&Row>)| {
+            let why = row.map_or("it has not been played".into(), |row| row.reasons.join("; "));
+            row.and_then(|row| row.trace.as_ref())
+                .map(|trace| given.join(trace))
+                .ok_or((planned.scenario.clone(), why))
+        };
+        return Ok(Run::open(given)?.episodes().map(subject).collect());
+    } else if !given.is_dir() {
+        return Ok(vec![Ok(given.into())]);
+    }
+    let found: Vec<_> =
+        walk(given).map(|(path, _)| path).filter(|path| is_scenario_file(path)).map(Ok).collect();
+    ensure!(!found.is_empty(), "{}: there is no .json or .json.gz file in it", given.display());
+    Ok(found)
+}
+
+/// A trace that cannot be judged has a result like any other, so that none goes missing.
+fn judge_one(subject: &Subject, registry: &Registry, referee: &Referee, args: &Judge) -> Judged {
+    let trace =
+        subject.as_ref().map_or_else(|(name, _)| name.clone(), |path| path.display().to_string());
+    let mut id = trace.clone();
+    let judged =
+        subject.as_ref().map_err(|(_, why)| anyhow!("it has no trace: {why}")).and_then(|path| {
+            let document = soundstage_are::read_file(path)?;
+            id = document.id().into();
+            let files = SuppliedFiles::new(args.files.as_deref())?;
+            Trace::open(&document, registry, files, &args.judging.evaluators)?
+                .judge(referee, args.judging.fallback())
+        });
+    match judged {
+        Ok((outcome, record)) => Judged { exit: outcome.verdict.into(), outcome, trace, record },
+        Err(error) => {
+            let reasons = format!("{error:#}").lines().map(String::from).collect();
+            let criterion = Criterion { name: "trace".into(), verdict: Verdict::Error, reasons };
+            Judged {
+                outcome: Outcome::new(&id, 0, vec![criterion]),
+                trace,
+                exit: Exit::from(&error),
+                record: None,
+            }
+        }
+    }
+}
+
+/// A run under another judge. The first is left as it is.
+struct Rejudged {
+    first: PathBuf,
+    store: Store,
+    /// Each episode's new key, with its row in the first run.
+    episodes: Vec<(String, Option<Row>)>,
+}
+
+impl Rejudged {
+    fn create(out: &Path, args: &Judge) -> Result<Self> {
+        let first = match &args.traces[..] {
+            [only] if is_run_folder(only) => Run::open(only)?,
+            _ => bail!("--out takes the verdicts of exactly one run folder"),
+        };
+        let judge = args.judging.settings();
+        let key = |planned: &Planned| digest(json!([planned.key, judge]).to_string().as_bytes());
+        let episodes = first
+            .manifest
+            .episodes
+            .iter()
+            .map(|planned| Planned { key: key(planned), ..planned.clone() });
+        let mut manifest = Manifest { episodes: episodes.collect(), ..first.manifest.clone() };
+        if let Some(settings) = manifest.settings.as_object_mut() {
+            settings.insert("judge".into(), judge.clone());
+        }
+        let store = Store::create(out)?;
+        store.set_manifest(&manifest)?;
+        let episodes =
+            first.episodes().map(|(planned, row)| (key(planned), row.cloned())).collect();
+        Ok(Self { first: first.folder, store, episodes })
+    }
+
+    fn add(&self, place: usize, outcome: &Outcome, record: Option<Value>) -> Result<()> {
+        let Some((key, Some(earlier))) = self.episodes.get(place) else { return Ok(()) };
+        let trace = earlier.trace.as_ref().zip(record).map(|(path, record)| {
+            let mut document = soundstage_are::read_alone(&self.first.join(path))?;
+            let ours = document.soundstage.get_or_insert_default();
+            ours.run = Some(record);
+            if let Some(digest) =
+                ours.world.as_ref().filter(|digest| self.store.has_world(digest).is_none())
+            {
+                let world = self.first.join(format!("worlds/{digest}.json.gz"));
+                self.store.put_world(
+                    digest,
+                    &fs::read(&world).with_context(|| world.display().to_string())?,
+                )?;
+            }
+            document.set_verdict(outcome.verdict);
+            self.store
+                .put_trace(&format!("{}_{key}", outcome.scenario), &serde_json::to_vec(&document)?)
+        });
+        // What the first judge spent is no part of this run, and what this one spent is not measured.
+        self.store.add_row(&Row {
+            key: key.clone(),
+            verdict: outcome.verdict,
+            reasons: outcome.reasons.clone(),
+            trace: trace.transpose()?,
+            cost: earlier.cost.filter(|_| earlier.judge_tokens.is_none()),
+            judge_tokens: None,
+            seconds: Seconds { judge: 0.0, ..earlier.seconds },
+            ..earlier.clone()
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Many episodes into a run folder. Each result is stored as it arrives.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::Result;
+use soundstage_api::model::Usage;
+use soundstage_judge::Verdict;
+use soundstage_store::{Planned, Row, Seconds, Store};
+
+use crate::{Finished, Inputs, Pool, Report, Services, Spent, Task};
+
+/// One episode of a run, or why it cannot be played.
+pub struct Job {
+    pub planned: Planned,
+    pub task: Result<Task, String>,
+}
+
+/// What tokens cost, and how much of either a run may spend.
+#[derive(Clone, Copy, Default)]
+pub struct Prices {
+    /// For a million tokens in, and a million out.
+    pub agent: Option<(f64, f64)>,
+    pub judge: Option<(f64, f64)>,
+    pub max_cost: Option<f64>,
+    pub max_tokens: Option<u64>,
+}
+
+impl Prices {
+    /// Of the tokens that have a price.
+    pub fn cost(&self, agent: Option<Usage>, judge: Option<Usage>) -> Option<f64> {
+        let costs = [agent.zip(self.agent), judge.zip(self.judge)].into_iter().flatten();
+        let of = |(usage, (input, output)): (Usage, (f64, f64))| {
+            (usage.input_tokens as f64 * input + usage.output_tokens as f64 * output) / 1e6
+        };
+        costs.map(of).reduce(|a, b| a + b)
+    }
+
+    pub(crate) fn exceeded_by(&self, tokens: u64, cost: f64) -> Option<Stop> {
+        let by_tokens =
+            self.max_tokens.filter(|max| tokens >= *max).map(|max| format!("--token-budget {max}"));
+        by_tokens
+            .or(self.max_cost.filter(|max| cost >= *max).map(|max| format!("--max-cost {max}")))
+            .map(Stop::Budget)
+    }
+}
+
+/// Why a run stops before its end.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Budget(String),
+    /// A bad key or a spent quota, which every episode would meet.
+    Provider(String),
+    Storage(String),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Budget(flag) => write!(f, "the budget of {flag} is spent"),
+            Self::Provider(error) | Self::Storage(error) => error.fmt(f),
+        }
+    }
+}
+
+/// Plays the jobs that have no result in the store, or only an error, `in_flight` at a time. `tell`
+/// hears of every result, and whether it is new. [`Services::stopped`] then says if any were left.
+pub fn run_batch(
+    jobs: &[Job],
+    store: &Store,
+    pool: &Pool,
+    services: &Services,
+    in_flight: usize,
+    tell: &(dyn Fn(&Planned, &Row, bool) + Sync),
+) -> Result<()> {
+    let mut earlier: HashMap<String, Row> = store.rows();
+    earlier.retain(|_, row| row.verdict != Verdict::Error);
+    let (done, to_do): (Vec<&Job>, Vec<&Job>) =
+        jobs.iter().partition(|job| earlier.contains_key(&job.planned.key));
+    for job in done {
+        let row = &earlier[&job.planned.key];
+        services.count(row.tokens, row.judge_tokens);
+        tell(&job.planned, row, false);
+    }
+
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let Some(job) =
+            to_do.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| services.stopped().is_none())
+        {
+            match run_job(job, store, pool, services) {
+                Ok(row) => row.iter().for_each(|row| tell(&job.planned, row, true)),
+                Err(error) => services.stop(Stop::Storage(format!("{error:#}"))),
+            }
+        }
+    };
+    thread::scope(|scope| {
+        (0..in_flight.min(to_do.len()))
+            .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, work).map(drop))
+    })?;
+    Ok(())
+}
+
+/// The trace is stored before the row that names it, and the journal dropped only after that.
+fn run_job(
+    Job { planned, task }: &Job,
+    store: &Store,
+    pool: &Pool,
+    services: &Services,
+) -> Result<Option<Row>> {
+    let row = match task {
+        Err(reason) => Row::error(&planned.key, reason),
+        Ok(task) => {
+            let mut inputs = Inputs::new(services, task, Some(store.journal(&planned.key)?));
+            match pool.play(task, &mut inputs)? {
+                Finished::Paused => return Ok(None),
+                Finished::Refused(reason) => Row::error(&planned.key, reason),
+                Finished::Played(report) => {
+                    inputs.conclude(&report.outcome);
+                    store_report(planned, *report, inputs.spent, store, services)?
+                }
+            }
+        }
+    };
+    store.add_row(&row)?;
+    if row.verdict != Verdict::Error {
+        store.drop_journal(&planned.key)?;
+    }
+    Ok(Some(row))
+}
+
+fn store_report(
+    planned: &Planned,
+    report: Report,
+    spent: Spent,
+    store: &Store,
+    services: &Services,
+) -> Result<Row> {
+    if let Some((digest, world)) = &report.world {
+        store.put_world(digest, world.as_bytes())?;
+    }
+    let name = format!("{}_run_{}_{}", planned.scenario, planned.run, planned.key);
+    let (outcome, effort) = (&report.outcome, &report.outcome.effort);
+    Ok(Row {
+        key: planned.key.clone(),
+        verdict: outcome.verdict,
+        reasons: outcome.reasons.clone(),
+        limit: effort.limit.map(|limit| limit.name().into()),
+        steps: effort.steps,
+        calls: outcome.calls as u64,
+        malformed: effort.malformed,
+        tokens: effort.tokens,
+        judge_tokens: spent.judge_tokens,
+        cost: services.prices.cost(effort.tokens, spent.judge_tokens),
+        seconds: Seconds {
+            model: spent.model_seconds,
+            judge: spent.judge_seconds,
+            simulation: spent.simulation_seconds,
+        },
+        trace: report.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
+    })
+}
