@@ -6,6 +6,7 @@
 
 mod batch;
 mod inputs;
+mod line;
 mod pool;
 mod program;
 mod task;

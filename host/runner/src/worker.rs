@@ -1,76 +1,83 @@
 //! The worker's side. Each episode has a thread, on which it waits for its inputs; only one runs at a
 //! time, so that a crash or a hang has one suspect.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{BufRead, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::group;
 use soundstage_are::{Document, ToolRenaming};
-use soundstage_driver::{Agent, Interrupt, Outside, Played, Timed, drive};
+use soundstage_driver::{Agent, Interrupt, Played, drive};
 use soundstage_engine::{Broke, Catalog, Driver};
 use soundstage_episode::{Build, Episode, Scenario};
-use soundstage_judge::{Question, Ruling, TextJudge};
-use soundstage_text_judge::{Answer, Fallback};
 use soundstage_trace::{Recording, SuppliedFiles};
 
+use crate::line::{Line, Mail};
 use crate::task::{
-    Finished, FromWorker, Input, Locator, Need, Report, Task, ToWorker, TraceForm, timeline,
+    Finished, FromWorker, Input, Locator, Report, Task, ToWorker, TraceForm, timeline,
 };
 
 /// What a main thread has, so that a pack behaves here as anywhere.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Answers a parent until its input ends.
+/// Answers a parent until its input ends, and returns then even if an episode hangs.
 pub fn serve(
     catalog: Arc<dyn Catalog + Send + Sync>,
-    input: impl BufRead,
+    input: impl BufRead + Send + 'static,
     mut output: impl Write,
 ) -> Result<()> {
-    let (to_parent, from_episodes) = channel();
+    let (post, mailbox) = channel();
+    let (reader, mut lines) = (post.clone(), input.lines().map(Some).chain([None]));
     let mut waiting: HashMap<u64, Sender<Result<Input, Interrupt>>> = HashMap::new();
-    for line in input.lines() {
-        let id = match serde_json::from_str(&line?)? {
+    thread::Builder::new()
+        .spawn(move || lines.try_for_each(|line| reader.send(Mail::Parent(line)).ok()))?;
+    loop {
+        let line = match mailbox.recv()? {
+            Mail::Parent(None) => return Ok(()),
+            Mail::Parent(Some(line)) => line?,
+            Mail::Episode(id, news) => {
+                if matches!(news, FromWorker::Done(_)) {
+                    waiting.remove(&id);
+                }
+                // If the parent has gone, the end of the input is on its way.
+                let _ = output
+                    .write_all((serde_json::to_string(&news)? + "\n").as_bytes())
+                    .and_then(|()| output.flush());
+                continue;
+            }
+        };
+        match serde_json::from_str(&line)? {
             ToWorker::Start(id, task) => {
                 let (answers, inputs) = channel();
                 waiting.insert(id, answers);
-                let (catalog, to_parent) = (catalog.clone(), to_parent.clone());
+                let (catalog, line) =
+                    (catalog.clone(), Arc::new(Line::new(id, post.clone(), inputs, task.soft)));
                 thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-                    let line = Arc::new(Line::new(to_parent.clone(), inputs, task.soft));
-                    let finished =
-                        panic::catch_unwind(AssertUnwindSafe(|| finish(&task, &*catalog, line)));
+                    let finished = panic::catch_unwind(AssertUnwindSafe(|| {
+                        finish(&task, &*catalog, line.clone())
+                    }));
                     let ours = |_| {
                         Finished::broken(
                             &task,
                             "soundstage itself panicked; please report it".into(),
                         )
                     };
-                    to_parent.send(FromWorker::Done(finished.unwrap_or_else(ours)))
+                    line.tell(FromWorker::Done(finished.unwrap_or_else(ours)))
                 })?;
-                id
             }
             ToWorker::Answer(id, answer) => {
                 waiting
                     .get(&id)
                     .and_then(|episode| episode.send(answer).ok())
                     .context("no such episode")?;
-                id
             }
-        };
-        let news = from_episodes.recv()?;
-        if matches!(news, FromWorker::Done(_)) {
-            waiting.remove(&id);
         }
-        output.write_all((serde_json::to_string(&news)? + "\n").as_bytes())?;
-        output.flush()?;
     }
-    Ok(())
 }
 
 fn finish(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Finished {
@@ -116,7 +123,7 @@ fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Re
     let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
     let mut episode = Episode::at_start(Arc::new(scenario), driver, task.settings, line.clone());
     let played = drive(&mut episode, &task.casting, &renaming, catalog, &*line)?;
-    let Some(Played { mut outcome, messages }) = played.filter(|_| !line.state().paused) else {
+    let Some(Played { mut outcome, messages }) = played.filter(|_| !line.was_paused()) else {
         return Ok(None);
     };
     outcome.warnings.extend(files.warning());
@@ -126,7 +133,7 @@ fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Re
         model: task.model.clone(),
         messages,
     };
-    let answers = line.state().answers.values().cloned().collect();
+    let answers = line.answers();
     let recording = Recording {
         episode: &episode,
         outcome: &outcome,
@@ -155,90 +162,4 @@ fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Re
     let trace = trace.map(|document| serde_json::to_string(&document)).transpose()?;
     let timeline = task.timeline.then(|| (episode.world().plan().start, timeline(episode.world())));
     Ok(Some(Report { outcome, trace, world, unseen, timeline }))
-}
-
-/// One episode's line to the parent.
-struct Line {
-    to_parent: Sender<FromWorker>,
-    inputs: Mutex<Receiver<Result<Input, Interrupt>>>,
-    soft: Fallback,
-    state: Mutex<Judged>,
-}
-
-#[derive(Default)]
-struct Judged {
-    rulings: HashMap<String, Ruling>,
-    answers: BTreeMap<String, Answer>,
-    /// A question went unanswered because the batch is stopping, so the verdict means nothing.
-    paused: bool,
-}
-
-impl Line {
-    fn new(
-        to_parent: Sender<FromWorker>,
-        inputs: Receiver<Result<Input, Interrupt>>,
-        soft: Fallback,
-    ) -> Self {
-        Self { to_parent, inputs: inputs.into(), soft, state: Mutex::default() }
-    }
-
-    fn state(&self) -> std::sync::MutexGuard<'_, Judged> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn ask(&self, need: Need) -> Result<Input, Interrupt> {
-        self.to_parent.send(FromWorker::Ask(need)).map_err(|_| Interrupt::Paused)?;
-        self.inputs
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .recv()
-            .unwrap_or(Err(Interrupt::Paused))
-    }
-}
-
-fn mismatch() -> Interrupt {
-    Interrupt::Failed("the journal answers another question; delete it".into())
-}
-
-impl Outside for Line {
-    fn think(
-        &self,
-        is_expert: bool,
-        conversation: Conversation,
-    ) -> Result<Timed<Reply>, Interrupt> {
-        match self.ask(Need::Think { is_expert, conversation })? {
-            Input::Think(thought) => Ok(thought),
-            _ => Err(mismatch()),
-        }
-    }
-
-    fn converse(&self, line: String, patience: f64) -> Result<Timed<Option<String>>, Interrupt> {
-        match self.ask(Need::Converse { line, patience })? {
-            Input::Converse(said) => Ok(said),
-            _ => Err(mismatch()),
-        }
-    }
-}
-
-impl TextJudge for Line {
-    fn rule(&self, question: &Question) -> Ruling {
-        let (key, mut state) = (question.key(), self.state());
-        if let Some(ruling) = state.rulings.get(&key) {
-            return ruling.clone();
-        }
-        let answer = self.ask(Need::Judge(question.clone())).and_then(|input| match input {
-            Input::Judge(consultation) => Ok(consultation.answer),
-            _ => Err(mismatch()),
-        });
-        let ruling = match answer {
-            Ok(None) => self.soft.ruling(),
-            Ok(Some(answer)) => state.answers.entry(key.clone()).or_insert(answer).ruling(),
-            Err(Interrupt::Failed(error)) => Ruling::Error(error),
-            Err(Interrupt::Paused) => {
-                state.paused = true;
-                Ruling::Error("the run was paused".into())
-            }
-        };
-        state.rulings.entry(key).or_insert(ruling).clone()
-    }
 }

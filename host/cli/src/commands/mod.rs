@@ -10,7 +10,7 @@ mod report;
 mod run;
 mod show;
 
-use std::io::stdin;
+use std::io::{BufReader, stdin};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -32,8 +32,12 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Report(args) => report::report(console, &args),
         Command::Worker => {
             let Session { console, registry } = session(console)?;
-            soundstage_runner::serve(Arc::new(registry), stdin().lock(), console.into_output())
-                .map(|()| Exit::Done)
+            soundstage_runner::serve(
+                Arc::new(registry),
+                BufReader::new(stdin()),
+                console.into_output(),
+            )
+            .map(|()| Exit::Done)
         }
         Command::Play(args) => play::play(session(console)?, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),

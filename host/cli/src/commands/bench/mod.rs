@@ -5,13 +5,14 @@ mod plan;
 mod progress;
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
 use soundstage_judge::Verdict;
 use soundstage_runner::{Job, Prices, Stop, run_batch};
-use soundstage_store::{Run, Store, is_run_folder};
+use soundstage_store::{Row, Run, Store, is_run_folder};
 
 use crate::Exit;
 use crate::args::{Bench, Format, Global};
@@ -46,6 +47,7 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     let jobs = planner
         .jobs(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
     let store = store()?;
+    warn_of_stale_results(&session.console, store, &jobs);
     store.set_manifest(&planner.manifest(&jobs))?;
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -88,6 +90,20 @@ fn open_store(args: &Bench) -> Result<Store> {
     }
 }
 
+/// A resume with one flag forgotten would otherwise play the whole run again without a word.
+fn warn_of_stale_results(console: &Console, store: &Store, jobs: &[Job]) {
+    let Ok(earlier) = Run::open(store.folder()) else { return };
+    let keys: HashSet<&str> = jobs.iter().map(|job| job.planned.key.as_str()).collect();
+    let is_stale = |row: &&Row| row.verdict != Verdict::Error && !keys.contains(&*row.key);
+    let stale = earlier.episodes().filter_map(|(_, row)| row).filter(is_stale).count();
+    if stale > 0 {
+        console.warn(&format!(
+            "{} will not count, because a scenario, a pack or a flag has changed; they are kept, and count again if it is changed back",
+            counted(stale, "earlier result")
+        ));
+    }
+}
+
 fn exit_of(run: &Run) -> Exit {
     run.episodes()
         .map(|(_, row)| row.map_or(Exit::NotPassed, |row| row.verdict.into()))
@@ -101,7 +117,7 @@ fn preview(console: &mut Console, args: &Bench, jobs: &[Job]) -> Result<Exit> {
         .iter()
         .flat_map(Run::episodes)
         .filter_map(|(_, row)| row.filter(|row| row.verdict != Verdict::Error));
-    let kept: std::collections::HashSet<&str> = kept.map(|row| row.key.as_str()).collect();
+    let kept: HashSet<&str> = kept.map(|row| row.key.as_str()).collect();
     let state = |job: &Job| match &job.task {
         Err(_) => "error",
         Ok(_) if kept.contains(&*job.planned.key) => "done",
