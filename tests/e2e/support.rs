@@ -19,7 +19,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     let path = Path::new(ROOT).join("../shared/data").join(path);
     if !path.exists() {
         // Written directly, since the test runner hides `eprintln!` of a test that passes.
-        writeln!(std::io::stderr(), "skipped: {} is not there", path.display()).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {} is not there", path.display());
     }
     path.exists().then_some(path)
 }

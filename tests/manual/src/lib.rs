@@ -1,0 +1,9 @@
+//! The pages of the manual that hold Rust, so that each block is a doctest.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../../../docs/standard-apps.md")]
+mod standard_apps {}
+
+#[doc = include_str!("../../../docs/writing-a-pack.md")]
+mod writing_a_pack {}
