@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::discovery::scenario_file;
-use crate::support::{Output, Sandbox, assert_mentions};
-use crate::workbench::column;
+use crate::support::{Output, Sandbox, assert_mentions, column, scenario_file};
 
 fn run(args: &[&str]) -> Output {
     Sandbox::new().run(args)

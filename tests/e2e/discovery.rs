@@ -7,10 +7,9 @@ mod loading;
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{Sandbox, library};
-use crate::workbench::column;
+use crate::support::{Sandbox, column, library};
 
 /// The bytes with each `old` overwritten by `new`, which is no longer.
 fn patched(mut bytes: Vec<u8>, old: &str, new: &str) -> Vec<u8> {
@@ -25,34 +24,6 @@ fn patched(mut bytes: Vec<u8>, old: &str, new: &str) -> Vec<u8> {
 /// A library of the `hostile` pack. With a conduct that it does not know, it behaves.
 fn hostile(conduct: &str) -> Vec<u8> {
     patched(fs::read(library("hostile")).unwrap(), "conduct:.", &format!("conduct:{conduct}"))
-}
-
-/// A scenario file whose task is its summary.
-pub fn scenario_file(id: &str, task: &str) -> String {
-    let message = |event: &str, kind: &str, tool: &str, content: &str, dependencies: &[&str]| {
-        json!({
-            "class_name": if kind == "AGENT" { "OracleEvent" } else { "Event" },
-            "event_type": kind,
-            "event_id": event,
-            "dependencies": dependencies,
-            "event_relative_time": 0,
-            "action": {
-                "app": "AgentUserInterface",
-                "function": tool,
-                "args": [{"name": "content", "value": content, "value_type": "str"}],
-            },
-        })
-    };
-    let file = json!({
-        "version": "are_simulation_v1",
-        "metadata": {"definition": {"scenario_id": id}},
-        "apps": [{"name": "AgentUserInterface"}],
-        "events": [
-            message("task", "USER", "send_message_to_agent", task, &[]),
-            message("answer", "AGENT", "send_message_to_user", "Done", &["task"]),
-        ],
-    });
-    file.to_string()
 }
 
 fn packs(sandbox: &Sandbox) -> Value {

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Output, ROOT, Sandbox, assert_mentions, library};
-use crate::workbench::column;
+use crate::support::{Output, ROOT, Sandbox, assert_mentions, column, library};
 
 fn scaffold(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -46,6 +45,7 @@ fn new_refuses_a_bad_name_or_a_folder_in_use() {
         ("7up", "lower-case"),
         ("test", "another use"),
         ("taken", "exists"),
+        (".", "name the folder"),
     ] {
         assert_mentions(&sandbox.run(&["new", name]).exits(2).stderr, &[reason]);
     }

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, library, shared};
-use crate::workbench::column;
+use crate::support::{Sandbox, column, library, shared};
 
 #[track_caller]
 fn assert_only_the_oracle_passes(sandbox: &Sandbox, scenario: &str, flags: &[&str]) {

@@ -138,6 +138,40 @@ pub fn call(tool: &str, args: Value) -> Value {
     json!({"call": tool, "args": args})
 }
 
+/// A scenario file whose task is its summary.
+pub fn scenario_file(id: &str, task: &str) -> String {
+    let message = |event: &str, kind: &str, tool: &str, content: &str, dependencies: &[&str]| {
+        json!({
+            "class_name": if kind == "AGENT" { "OracleEvent" } else { "Event" },
+            "event_type": kind,
+            "event_id": event,
+            "dependencies": dependencies,
+            "event_relative_time": 0,
+            "action": {
+                "app": "AgentUserInterface",
+                "function": tool,
+                "args": [{"name": "content", "value": content, "value_type": "str"}],
+            },
+        })
+    };
+    let file = json!({
+        "version": "are_simulation_v1",
+        "metadata": {"definition": {"scenario_id": id}},
+        "apps": [{"name": "AgentUserInterface"}],
+        "events": [
+            message("task", "USER", "send_message_to_agent", task, &[]),
+            message("answer", "AGENT", "send_message_to_user", "Done", &["task"]),
+        ],
+    });
+    file.to_string()
+}
+
+/// One text field of each item of a JSON array.
+#[track_caller]
+pub fn column<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
+    items.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+}
+
 #[track_caller]
 pub fn assert_mentions(text: &(impl ToString + ?Sized), parts: &[&str]) {
     let text = text.to_string();

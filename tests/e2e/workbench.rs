@@ -53,9 +53,3 @@ pub fn bare(tool: &str) -> Value {
 pub fn wait(seconds: f64) -> Value {
     json!({"wait": seconds})
 }
-
-/// One text field of each item of a JSON array.
-#[track_caller]
-pub fn column<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
-    items.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
-}

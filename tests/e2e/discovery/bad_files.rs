@@ -4,9 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
-use super::{hostile, listed, packs, patched, scenario_file};
-use crate::support::{Output, Sandbox, assert_mentions};
-use crate::workbench::column;
+use super::{hostile, listed, packs, patched};
+use crate::support::{Output, Sandbox, assert_mentions, column, scenario_file};
 
 /// `bad` is in the plugins folder, and sorts before the good pack that this adds.
 #[track_caller]

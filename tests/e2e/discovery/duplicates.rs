@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use super::{hostile, packs, scenario_file};
-use crate::support::{Sandbox, assert_mentions};
-use crate::workbench::column;
+use super::{hostile, packs};
+use crate::support::{Sandbox, assert_mentions, column, scenario_file};
 
 #[test]
 fn of_two_packs_with_one_id_the_first_wins_and_both_are_named() {

@@ -6,9 +6,8 @@ use std::os::unix::fs::symlink;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{listed, packs, scenario_file};
-use crate::support::{Output, Sandbox, assert_mentions};
-use crate::workbench::column;
+use super::{listed, packs};
+use crate::support::{Output, Sandbox, assert_mentions, column, scenario_file};
 
 /// A sandbox with a scenario in each folder, whose id is the folder's path.
 fn with_scenarios_in(folders: &[&str]) -> Sandbox {

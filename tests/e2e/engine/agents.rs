@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{assert_mentions, call};
-use crate::workbench::{bare, column, play, wait, write};
+use crate::support::{assert_mentions, call, column};
+use crate::workbench::{bare, play, wait, write};
 
 fn wait_for_notification(timeout: u32) -> Value {
     call("SystemApp__wait_for_notification", json!({"timeout": timeout}))

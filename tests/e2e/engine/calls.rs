@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{assert_mentions, call};
-use crate::workbench::{assert_notes, bare, column, notes_after, play, wait, write};
+use crate::support::{assert_mentions, call, column};
+use crate::workbench::{assert_notes, bare, notes_after, play, wait, write};
 
 fn relay(args: Value) -> Value {
     call("Notebook__relay", args)

@@ -34,7 +34,9 @@ pub fn new(mut console: Console, args: &New) -> Result<Exit> {
 }
 
 fn create(folder: &Path) -> Result<Vec<String>> {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let name =
+        folder.file_name().context("name the folder to create, as in `soundstage new demo`")?;
+    let name = name.to_string_lossy();
     check_name(&name)?;
     let is_free =
         !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
