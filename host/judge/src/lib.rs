@@ -53,7 +53,8 @@ impl Rubric {
         if whole.verdict != Verdict::Fail {
             return whole;
         }
-        let first_failure = (1..turns).map(judge).find(|earlier| earlier.verdict == Verdict::Fail);
+        // An error counts too: it ends an episode, so what later turns lack is not the agent's doing.
+        let first_failure = (1..turns).map(judge).find(|earlier| earlier.verdict >= Verdict::Fail);
         match first_failure {
             Some(earlier) => Judgement { results: whole.results, ..earlier },
             None => whole,

@@ -114,9 +114,7 @@ impl Rubric {
             }
         }
         for task in plan.tasks() {
-            tasks[task.turn] += &(task.words()
-                + "
-");
+            tasks[task.turn] += &(task.words() + "\n");
         }
 
         let ancestry = Ancestry::of_all(&reference, &sources);

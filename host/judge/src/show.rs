@@ -15,10 +15,13 @@ pub fn value_text(value: &Value, width: usize) -> String {
     text.chars().take(head).chain(['…']).chain(tail).collect()
 }
 
-/// Such as `Mail__delete_email(email_id: "41f2")`.
+/// Such as `Mail__delete_email(email_id: "41f2")`. Defaults are left out, so a call reads the same
+/// from a trace, which has them filled in.
 pub fn call_text(cast: &Cast, target: Target, args: &Json) -> String {
     let args = args.value();
-    let given = args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let schemas = &cast.tool(target).parameters["properties"];
+    let given = (args.as_object().into_iter().flatten())
+        .filter(|(name, value)| !value.is_null() && **value != schemas[name]["default"]);
     let args: Vec<_> =
         given.map(|(name, value)| format!("{name}: {}", value_text(value, 72))).collect();
     format!("{}({})", cast.full_name(target), args.join(", "))

@@ -2,16 +2,20 @@
 //!
 //! This is a constraint search. Each step has a domain: the writes that it could still be. Three
 //! things keep it quick among look-alike calls: domains are narrowed along the links between steps,
-//! a branch is dropped unless its domains still hold a perfect matching, and of steps that are
-//! interchangeable only one is tried.
+//! they keep only what some [`assignment`] of all steps uses, and [`symmetry`] spares it from trying
+//! the same thing twice.
+
+mod assignment;
+mod symmetry;
 
 use std::cell::Cell;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 
 use crate::attempt::{Attempt, Pairing};
 use crate::compare::Likeness;
 use crate::fold::fold;
 use crate::rubric::{Check, Source};
+use symmetry::Shapes;
 
 /// The problem is NP-hard in general, so the work is bounded; in steps, to stay repeatable.
 const MAX_WORK: usize = 200_000_000;
@@ -39,22 +43,27 @@ struct Search<'a> {
     work: Cell<usize>,
 }
 
-/// With `reworded`, text that the text judge has not refused counts as a fit.
+/// There must be as many writes as steps. With `reworded`, text that the text judge has not refused
+/// counts as a fit.
 pub fn pair_up(attempt: &Attempt, reworded: bool) -> Result<Option<Pairing>, TooHard> {
     let search = Search { attempt, links: links(attempt), work: Cell::new(0) };
     let domains = (0..attempt.steps.len()).map(|step| search.domain(step, reworded));
     let mut branches = vec![domains.collect::<Result<Domains, _>>()?];
+    let mut tried = HashSet::new();
     while let Some(mut domains) = branches.pop() {
-        if !search.narrow(&mut domains)? || !search.has_perfect_matching(&domains)? {
+        if !search.narrow(&mut domains)? {
             continue;
         }
-        // Every write must be some step, so branching on the earliest open one misses nothing.
-        let Some(write) =
-            domains.iter().filter(|domain| domain.len() > 1).map(|domain| domain[0]).min()
-        else {
+        let shapes = Shapes::new(attempt.steps, &search.links, &domains);
+        let Some((write, mut steps)) = narrowest_choice(&domains, &shapes) else {
             return Ok(Some(domains.iter().map(|domain| Some(domain[0])).collect()));
         };
-        for step in search.distinct_steps_for(write, &domains).into_iter().rev() {
+        if !tried.insert(shapes.whole()) {
+            continue;
+        }
+        // The likeliest step is tried first, and of equally likely ones the most pressed.
+        steps.sort_by_cached_key(|step| (search.distance(*step, write), domains[*step].last()));
+        for step in steps.into_iter().rev() {
             search.spend(domains.iter().map(|domain| 8 + domain.len()).sum())?;
             let mut branch = domains.clone();
             branch[step] = vec![write];
@@ -62,6 +71,19 @@ pub fn pair_up(attempt: &Attempt, reworded: bool) -> Result<Option<Pairing>, Too
         }
     }
     Ok(None)
+}
+
+/// The open write that the fewest steps could be, with those steps, one of each shape. Every write
+/// must be some step, so branching on any of them misses nothing.
+fn narrowest_choice(domains: &Domains, shapes: &Shapes) -> Option<(usize, Vec<usize>)> {
+    let (mut steps_for, mut seen) = (vec![Vec::new(); domains.len()], HashSet::new());
+    for (step, domain) in domains.iter().enumerate().filter(|(_, domain)| domain.len() > 1) {
+        if shapes.of_root(step).is_none_or(|shape| seen.insert(shape)) {
+            domain.iter().for_each(|write| steps_for[*write].push(step));
+        }
+    }
+    let open = steps_for.into_iter().enumerate().filter(|(_, steps)| !steps.is_empty());
+    open.min_by_key(|(_, steps)| steps.len())
 }
 
 fn links<'a>(attempt: &Attempt<'a>) -> Vec<Link<'a>> {
@@ -144,7 +166,7 @@ impl Search<'_> {
                 .all(|check| attempt.check(check, later, |_| Some(earlier)) == Likeness::Same)
     }
 
-    /// Removes the writes that no solution can use. False if a step is left with none.
+    /// Removes the writes that no solution can use. False if there is no solution.
     fn narrow(&self, domains: &mut Domains) -> Result<bool, TooHard> {
         let size = |domains: &Domains| domains.iter().map(Vec::len).sum::<usize>();
         loop {
@@ -154,17 +176,13 @@ impl Search<'_> {
             for link in self.links.iter().chain(self.links.iter().rev()) {
                 self.narrow_link(link, domains)?;
             }
+            // A window that has several anchors can be tested only once they are all known.
             let fixed: Pairing =
                 domains.iter().map(|domain| (domain.len() == 1).then(|| domain[0])).collect();
-            let mut taken = vec![false; self.attempt.writes.len()];
-            fixed.iter().flatten().for_each(|write| taken[*write] = true);
             for (step, domain) in domains.iter_mut().enumerate() {
-                let is_free = |write: usize| fixed[step].is_some() || !taken[write];
-                domain.retain(|&write| {
-                    is_free(write) && self.attempt.is_on_time(step, write, |step| fixed[step])
-                });
+                domain.retain(|&write| self.attempt.is_on_time(step, write, |step| fixed[step]));
             }
-            if domains.iter().any(Vec::is_empty) {
+            if !assignment::narrow(domains, |work| self.spend(work))? {
                 return Ok(false);
             } else if size(domains) == before {
                 return Ok(true);
@@ -186,53 +204,6 @@ impl Search<'_> {
         self.spend(tries.get() * (1 + link.passes.len() * COMPARISON))
     }
 
-    /// Whether every step can have a write of its own, links aside: Kuhn's algorithm, breadth first.
-    fn has_perfect_matching(&self, domains: &Domains) -> Result<bool, TooHard> {
-        let mut owner: Vec<Option<usize>> = vec![None; self.attempt.writes.len()];
-        let mut owned: Pairing = vec![None; domains.len()];
-        for root in 0..domains.len() {
-            let mut reached_from = HashMap::new();
-            let mut queue = VecDeque::from([root]);
-            let mut end = None;
-            while let (None, Some(step)) = (end, queue.pop_front()) {
-                self.spend(domains[step].len())?;
-                end = domains[step]
-                    .iter()
-                    .find(|write| owner[**write].is_none())
-                    .map(|write| (step, *write));
-                for &write in domains[step].iter().filter(|_| end.is_none()) {
-                    reached_from.entry(write).or_insert_with(|| {
-                        queue.extend(owner[write]);
-                        step
-                    });
-                }
-            }
-            if end.is_none() {
-                return Ok(false);
-            }
-            while let Some((step, write)) = end {
-                owner[write] = Some(step);
-                end = owned[step].replace(write).map(|freed| (reached_from[&freed], freed));
-            }
-        }
-        Ok(true)
-    }
-
-    /// The steps that a write could be, one of each shape, the likeliest first.
-    fn distinct_steps_for(&self, write: usize, domains: &Domains) -> Vec<usize> {
-        let shapes = self.shapes(domains);
-        let mut steps: Vec<usize> =
-            (0..domains.len()).filter(|step| domains[*step].contains(&write)).collect();
-        steps.sort_by_cached_key(|step| self.distance(*step, write));
-        // A step that still hangs on an open one has ties that its shape does not show.
-        let is_tied = |step: usize| {
-            self.links.iter().any(|link| link.later == step && domains[link.earlier].len() > 1)
-        };
-        let mut seen = HashSet::new();
-        steps.retain(|step| is_tied(*step) || seen.insert(shapes[*step]));
-        steps
-    }
-
     /// How unlike their free text is. Trying the closest first spares the text judge.
     fn distance(&self, step: usize, write: usize) -> u32 {
         let fields = self.attempt.fields(step, write);
@@ -240,40 +211,5 @@ impl Search<'_> {
             .iter()
             .map(|field| strsim::sorensen_dice(&fold(&field.expected), &fold(&field.actual)));
         likeness.map(|likeness| ((1.0 - likeness) * 1000.0) as u32).sum()
-    }
-
-    /// Numbers the steps so that two with one number can swap writes, together with all that hangs
-    /// below each alone, in any solution.
-    fn shapes(&self, domains: &Domains) -> Vec<usize> {
-        let is_open = |step: usize| domains[step].len() > 1;
-        let (mut above, mut below) = (vec![0; domains.len()], vec![Vec::new(); domains.len()]);
-        for link in self.links.iter().filter(|link| is_open(link.earlier)) {
-            above[link.later] += 1;
-            below[link.earlier].push(link);
-        }
-        let (mut numbers, mut shapes) = (HashMap::new(), vec![0; domains.len()]);
-        for step in (0..domains.len()).rev().filter(|step| is_open(*step)) {
-            let mut children: Vec<_> = (below[step].iter())
-                .map(|link| {
-                    let window =
-                        self.attempt.steps[link.later].window.as_ref().filter(|_| link.anchors);
-                    let is_own = is_open(link.later)
-                        && above[link.later] == 1
-                        && window.is_none_or(|w| w.anchors.len() == 1);
-                    let child = if is_own { Ok(shapes[link.later]) } else { Err(link.later) };
-                    let bounds =
-                        window.map(|w| (w.seconds.start().to_bits(), w.seconds.end().to_bits()));
-                    let passes = link.passes.iter().filter_map(|check| check.source.as_ref());
-                    let passes: Vec<_> = passes
-                        .map(|(_, reference)| (&reference.argument, &reference.path))
-                        .collect();
-                    (child, link.ordered, bounds, passes)
-                })
-                .collect();
-            children.sort_unstable();
-            let count = numbers.len();
-            shapes[step] = *numbers.entry((&domains[step], children)).or_insert(count);
-        }
-        shapes
     }
 }
