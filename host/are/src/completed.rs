@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use soundstage_api::wire::Caller;
 use soundstage_engine::{Entry, Json, Log, World};
 
 use crate::{Document, Event, python};
 
+/// The types of event that ARE logs without their being calls.
+const NO_CALLS: [&str; 3] = ["CONDITION", "VALIDATION", "STOP"];
+
 impl Document {
     /// The calls of the recorded run, in order. `world` is the one that this document describes.
     pub fn recorded(&self, world: &World) -> Result<Log> {
-        let calls = self
-            .completed_events
-            .iter()
-            .filter(|event| ["AGENT", "USER", "ENV"].contains(&&*event.event_type));
+        let calls =
+            self.completed_events.iter().filter(|event| !NO_CALLS.contains(&&*event.event_type));
         let mut entries = Vec::new();
         for event in calls {
             let entry = event
@@ -33,11 +34,13 @@ impl Event {
         let (plan, cast) = (world.plan(), world.cast());
         let (ours, completion) =
             (self.soundstage.as_ref(), self.metadata.clone().unwrap_or_default());
-        let caller = ours.map(|ours| ours.caller).unwrap_or(match self.event_type.as_str() {
+        let by_type = match self.event_type.as_str() {
             "AGENT" => Caller::Agent,
             "USER" => Caller::User,
-            _ => Caller::Env,
-        });
+            "ENV" => Caller::Env,
+            other => bail!("its event_type is {other:?}; expected AGENT, USER or ENV"),
+        };
+        let caller = ours.map_or(by_type, |ours| ours.caller);
         let is_read = self.action.as_ref().and_then(|action| action.operation_type.as_deref())
             == Some("READ");
         let could_matter = caller == Caller::Agent && completion.exception.is_none() && !is_read;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
-use soundstage_api::wire::{Caller, Object, PlanSpec};
+use serde_json::{Number, Value};
+use soundstage_api::wire::{Caller, Object, PackInfo, PlanSpec};
 use soundstage_episode::Origin;
 
 pub const VERSION: &str = "are_simulation_v1";
@@ -18,6 +19,18 @@ fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     reader: D,
 ) -> Result<T, D::Error> {
     Ok(Option::deserialize(reader)?.unwrap_or_default())
+}
+
+/// Some tools write every number with a point.
+fn whole_number<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
+    let Some(number) = Option::<Number>::deserialize(reader)? else { return Ok(None) };
+    let whole = number.as_u64().or_else(|| number.to_string().strip_suffix(".0")?.parse().ok());
+    let refusal = || D::Error::custom(format!("{number} is not a whole number, 0 or more"));
+    whole.map(Some).ok_or_else(refusal)
+}
+
+fn upper_case<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+    Ok(String::deserialize(reader)?.trim().to_uppercase())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +64,7 @@ pub struct Metadata {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Definition {
     pub scenario_id: String,
+    #[serde(default, deserialize_with = "whole_number")]
     pub seed: Option<u64>,
     pub duration: Option<f64>,
     pub time_increment_in_seconds: Option<f64>,
@@ -86,6 +100,14 @@ pub struct App {
     pub name: String,
     pub class_name: Option<String>,
     pub app_state: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub soundstage: Option<AppExtension>,
+}
+
+/// What ARE's record of an app lacks.
+#[derive(Serialize, Deserialize)]
+pub struct AppExtension {
+    pub pack: PackInfo,
 }
 
 impl App {
@@ -98,6 +120,7 @@ impl App {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub class_name: Option<String>,
+    #[serde(deserialize_with = "upper_case")]
     pub event_type: String,
     pub event_time: Option<f64>,
     pub event_id: String,

@@ -7,7 +7,7 @@ use soundstage_engine::{Cast, Entry, Json, Kind, Log, Target, World};
 use soundstage_episode::Scenario;
 
 use crate::argument::encode_all;
-use crate::document::{Action, CallExtension, Completion, Definition, Metadata};
+use crate::document::{Action, AppExtension, CallExtension, Completion, Definition, Metadata};
 use crate::planned::COMPARATORS;
 use crate::subset::visible_to_are;
 use crate::{App, Document, Event, Extension, FORMAT, VERSION, python};
@@ -36,6 +36,7 @@ impl Document {
                 name: member.name.clone(),
                 class_name: Some(member.class.id().into()),
                 app_state: Some(raw(state)?),
+                soundstage: Some(AppExtension { pack: member.class.component.pack.clone() }),
             });
         }
 
@@ -87,6 +88,8 @@ fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
             origin.pack.name
         ));
     }
+    let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
+    warnings.extend(evaluators.map(|its| format!("ARE will not see the evaluator `{}`", its.id)));
     let hidden: Vec<_> =
         plan.events.iter().zip(visible).filter(|(_, visible)| !**visible).collect();
     if !hidden.is_empty() {

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
-use soundstage_api::wire::{Action, AppSource, CallSpec, EventSpec, PlanSpec, Timing, When, group};
+use soundstage_api::wire::{
+    Action, AppSource, CallSpec, EventSpec, PackInfo, PlanSpec, Timing, When, group,
+};
 use soundstage_episode::{Build, Scenario};
 
 use crate::argument::decode_all;
@@ -70,7 +72,12 @@ impl Document {
         }
         lacks.extend(self.apps.iter().filter_map(|app| {
             let error = build.catalog.app_class(app.class()).err()?;
-            Some(format!("app `{}`: {error:#}", app.name))
+            Some(match app.soundstage.as_ref().map(|ours| &ours.pack) {
+                Some(PackInfo { name, version }) => {
+                    format!("app `{}` needs pack `{name}` {version}: {error:#}", app.name)
+                }
+                None => format!("app `{}`: {error:#}", app.name),
+            })
         }));
         let coded = self.events.iter().filter(|event| event.is_code());
         lacks.extend(coded.map(|event| {
@@ -187,7 +194,7 @@ impl Event {
     /// An event that is code becomes a condition without its test, which is enough to show it.
     pub fn to_spec(&self) -> Result<EventSpec> {
         let action = || {
-            Ok(match self.event_type.to_uppercase().as_str() {
+            Ok(match self.event_type.as_str() {
                 "AGENT" => {
                     let named = |(word, _): &&(&str, Timing)| {
                         Some(*word) == self.event_time_comparator.as_deref()

@@ -109,7 +109,8 @@ fn explain(text: &str, error: &serde_json::Error) -> anyhow::Error {
         Category::Syntax | Category::Io => return anyhow!("it is not valid JSON: {error}"),
         Category::Data => {}
     }
-    let versions = match serde_json::from_str::<Versions>(text) {
+    // Only the first value is read, so that JSON lines of something else are called what they are.
+    let versions = match Versions::deserialize(&mut serde_json::Deserializer::from_str(text)) {
         _ if !text.trim_start().starts_with('{') => check_versions(None, None),
         Ok(found) => {
             check_versions(found.version.as_deref(), found.soundstage.and_then(|ours| ours.format))

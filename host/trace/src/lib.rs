@@ -3,12 +3,15 @@
 //! A trace holds the scenario and every input of the run: the agent's calls, the judge model's
 //! answers, and the bytes of the files that were read. It needs nothing else but the packs.
 
+mod difference;
 mod files;
+mod fingerprint;
 mod record;
 mod replay;
 mod trace;
 
+pub use difference::Difference;
 pub use files::SuppliedFiles;
 pub use record::{Agent, Recording, write_atomically};
-pub use replay::{Difference, Replay};
+pub use replay::Replay;
 pub use trace::Trace;

@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo};
 use soundstage_are::{Document, completed_events};
-use soundstage_engine::Driver;
+use soundstage_engine::{Driver, End};
 use soundstage_episode::{Episode, Outcome, Settings};
 use soundstage_judge::Verdict;
 use soundstage_text_judge::{Answer, Fallback};
 
 use crate::SuppliedFiles;
 use crate::files::Seen;
+use crate::fingerprint::{Digests, packs_of, state_digests};
 
 /// What stands under `soundstage.run` in a trace.
 #[derive(Serialize, Deserialize)]
@@ -34,6 +35,10 @@ pub(crate) struct Run {
     pub answers: Vec<Answer>,
     pub files: Seen,
     pub outcome: Outcome,
+    /// The turn, counted from 1, whose judgement ended the episode before its last.
+    pub stopped_after_turn: Option<usize>,
+    #[serde(default)]
+    pub final_states: Digests,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -64,14 +69,9 @@ impl Recording<'_> {
         let decision = if self.outcome.verdict == Verdict::Pass { "Valid" } else { "Invalid" };
         document.metadata.annotation.insert("validation_decision".into(), decision.into());
 
-        let apps = world.cast().members.iter().map(|member| &member.class.component.pack);
-        let mut packs: Vec<_> =
-            apps.chain(scenario.origin.as_ref().map(|origin| &origin.pack)).cloned().collect();
-        packs.sort_by(|a, b| (&a.name, &a.version).cmp(&(&b.name, &b.version)));
-        packs.dedup();
         let run = Run {
             host: env!("CARGO_PKG_VERSION").into(),
-            packs,
+            packs: packs_of(scenario),
             agent: self.agent,
             oracle: self.episode.driver() == Driver::Oracle,
             seed: scenario.seed,
@@ -81,6 +81,8 @@ impl Recording<'_> {
             answers: self.answers,
             files: self.files.seen().clone(),
             outcome: self.outcome.clone(),
+            stopped_after_turn: (world.end() == Some(&End::TurnFailed)).then(|| world.replies()),
+            final_states: state_digests(world),
         };
         document.soundstage.get_or_insert_default().run = Some(serde_json::to_value(run)?);
 

@@ -1,19 +1,19 @@
 //! Plays a trace's calls again, each at its recorded time, and compares.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::Value;
 use soundstage_api::wire::Caller;
-use soundstage_engine::{Cast, Driver, Entry, Json, Log};
+use soundstage_engine::{Driver, Json};
 use soundstage_episode::{Episode, Outcome, Settings};
-use soundstage_judge::{call_text, value_text};
-use soundstage_text_judge::Referee;
+use soundstage_judge::{Question, Ruling, TextJudge, Verdict};
+use soundstage_text_judge::{Fallback, Referee};
 
-use crate::Trace;
+use crate::difference::{describe, other_call, other_state, other_verdict, outcome_text};
+use crate::fingerprint::state_digests;
 use crate::record::Run;
+use crate::{Difference, Trace};
 
 pub struct Replay {
     /// How many calls the trace holds.
@@ -25,56 +25,53 @@ pub struct Replay {
     pub outcome: Outcome,
 }
 
-/// The first place where a replay parts from its trace.
-#[derive(Clone, Debug, Serialize)]
-pub struct Difference {
-    pub place: String,
-    pub recorded: String,
-    pub replayed: String,
-}
+/// Stands for a judge model that failed: it gives the answers that were kept, and no others.
+struct Outage(Arc<Referee>);
 
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: recorded {}, replayed {}", self.place, self.recorded, self.replayed)
+impl TextJudge for Outage {
+    fn rule(&self, question: &Question) -> Ruling {
+        match self.0.rule(question) {
+            Ruling::Undecided => Ruling::Error("the run's judge model gave no answer".into()),
+            kept => kept,
+        }
     }
 }
 
 impl Trace {
-    pub fn replay(&self, referee: &Referee) -> Replay {
-        let mut replay = self.play(self.brief(referee));
-        if let Some(Run { outcome: recorded, .. }) = &self.run
-            && recorded.verdict != replay.outcome.verdict
-        {
-            let tell =
-                |outcome: &Outcome| format!("{} ({})", outcome.verdict, outcome.reasons.join("; "));
-            let (recorded, replayed) = (tell(recorded), tell(&replay.outcome));
-            replay.difference.get_or_insert(Difference {
-                place: "the verdict".into(),
-                recorded,
-                replayed,
-            });
+    pub fn replay(&self) -> Replay {
+        let (mut replay, episode) = self.play(self.recorded_judge());
+        if let (None, Some(run)) = (&replay.difference, &self.run) {
+            replay.difference = other_verdict(&run.outcome, &replay.outcome)
+                .or_else(|| other_state(&run.final_states, &state_digests(episode.world())));
         }
         replay
     }
 
-    pub(crate) fn play(&self, referee: Arc<Referee>) -> Replay {
-        let driver = if self.run.as_ref().is_some_and(|run| run.oracle) {
-            Driver::Oracle
-        } else {
-            Driver::Agent
+    /// Rules on free text as the run's judge did.
+    fn recorded_judge(&self) -> Arc<dyn TextJudge> {
+        let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
+        match &self.run {
+            Some(run) if run.outcome.verdict == Verdict::Error => {
+                Arc::new(Outage(referee(Fallback::Undecided)))
+            }
+            Some(run) => referee(run.soft),
+            None => referee(Fallback::Undecided),
+        }
+    }
+
+    pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>) -> (Replay, Episode) {
+        let (driver, settings) = match &self.run {
+            Some(run) => (if run.oracle { Driver::Oracle } else { Driver::Agent }, run.settings),
+            // ARE may have played on past a failed turn, or past the file's duration.
+            None => (Driver::Agent, Settings { debug: true, ..Settings::default() }),
         };
-        let settings = self.run.as_ref().map_or_else(Settings::default, |run| run.settings);
-        let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, referee);
+        let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, text_judge);
         let difference = match &self.run {
             Some(run) => self.play_exactly(run, &mut episode),
             None => self.play_loosely(&mut episode),
         };
-        Replay {
-            calls: self.log.len(),
-            exact: self.run.is_some(),
-            difference,
-            outcome: episode.finish(),
-        }
+        let (calls, exact) = (self.log.len(), self.run.is_some());
+        (Replay { calls, exact, difference, outcome: episode.finish() }, episode)
     }
 
     fn play_exactly(&self, run: &Run, episode: &mut Episode) -> Option<Difference> {
@@ -91,7 +88,7 @@ impl Trace {
             }
         }
         episode.advance_to(run.outcome.ended.as_ref().map_or(f64::MIN, |ending| ending.time));
-        first_difference(self.scenario.world().cast(), &self.log, episode.world().log())
+        other_call(self.scenario.world().cast(), &self.log, episode.world().log())
     }
 
     /// ARE made other ids than we do, so each recorded one is translated once its call has been made.
@@ -145,61 +142,5 @@ fn translate(value: &mut Value, ids: &HashMap<String, Value>) {
         items.iter_mut().for_each(|item| translate(item, ids));
     } else if let Some(ours) = value.as_str().and_then(|theirs| ids.get(theirs)) {
         *value = ours.clone();
-    }
-}
-
-fn first_difference(cast: &Cast, recorded: &Log, replayed: &Log) -> Option<Difference> {
-    let call = |entry: &Entry| call_text(cast, entry.target, &entry.args);
-    (0..recorded.len().max(replayed.len())).find_map(|place| {
-        let (old, new) = match (recorded.get(place), replayed.get(place)) {
-            (Some(old), Some(new))
-                if (old.target, old.caller, old.event) == (new.target, new.caller, new.event) =>
-            {
-                (old, new)
-            }
-            (old, new) => {
-                let [recorded, replayed] =
-                    [old, new].map(|entry| entry.map_or("no call".into(), |entry| call(entry)));
-                return Some(Difference {
-                    place: format!("call {}", place + 1),
-                    recorded,
-                    replayed,
-                });
-            }
-        };
-        let (old_args, new_args) =
-            (Value::Object(old.full_args(cast)), Value::Object(new.full_args(cast)));
-        let (what, (recorded, replayed)) = match (&old.outcome, &new.outcome) {
-            _ if old.time != new.time => ("time", (old.time.to_string(), new.time.to_string())),
-            _ if old_args != new_args => ("arguments", differing_parts(&old_args, &new_args)),
-            (Ok(old), Ok(new)) if old.value() != new.value() => {
-                ("result", differing_parts(&old.value(), &new.value()))
-            }
-            // An error's wording may improve from one release to the next.
-            (Ok(_), Ok(_)) | (Err(_), Err(_)) => return None,
-            (old, new) => ("outcome", (outcome_text(old), outcome_text(new))),
-        };
-        Some(Difference {
-            place: format!("the {what} of {}", describe(cast, place, old)),
-            recorded,
-            replayed,
-        })
-    })
-}
-
-fn differing_parts(a: &Value, b: &Value) -> (String, String) {
-    let (path, a, b) = soundstage_judge::first_mismatch(a, b);
-    let at = if path.is_empty() { path } else { format!(" at `{path}`") };
-    (value_text(a, 200) + &at, value_text(b, 200))
-}
-
-fn describe(cast: &Cast, place: usize, entry: &Entry) -> String {
-    format!("call {}, {}", place + 1, call_text(cast, entry.target, &entry.args))
-}
-
-fn outcome_text(outcome: &Result<Json, String>) -> String {
-    match outcome {
-        Ok(result) => value_text(&result.value(), 200),
-        Err(error) => format!("the error {error:?}"),
     }
 }

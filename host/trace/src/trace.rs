@@ -7,9 +7,11 @@ use soundstage_api::wire::{Caller, ComponentSpec};
 use soundstage_are::Document;
 use soundstage_engine::{Catalog, Log};
 use soundstage_episode::{Build, Outcome, Scenario, oracle_criterion};
-use soundstage_text_judge::{Fallback, Referee};
+use soundstage_judge::{Criterion, Verdict};
+use soundstage_text_judge::Referee;
 
 use crate::SuppliedFiles;
+use crate::fingerprint::packs_of;
 use crate::record::Run;
 
 /// A recorded run, with its scenario built.
@@ -49,9 +51,15 @@ impl Trace {
         Ok(Self { scenario: Arc::new(scenario), log, run })
     }
 
-    /// How the run settled free text that no model had judged.
-    pub fn soft(&self) -> Fallback {
-        self.run.as_ref().map(|run| run.soft).unwrap_or_default()
+    /// A warning for each pack that has another version here than it had in the run.
+    pub fn changed_packs(&self) -> Vec<String> {
+        let current = packs_of(&self.scenario);
+        let changed = self.run.iter().flat_map(|run| &run.packs).filter_map(|then| {
+            let now = current.iter().find(|now| now.name == then.name)?;
+            let (name, old, new) = (&then.name, &then.version, &now.version);
+            (old != new).then(|| format!("it was recorded with pack `{name}` {old}; this is {new}"))
+        });
+        changed.collect()
     }
 
     /// A referee that knows the answers in this trace.
@@ -69,14 +77,16 @@ impl Trace {
         if let Some(broken) = recorded.filter(|outcome| outcome.is_broken()) {
             return broken.clone();
         }
-        let mut outcome = if scenario.is_judged_by_oracle_alone() {
+        let mut outcome = if let Some(criterion) = self.cut_short(&referee) {
+            Outcome::new(&scenario.id, scenario.seed, vec![criterion])
+        } else if scenario.is_judged_by_oracle_alone() {
             Outcome::new(
                 &scenario.id,
                 scenario.seed,
                 vec![oracle_criterion(scenario, &self.log, &*referee)],
             )
         } else {
-            let replay = self.play(referee);
+            let (replay, _) = self.play(referee);
             let doubt = replay
                 .difference
                 .map(|difference| format!("judged from a replay that differs: {difference}"));
@@ -94,6 +104,24 @@ impl Trace {
                 .push("the file has no `completed_events`: it records no run".into()),
             None => {}
         }
+        outcome.warnings.extend(self.changed_packs());
         outcome
+    }
+
+    /// An outage or another judge may have stopped the run at a turn that does not fail now. The agent
+    /// never saw the later turns, so it cannot be failed for them.
+    fn cut_short(&self, referee: &Referee) -> Option<Criterion> {
+        let turns = self.scenario.world().plan().turns.len();
+        let turn = self.run.as_ref()?.stopped_after_turn.filter(|turn| *turn < turns)?;
+        let judgement = self.scenario.rubric().judge(&self.log, turn, referee);
+        let stopped = format!(
+            "the run's own judge stopped it after turn {turn}, which does not fail now; \
+             the later turns were never played, so run it again"
+        );
+        (judgement.verdict < Verdict::Fail).then(|| Criterion {
+            name: "oracle".into(),
+            verdict: Verdict::Undecided,
+            reasons: [stopped].into_iter().chain(judgement.reasons).collect(),
+        })
     }
 }

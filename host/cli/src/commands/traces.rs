@@ -10,7 +10,6 @@ use soundstage_are::Document;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
 use soundstage_registry::{is_scenario_file, walk};
-use soundstage_text_judge::Referee;
 use soundstage_trace::{SuppliedFiles, Trace};
 
 use crate::Exit;
@@ -106,9 +105,10 @@ pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
     let document = soundstage_are::read_file(&args.trace)?;
     let trace = open(&session, &document, args.files.as_deref(), &[])
         .with_context(|| args.trace.display().to_string())?;
-    let replay = trace.replay(&Referee::new(None, 1, trace.soft()));
+    let replay = trace.replay();
 
     let console = &mut session.console;
+    trace.changed_packs().iter().for_each(|warning| console.warn(warning));
     if !replay.exact {
         console.warn("this trace holds results only as printed text, so just the success or failure of each call is compared");
     }
