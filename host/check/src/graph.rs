@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use soundstage_engine::{EventIx, Kind, Plan};
+use soundstage_engine::{EventIx, Kind, Plan, World};
 use soundstage_episode::Scenario;
 use soundstage_judge::call_text;
 
 use crate::Finding;
+
+pub const TOO_LATE_CURE: &str = "move it earlier, or lengthen the scenario";
 
 pub fn findings(scenario: &Scenario) -> Vec<Finding> {
     let (plan, reference) = (scenario.world().plan(), scenario.rubric().reference());
@@ -25,17 +27,8 @@ pub fn findings(scenario: &Scenario) -> Vec<Finding> {
                     .at(&event.id),
             );
         }
-        // A distraction may come too late, and a branch may not be taken.
-        let is_meant =
-            !event.conditional && !matches!(event.kind, Kind::World { background: true, .. });
-        if let Some(cause) = reference.awaited_by(at).filter(|_| is_meant) {
-            let message = format!("it never fires in the oracle's run: it waits for {cause}");
-            findings.push(
-                Finding::warning("graph", message, "move it earlier, or lengthen the scenario")
-                    .at(&event.id),
-            );
-        }
     }
+    findings.extend(unfired(reference));
     // Where the oracle is the judge, a failed event is already its error.
     for entry in reference.log().iter().filter(|_| !plan.judged_by_oracle) {
         if let (Some(event), Err(error)) = (entry.event.map(|at| &plan.events[at]), &entry.outcome)
@@ -49,6 +42,26 @@ pub fn findings(scenario: &Scenario) -> Vec<Finding> {
                 Finding::warning("graph", message, "mend the call, or the data that it needs")
                     .at(&event.id),
             );
+        }
+    }
+    findings
+}
+
+/// The calls that the oracle's run never reaches, less those that only wait for another of them.
+fn unfired(reference: &World) -> Vec<Finding> {
+    let plan = reference.plan();
+    let (mut stuck, mut findings) = (HashSet::new(), Vec::new());
+    for &at in &plan.order {
+        let event = &plan.events[at];
+        // A distraction may come too late, and a branch may not be taken.
+        let is_meant = event.call().is_some()
+            && !event.conditional
+            && !matches!(event.kind, Kind::World { background: true, .. });
+        let Some(cause) = reference.awaited_by(at).filter(|_| is_meant) else { continue };
+        stuck.insert(at);
+        if !event.dependencies.iter().any(|parent| stuck.contains(parent)) {
+            let message = format!("it never fires in the oracle's run: it waits for {cause}");
+            findings.push(Finding::warning("graph", message, TOO_LATE_CURE).at(&event.id));
         }
     }
     findings

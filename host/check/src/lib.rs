@@ -3,19 +3,22 @@
 
 mod graph;
 mod mutants;
+mod oracle;
 mod record;
+mod reload;
 mod script;
+mod wording;
 
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use soundstage_engine::{Driver, Fault, Unsound};
-use soundstage_episode::{Episode, Outcome, Scenario, Settings};
-use soundstage_judge::{Question, Ruling, TextJudge, Verdict};
+use soundstage_engine::{Broke, Driver, Fault, Unsound};
+use soundstage_episode::{Episode, Scenario, Settings};
+use soundstage_judge::{TextJudge, Verdict};
 
 pub use record::Record;
 use script::Script;
+use wording::OracleWording;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -49,6 +52,10 @@ impl Finding {
         Self { severity: Severity::Warning, ..Self::error(check, message, cure) }
     }
 
+    fn broken(how: String) -> Self {
+        Self::error("pack", how, "mend the pack's code")
+    }
+
     fn at(self, event: &str) -> Self {
         Self { event: Some(event.into()), ..self }
     }
@@ -56,6 +63,9 @@ impl Finding {
 
 /// Why a scenario could not be built.
 pub fn build_findings(error: &anyhow::Error) -> Vec<Finding> {
+    if error.downcast_ref::<Broke>().is_some() {
+        return vec![Finding::broken(format!("{error:#}"))];
+    }
     let Some(Unsound { faults }) = error.downcast_ref() else {
         return vec![Finding::error(
             "build",
@@ -83,7 +93,7 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
 
     let has_task = scenario.world().plan().tasks().next().is_some();
     if outcome.verdict != Verdict::Pass {
-        findings.push(oracle_finding(scenario, &outcome, has_task));
+        findings.push(oracle::finding(scenario, &outcome));
     }
     if has_task
         && play_out(scenario, Driver::Agent, judge.clone()).finish().verdict == Verdict::Pass
@@ -94,79 +104,26 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     }
 
     let script = Script::of(scenario, judge);
-    let faithful = script.play(|_, _| Ok(())).map(|mut episode| (episode.finish(), episode));
-    match faithful {
-        Ok((replayed, episode)) if outcome.verdict == Verdict::Pass && replayed.verdict == Verdict::Pass => {
-            findings.extend(mutants::findings(&script));
-            findings.extend(script.reload_finding(&episode));
+    if outcome.verdict == Verdict::Pass {
+        let imitation = script.play().finish();
+        match imitation.verdict {
+            Verdict::Pass => findings.extend(mutants::findings(&script)),
+            _ => findings.push(oracle::imitation_finding(&imitation)),
         }
-        Ok((replayed, _)) if outcome.verdict == Verdict::Pass => findings.push(Finding::error(
-            "oracle",
-            format!("an agent that makes the oracle's calls does not pass: {}", replayed.reasons.join("; ")),
-            "make each oracle step depend on the events that it needs, and keep its calls repeatable",
-        )),
-        Ok((_, episode)) => findings.extend(script.reload_finding(&episode)),
-        Err(error) => findings.extend(build_findings(&error)),
     }
+    findings.extend(reload::finding(&script));
     findings
+}
+
+/// Adds the finding of [`Record::compare`]. A run that differs from itself differs from a reloaded one
+/// as well, so what was found about its state is withdrawn.
+pub fn add_unrepeatable(findings: &mut Vec<Finding>, unrepeatable: Finding) {
+    findings.retain(|finding| finding.check != reload::CHECK);
+    findings.push(unrepeatable);
 }
 
 fn play_out(scenario: &Arc<Scenario>, driver: Driver, judge: Arc<dyn TextJudge>) -> Episode {
     let mut episode = Episode::at_start(scenario.clone(), driver, Settings::default(), judge);
     episode.play_out();
     episode
-}
-
-fn oracle_finding(scenario: &Scenario, outcome: &Outcome, has_task: bool) -> Finding {
-    let (plan, reference) = (scenario.world().plan(), scenario.rubric().reference());
-    let message =
-        format!("the oracle does not pass ({}): {}", outcome.verdict, outcome.reasons.join("; "));
-    let failed =
-        reference.log().iter().find_map(|entry| entry.event.filter(|_| entry.outcome.is_err()));
-    match (outcome.verdict, failed) {
-        (Verdict::Undecided, _) if !has_task => {
-            Finding::warning("oracle", message, "add a validation")
-        }
-        (Verdict::Undecided, _) => {
-            Finding::error("oracle", message, "add oracle steps, or a validation")
-        }
-        (_, Some(event)) => {
-            Finding::error("oracle", message, "mend the call, or the data that it needs")
-                .at(&plan.events[event].id)
-        }
-        _ if !plan.events.iter().any(|event| event.is_oracle()) => Finding::error(
-            "oracle",
-            message,
-            "add oracle steps that do the task, to show that it can be done",
-        ),
-        _ => Finding::error(
-            "oracle",
-            message,
-            "make the oracle's steps and the scenario's judges agree",
-        ),
-    }
-}
-
-/// Stands in for a judge model: the oracle's own text is right, and any other is wrong.
-#[derive(Default)]
-struct OracleWording(Mutex<(bool, HashSet<String>)>);
-
-impl OracleWording {
-    /// The oracle has played; what has not been asked by now is not its text.
-    fn seal(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).0 = true;
-    }
-}
-
-impl TextJudge for OracleWording {
-    fn rule(&self, question: &Question) -> Ruling {
-        let (sealed, known) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !*sealed {
-            known.insert(question.key());
-        }
-        match known.contains(&question.key()) {
-            true => Ruling::Accept,
-            false => Ruling::Reject("it is not the oracle's text".into()),
-        }
-    }
 }

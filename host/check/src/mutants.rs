@@ -55,7 +55,7 @@ pub fn findings(script: &Script) -> Vec<Finding> {
 fn passes(script: &Script, change: impl FnOnce(&mut Vec<Entry>)) -> bool {
     let mut mutant = script.clone();
     change(&mut mutant.calls);
-    mutant.play(|_, _| Ok(())).is_ok_and(|mut episode| episode.finish().verdict == Verdict::Pass)
+    mutant.play().finish().verdict == Verdict::Pass
 }
 
 /// The call's arguments with one of them spoilt, for each that the oracle gives and the tool checks.
@@ -112,7 +112,7 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
     let is_reply = |target: Target| cast.tool(target).role == Some(Role::EndsTurn);
     let place = script.calls.len()
         - usize::from(script.calls.last().is_some_and(|last| is_reply(last.target)));
-    let mut before = script.play_first(place, |_, _| Ok(())).ok()?;
+    let mut before = script.play_first(place);
     before.advance_to(script.calls.get(place).map_or(f64::MIN, |reply| reply.time));
     before.advance_to_task();
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_api::wire::CallSpec;
-use soundstage_engine::{Driver, Json, World};
-use soundstage_episode::Scenario;
+use soundstage_api::wire::{CallSpec, Caller};
+use soundstage_engine::{Driver, Entry, Json, World};
+use soundstage_episode::{Episode, Scenario};
 use soundstage_judge::{Ruling, first_mismatch, value_text};
 
 use crate::{Finding, play_out};
@@ -41,21 +41,25 @@ impl Record {
             Sight::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
         }));
 
-        let mut episode = play_out(scenario, Driver::Oracle, Arc::new(Ruling::Undecided));
-        let outcome = episode.finish();
-        sights.extend(Self::of_run(episode.world()).0);
-        sights.push(Sight::new("the verdict".into(), None, Ok(Json::of(&outcome))));
+        let played = play_out(scenario, Driver::Oracle, Arc::new(Ruling::Undecided));
+        sights.extend(Self::of_run(played, &[]).0);
         Self(sights)
     }
 
-    /// The log, the final states, and what each read that needs no argument gives at the end.
-    pub(crate) fn of_run(world: &World) -> Self {
+    /// The log, the final states, what each read that needs no argument gives at the end, and the verdict.
+    /// `imitated` are the oracle's calls that the agent made in its place.
+    pub(crate) fn of_run(mut episode: Episode, imitated: &[Entry]) -> Self {
+        let verdict = Sight::new("the verdict".into(), None, Ok(Json::of(&episode.finish())));
+        let world = episode.world();
         let (plan, cast) = (world.plan(), world.cast());
+        let mut imitated = imitated.iter();
         let calls = world.log().iter().map(|entry| {
             let what = format!("the call of {}", cast.full_name(entry.target));
             let (result, error) = (entry.outcome.as_ref().ok(), entry.outcome.as_ref().err());
             let json = serde_json::json!({"time": entry.time, "args": entry.args, "result": result, "error": error});
-            Sight::new(what, entry.event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
+            let original = (entry.caller == Caller::Agent).then(|| imitated.next()).flatten();
+            let event = original.unwrap_or(entry).event;
+            Sight::new(what, event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
         });
         let needs_nothing = |tool: &soundstage_engine::Tool| {
             tool.parameters["required"].as_array().is_none_or(Vec::is_empty)
@@ -69,7 +73,7 @@ impl Record {
             let result = world.ask(&CallSpec { app, tool, args: Default::default() });
             Sight::new(format!("what {} returns at the end", cast.full_name(target)), None, result)
         });
-        Self(calls.chain(states(world, "final")).chain(reads).collect())
+        Self(calls.chain(states(world, "final")).chain(reads).chain([verdict]).collect())
     }
 
     /// The finding, if another run of the same scenario and seed is not this one.

@@ -1,19 +1,20 @@
 //! `check`
 //!
-//! Each scenario is checked in a process of its own, so that a pack that crashes is one finding. It is
-//! then recorded in a second one, more than a second later, so that a pack that reads the real clock
-//! or anything else of its process is caught.
+//! Each scenario is checked in a process of its own, so that a pack that crashes or hangs is one
+//! finding. It is then recorded in a second one, more than a second later, so that a pack that reads
+//! the real clock or anything else of its process is caught.
 
-use std::io::Read;
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Pack;
 use soundstage_api::wire::group;
-use soundstage_check::{Finding, Record, Severity, build_findings};
+use soundstage_check::{Finding, Record, Severity, add_unrepeatable, build_findings};
 use soundstage_judge::Verdict;
 use soundstage_registry::{Entry, Status, is_library, is_scenario_file, walk};
 
@@ -71,14 +72,12 @@ pub fn check(
             batch.iter().map(|name| Ok((in_process(&global, args, name, false)?, Instant::now())));
         for (name, (mut first, when)) in batch.iter().zip(firsts.collect::<Result<Vec<_>>>()?) {
             if let Some(record) = first.record {
-                std::thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
+                thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
                 let second = in_process(&global, args, name, true)?;
-                first.findings.extend(
-                    second
-                        .findings
-                        .into_iter()
-                        .chain(second.record.and_then(|again| record.compare(&again))),
-                );
+                first.findings.extend(second.findings);
+                if let Some(finding) = second.record.and_then(|again| record.compare(&again)) {
+                    add_unrepeatable(&mut first.findings, finding);
+                }
             }
             reports.push(Report::new(name, first.findings));
         }
@@ -170,10 +169,18 @@ fn in_process(global: &Global, args: &Check, name: &str, record_only: bool) -> R
         .spawn()
         .context("cannot start a worker")?;
 
-    let mut output = Vec::new();
-    child.stdout.take().context("the worker has no output")?.read_to_end(&mut output)?;
+    let stdout = child.stdout.take().context("the worker has no output")?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(io::read_to_string(stdout)));
+    let Ok(output) = receiver.recv_timeout(Duration::from_secs(args.timeout)) else {
+        child.kill()?;
+        child.wait()?;
+        let message = format!("checking it did not end within {} seconds", args.timeout);
+        let cure = "look in the pack's code for an endless loop or a wait, or raise --timeout";
+        return Ok(Checked { findings: vec![Finding::error("pack", message, cure)], record: None });
+    };
     Ok(match supervisor::decode(child.wait()?) {
-        Ok(_) => serde_json::from_slice(&output)
+        Ok(_) => serde_json::from_str(&output?)
             .with_context(|| format!("checking {name} gave no report"))?,
         Err(broke) => Checked { findings: build_findings(&broke.into()), record: None },
     })
@@ -200,7 +207,7 @@ pub fn check_one(mut session: Session, args: &CheckOne) -> Result<Exit> {
             scenario.origin.is_some() || apps.flatten().any(|app| app.provider.path.is_some());
         for _ in 0..if has_own_code { REPEATS } else { 0 } {
             if let Some(finding) = record.compare(&Record::of(&build()?)) {
-                findings.push(finding);
+                add_unrepeatable(&mut findings, finding);
                 return Ok(Checked { findings, record: None });
             }
         }
