@@ -1,14 +1,18 @@
 //! End-to-end tests, through the real binary and real shared libraries.
 
+mod check;
 mod collections;
 mod commands;
 mod discovery;
 mod docs;
 mod engine;
 mod files;
+mod judging;
 mod play;
 mod scaffold;
 mod scenarios;
 mod standard_apps;
+mod story;
 mod support;
+mod traces;
 mod workbench;

@@ -1,0 +1,6 @@
+//! Writing traces, reading them, and playing them again.
+
+mod bad_files;
+mod export;
+mod in_are;
+mod replay;
