@@ -2,17 +2,21 @@
 
 mod agents;
 mod bench;
+mod check;
 mod collections;
 mod commands;
 mod discovery;
 mod docs;
 mod engine;
 mod files;
+mod judging;
 mod models;
 mod noise_events;
 mod play;
 mod scaffold;
 mod scenarios;
 mod standard_apps;
+mod story;
 mod support;
+mod traces;
 mod workbench;

@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo};
 use soundstage_are::{Document, completed_events};
-use soundstage_engine::Driver;
+use soundstage_engine::{Driver, End};
 use soundstage_episode::{Episode, Outcome, Settings};
 use soundstage_text_judge::{Answer, Fallback};
 
 use crate::SuppliedFiles;
 use crate::files::Seen;
+use crate::fingerprint::{Digests, packs_of, state_digests};
 
 /// What stands under `soundstage.run` in a trace.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,6 +30,10 @@ pub(crate) struct Run {
     pub answers: Vec<Answer>,
     pub files: Seen,
     pub outcome: Outcome,
+    /// The turn, counted from 1, whose judgement ended the episode before its last.
+    pub stopped_after_turn: Option<usize>,
+    #[serde(default)]
+    pub final_states: Digests,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -70,14 +75,9 @@ impl Recording<'_> {
         document.metadata.simulation.insert("model_id".into(), self.agent.model.clone().into());
         document.set_verdict(self.outcome.verdict);
 
-        let apps = world.cast().members.iter().map(|member| &member.class.component.pack);
-        let mut packs: Vec<_> =
-            apps.chain(scenario.origin.as_ref().map(|origin| &origin.pack)).cloned().collect();
-        packs.sort_by(|a, b| (&a.name, &a.version).cmp(&(&b.name, &b.version)));
-        packs.dedup();
         let run = Run {
             host: env!("CARGO_PKG_VERSION").into(),
-            packs,
+            packs: packs_of(scenario),
             agent: self.agent,
             oracle: self.episode.driver() == Driver::Oracle,
             seed: scenario.seed,
@@ -88,6 +88,8 @@ impl Recording<'_> {
             answers: self.answers,
             files: self.files.seen().clone(),
             outcome: self.outcome.clone(),
+            stopped_after_turn: (world.end() == Some(&End::TurnFailed)).then(|| world.replies()),
+            final_states: state_digests(world),
         };
         document.soundstage.get_or_insert_default().run = Some(serde_json::to_value(run)?);
         Ok(document)

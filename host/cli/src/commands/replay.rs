@@ -15,9 +15,10 @@ pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
     let trace =
         Trace::open(&document, &session.registry, SuppliedFiles::new(args.files.as_deref())?, &[])
             .with_context(|| args.trace.display().to_string())?;
-    let replay = trace.replay(&soundstage_text_judge::Referee::new(None, 1, trace.soft()));
+    let replay = trace.replay();
 
     let console = &mut session.console;
+    trace.changed_packs().iter().for_each(|warning| console.warn(warning));
     if !replay.exact {
         console.warn("this trace holds results only as printed text, so just the success or failure of each call is compared");
     }
