@@ -171,6 +171,21 @@ fn a_pack_that_crashes_hangs_or_eats_memory_costs_one_episode() {
 }
 
 #[test]
+fn a_pack_that_is_replaced_during_a_run_does_not_change_it() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.add_pack("troupe");
+    let server = by_step(move |_, _| {
+        fs::write(&library, "half a build").unwrap();
+        answer("Yes")
+    });
+    // The crash makes the run start new workers after the library is gone.
+    let run = sandbox
+        .run(&with_model(&["bench", "troupe_crash", "--runs", "2", "--jobs", "1"], &server.url()))
+        .exits(3);
+    assert_eq!(run.stderr.matches("crashed").count(), 2, "{}", run.stderr);
+}
+
+#[test]
 fn hundreds_of_episodes_wait_for_the_model_at_once() {
     const EPISODES: usize = 200;
     // No request is answered until all have come, so this ends only if they overlap.

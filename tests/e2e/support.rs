@@ -26,11 +26,22 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
+    const PACKS: [&str; 8] = [
+        "standard-apps",
+        "agent-pack",
+        "example-pack",
+        "sdk-template",
+        "hostile",
+        "troupe",
+        "unsound-pack",
+        "workbench",
+    ];
     static BUILD: Once = Once::new();
     let folder = Path::new(BINARY).parent().unwrap();
     BUILD.call_once(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--workspace", "--lib"]).current_dir(ROOT);
+        cargo.args(["build", "--quiet"]).current_dir(ROOT);
+        cargo.args(PACKS.iter().flat_map(|pack| ["--package", pack]));
         cargo.args(folder.ends_with("release").then_some("--release"));
         assert!(cargo.status().unwrap().success(), "the packs do not build");
     });

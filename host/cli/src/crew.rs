@@ -8,7 +8,7 @@ use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_driver::{Agent, Casting, Experts, Limits, Thinking};
 use soundstage_models::{Client, ModelSpec};
-use soundstage_registry::{Cache, Registry};
+use soundstage_registry::{Cache, Registry, plugin_folders};
 use soundstage_runner::{Locator, Pool, Prices, Services, Task, TraceForm, WorkerLimits};
 
 use crate::args::{self, Acting, Global, Playing};
@@ -109,9 +109,11 @@ impl Acting {
         Ok(Services::new(model, expert_model, session::referee(&playing.judging)?, prices))
     }
 
-    pub fn pool(&self, global: &Global, workers: usize) -> Result<Pool> {
+    pub fn pool(&self, global: &Global, registry: &Registry, workers: usize) -> Result<Pool> {
         let time = Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX);
         let limits = WorkerLimits { time, memory: u64::from(self.pack_memory) << 20 };
+        let plugins = [registry.pinned_libraries()?, plugin_folders(&global.plugins)].concat();
+        let global = Global { plugins, ..global.clone() };
         Ok(Pool::new(session::this_program()?, global.for_child("worker"), workers, limits))
     }
 

@@ -18,6 +18,8 @@ pub struct Registry {
     entries: BTreeMap<String, Entry>,
     reports: Vec<FileReport>,
     warnings: Vec<String>,
+    /// In the order in which they were found.
+    libraries: Vec<Arc<Provider>>,
     cache: Cache,
 }
 
@@ -94,18 +96,20 @@ impl Provider {
         }
     }
 
+    /// The library as it was when it was scanned.
+    fn copy(&self, cache: &Cache) -> Result<PathBuf> {
+        cache.find_copy(&self.digest).map(Ok).unwrap_or_else(|| {
+            let bytes = scan::read(self.path.as_deref().context("it has no file")?)?;
+            ensure!(
+                digest(&bytes) == self.digest,
+                "it changed while this command ran; run it again"
+            );
+            cache.copy(&self.digest, &bytes)
+        })
+    }
+
     fn load(&self, cache: &Cache) -> Result<&LoadedPack> {
-        let open = || {
-            let copy = cache.find_copy(&self.digest).map(Ok).unwrap_or_else(|| {
-                let bytes = scan::read(self.path.as_deref().context("it has no file")?)?;
-                ensure!(
-                    digest(&bytes) == self.digest,
-                    "it changed while this command ran; run it again"
-                );
-                cache.copy(&self.digest, &bytes)
-            });
-            library::open(&copy?)
-        };
+        let open = || library::open(&self.copy(cache)?);
         let loaded = self
             .loaded
             .get_or_init(|| open().map_err(|error| format!("{}: {error:#}", self.describe())));
@@ -128,6 +132,7 @@ impl Registry {
             entries: BTreeMap::new(),
             reports: Vec::new(),
             warnings: Vec::new(),
+            libraries: Vec::new(),
             cache: scanner.cache,
         };
         let mut firsts = HashMap::new();
@@ -200,6 +205,9 @@ impl Registry {
     ) -> (Vec<String>, Vec<String>) {
         const MAX_NAMED: usize = 3;
         let provider = Arc::new(provider);
+        if provider.pack.is_some() && provider.path.is_some() {
+            self.libraries.push(provider.clone());
+        }
         let (mut added, mut lost) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
         for info in components {
             match self.entries.get(&info.id) {
@@ -246,6 +254,15 @@ impl Registry {
     /// One for each pair of providers that share an id.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// A private copy of each library. Another process that scans these first has the same packs, even
+    /// if one is rebuilt meanwhile.
+    pub fn pinned_libraries(&self) -> Result<Vec<PathBuf>> {
+        self.libraries
+            .iter()
+            .map(|library| library.copy(&self.cache).with_context(|| library.describe()))
+            .collect()
     }
 
     pub fn rejected(&self) -> usize {

@@ -9,7 +9,7 @@ use soundstage_are::Document;
 use soundstage_engine::{Catalog, Log};
 use soundstage_episode::{Build, Outcome, Scenario, oracle_criterion};
 use soundstage_judge::{Criterion, Verdict};
-use soundstage_text_judge::Referee;
+use soundstage_text_judge::{Fallback, Referee};
 
 use crate::SuppliedFiles;
 use crate::fingerprint::packs_of;

@@ -2,6 +2,9 @@
 
 #![cfg(doctest)]
 
+#[doc = include_str!("../../../docs/agents.md")]
+mod agents {}
+
 #[doc = include_str!("../../../docs/standard-apps.md")]
 mod standard_apps {}
 

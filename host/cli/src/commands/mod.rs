@@ -31,7 +31,10 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Bench(args) => bench::bench(session(console)?, &global, &args),
         Command::Report(args) => report::report(console, &args),
         Command::Worker => {
-            let Session { console, registry } = session(console)?;
+            // Its parent names every folder that it looked in, whether or not it is there.
+            let mut global = global.clone();
+            global.plugins.retain(|folder| folder.exists());
+            let Session { console, registry } = Session::open(&global, console, built_in, false)?;
             soundstage_runner::serve(
                 Arc::new(registry),
                 BufReader::new(stdin()),

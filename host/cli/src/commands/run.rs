@@ -36,7 +36,7 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
         ..acting.task(playing, casting, name, scenario)
     };
     let mut inputs = Inputs::new(&services, &task, None);
-    let played = match acting.pool(global, 1)?.play(&task, &mut inputs)? {
+    let played = match acting.pool(global, &session.registry, 1)?.play(&task, &mut inputs)? {
         Finished::Played(played) => played,
         Finished::Refused(reason) => bail!("{reason}"),
         Finished::Paused => {

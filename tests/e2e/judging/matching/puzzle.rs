@@ -81,7 +81,8 @@ fn scenario(steps: &[Step]) -> Scenario {
         "events": events,
     });
     let files = Arc::new(SuppliedFiles::default());
-    let build = Build { catalog: &*REGISTRY, files, seed: None, evaluators: Vec::new() };
+    let build =
+        Build { catalog: &*REGISTRY, files, seed: None, evaluators: Vec::new(), noise: None };
     soundstage_are::decode(file.to_string().as_bytes()).unwrap().to_scenario(&build).unwrap()
 }
 
