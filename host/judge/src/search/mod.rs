@@ -48,14 +48,15 @@ struct Search<'a> {
 pub fn pair_up(attempt: &Attempt, reworded: bool) -> Result<Option<Pairing>, TooHard> {
     let search = Search { attempt, links: links(attempt), work: Cell::new(0) };
     let domains = (0..attempt.steps.len()).map(|step| search.domain(step, reworded));
-    let mut branches = vec![domains.collect::<Result<Domains, _>>()?];
-    let mut tried = HashSet::new();
-    while let Some(mut domains) = branches.pop() {
+    let mut branches = vec![(None, domains.collect::<Result<Domains, _>>()?)];
+    let (mut tried, mut dead_ends) = (HashSet::new(), vec![0; attempt.writes.len()]);
+    while let Some((last_choice, mut domains)) = branches.pop() {
         if !search.narrow(&mut domains)? {
+            last_choice.into_iter().for_each(|write: usize| dead_ends[write] += 1);
             continue;
         }
         let shapes = Shapes::new(attempt.steps, &search.links, &domains);
-        let Some((write, mut steps)) = narrowest_choice(&domains, &shapes) else {
+        let Some((write, mut steps)) = narrowest_choice(&domains, &shapes, &dead_ends) else {
             return Ok(Some(domains.iter().map(|domain| Some(domain[0])).collect()));
         };
         if !tried.insert(shapes.whole()) {
@@ -67,15 +68,20 @@ pub fn pair_up(attempt: &Attempt, reworded: bool) -> Result<Option<Pairing>, Too
             search.spend(domains.iter().map(|domain| 8 + domain.len()).sum())?;
             let mut branch = domains.clone();
             branch[step] = vec![write];
-            branches.push(branch);
+            branches.push((Some(write), branch));
         }
     }
     Ok(None)
 }
 
 /// The open write that the fewest steps could be, with those steps, one of each shape. Every write
-/// must be some step, so branching on any of them misses nothing.
-fn narrowest_choice(domains: &Domains, shapes: &Shapes) -> Option<(usize, Vec<usize>)> {
+/// must be some step, so branching on any of them misses nothing. One that has often led to a dead
+/// end counts as narrower, which draws the search to where the trouble is.
+fn narrowest_choice(
+    domains: &Domains,
+    shapes: &Shapes,
+    dead_ends: &[usize],
+) -> Option<(usize, Vec<usize>)> {
     let (mut steps_for, mut seen) = (vec![Vec::new(); domains.len()], HashSet::new());
     for (step, domain) in domains.iter().enumerate().filter(|(_, domain)| domain.len() > 1) {
         if shapes.of_root(step).is_none_or(|shape| seen.insert(shape)) {
@@ -83,7 +89,7 @@ fn narrowest_choice(domains: &Domains, shapes: &Shapes) -> Option<(usize, Vec<us
         }
     }
     let open = steps_for.into_iter().enumerate().filter(|(_, steps)| !steps.is_empty());
-    open.min_by_key(|(_, steps)| steps.len())
+    open.min_by_key(|(write, steps)| 1024 * steps.len() / (1 + dead_ends[*write]))
 }
 
 fn links<'a>(attempt: &Attempt<'a>) -> Vec<Link<'a>> {

@@ -22,7 +22,11 @@ fn assert_decided(step: impl Fn(usize) -> Step) {
 
 /// Step `at` of a plan that is cut into chains of this length.
 fn in_chains(length: usize, at: usize, delay: f64) -> Step {
-    Step { parents: Vec::from_iter((at % length > 0).then(|| at - 1)), delay, ..Step::default() }
+    Step {
+        parents: Vec::from_iter((!at.is_multiple_of(length)).then(|| at - 1)),
+        delay,
+        ..Step::default()
+    }
 }
 
 /// The same, where each step forwards the email of the one before.
