@@ -32,7 +32,7 @@ impl Attempt<'_> {
             }
         }
 
-        let mut faults = Vec::new();
+        let (mut faults, mut near_misses) = (Vec::new(), Vec::new());
         for &at in &unpaired {
             let free = free.entry((self.steps[at].turn, self.steps[at].target)).or_default();
             let nearest = free
@@ -42,6 +42,7 @@ impl Attempt<'_> {
             faults.push(match nearest {
                 Some(write) => {
                     free.remove(&write);
+                    near_misses.push((at, write));
                     self.wrong_arguments(at, write, &pairing)
                 }
                 None => format!(
@@ -69,6 +70,8 @@ impl Attempt<'_> {
                 .filter_map(|(step, write)| self.misplaced(step, write, &pairing))
                 .take(MAX_FAULTS),
         );
+        // If the episode goes on all the same, later events need a result for these steps too.
+        near_misses.into_iter().for_each(|(step, write)| pairing[step] = Some(write));
         (pairing, faults)
     }
 

@@ -30,6 +30,13 @@ fn a_failed_turn_ends_the_episode() {
 }
 
 #[test]
+fn an_episode_that_goes_on_after_a_wrong_argument_still_passes_on_that_calls_result() {
+    let wrong = story::with(invite(), "cc", ["bo@example.org"]);
+    let seen = story::sandbox().play(&[FILE, "--debug"], &[wrong, answer("Sent.")]);
+    assert_mentions(&seen[2]["notifications"], &["a new email has arrived"]);
+}
+
+#[test]
 fn a_run_that_stops_after_a_good_turn_fails_in_the_next() {
     let lines = [story::first_turn(), vec![wait(5.0)]].concat();
     let outcome = story::outcome(&story::sandbox(), FILE, &[], &lines);
