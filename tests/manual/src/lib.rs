@@ -2,6 +2,9 @@
 
 #![cfg(doctest)]
 
+#[doc = include_str!("../../../docs/judging.md")]
+mod judging {}
+
 #[doc = include_str!("../../../docs/standard-apps.md")]
 mod standard_apps {}
 
