@@ -5,6 +5,9 @@
 #[doc = include_str!("../../../docs/agents.md")]
 mod agents {}
 
+#[doc = include_str!("../../../docs/judging.md")]
+mod judging {}
+
 #[doc = include_str!("../../../docs/standard-apps.md")]
 mod standard_apps {}
 
