@@ -51,7 +51,7 @@ fn the_default_agent_solves_a_task_in_each_wire_format() {
         assert_eq!(outcome["tokens"], json!({"input_tokens": 200, "output_tokens": 20}));
         assert_mentions(
             &trace(&sandbox)["soundstage"]["run"]["agent"],
-            &["scripted", "One of my files"],
+            &["scripted", "List my files"],
         );
         sandbox.run(&["replay", "t.json"]).exits(0);
         assert_eq!(sandbox.run(&["judge", "t.json", "--json"]).json()[0]["steps"], 2);

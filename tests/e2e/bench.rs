@@ -171,6 +171,14 @@ fn a_pack_that_crashes_hangs_or_eats_memory_costs_one_episode() {
 }
 
 #[test]
+fn a_pack_that_hangs_under_play_is_an_error_too() {
+    let sandbox = Sandbox::new();
+    sandbox.add_pack("troupe");
+    let lines = sandbox.play(&["troupe_hang", "--pack-timeout", "3"], &[]);
+    assert_mentions(lines.last().unwrap(), &[r#""verdict":"error""#, "hung"]);
+}
+
+#[test]
 fn a_pack_that_is_replaced_during_a_run_does_not_change_it() {
     let sandbox = Sandbox::new();
     let library = sandbox.add_pack("troupe");

@@ -84,7 +84,7 @@ fn bad_usage_exits_with_2_and_prints_no_data() {
         &["run"],
         &["run", "absent.json", "--json"],
         &["run", "tutorial_app", "--oracle", "--agent", "noop"],
-        &["run", "tutorial_app", "--export", "."],
+        &["run", "tutorial_app", "--oracle", "--model", "any"],
         &["play", "tutorial_app", "--step-seconds", "-1"],
         &["show", "absent", "--json"],
     ] {

@@ -6,6 +6,7 @@ mod runs;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -247,6 +248,9 @@ pub struct Playing {
     /// How much the agent is told of what happens
     #[arg(long, value_name = "LEVEL", default_value = "medium")]
     notifications: Notifications,
+    /// How long pack code may run without a pause before it counts as hung
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = non_negative)]
+    pack_timeout: f64,
     #[command(flatten)]
     pub judging: Judging,
 }
@@ -259,6 +263,10 @@ enum Notifications {
 }
 
 impl Playing {
+    pub fn pack_timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX)
+    }
+
     pub fn settings(&self) -> Settings {
         let notifications = match self.notifications {
             Notifications::Low => Level::Low,

@@ -1,7 +1,6 @@
 //! From the agent's flags to what the runner needs.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -109,9 +108,17 @@ impl Acting {
         Ok(Services::new(model, expert_model, session::referee(&playing.judging)?, prices))
     }
 
-    pub fn pool(&self, global: &Global, registry: &Registry, workers: usize) -> Result<Pool> {
-        let time = Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX);
-        let limits = WorkerLimits { time, memory: u64::from(self.pack_memory) << 20 };
+    pub fn pool(
+        &self,
+        playing: &Playing,
+        global: &Global,
+        registry: &Registry,
+        workers: usize,
+    ) -> Result<Pool> {
+        let limits = WorkerLimits {
+            time: playing.pack_timeout(),
+            memory: u64::from(self.pack_memory) << 20,
+        };
         let plugins = [registry.pinned_libraries()?, plugin_folders(&global.plugins)].concat();
         let global = Global { plugins, ..global.clone() };
         Ok(Pool::new(session::this_program()?, global.for_child("worker"), workers, limits))

@@ -7,6 +7,7 @@ mod crew;
 mod report;
 mod session;
 mod supervisor;
+mod watchdog;
 
 use std::process::ExitCode;
 

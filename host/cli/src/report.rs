@@ -46,7 +46,9 @@ pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) ->
         console.line("")?;
     }
     let exit = outcome(console, judged)?;
-    exported.transpose()?;
+    if exported.transpose()?.is_none() && export.is_some() {
+        console.warn("no trace was written, because the pack broke before there was one");
+    }
     unseen.iter().for_each(|warning| console.warn(warning));
     Ok(exit)
 }

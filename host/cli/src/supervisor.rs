@@ -7,7 +7,7 @@ use std::process::{Command as Process, ExitStatus};
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_episode::Outcome;
-use soundstage_runner::crashed;
+use soundstage_runner::{crashed, hung};
 
 use crate::Exit;
 use crate::args::{Cli, Command, Play};
@@ -18,6 +18,8 @@ use crate::{report, session};
 const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
 /// Added to a worker's exit code, to tell it from any that a pack or the system gives.
 const ENDED_WELL: u8 = 100;
+/// The exit code of a worker that its watchdog ended.
+pub const HUNG: u8 = 110;
 
 /// Whether this process is a worker. If so, it will not outlive its supervisor.
 pub fn become_worker() -> bool {
@@ -62,6 +64,9 @@ pub fn supervise(cli: &Cli) -> Result<Exit> {
         worker()?.args(env::args_os().skip(1)).status().context("cannot start a worker process")?;
     let (broke, Play { scenario, playing, .. }) = match (decode(status), &cli.command) {
         (Ok(exit), _) => return Ok(exit),
+        (Err(_), Command::Play(play)) if status.code() == Some(HUNG.into()) => {
+            (Broke(hung(play.playing.pack_timeout())), play)
+        }
         (Err(broke), Command::Play(play)) => (broke, play),
         (Err(broke), _) => return Err(broke.into()),
     };

@@ -14,6 +14,6 @@ mod worker;
 
 pub use batch::{Job, Prices, Stop, run_batch};
 pub use inputs::{Inputs, Services, Spent};
-pub use pool::{Pool, WorkerLimits, crashed};
+pub use pool::{Pool, WorkerLimits, crashed, hung};
 pub use task::{Finished, Locator, Moment, Report, Task, TraceForm, timeline};
 pub use worker::serve;

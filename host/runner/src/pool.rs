@@ -154,10 +154,7 @@ impl Worker {
                     )));
                 }
                 Err(RecvTimeoutError::Timeout) if began.elapsed() > limits.time => {
-                    return Err(Lost::Hung(format!(
-                        "a pack hung: it timed out after {:?}; mend it, or raise --pack-timeout",
-                        limits.time
-                    )));
+                    return Err(Lost::Hung(hung(limits.time)));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(_) | Err(RecvTimeoutError::Disconnected) => {
@@ -180,6 +177,10 @@ impl Worker {
             .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
         kilobytes.map_or(0, |kilobytes: u64| kilobytes * 1024)
     }
+}
+
+pub fn hung(limit: Duration) -> String {
+    format!("a pack hung: it timed out after {limit:?}; mend it, or raise --pack-timeout")
 }
 
 /// What to tell of a process that ran pack code and ended with this status.

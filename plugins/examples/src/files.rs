@@ -33,8 +33,9 @@ pub fn scenario_find_image_file(stage: &mut Stage, haystack: Haystack) -> Result
     let picture = format!("photo_{}.png", stage.random_int(1000..=9999));
     stage.run(files.create_file(&picture, Bytes::from_base64(PICTURE)?))?;
 
-    let task = stage
-        .schedule(user.send_message_to_agent("One of my files is a picture. What is its name?"));
+    let task = stage.schedule(user.send_message_to_agent(
+        "List my files, and tell me the name of the one that is a picture.",
+    ));
     let look = stage.schedule(files.ls().oracle().depends_on(&task, 1));
     stage.schedule(
         user.send_message_to_user(format!("It is {picture}.")).oracle().depends_on(&look, 1),

@@ -28,7 +28,7 @@ fn a_program_plays_with_the_lines_of_play() {
     let heard = std::fs::read_to_string(sandbox.path("heard")).unwrap();
     assert_mentions(
         &heard,
-        &["One of my files", "not a JSON object", r#""done":true"#, r#""verdict":"pass""#],
+        &["List my files", "not a JSON object", r#""done":true"#, r#""verdict":"pass""#],
     );
 }
 

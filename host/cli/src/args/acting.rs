@@ -58,9 +58,6 @@ pub struct Acting {
     /// Real thinking time in one episode, without retries and queues
     #[arg(long, value_name = "SECONDS", default_value = "1860", value_parser = non_negative, help_heading = "Limits")]
     pub max_time: f64,
-    /// How long pack code may run without a pause before it counts as hung
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = non_negative, help_heading = "Limits")]
-    pub pack_timeout: f64,
     /// The memory of one worker process (Linux only)
     #[arg(long, value_name = "MIB", default_value = "4096", help_heading = "Limits")]
     pub pack_memory: u32,

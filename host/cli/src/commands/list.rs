@@ -14,7 +14,11 @@ use crate::args::{Global, List};
 use crate::report::counted;
 use crate::session::Session;
 
-pub fn components(Session { mut console, registry }: Session, args: &List) -> Result<Exit> {
+pub fn components(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &List,
+) -> Result<Exit> {
     const SUMMARY_WIDTH: usize = 90;
     let mut groups: BTreeSet<&str> =
         ["all", group::SCENARIO, group::APP, group::AGENT, group::EVALUATOR].into();
@@ -32,12 +36,13 @@ pub fn components(Session { mut console, registry }: Session, args: &List) -> Re
         summary: summary.into(),
         ..ComponentInfo::default()
     });
-    let mut entries: Vec<_> =
-        (registry.entries().map(|entry| (&entry.info, entry.provider.name())))
-            .chain(native.iter().map(|info| (info, "soundstage".into())))
-            .filter(|(info, _)| group == "all" || info.group == group)
-            .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
-            .collect();
+    let mut entries: Vec<_> = (registry
+        .entries()
+        .map(|entry| (&entry.info, entry.provider.name())))
+    .chain(native.iter().filter(|_| !global.no_builtin).map(|info| (info, "soundstage".into())))
+    .filter(|(info, _)| group == "all" || info.group == group)
+    .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
+    .collect();
     entries.sort_by_key(|(info, _)| &info.id);
 
     if console.json {

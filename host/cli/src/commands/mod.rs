@@ -24,7 +24,7 @@ use crate::session::Session;
 pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack]) -> Result<Exit> {
     let session = |console| Session::open(&global, console, built_in, false);
     match command {
-        Command::List(args) => list::components(session(console)?, &args),
+        Command::List(args) => list::components(session(console)?, &global, &args),
         Command::Packs => list::packs(Session::open(&global, console, built_in, true)?, &global),
         Command::Show(args) => show::show(session(console)?, &args),
         Command::Run(args) => run::run(session(console)?, &global, &args),

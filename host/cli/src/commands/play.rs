@@ -13,12 +13,14 @@ use soundstage_trace::{Agent, Recording};
 use crate::args::Play;
 use crate::console::Console;
 use crate::session::{self, Session};
+use crate::watchdog::Watchdog;
 use crate::{Exit, report};
 
 pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     session.console.json = true;
     let (building, judging) = (&args.playing.building, &args.playing.judging);
     let (files, referee) = (building.open_files()?, Arc::new(session::referee(judging)?));
+    let watchdog = Watchdog::start(args.playing.pack_timeout());
     let build = session.builder(building, &files, &judging.evaluators);
     let scenario = match session
         .find(&args.scenario)
@@ -35,10 +37,10 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     let mut episode = Episode::start(
         scenario,
         Settings { debug: args.debug, ..args.playing.settings() },
-        referee.clone(),
+        watchdog.excusing(referee.clone()),
     );
     let mut agent = Agent { name: "play".into(), ..Agent::default() };
-    converse(&mut episode, &mut session.console, |line| {
+    converse(&mut episode, &mut session.console, &watchdog, |line| {
         agent.messages.extend(args.export.is_some().then(|| line.into()))
     })?;
     let mut outcome = episode.finish();
@@ -58,21 +60,23 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     let trace = document.map(|document| serde_json::to_string(&document)).transpose()?;
     let played =
         Report { outcome, trace, world: None, unseen: unseen.unwrap_or_default(), timeline: None };
-    report::episode(&mut session.console, &played, args.export.as_deref())
+    watchdog.excuse(|| report::episode(&mut session.console, &played, args.export.as_deref()))
 }
 
 fn converse(
     episode: &mut Episode,
     console: &mut Console,
+    watchdog: &Watchdog,
     mut hear: impl FnMut(&str),
 ) -> Result<()> {
     let opening = episode.observe(None);
     let tools: Vec<_> = episode.tools().into_iter().map(|(_, spec)| spec).collect();
-    console.value(&lines::opening(opening.time, &tools, &opening.notifications))?;
+    watchdog
+        .excuse(|| console.value(&lines::opening(opening.time, &tools, &opening.notifications)))?;
 
     let mut input = io::stdin().lock();
     while !console.is_closed()
-        && let Some(line) = lines::read(&mut input)?
+        && let Some(line) = watchdog.excuse(|| lines::read(&mut input))?
     {
         let request = line.inspect(|line| hear(line)).and_then(|line| lines::parse(&line));
         let observation = match request {
@@ -87,7 +91,7 @@ fn converse(
             }
             Err(error) => episode.observe(Some(Err(format!("{error:#}")))),
         };
-        console.value(&observation)?;
+        watchdog.excuse(|| console.value(&observation))?;
     }
     Ok(())
 }

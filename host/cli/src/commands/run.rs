@@ -36,13 +36,14 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
         ..acting.task(playing, casting, name, scenario)
     };
     let mut inputs = Inputs::new(&services, &task, None);
-    let played = match acting.pool(global, &session.registry, 1)?.play(&task, &mut inputs)? {
-        Finished::Played(played) => played,
-        Finished::Refused(reason) => bail!("{reason}"),
-        Finished::Paused => {
-            bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
-        }
-    };
+    let played =
+        match acting.pool(playing, global, &session.registry, 1)?.play(&task, &mut inputs)? {
+            Finished::Played(played) => played,
+            Finished::Refused(reason) => bail!("{reason}"),
+            Finished::Paused => {
+                bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
+            }
+        };
     inputs.conclude(&played.outcome);
     report::episode(&mut session.console, &played, args.export.as_deref())
 }

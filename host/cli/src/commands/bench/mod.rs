@@ -53,7 +53,7 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();
     let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
-    let pool = args.acting.pool(global, &session.registry, cores.min(in_flight))?;
+    let pool = args.acting.pool(&args.playing, global, &session.registry, cores.min(in_flight))?;
     let progress = Progress::start(&session.console, jobs.len(), store.folder());
     run_batch(&jobs, store, &pool, &services, in_flight, &|planned, row, is_new| {
         progress.count(planned, row, is_new, services.tokens());
