@@ -2,6 +2,7 @@
 
 mod acting;
 pub mod are;
+mod listening;
 mod runs;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use soundstage_registry::digest;
 use soundstage_text_judge::Fallback;
 
 pub use acting::{Acting, Thinking};
+pub use listening::Listening;
 pub use runs::{Bench, Format, Report};
 
 /// Puts AI agents into simulated worlds, and judges what they do.

@@ -1,0 +1,12 @@
+//! Serves HTTP under the guards that every door shares.
+//!
+//! A door builds an [`axum::Router`] and hands it to [`serve`]. No request reaches that router unless
+//! its `Host` and `Origin` are the server's own, it has the token if one is needed, and it is of a
+//! bounded size.
+
+mod guard;
+mod listen;
+mod token;
+
+pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
+pub use listen::{Address, Listen, serve};
