@@ -46,7 +46,12 @@ fn show_describes_a_scenario() {
     let args = ["show", "scenario_find_image_file", "--config", r#"{"text_files": 2}"#];
     assert_mentions(
         &run(&args).exits(0).stdout,
-        &["What is its name?", "text_files  integer = 10", "SandboxLocalFileSystem", "oracle: "],
+        &[
+            "the one that is a picture",
+            "text_files  integer = 10",
+            "SandboxLocalFileSystem",
+            "oracle: ",
+        ],
     );
     let sheet = run(&[&args[..], &["--json"]].concat()).json();
     assert_eq!(column(&sheet["apps"], "name"), ["AgentUserInterface", "SandboxLocalFileSystem"]);

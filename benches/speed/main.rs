@@ -1,0 +1,115 @@
+//! Measures soundstage and ARE side by side. docs/performance.md gives the method.
+
+mod are;
+mod commands;
+mod growth;
+mod mail;
+mod measure;
+mod rig;
+mod sheet;
+mod versus;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use flate2::read::MultiGzDecoder;
+
+use are::Are;
+use rig::{BINARY, ROOT, Rig, library_name, scratch};
+use sheet::Sheet;
+
+type Section = (&'static str, fn(&mut Bench) -> Result<()>);
+
+const SECTIONS: &[Section] = &[
+    ("list", commands::list),
+    ("episodes", versus::episodes),
+    ("fork", versus::fork),
+    ("calls", versus::calls),
+    ("chain", versus::chain),
+    ("memory", versus::memory),
+    ("parsing", growth::parsing),
+    ("world", growth::world),
+    ("events", growth::events),
+    ("log", growth::log),
+    ("forks", growth::forks),
+    ("batch", commands::batch),
+];
+
+/// Measures soundstage and ARE side by side.
+#[derive(Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Args {
+    /// A scenario file, plain or gzip
+    #[arg(default_value = "../shared/data/scenarios/large/universe.json.gz")]
+    world: PathBuf,
+    /// Only these sections
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(SECTIONS.iter().map(|section| section.0)))]
+    only: Vec<String>,
+    /// Leave out ARE's side
+    #[arg(long)]
+    no_are: bool,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+    #[arg(long, hide = true)]
+    alone: Option<String>,
+    #[arg(long, hide = true, default_value = "0")]
+    size: usize,
+}
+
+pub struct Bench {
+    rig: Rig,
+    are: Option<Are>,
+    sheet: Sheet,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    if let Some(job) = &args.alone {
+        println!("{}", growth::do_alone(&Rig::new(args.world)?, job, args.size)?);
+        return Ok(());
+    }
+    let world = unpack(&args.world).with_context(|| {
+        format!("{}; name a scenario file: cargo bench -- FILE", args.world.display())
+    })?;
+    install_packs()?;
+    let are = (!args.no_are).then(Are::install).transpose()?;
+    let mut bench = Bench { rig: Rig::new(world)?, are, sheet: Sheet::default() };
+    if bench.rig.mail.is_none() {
+        println!("The world has no email in an inbox, so the work that needs one is left out.");
+    }
+    for (name, section) in SECTIONS {
+        if args.only.is_empty() || args.only.iter().any(|only| only == name) {
+            section(&mut bench).with_context(|| format!("section `{name}`"))?;
+        }
+    }
+    match &bench.sheet.missed[..] {
+        [] => println!("\nNo target was missed."),
+        missed => println!("\nMissed:\n- {}", missed.join("\n- ")),
+    }
+    Ok(())
+}
+
+/// A plain copy of the file, so that neither side's time holds any unpacking.
+fn unpack(file: &Path) -> Result<PathBuf> {
+    let (bytes, copy) = (fs::read(file)?, scratch("worlds")?.join("world.json"));
+    match bytes[..] {
+        [0x1f, 0x8b, ..] => fs::write(&copy, io::read_to_string(MultiGzDecoder::new(&bytes[..]))?)?,
+        _ => fs::write(&copy, bytes)?,
+    }
+    Ok(copy)
+}
+
+fn install_packs() -> Result<()> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "-p", "standard-apps", "-p", "sdk-template"]);
+    measure::output(cargo.current_dir(ROOT))?;
+    for library in ["standard_apps", "sdk_template"].map(library_name) {
+        fs::copy(Path::new(BINARY).with_file_name(&library), scratch("plugins")?.join(&library))?;
+    }
+    Ok(())
+}

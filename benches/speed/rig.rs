@@ -1,0 +1,89 @@
+//! What every measurement stands on: the world, and the standard apps as a loaded library.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use soundstage_engine::Driver;
+use soundstage_episode::{Build, Episode, Scenario, Settings};
+use soundstage_judge::{Ruling, Verdict};
+use soundstage_registry::{Cache, Prober, Registry, Scanner};
+use soundstage_trace::SuppliedFiles;
+
+use crate::mail::Mail;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_soundstage");
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A folder that outlives the run, so that what is built there is built once.
+pub fn scratch(name: &str) -> Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("speed").join(name);
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+pub fn library_name(pack: &str) -> String {
+    format!("{DLL_PREFIX}{pack}{DLL_SUFFIX}")
+}
+
+pub struct Rig {
+    /// The scenario, uncompressed.
+    pub file: PathBuf,
+    pub bytes: Vec<u8>,
+    /// Absent if the world has no email in an inbox.
+    pub mail: Option<Mail>,
+    /// It has no built-in pack, so every call crosses into a library.
+    pub registry: Registry,
+}
+
+impl Rig {
+    pub fn new(file: PathBuf) -> Result<Self> {
+        let scanner = Scanner {
+            cache: Cache::at(&scratch("cache")?)?,
+            prober: Prober { program: BINARY.into(), args: vec!["probe".into()] },
+            retry_rejected: true,
+        };
+        let registry = Registry::scan(&[scratch("plugins")?], &[], scanner)?;
+        let bytes = fs::read(&file)?;
+        Ok(Self { mail: Mail::find(&soundstage_are::decode(&bytes)?), file, bytes, registry })
+    }
+
+    pub fn builder(&self) -> Result<Build<'_>> {
+        let files = Arc::new(SuppliedFiles::new(None)?);
+        Ok(Build {
+            catalog: &self.registry,
+            files,
+            seed: None,
+            noise: None,
+            evaluators: Vec::new(),
+        })
+    }
+
+    pub fn scenario(&self) -> Result<Arc<Scenario>> {
+        Ok(soundstage_are::decode(&self.bytes)?.to_scenario(&self.builder()?)?.into())
+    }
+
+    pub fn episode(&self) -> Result<Episode> {
+        self.episode_of(&self.bytes)
+    }
+
+    /// Its calls take no time, so that any number of them fit.
+    pub fn episode_of(&self, file: &[u8]) -> Result<Episode> {
+        let scenario = soundstage_are::decode(file)?.to_scenario(&self.builder()?)?;
+        let settings = Settings { step_seconds: 0.0, ..Settings::default() };
+        Ok(Episode::start(scenario.into(), settings, Arc::new(Ruling::Undecided)))
+    }
+}
+
+/// Starts an episode, has the oracle play it, and judges it. It must pass.
+pub fn play(scenario: &Arc<Scenario>) -> Result<()> {
+    let nobody = Arc::new(Ruling::Undecided);
+    let mut episode =
+        Episode::at_start(scenario.clone(), Driver::Oracle, Settings::default(), nobody);
+    episode.play_out();
+    let outcome = episode.finish();
+    ensure!(outcome.verdict == Verdict::Pass, "the oracle does not pass: {:?}", outcome.reasons);
+    Ok(())
+}
