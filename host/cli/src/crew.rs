@@ -11,6 +11,7 @@ use soundstage_registry::{Cache, Registry, plugin_folders};
 use soundstage_runner::{Locator, Pool, Prices, Services, Task, TraceForm, WorkerLimits};
 
 use crate::args::{self, Acting, Global, Playing};
+use crate::invocation::this_program;
 use crate::session;
 
 /// The tag of an agent that cannot play without a model.
@@ -121,7 +122,8 @@ impl Acting {
         };
         let plugins = [registry.pinned_libraries()?, plugin_folders(&global.plugins)].concat();
         let global = Global { plugins, ..global.clone() };
-        Ok(Pool::new(session::this_program()?, global.for_child("worker"), workers, limits))
+        let (program, args) = this_program(global.for_child("worker"))?;
+        Ok(Pool::new(program, args, workers, limits))
     }
 
     pub fn task(&self, playing: &Playing, casting: Casting, name: &str, scenario: Locator) -> Task {

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod crew;
+mod invocation;
 mod report;
 mod session;
 mod supervisor;
@@ -18,6 +19,7 @@ use soundstage_judge::Verdict;
 
 use args::Cli;
 use console::Console;
+pub use invocation::Embedding;
 
 /// The exit codes of every command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +48,18 @@ impl From<&anyhow::Error> for Exit {
 
 /// Runs the command line, with these packs built in.
 pub fn main(built_in: &'static [Pack]) -> ExitCode {
-    let cli = Cli::parse_from(args::are::translate(std::env::args_os()));
+    run(built_in).into()
+}
+
+/// [`main`] inside another program, which should then exit with the code that is returned.
+pub fn embedded_main(built_in: &'static [Pack], embedding: Embedding) -> u8 {
+    invocation::embed(embedding);
+    run(built_in)
+}
+
+fn run(built_in: &'static [Pack]) -> u8 {
+    let words = std::iter::once("soundstage".into()).chain(invocation::arguments());
+    let cli = Cli::parse_from(args::are::translate(words));
     let is_worker = supervisor::become_worker();
     let result = if cli.command.runs_pack_code() && !is_worker {
         supervisor::supervise(&cli)
@@ -57,5 +70,5 @@ pub fn main(built_in: &'static [Pack]) -> ExitCode {
         console::complain("error", &format!("{error:#}"));
         Exit::from(&error)
     });
-    ExitCode::from(if is_worker { supervisor::encode(exit) } else { exit as u8 })
+    if is_worker { supervisor::encode(exit) } else { exit as u8 }
 }

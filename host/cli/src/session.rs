@@ -1,6 +1,6 @@
 //! What the commands share: the registry, and the way from a name to a scenario.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +17,7 @@ use soundstage_trace::SuppliedFiles;
 
 use crate::args::{Building, Global, Judging, LogLevel};
 use crate::console::Console;
+use crate::invocation::this_program;
 
 pub struct Session {
     pub console: Console,
@@ -29,17 +30,9 @@ pub enum Source {
     File(String, Box<Document>),
 }
 
-pub fn this_program() -> Result<PathBuf> {
-    std::env::current_exe().context("cannot find this program's own file")
-}
-
 pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
-    let program = this_program()?;
-    Ok(Scanner {
-        cache: Cache::open()?,
-        prober: Prober { program, args: vec!["probe".into()] },
-        retry_rejected,
-    })
+    let (program, args) = this_program(vec!["probe".into()])?;
+    Ok(Scanner { cache: Cache::open()?, prober: Prober { program, args }, retry_rejected })
 }
 
 pub fn referee(judging: &Judging) -> Result<Referee> {

@@ -12,7 +12,7 @@ use soundstage_runner::{crashed, hung};
 use crate::Exit;
 use crate::args::{Cli, Command, Play};
 use crate::console::Console;
-use crate::{report, session};
+use crate::{invocation, report};
 
 /// Holds the supervisor's process id.
 const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
@@ -42,8 +42,9 @@ fn is_parent(process: &str) -> bool {
 
 /// This program, to be started as a worker.
 pub fn worker() -> Result<Process> {
-    let mut worker = Process::new(session::this_program()?);
-    worker.env(WORKER, std::process::id().to_string());
+    let (program, args) = invocation::this_program(Vec::new())?;
+    let mut worker = Process::new(program);
+    worker.args(args).env(WORKER, std::process::id().to_string());
     Ok(worker)
 }
 
@@ -60,8 +61,10 @@ pub fn decode(status: ExitStatus) -> Result<Exit, Broke> {
 }
 
 pub fn supervise(cli: &Cli) -> Result<Exit> {
-    let status =
-        worker()?.args(env::args_os().skip(1)).status().context("cannot start a worker process")?;
+    let status = worker()?
+        .args(invocation::arguments())
+        .status()
+        .context("cannot start a worker process")?;
     let (broke, Play { scenario, playing, .. }) = match (decode(status), &cli.command) {
         (Ok(exit), _) => return Ok(exit),
         (Err(_), Command::Play(play)) if status.code() == Some(HUNG.into()) => {
