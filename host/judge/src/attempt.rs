@@ -326,7 +326,7 @@ impl<'a> Attempt<'a> {
             .collect()
     }
 
-    fn question(&self, step: usize, write: usize) -> Question {
+    pub fn question(&self, step: usize, write: usize) -> Question {
         let Step { turn, time, target, .. } = self.steps[step];
         let day = time::format(time);
         Question::Call {

@@ -153,7 +153,7 @@ impl Attempt<'_> {
         format!("{}: {differences}{grounds}", self.describe_step(step))
     }
 
-    fn misplaced(&self, step: usize, write: usize, pairing: &Pairing) -> Option<String> {
+    pub(crate) fn misplaced(&self, step: usize, write: usize, pairing: &Pairing) -> Option<String> {
         if let Some(parent) = self.parent_out_of_order(step, write, pairing) {
             let (step, parent) = (self.describe_step(step), self.describe_source(parent));
             return Some(format!("{step} came out of order: it must come after {parent}"));

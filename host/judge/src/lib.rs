@@ -7,6 +7,7 @@ mod attempt;
 mod compare;
 mod diagnose;
 mod fold;
+mod progress;
 mod question;
 mod rubric;
 mod search;
