@@ -10,7 +10,7 @@ use soundstage_api::wire::{Notification, Object};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// Arguments are stored a few levels down in a trace, which must stay within what JSON readers take.
-const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,7 +83,7 @@ pub fn parse(line: &str) -> Result<Request> {
     })
 }
 
-pub(crate) fn check_depth(args: &Object) -> Result<()> {
+pub fn check_depth(args: &Object) -> Result<()> {
     fn depth(value: &Value) -> usize {
         match value {
             Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),

@@ -23,3 +23,4 @@ mod wire;
 pub use client::{Client, Completion};
 pub use error::{Error, ErrorKind};
 pub use spec::ModelSpec;
+pub use wire::tools::Names as ToolNames;

@@ -3,6 +3,7 @@
 mod evaluators;
 mod files;
 mod office;
+mod triage;
 mod tutorials;
 
 use soundstage_api::{Pack, Registry};
@@ -16,6 +17,7 @@ fn register(registry: &mut Registry) {
     registry.scenario(office::complex_validation_scenario);
     registry.scenario(office::email_management_scenario);
     registry.scenario(files::scenario_find_image_file);
+    registry.scenario(triage::inbox_triage);
     registry.evaluator(evaluators::call_budget);
     tutorials::register(registry);
 }

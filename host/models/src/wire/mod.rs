@@ -6,7 +6,7 @@ mod calls;
 mod chat;
 mod json;
 mod responses;
-mod tools;
+pub(crate) mod tools;
 mod turns;
 
 use anyhow::Result;
