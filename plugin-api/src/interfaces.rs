@@ -1,8 +1,11 @@
 //! What apps ask of one another. An app offers an interface with `#[app(interfaces("files"))]` and
 //! tools of these names; a caller reaches whichever app in the world offers it.
 
+mod view;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::view::{Group, Item, Layout, View};
 use crate::{Bytes, handle};
 
 /// Where attachments are read and saved.
@@ -20,6 +23,13 @@ pub trait FileStore {
 pub trait UserProfile {
     /// The user, if the app knows them.
     fn user_profile() -> Option<User>;
+}
+
+/// How the web page shows an app. One that does not offer this is shown by its state.
+#[handle(interface = "view")]
+pub trait Viewable {
+    /// All that the app holds.
+    fn view() -> View;
 }
 
 /// The simulated user.

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use soundstage_api::apps::calendar::{CalendarEvent, EventPage};
 use soundstage_api::apps::null_as_default;
+use soundstage_api::interfaces::{Layout, View};
 use soundstage_api::prelude::*;
 use soundstage_api::time;
 
@@ -18,7 +19,7 @@ pub struct Calendar {
 }
 
 /// The user's calendar: find, add and delete events.
-#[app(class = "CalendarApp")]
+#[app(class = "CalendarApp", interfaces("view"))]
 impl Calendar {
     /// Add an event to the user's calendar, and return its id. Events cannot be edited: to change
     /// one, delete it and add it anew.
@@ -224,6 +225,12 @@ impl Calendar {
         let id = records::assign_id(ctx, &mut event.event_id);
         self.events.insert(id.clone(), event);
         Ok(id)
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        View::of_items(Layout::Calendar, self.events.values().map(crate::view::event))
     }
 
     #[hook(load)]

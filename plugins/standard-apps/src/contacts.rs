@@ -1,6 +1,6 @@
 use soundstage_api::apps::contacts::{Contact, ContactPage, Gender, Status};
 use soundstage_api::apps::null_as_default;
-use soundstage_api::interfaces::User;
+use soundstage_api::interfaces::{Layout, User, View};
 use soundstage_api::prelude::*;
 use soundstage_api::suggest;
 use soundstage_api::wire::Object;
@@ -24,7 +24,7 @@ impl Default for Contacts {
 }
 
 /// The user's address book, which also holds the user's own details.
-#[app(class = "ContactsApp", interfaces("user_profile"))]
+#[app(class = "ContactsApp", interfaces("user_profile", "view"))]
 impl Contacts {
     /// List a page of the contacts, in full and unsorted. `metadata` gives the page's range and the
     /// total; the next page starts where the range ends.
@@ -194,6 +194,12 @@ impl Contacts {
     pub fn user_profile(&self) -> Option<User> {
         let user = self.get_current_user_details().ok()?;
         Some(User { name: full_name(user), address: user.address.clone() })
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        View::of_items(Layout::Contacts, self.contacts.values().map(crate::view::contact))
     }
 
     #[hook(load)]

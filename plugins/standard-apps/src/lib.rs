@@ -25,6 +25,7 @@ mod notify;
 mod paging;
 mod records;
 mod search;
+mod view;
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,5 @@
 use soundstage_api::apps::user_interface::{Message, Sender};
+use soundstage_api::interfaces::{Item, Layout, View};
 use soundstage_api::prelude::*;
 use soundstage_api::wire::Object;
 
@@ -8,7 +9,7 @@ pub struct UserInterface {
 }
 
 /// The conversation between the user and the agent.
-#[app(class = "AgentUserInterface")]
+#[app(class = "AgentUserInterface", interfaces("view"))]
 impl UserInterface {
     /// Answer the user. This ends your turn, so send it only when the task is done, or when you
     /// cannot go on without the user.
@@ -76,6 +77,20 @@ impl UserInterface {
         let attachments = attachments.unwrap_or_default();
         ctx.user_says(&content, attachments.clone());
         self.post(ctx, Sender::User, content, attachments)
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        let messages = self.messages.iter().enumerate().map(|(place, message)| {
+            Item::new(place.to_string(), "")
+                .from(format!("{:?}", message.sender))
+                .text(&message.content)
+                .at(message.timestamp)
+                .own(message.sender == Sender::User)
+                .field("Attached", message.attachments.join(", "))
+        });
+        View::of_items(Layout::Conversations, messages)
     }
 
     /// Saved conversations come from other runs, so their times are shifted to start at zero.

@@ -2,6 +2,7 @@
 
 use soundstage_api::apps::email::Email;
 use soundstage_api::apps::null_as_default;
+use soundstage_api::interfaces::Group;
 use soundstage_api::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -125,6 +126,13 @@ impl Folders {
         FolderName::ALL.into_iter().map(|folder| {
             let folder_name = folder.as_str();
             (folder_name, SavedFolder { folder_name, emails: self.emails(folder) })
+        })
+    }
+
+    pub fn groups(&self) -> [Group; 4] {
+        FolderName::ALL.map(|folder| {
+            let emails = self.emails(folder).iter().map(crate::view::email);
+            Group::new(folder.as_str(), folder.as_str(), emails)
         })
     }
 

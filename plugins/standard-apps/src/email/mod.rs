@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use soundstage_api::apps::email::{Email, EmailPage};
+use soundstage_api::interfaces::{Layout, View};
 use soundstage_api::prelude::*;
 
 use self::folders::{FolderName, Folders, SavedFolder};
@@ -34,7 +35,7 @@ struct Saved<'a> {
 }
 
 /// The user's mailbox: read, search, send and file emails.
-#[app(class = "EmailClientV2")]
+#[app(class = "EmailClientV2", interfaces("view"))]
 impl EmailClient {
     /// List a page of the emails in a folder, in full and usually newest first. Also returns the
     /// folder's total, so you can tell whether more pages follow. Marks nothing as read.
@@ -381,6 +382,12 @@ impl EmailClient {
         ensure_address(&user_email)?;
         self.user_email = user_email;
         Ok(())
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        View::new(Layout::Inbox, self.folders.groups())
     }
 
     #[hook(save)]

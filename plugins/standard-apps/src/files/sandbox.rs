@@ -1,4 +1,5 @@
 use soundstage_api::apps::files::{Entry, FileInfo, OpenedFile};
+use soundstage_api::interfaces::View;
 use soundstage_api::prelude::*;
 use soundstage_api::wire::Object;
 
@@ -13,7 +14,7 @@ pub struct Files {
 }
 
 /// The user's files: browse, read, move and delete them.
-#[app(class = "SandboxLocalFileSystem", interfaces("files"))]
+#[app(class = "SandboxLocalFileSystem", interfaces("files", "view"))]
 impl Files {
     /// List what a folder holds, as full paths sorted by name, without looking into its subfolders.
     #[tool(extra_args)]
@@ -239,6 +240,12 @@ impl Files {
         content: Bytes,
     ) -> Result<()> {
         self.files.write(&Path::parse(path)?, Content::Written(content))
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        views::folders(&self.files)
     }
 
     #[hook(load)]

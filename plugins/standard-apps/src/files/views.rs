@@ -1,10 +1,11 @@
 //! What the file tools show of a tree.
 
 use soundstage_api::apps::files::{Entry, FileInfo, Kind, OpenedFile};
+use soundstage_api::interfaces::{Group, Item, Layout, View};
 use soundstage_api::prelude::*;
 
 use super::path::Path;
-use super::tree::{Node, Tree};
+use super::tree::{Content, Node, Tree};
 
 pub fn info(ctx: &Context, tree: &Tree, path: &Path) -> Result<FileInfo> {
     let (kind, size, mode) = match tree.get(path)? {
@@ -53,6 +54,29 @@ fn draw(entries: &[(&str, &Node)], indent: &str, text: &mut String) {
         text.extend([indent, branch, name, "\n"]);
         draw(&children(node), &format!("{indent}    "), text);
     }
+}
+
+/// Every folder with its files. Supplied files are not opened, since a trace keeps each that is.
+pub fn folders(tree: &Tree) -> View {
+    const PREVIEW_BYTES: usize = 16 << 10;
+    let (mut groups, mut unvisited) = (Vec::new(), vec![(Path::default(), tree.root())]);
+    while let Some((path, folder)) = unvisited.pop() {
+        let mut files = Vec::new();
+        for (name, node) in children(folder).into_iter().rev() {
+            match node {
+                Node::Folder(_) => unvisited.push((path.join(name), node)),
+                Node::File(Content::Supplied(_)) => files.push(Item::new(name, name)),
+                Node::File(Content::SetUp(bytes) | Content::Written(bytes)) => {
+                    let text =
+                        str::from_utf8(bytes).ok().filter(|text| text.len() <= PREVIEW_BYTES);
+                    let file = Item::new(name, name).text(text.unwrap_or_default());
+                    files.push(file.field("Size", format!("{} bytes", bytes.len())));
+                }
+            }
+        }
+        groups.push(Group::new(path.to_string(), path.to_string(), files.into_iter().rev()));
+    }
+    View::new(Layout::Files, groups)
 }
 
 /// Sorted by name.

@@ -1,4 +1,5 @@
 use soundstage_api::apps::files::{Entry, FileInfo, OpenedFile};
+use soundstage_api::interfaces::View;
 use soundstage_api::prelude::*;
 
 use super::path::Path;
@@ -12,7 +13,7 @@ pub struct VirtualFiles {
 }
 
 /// The user's files, with only the basic tools.
-#[app(class = "VirtualFileSystem", interfaces("files"))]
+#[app(class = "VirtualFileSystem", interfaces("files", "view"))]
 impl VirtualFiles {
     /// List what a folder holds, as full paths sorted by name, without looking into its subfolders.
     pub fn ls(
@@ -173,6 +174,12 @@ impl VirtualFiles {
         content: Bytes,
     ) -> Result<()> {
         self.files.write(&Path::parse(path)?, Content::Written(content))
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        views::folders(&self.files)
     }
 
     #[hook(load)]

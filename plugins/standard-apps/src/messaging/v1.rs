@@ -1,6 +1,7 @@
 use indexmap::IndexMap;
 use soundstage_api::apps::messaging::{self as stored, MessagePage};
 use soundstage_api::apps::messaging_v1::{Conversation, Message};
+use soundstage_api::interfaces::{Layout, View};
 use soundstage_api::prelude::*;
 
 use super::conversations::{Conversations, Listing, compose};
@@ -35,7 +36,7 @@ struct Saved<'a> {
 }
 
 /// The user's chats, with people who are known by name alone.
-#[app(class = "MessagingApp")]
+#[app(class = "MessagingApp", interfaces("view"))]
 impl MessagingV1 {
     /// Start a new conversation, even if one with the same people exists. Returns its id.
     #[tool(callers(agent, env, setup))]
@@ -299,6 +300,13 @@ impl MessagingV1 {
         let timestamp = dates::parse_or_now(ctx, message_time)?;
         self.conversations.post_from(ctx, &conversation_id, sender, content, timestamp)?;
         Ok(conversation_id)
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        let thread = |one| crate::view::conversation(one, USER, |name| name);
+        View::new(Layout::Conversations, self.conversations.iter().map(thread))
     }
 
     #[hook(load)]

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use soundstage_api::apps::messaging::{Conversation, Message, MessagePage, Mode};
 use soundstage_api::apps::null_as_default;
+use soundstage_api::interfaces::{Layout, View};
 use soundstage_api::prelude::*;
 
 use super::conversations::{Conversations, Listing, compose};
@@ -47,7 +48,7 @@ impl Default for Messaging {
 }
 
 /// The user's chats, one to one and in groups, with people who have user ids.
-#[app(class = "MessagingAppV2")]
+#[app(class = "MessagingAppV2", interfaces("view"))]
 impl Messaging {
     /// Get a person's user id in this app, or null if nobody has exactly that name. The other tools
     /// need this id, which may be a phone number; ids from other apps do not work here.
@@ -435,6 +436,18 @@ impl Messaging {
     ) -> Result<String> {
         let timestamp = timestamp.unwrap_or(ctx.now());
         self.conversations.post_from(ctx, conversation_id, sender_id, content, timestamp)
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        let user = self.current_user_id.as_deref().unwrap_or_default();
+        let thread = |one| {
+            crate::view::conversation(one, user, |id| {
+                self.id_to_name.get(id).map_or(id, String::as_str)
+            })
+        };
+        View::new(Layout::Conversations, self.conversations.iter().map(thread))
     }
 
     #[hook(load)]

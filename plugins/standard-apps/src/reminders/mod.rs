@@ -1,6 +1,7 @@
 mod repetition;
 
 use soundstage_api::apps::reminders::Reminder;
+use soundstage_api::interfaces::{Item, Layout, View};
 use soundstage_api::prelude::*;
 use soundstage_api::time;
 
@@ -30,7 +31,7 @@ struct Entry {
 }
 
 /// The user's reminders, which notify when they fall due.
-#[app(class = "ReminderApp")]
+#[app(class = "ReminderApp", interfaces("view"))]
 impl Reminders {
     /// Set a reminder, and return its id. You are notified when it falls due. Repeats are made at
     /// once, as reminders with ids of their own: at most 100, and up to 12 weeks ahead.
@@ -107,6 +108,19 @@ impl Reminders {
     /// List all reminders and their repeats, in the order in which they were added.
     pub fn get_all_reminders(&self) -> Vec<&Reminder> {
         self.reminders.values().map(|entry| &entry.reminder).collect()
+    }
+
+    /// Lay the app out for the web page.
+    #[tool(callers(app))]
+    pub fn view(&self) -> View {
+        let reminders =
+            self.reminders.values().map(|Entry { reminder, due, is_delivered, .. }| {
+                Item::new(&reminder.reminder_id, &reminder.title)
+                    .text(&reminder.description)
+                    .at(*due)
+                    .field("Status", if *is_delivered { "delivered" } else { "" })
+            });
+        View::of_items(Layout::Calendar, reminders)
     }
 
     #[hook(wake)]
