@@ -12,7 +12,7 @@ use soundstage_episode::{Action, Effort, Episode, Limit, Observation, Outcome};
 
 use crate::lines::{self, Request};
 use crate::toolbox::{ANSWER, Route, TASK, Toolbox, chance};
-use crate::{Agent, Casting, Interrupt, Outside, Thinking};
+use crate::{Agent, Casting, Intent, Interrupt, Outside, Thinking};
 
 const DEFAULT_STEPS: u64 = 80;
 const EXPERT_STEPS: u64 = 50;
@@ -160,7 +160,7 @@ impl Driver<'_> {
     fn open(&mut self) -> (f64, Vec<Notification>) {
         self.episode.advance_to_task();
         let Observation { time, notifications, .. } = self.episode.observe(None);
-        (time, notifications)
+        (time, [self.outside.backstory(), notifications].concat())
     }
 
     /// Runs a pack's agent. An expert's last word is returned.
@@ -192,13 +192,17 @@ impl Driver<'_> {
                 Move::Think(conversation) => Some(Ok(self.think(conversation, is_expert)?)),
                 Move::Wait(seconds) => self.step(Action::Wait(seconds))?,
                 Move::Idle if is_expert => break,
-                Move::Idle => self.step(Action::Idle)?,
+                Move::Idle => {
+                    self.outside.before_move(self.episode, Intent::Idle)?;
+                    self.step(Action::Idle)?
+                }
                 Move::Malformed => {
                     self.effort.malformed += 1;
                     None
                 }
                 Move::Finish => None,
             };
+            self.moved(&called)?;
             let notifications =
                 if is_expert { Vec::new() } else { std::mem::take(&mut self.inbox) };
             let (result, error) = called.map_or((Value::Null, None), |called| match called {
@@ -242,10 +246,18 @@ impl Driver<'_> {
                 Ok(_) => Some(Err(self.malformed("an agent cannot see an app's state".into()))),
                 Err(error) => Some(Err(self.malformed(format!("{error:#}")))),
             };
+            self.moved(&called)?;
             let mut observation = self.episode.observe(called);
             observation.notifications = std::mem::take(&mut self.inbox);
             line = Json::of(&observation).to_string();
         }
+    }
+
+    fn moved(&mut self, called: &Option<Called>) -> Result<(), Halt> {
+        let refusal = called.as_ref().and_then(|called| called.as_ref().err());
+        self.outside.after_move(self.episode, refusal.map(String::as_str), &self.inbox)?;
+        self.inbox.extend(self.episode.observe(None).notifications);
+        Ok(())
     }
 
     fn admit(&mut self, pace: &mut Pace, is_thought: bool) -> Result<(), Halt> {
@@ -310,6 +322,7 @@ impl Driver<'_> {
     }
 
     fn call(&mut self, tools: &Toolbox, name: &str, args: Object) -> Result<Called, Halt> {
+        self.outside.before_move(self.episode, Intent::Call { tool: name, args: &args })?;
         self.calls += 1;
         let (scenario, call) = (&self.episode.scenario().id, format!("call {}", self.calls));
         let is_lost =

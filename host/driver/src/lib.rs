@@ -10,7 +10,8 @@ mod toolbox;
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Reply};
-use soundstage_api::wire::ComponentSpec;
+use soundstage_api::wire::{ComponentSpec, Notification, Object};
+use soundstage_episode::Episode;
 
 pub use driver::{Played, drive};
 
@@ -95,6 +96,32 @@ pub trait Outside {
     /// Sends the agent's program a line, and waits at most `patience` seconds for its next. `None` is
     /// the end of its output, or of that patience.
     fn converse(&self, line: String, patience: f64) -> Result<Timed<Option<String>>, Interrupt>;
+
+    /// What an agent is told first, if it takes over in the middle of an episode.
+    fn backstory(&self) -> Vec<Notification> {
+        Vec::new()
+    }
+
+    /// Here and in [`Self::after_move`], a person who watches may hold the agent, and act in its world.
+    fn before_move(&self, _: &mut Episode, _: Intent) -> Result<(), Interrupt> {
+        Ok(())
+    }
+
+    /// `news` is what the agent is about to be told.
+    fn after_move(
+        &self,
+        _: &mut Episode,
+        _refusal: Option<&str>,
+        _news: &[Notification],
+    ) -> Result<(), Interrupt> {
+        Ok(())
+    }
+}
+
+/// What an agent is about to do in the world.
+pub enum Intent<'a> {
+    Call { tool: &'a str, args: &'a Object },
+    Idle,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

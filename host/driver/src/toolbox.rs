@@ -3,7 +3,7 @@
 use serde_json::json;
 use soundstage_api::model::ToolSpec;
 use soundstage_api::suggest;
-use soundstage_api::wire::Role;
+use soundstage_api::wire::{Caller, Role};
 use soundstage_are::ToolRenaming;
 use soundstage_engine::{AppIx, Target};
 use soundstage_episode::Episode;
@@ -38,7 +38,7 @@ impl Toolbox {
     /// An app through which the agent answers or waits is never renamed, nor put behind an expert.
     pub fn of_agent(episode: &Episode, renaming: &ToolRenaming, expert_share: f64) -> Self {
         let (scenario, members) = (episode.scenario(), &episode.world().cast().members);
-        let tools = episode.tools();
+        let tools = Self::offered(episode);
         let is_plain = |app: AppIx| members[app].class.tools.iter().all(|tool| tool.role.is_none());
 
         let mut hidden: Vec<AppIx> =
@@ -80,7 +80,7 @@ impl Toolbox {
     }
 
     pub fn of_expert(episode: &Episode, app: AppIx) -> Self {
-        let own = episode.tools().into_iter().filter(|(target, _)| target.app == app);
+        let own = Self::offered(episode).into_iter().filter(|(target, _)| target.app == app);
         let parameters =
             one_text(ANSWER, "What you did or found, with every id and value that may be needed.");
         let mut way_back =
@@ -91,6 +91,13 @@ impl Toolbox {
                 .chain([(way_back, Route::FinalAnswer)])
                 .collect(),
         )
+    }
+
+    /// An episode that is being debugged offers every tool, but not to an agent.
+    fn offered(episode: &Episode) -> Vec<(Target, ToolSpec)> {
+        let mut tools = episode.tools();
+        tools.retain(|(target, _)| episode.world().cast().tool(*target).is_for(Caller::Agent));
+        tools
     }
 
     pub fn specs(&self) -> Vec<ToolSpec> {

@@ -25,6 +25,8 @@ pub struct Replay {
     pub outcome: Outcome,
 }
 
+type Watch<'a> = &'a mut dyn FnMut(usize, &Episode);
+
 /// Stands for a judge model that failed: it gives the answers that were kept, and no others.
 struct Outage(Arc<Referee>);
 
@@ -39,7 +41,7 @@ impl TextJudge for Outage {
 
 impl Trace {
     pub fn replay(&self) -> Replay {
-        let (mut replay, episode) = self.play(self.recorded_judge());
+        let (mut replay, episode) = self.play(self.recorded_judge(), &mut |_, _| {});
         if let (None, Some(run)) = (&replay.difference, &self.run) {
             // Calls alone cannot repeat the failure of a model.
             replay.difference = other_verdict(&run.outcome, &replay.outcome)
@@ -49,8 +51,14 @@ impl Trace {
         replay
     }
 
+    /// Plays the trace again. `watch` sees the episode just before each call from outside is made, with
+    /// that call's place in [`Self::log`]. Also returns the episode at its end.
+    pub fn watch(&self, watch: Watch) -> (Replay, Episode) {
+        self.play(self.recorded_judge(), watch)
+    }
+
     /// Rules on free text as the run's judge did.
-    fn recorded_judge(&self) -> Arc<dyn TextJudge> {
+    pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
         let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
         match &self.run {
             Some(run) if run.outcome.verdict == Verdict::Error => {
@@ -61,7 +69,7 @@ impl Trace {
         }
     }
 
-    pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>) -> (Replay, Episode) {
+    pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>, watch: Watch) -> (Replay, Episode) {
         let (driver, settings) = match &self.run {
             Some(run) => (if run.oracle { Driver::Oracle } else { Driver::Agent }, run.settings),
             // ARE may have played on past a failed turn, or past the file's duration.
@@ -69,14 +77,14 @@ impl Trace {
         };
         let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, text_judge);
         let difference = match &self.run {
-            Some(run) => self.play_exactly(run, &mut episode),
-            None => self.play_loosely(&mut episode),
+            Some(run) => self.play_exactly(run, &mut episode, watch),
+            None => self.play_loosely(&mut episode, watch),
         };
         let (calls, exact) = (self.log.len(), self.run.is_some());
         (Replay { calls, exact, difference, outcome: episode.finish() }, episode)
     }
 
-    fn play_exactly(&self, run: &Run, episode: &mut Episode) -> Option<Difference> {
+    fn play_exactly(&self, run: &Run, episode: &mut Episode, watch: Watch) -> Option<Difference> {
         if run.oracle {
             episode.play_out();
         }
@@ -85,6 +93,7 @@ impl Trace {
             // Apps schedule calls too. One that the world has not made by now came from outside.
             episode.advance_to(entry.time);
             if entry.caller == Caller::Agent || episode.world().log().len() <= place {
+                watch(place, episode);
                 episode.observe(None);
                 let _ = episode.call(entry.caller, entry.target, entry.args.clone());
             }
@@ -94,7 +103,7 @@ impl Trace {
     }
 
     /// ARE made other ids than we do, so each recorded one is translated once its call has been made.
-    fn play_loosely(&self, episode: &mut Episode) -> Option<Difference> {
+    fn play_loosely(&self, episode: &mut Episode, watch: Watch) -> Option<Difference> {
         let cast = self.scenario.world().cast();
         let mut ids: HashMap<String, Value> = HashMap::new();
         let mut difference = None;
@@ -107,6 +116,7 @@ impl Trace {
                 _ if entry.caller == Caller::Agent => {
                     let mut args = entry.full_args(cast);
                     args.values_mut().for_each(|value| translate(value, &ids));
+                    watch(place, episode);
                     episode.observe(None);
                     episode.call(entry.caller, entry.target, Json::of(&args))
                 }

@@ -9,11 +9,11 @@ use soundstage_are::Document;
 use soundstage_engine::{Catalog, Log};
 use soundstage_episode::{Build, Outcome, Scenario, oracle_criterion};
 use soundstage_judge::{Criterion, Verdict};
-use soundstage_text_judge::{Fallback, Referee};
+use soundstage_text_judge::{Answer, Fallback, Referee};
 
-use crate::SuppliedFiles;
 use crate::fingerprint::packs_of;
 use crate::record::Run;
+use crate::{Agent, SuppliedFiles};
 
 /// A recorded run, with its scenario built.
 pub struct Trace {
@@ -51,6 +51,20 @@ impl Trace {
         })?;
         let log = document.recorded(scenario.world())?;
         Ok(Self { scenario: Arc::new(scenario), log, run })
+    }
+
+    pub fn scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
+    }
+
+    /// The calls as they were recorded.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// Who played, the judge model's answers, and the outcome. ARE's traces have none of these.
+    pub fn record(&self) -> Option<(&Agent, &[Answer], &Outcome)> {
+        self.run.as_ref().map(|run| (&run.agent, &run.answers[..], &run.outcome))
     }
 
     /// A warning for each pack that has another version here than it had in the run.
@@ -104,7 +118,7 @@ impl Trace {
                 vec![oracle_criterion(scenario, &self.log, &*referee)],
             )
         } else {
-            let (replay, _) = self.play(referee);
+            let (replay, _) = self.play(referee, &mut |_, _| {});
             let doubt = replay
                 .difference
                 .map(|difference| format!("judged from a replay that differs: {difference}"));

@@ -35,6 +35,16 @@ impl World {
         self.advance_to(if is_stuck { f64::INFINITY } else { self.now });
     }
 
+    /// Lets time pass until the next call or notification, but not beyond `time`; if that is
+    /// infinite, not beyond the end of the plan. What else is due at that instant has not run yet.
+    pub fn advance_one_step(&mut self, time: f64) {
+        let news = |world: &Self| (world.log.len(), world.inbox.len());
+        let before = news(self);
+        self.run_while(time, |world| {
+            news(world) == before && (time.is_finite() || world.plan_is_live())
+        });
+    }
+
     /// Lets the plan run to its end with no call from outside, and closes the world.
     pub fn play_out(&mut self) {
         while !self.is_over() && !self.is_answered() {

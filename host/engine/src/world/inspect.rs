@@ -32,6 +32,11 @@ impl World {
         Inspector::new(self).peek(|transaction| transaction.request::<to_app::Snapshot>(app))
     }
 
+    /// Whether no tool has had the chance to change an app between this world and a fork of it.
+    pub fn shares_state(&self, fork: &Self, app: AppIx) -> bool {
+        Arc::ptr_eq(&self.apps.states[app].instance, &fork.apps.states[app].instance)
+    }
+
     /// An app's state as a scenario file holds it.
     pub fn saved_state(&self, app: AppIx) -> Result<Json> {
         Inspector::new(self).peek(|transaction| transaction.request::<to_app::Save>(app))
