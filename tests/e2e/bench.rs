@@ -1,6 +1,7 @@
 //! `bench`, `report` and `judge RUN`.
 
 mod resume;
+mod shards;
 
 use std::fs;
 use std::sync::{Arc, Barrier};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
-use soundstage_store::{Phase, Run};
+use soundstage_store::{Phase, Run, Shard};
 
 use crate::{Comparison, Reason, Summary, group_by, reasons};
 
@@ -21,6 +21,10 @@ pub struct RunReport {
     pub agent: String,
     pub model: Option<String>,
     pub provider: Option<String>,
+    /// The part of a run that these figures are about, if not all.
+    pub shard: Option<Shard>,
+    /// Their episodes count as not run.
+    pub missing_shards: Vec<Shard>,
     /// How often each scenario is played.
     pub k: usize,
     pub overall: Summary,
@@ -71,6 +75,8 @@ impl RunReport {
             agent: run.manifest.agent.clone(),
             model: run.manifest.model.clone(),
             provider: run.manifest.provider.clone(),
+            shard: run.manifest.shard,
+            missing_shards: run.missing_shards.clone(),
             k,
             overall: Summary::of(&episodes, k),
             by_phase: phases

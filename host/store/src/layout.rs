@@ -6,7 +6,7 @@ pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
 pub(crate) const WORLDS: &str = "worlds";
 pub(crate) const TRACES: &str = "traces";
-const JOURNALS: &str = "journals";
+pub(crate) const JOURNALS: &str = "journals";
 
 const LONGEST_NAME: usize = 100;
 

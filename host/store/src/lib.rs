@@ -11,6 +11,7 @@ mod lines;
 mod manifest;
 mod row;
 mod run;
+mod shard;
 mod store;
 
 pub use atomic::write_atomically;
@@ -19,4 +20,5 @@ pub use layout::unique_name;
 pub use manifest::{FORMAT, Manifest, Phase, Planned};
 pub use row::{Row, Seconds};
 pub use run::{Run, is_run_folder};
+pub use shard::{Shard, Shards};
 pub use store::Store;

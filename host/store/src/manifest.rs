@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::layout;
+use crate::{Shard, layout};
 
 /// The version of the folder's format: of the manifest, the rows and the journals alike.
 pub const FORMAT: u32 = 1;
@@ -26,6 +26,9 @@ pub struct Manifest {
     pub settings: Value,
     /// Every episode, whether it can be played or not: the denominator of a report.
     pub episodes: Vec<Planned>,
+    /// The part of them that this folder plays, if not all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

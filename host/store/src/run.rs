@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::row::latest_rows;
-use crate::{Manifest, Planned, Row, layout, lines};
+use crate::{Manifest, Planned, Row, Shard, layout, lines};
 
 /// A run as it stood when opened. It takes no lock, so the run may still be going.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub folder: PathBuf,
     pub manifest: Manifest,
-    rows: HashMap<String, Row>,
+    /// Of a run that was put together from [`Shards`](crate::Shards).
+    pub missing_shards: Vec<Shard>,
+    pub(crate) rows: HashMap<String, Row>,
 }
 
 impl Run {
@@ -27,12 +29,15 @@ impl Run {
         );
         let manifest = Manifest::read(folder)?;
         let rows = latest_rows(&lines::read_whole_lines(&folder.join(layout::RESULTS))?);
-        Ok(Self { folder: folder.into(), manifest, rows })
+        Ok(Self { folder: folder.into(), manifest, missing_shards: Vec::new(), rows })
     }
 
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.
+    /// A shard has only its own.
     pub fn episodes(&self) -> impl Iterator<Item = (&Planned, Option<&Row>)> {
-        self.manifest.episodes.iter().map(|planned| (planned, self.rows.get(&planned.key)))
+        (self.manifest.episodes.iter().enumerate())
+            .filter(|(place, _)| self.manifest.shard.is_none_or(|shard| shard.has(*place)))
+            .map(|(_, planned)| (planned, self.rows.get(&planned.key)))
     }
 }
 

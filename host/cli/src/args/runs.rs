@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use soundstage_api::suggest;
 use soundstage_datasets::{CAPABILITIES, capability};
+use soundstage_store::Shard;
 
 use super::{Acting, Playing, non_negative};
 
@@ -20,6 +21,9 @@ pub struct Bench {
     /// Go on with the run in --out: keep its results, and try its errors again
     #[arg(long, requires = "out")]
     pub resume: bool,
+    /// Play only part I of N, from 1/N to N/N; `report` merges the parts
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
     /// How often to play each scenario [default: 1, or 3 with --leaderboard]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub runs: Option<u32>,
@@ -63,9 +67,12 @@ pub struct Bench {
 
 #[derive(Args)]
 pub struct Report {
-    /// Run folders; two are also compared scenario by scenario
+    /// Run folders; two are also compared scenario by scenario, and shards are merged into one
     #[arg(required = true, value_name = "RUN")]
     pub runs: Vec<PathBuf>,
+    /// Also write the merged shards as one run folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     /// How to print it
     #[arg(long, default_value = "table")]
     pub format: Format,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use soundstage_report::Report;
-use soundstage_store::Run;
+use soundstage_store::{Run, Shards};
 
 use crate::Exit;
 use crate::args::{self, Format};
@@ -10,8 +10,39 @@ use crate::console::Console;
 
 pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
+    let runs = match &args.out {
+        Some(folder) => {
+            let merged = Shards::of(runs)?.merge_into(folder)?;
+            soundstage_report::write_are_outputs(&merged)?;
+            vec![merged]
+        }
+        None => with_shards_as_one(runs)?,
+    };
     print(&mut console, &runs, args.format)?;
-    Ok(Exit::Done)
+    Ok(warn_of_missing_shards(&console, &runs))
+}
+
+/// They take the place of the first of them.
+fn with_shards_as_one(runs: Vec<Run>) -> Result<Vec<Run>> {
+    let is_shard = |run: &Run| run.manifest.shard.is_some();
+    let Some(place) = runs.iter().position(is_shard) else { return Ok(runs) };
+    let (shards, mut whole): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_shard);
+    whole.insert(place, Shards::of(shards)?.view());
+    Ok(whole)
+}
+
+fn warn_of_missing_shards(console: &Console, runs: &[Run]) -> Exit {
+    let missing: Vec<_> =
+        runs.iter().flat_map(|run| &run.missing_shards).map(ToString::to_string).collect();
+    match &missing[..] {
+        [] => return Exit::Done,
+        [one] => console.warn(&format!("shard {one} is missing; its episodes count as not run")),
+        several => console.warn(&format!(
+            "shards {} are missing; their episodes count as not run",
+            several.join(", ")
+        )),
+    }
+    Exit::NotPassed
 }
 
 pub fn print(console: &mut Console, runs: &[Run], format: Format) -> Result<()> {

@@ -50,7 +50,7 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
     }
     let mut blocks = vec![
         Block::Heading(run.folder.clone()),
-        Block::Lines(vec![about(run)]),
+        Block::Lines([about(run)].into_iter().chain(missing_shards(run)).collect()),
         table(&scores),
         table(&[
             ("planned", |s| s.counts.planned.to_string()),
@@ -87,8 +87,14 @@ fn about(run: &RunReport) -> String {
             counted(run.k, "run"),
             counted(run.overall.scenarios, "scenario")
         )),
+        run.shard.map(|shard| format!("shard {shard} alone")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn missing_shards(run: &RunReport) -> Option<String> {
+    let named: Vec<_> = run.missing_shards.iter().map(ToString::to_string).collect();
+    (!named.is_empty()).then(|| format!("missing shards: {}", named.join(", ")))
 }
 
 /// The rows of a run's tables, without those that would only repeat a total.

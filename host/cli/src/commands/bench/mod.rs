@@ -25,8 +25,7 @@ use progress::Progress;
 pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit> {
     let planner = Planner::new(&session.registry, args)?;
     if args.dry_run {
-        let jobs = planner.jobs(&|_, _| Ok(Default::default()))?;
-        return preview(&mut session.console, args, &jobs);
+        return preview(&mut session.console, args, &planner.preview()?);
     }
     let prices = Prices {
         agent: args.price,
@@ -44,11 +43,11 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
             None => open_store(args).map(|store| opened.get_or_init(|| store)),
         }
     };
-    let jobs = planner
-        .jobs(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
+    let (manifest, jobs) = planner
+        .plan(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
     let store = store()?;
     warn_of_stale_results(&session.console, store, &jobs);
-    store.set_manifest(&planner.manifest(&jobs))?;
+    store.set_manifest(&manifest)?;
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();

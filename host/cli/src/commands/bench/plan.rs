@@ -87,8 +87,36 @@ impl<'a> Planner<'a> {
         Ok(Self { registry, args, casting, sources, mini_sources, files, settings })
     }
 
+    /// The whole run's manifest, and the jobs that this command plays. A shard keeps only its own worlds.
+    pub fn plan(&self, keep: Keep) -> Result<(Manifest, Vec<Job>)> {
+        let needed = self.args.shard.map(|_| self.needed_worlds()).transpose()?;
+        let jobs = self.jobs(&|digest, bytes| match &needed {
+            Some(needed) if !needed.contains(digest) => Ok(PathBuf::new()),
+            _ => keep(digest, bytes),
+        })?;
+        Ok((self.manifest(&jobs), self.own(jobs)))
+    }
+
+    /// The same jobs, with no world kept.
+    pub fn preview(&self) -> Result<Vec<Job>> {
+        Ok(self.own(self.jobs(&|_, _| Ok(PathBuf::new()))?))
+    }
+
+    fn needed_worlds(&self) -> Result<BTreeSet<String>> {
+        let digests = self.preview()?.into_iter().filter_map(|job| match job.task.ok()?.trace {
+            TraceForm::Linked(digest) => digest,
+            _ => None,
+        });
+        Ok(digests.collect())
+    }
+
+    fn own(&self, jobs: Vec<Job>) -> Vec<Job> {
+        let is_own = |place: usize| self.args.shard.is_none_or(|shard| shard.has(place));
+        (0..).zip(jobs).filter(|(place, _)| is_own(*place)).map(|(_, job)| job).collect()
+    }
+
     /// Run by run, so that a run that is cut short has seen every scenario as often as it could.
-    pub fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
+    fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
         let Bench { acting, leaderboard, runs, .. } = self.args;
         let items = gather(self.registry, self.args, &self.sources, keep)?;
         let mini = (!self.mini_sources.is_empty())
@@ -136,7 +164,8 @@ impl<'a> Planner<'a> {
             Ok(found) => {
                 json!([item.id, found.digest, duration, self.code_digests(item, found, casting)])
             }
-            Err(error) => json!([error, place]),
+            // Not the error itself, which names a path that differs from machine to machine.
+            Err(_) => json!(place),
         };
         let key =
             digest(json!([self.settings, content, casting, phase, run]).to_string().as_bytes());
@@ -174,7 +203,7 @@ impl<'a> Planner<'a> {
         may_run.map(|entry| entry.provider.digest()).collect()
     }
 
-    pub fn manifest(&self, jobs: &[Job]) -> Manifest {
+    fn manifest(&self, jobs: &[Job]) -> Manifest {
         Manifest {
             format: FORMAT,
             kind: "bench".into(),
@@ -184,6 +213,7 @@ impl<'a> Planner<'a> {
             provider: self.args.acting.provider.clone(),
             settings: self.settings.clone(),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
+            shard: self.args.shard,
         }
     }
 }
