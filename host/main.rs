@@ -5,5 +5,6 @@ fn main() -> ExitCode {
         soundstage_standard_apps::PACK,
         soundstage_agents::PACK,
         soundstage_examples::PACK,
+        soundstage_society_examples::PACK,
     ])
 }

@@ -47,15 +47,11 @@ impl<'a> Host<'a> {
     }
 
     pub fn random_float(self, range: Range<f64>) -> f64 {
-        let unit = (self.0.random() >> 11) as f64 / (1u64 << 53) as f64;
-        range.start + unit * (range.end - range.start)
+        float_in(self.0.random(), range)
     }
 
     pub fn random_int(self, range: RangeInclusive<i64>) -> i64 {
-        assert!(!range.is_empty(), "cannot draw from the empty range {range:?}");
-        let width = u128::from(range.end().abs_diff(*range.start())) + 1;
-        let offset = (u128::from(self.0.random()) * width) >> 64;
-        range.start().wrapping_add_unsigned(offset as u64)
+        int_in(self.0.random(), range)
     }
 
     pub fn send<O: Op>(self, op: &O) -> Result<O::Answer> {
@@ -79,4 +75,15 @@ impl<'a> Host<'a> {
     pub fn call<T: DeserializeOwned>(self, call: Call<T>, read_only: bool) -> Result<T> {
         self.send_as(&to_host::CallTool { call: call.into_spec(), read_only })
     }
+}
+
+pub(crate) fn float_in(bits: u64, range: Range<f64>) -> f64 {
+    let unit = (bits >> 11) as f64 / (1u64 << 53) as f64;
+    range.start + unit * (range.end - range.start)
+}
+
+pub(crate) fn int_in(bits: u64, range: RangeInclusive<i64>) -> i64 {
+    assert!(!range.is_empty(), "cannot draw from the empty range {range:?}");
+    let width = u128::from(range.end().abs_diff(*range.start())) + 1;
+    range.start().wrapping_add_unsigned(((u128::from(bits) * width) >> 64) as u64)
 }

@@ -53,6 +53,7 @@
 //! | Write an app | [`macro@app`], [`Context`], [`Map`] and [`List`] |
 //! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
 //! | Write an agent | [`macro@agent`], [`Seat`], [`model`] |
+//! | Write a society's agents and environments | [`Resident`], [`Actor`], [`macro@app`] |
 //! | Judge any scenario's runs | [`macro@evaluator`] |
 //! | Use email, calendar, files and the other standard apps | [`apps`] |
 //! | Test a pack | [`testing`] |
@@ -76,6 +77,7 @@ mod host;
 pub mod interfaces;
 pub mod model;
 mod registry;
+mod resident;
 mod scenario;
 pub mod suggest;
 pub mod testing;
@@ -93,11 +95,12 @@ pub use collections::{List, Map};
 pub use component::{Component, NoConfig};
 pub use evaluator::Evaluator;
 pub use registry::{Alias, Pack, Registry};
+pub use resident::{Actor, Resident};
 pub use scenario::{
     Dependencies, Event, EventId, IntoEvent, LoggedCall, Scenario, Seconds, Stage, Validation,
     World, kind,
 };
-pub use wire::Caller;
+pub use wire::{AgentId, Caller};
 
 /// All that a pack usually needs: `use soundstage_api::prelude::*;`
 pub mod prelude {
@@ -107,9 +110,9 @@ pub mod prelude {
     pub use serde_json::{Value, json};
 
     pub use crate::{
-        ANY, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map, Registry, Result,
-        Seat, Stage, ToolCall, Validation, World, agent, anyhow, app, bail, ensure, evaluator,
-        export_pack, scenario,
+        ANY, Actor, AgentId, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map,
+        Registry, Resident, Result, Seat, Stage, ToolCall, Validation, World, agent, anyhow, app,
+        bail, ensure, evaluator, export_pack, scenario,
     };
 }
 

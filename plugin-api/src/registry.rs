@@ -1,5 +1,7 @@
 //! How a pack tells the host what it holds.
 
+use std::marker::PhantomData;
+
 use abi_stable::sabi_trait::TD_Opaque;
 
 use crate::abi::{FactoryBox, RawFactory, RegistryRef, Reply};
@@ -8,6 +10,7 @@ use crate::app::{App, AppFactory};
 use crate::component::describe;
 use crate::evaluator::{Evaluator, EvaluatorFactory};
 use crate::guard;
+use crate::resident::{self, Resident, ResidentFactory};
 use crate::scenario::{Scenario, ScenarioFactory};
 use crate::wire::{ComponentInfo, PackInfo, group};
 
@@ -84,6 +87,11 @@ impl Registry {
     /// Adds a function marked [`#[evaluator]`](macro@crate::evaluator).
     pub fn evaluator<E: Evaluator>(&mut self, evaluator: E) {
         self.add(describe(&evaluator, group::EVALUATOR), EvaluatorFactory::new(evaluator));
+    }
+
+    /// Adds a type that implements [`Resident`].
+    pub fn resident<R: Resident>(&mut self) {
+        self.add(resident::describe::<R>(), ResidentFactory::<R>(PhantomData));
     }
 
     /// Adds a type whose `impl` is marked [`#[app]`](macro@crate::app).

@@ -39,7 +39,7 @@ impl PackAgent {
 }
 
 /// An agent learns of the world through the answers to its moves, and in no other way.
-struct Blind;
+pub(crate) struct Blind;
 
 impl RawHost for Blind {
     fn now(&self) -> f64 {

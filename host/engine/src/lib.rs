@@ -11,6 +11,7 @@ mod log;
 mod noise;
 mod plan;
 mod requests;
+mod resident;
 mod setup;
 mod stream;
 mod transaction;
@@ -28,9 +29,13 @@ pub use class::{AppClass, Component, Tool};
 pub use json::Json;
 pub use log::{Entry, Log};
 pub use plan::{Call, Event, EventIx, Fault, Kind, Plan, Reference, Unsound};
+pub use resident::{Act, PackResident};
 pub use setup::Setup;
 pub use soundstage_api::wire::{Notification, NotificationKind};
-pub use world::{Driver, End, Evaluator, Level, Rules, Unfired, WatchResult, World};
+pub use stream::Stream;
+pub use world::{
+    Driver, End, Evaluator, Level, Rules, SavedApp, SavedWorld, Unfired, WatchResult, World,
+};
 
 /// Where components are found by id.
 pub trait Catalog {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use abi_stable::std_types::RStr;
 use anyhow::{Result, anyhow, bail, ensure};
 use soundstage_api::abi::{AppBox, HostRef, Instance, RawHost, Reply, Status, Transition};
-use soundstage_api::wire::{AppSource, CallSpec, Caller, Op, Urgency, to_host};
+use soundstage_api::wire::{
+    AgentId, AppSource, CallSpec, Caller, Op, Urgency, to_host, to_society,
+};
 
 use crate::apps::{AppState, Apps};
 use crate::requests::{answer, check_length, lend, relay};
@@ -34,12 +36,17 @@ pub(crate) struct Changes {
 pub(crate) struct Transaction<'a> {
     apps: &'a Apps,
     now: f64,
+    agent: Option<AgentId>,
     changes: RefCell<Changes>,
 }
 
 impl<'a> Transaction<'a> {
     pub fn new(apps: &'a Apps, now: f64) -> Self {
-        Self { apps, now, changes: RefCell::default() }
+        Self { apps, now, agent: None, changes: RefCell::default() }
+    }
+
+    pub fn for_agent(self, agent: Option<AgentId>) -> Self {
+        Self { agent, ..self }
     }
 
     pub fn finish(self) -> Changes {
@@ -173,6 +180,12 @@ impl Frame<'_> {
             .map_err(|refusal| anyhow!(refusal))
     }
 
+    fn agent(&self) -> Result<AgentId> {
+        let mut frames = std::iter::successors(Some(self), |frame| frame.outer);
+        ensure!(frames.any(|frame| frame.caller == Caller::Agent), "only an agent can call this");
+        Ok(self.transaction.agent.unwrap_or(0))
+    }
+
     fn effect(&self, effect: Effect) -> Result<()> {
         self.transaction.changes.borrow_mut().effects.push(effect);
         Ok(())
@@ -191,12 +204,14 @@ impl RawHost for Frame<'_> {
 
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
         use to_host::*;
+        use to_society::GetAgent;
         let (Apps { cast, files, .. }, now, app) =
             (self.transaction.apps, self.transaction.now, self.app);
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.nested_call(op.call, op.read_only)),
             HasApp::NAME => answer(&json, |op: HasApp| Ok(cast.position(&op.app).is_some())),
             GetCaller::NAME => answer(&json, |GetCaller {}| Ok(self.caller)),
+            GetAgent::NAME => answer(&json, |GetAgent {}| self.agent()),
             GetAppName::NAME => answer(&json, |GetAppName {}| Ok(cast.members[app].name.clone())),
             Notify::NAME => answer(&json, |Notify { urgency, text, attachments }| {
                 self.effect(Effect::Notify { app, urgency, text, attachments })

@@ -26,11 +26,13 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         Ok(())
     })?;
 
-    let (mut tools, mut hooks) = (Vec::new(), Vec::new());
+    let (mut tools, mut hooks, mut is_environment) = (Vec::new(), Vec::new(), false);
     for member in &mut block.items {
         let ImplItem::Fn(method) = member else { continue };
         if let Some(attribute) = syntax::take(&mut method.attrs, "hook").pop() {
-            hooks.push(hook(&attribute.parse_args()?, &method.sig.ident)?);
+            let kind: Ident = attribute.parse_args()?;
+            is_environment |= kind == "step";
+            hooks.push(hook(&kind, &method.sig.ident)?);
         } else if matches!(method.vis, Visibility::Public(_)) {
             tools.push(Tool::take(method)?);
         } else if let Some(attribute) = syntax::take(&mut method.attrs, "tool").pop() {
@@ -38,6 +40,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         }
     }
 
+    let environment = is_environment.then(|| quote!(__wire::ENVIRONMENT.into()));
     let summary = syntax::summary(&block.attrs);
     let descriptions = tools.iter().map(Tool::describe).collect::<syn::Result<Vec<_>>>()?;
     let positions = 0..tools.len() as u32;
@@ -63,7 +66,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
                         group: __wire::group::APP.into(),
                         summary: #summary.into(),
                         tags: vec![#(#tags.into()),*],
-                        interfaces: vec![#(#interfaces.into()),*],
+                        interfaces: vec![#(#interfaces.into(),)* #environment],
                         ..Default::default()
                     }
                 }
@@ -108,6 +111,16 @@ fn hook(kind: &Ident, method: &Ident) -> syn::Result<TokenStream> {
                 self.#method(context)
             }
         },
+        "start" => quote! {
+            fn start_society(&mut self, context: &mut #context) -> #result<()> {
+                self.#method(context)
+            }
+        },
+        "step" => quote! {
+            fn step_society(&mut self, context: &mut #context, tick: f64) -> #result<()> {
+                self.#method(context, tick)
+            }
+        },
         "noise" => quote! {
             fn schedule_noise(&self, context: &mut #context, spare: &str, delays: &[f64]) -> #result<()> {
                 self.#method(context, __sdk::parse_saved(Some(spare))?, delays)
@@ -116,7 +129,7 @@ fn hook(kind: &Ident, method: &Ident) -> syn::Result<TokenStream> {
         _ => {
             return Err(syn::Error::new_spanned(
                 kind,
-                "expected `load`, `save`, `wake` or `noise`",
+                "expected `load`, `save`, `wake`, `noise`, `start` or `step`",
             ));
         }
     })

@@ -32,6 +32,7 @@ use proc_macro::TokenStream;
 /// | `read_when(mode = ["r"])` | A write that is a read for these values of an argument. |
 /// | `judged_as = "other"` | The judge takes it for another tool of this app. |
 /// | `opens_turn`, `ends_turn`, `waits` | The user's message, the agent's answer, the agent's wait. |
+/// | `observe`, `statistics` | In a society: what the calling agent sees, and figures to record after each step. Both take `&self` and no arguments. |
 /// | `keeps_effects_on_error` | An `Err` does not undo it, as for a rate limit that counts refusals. |
 /// | `extra_args` | Unknown arguments are ignored, not refused. |
 ///
@@ -45,6 +46,8 @@ use proc_macro::TokenStream;
 /// | `load` | `fn(saved: S, ctx: &mut Context) -> Result<Self>` builds the app from a scenario file's state, or from `S::default()`. |
 /// | `save` | `fn(&self) -> impl Serialize` gives the state for a scenario file. |
 /// | `wake` | `fn(&mut self, ctx: &mut Context) -> Result<()>` runs at the times given to `Context::wake_at`. |
+/// | `start` | `fn(&mut self, ctx: &mut Context) -> Result<()>` runs once, when a society begins. |
+/// | `step` | `fn(&mut self, ctx: &mut Context, tick: f64) -> Result<()>` runs after a society's agents have taken a step of `tick` seconds. |
 /// | `noise` | `fn(&self, ctx: &mut Context, spare: S, delays: &[f64]) -> Result<()>` runs before a noisy episode. It turns the file's spare records into distractions with `Context::schedule`, at most one for each delay. |
 #[proc_macro_attribute]
 pub fn app(options: TokenStream, item: TokenStream) -> TokenStream {

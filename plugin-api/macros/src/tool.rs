@@ -22,6 +22,7 @@ struct Options {
     callers: Option<Vec<Ident>>,
     write: Option<bool>,
     role: Option<Ident>,
+    kind: Option<Ident>,
     judged_as: Option<LitStr>,
     read_when: Option<(Ident, ExprArray)>,
     keeps_effects_on_error: bool,
@@ -35,6 +36,10 @@ impl Options {
             "callers" => self.callers = Some(syntax::list(&option)?),
             "read" | "write" => self.write = Some(name == "write"),
             "opens_turn" | "ends_turn" | "waits" => self.role = Some(variant(name)),
+            "observe" | "statistics" if self.kind.is_some() => {
+                return Err(option.error("a tool is of one kind: `observe` or `statistics`"));
+            }
+            "observe" | "statistics" => self.kind = Some(variant(name)),
             "judged_as" => self.judged_as = Some(option.value()?.parse()?),
             "read_when" => option.parse_nested_meta(|argument| {
                 let name = argument.path.require_ident()?.clone();
@@ -90,6 +95,12 @@ impl Tool {
         }
         let inputs = inputs.skip(usize::from(context.is_some()));
         let parameters = inputs.map(Parameter::take).collect::<syn::Result<Vec<_>>>()?;
+        if options.kind.is_some() && (mutates || !parameters.is_empty()) {
+            return refuse(
+                "an `observe` or `statistics` tool takes `&self` and no arguments; \
+                 `ctx.agent()` tells who is looking",
+            );
+        }
 
         // The agent's tool decides how many arguments there are, not the author's taste.
         method.attrs.push(syn::parse_quote!(#[allow(clippy::too_many_arguments)]));
@@ -113,6 +124,7 @@ impl Tool {
             None => vec![format_ident!("Agent")],
         };
         let role = option(role.as_ref().map(|role| quote!(__wire::Role::#role)));
+        let kind = option(self.options.kind.as_ref().map(|kind| quote!(__wire::ToolKind::#kind)));
         let judged_as = option(judged_as.as_ref().map(|tool| quote!(#tool.into())));
         let read_when = option(read_when.as_ref().map(|(argument, values)| {
             let (argument, values) = (argument.to_string(), values.elems.iter());
@@ -138,6 +150,7 @@ impl Tool {
             write: #write,
             read_only: #read_only,
             role: #role,
+            kind: #kind,
             compare: [#(#comparisons),*].into(),
             judged_as: #judged_as,
             read_when: #read_when,

@@ -10,7 +10,7 @@ use super::{App, Arguments, Context, Outcome, parse, to_json};
 use crate::abi::{AppBox, HostRef, Instance, RawApp, RawFactory, Reply, Transition};
 use crate::guard::{self, Owned};
 use crate::registry::Alias;
-use crate::wire::{AppInfo, AppSource, Caller, Op, to_app, to_factory};
+use crate::wire::{AppInfo, AppSource, Caller, Op, to_app, to_environment, to_factory};
 
 pub(crate) struct AppFactory<A> {
     alias: Alias,
@@ -66,6 +66,20 @@ fn transition<A: App>(work: impl FnOnce() -> Result<Outcome<A>>) -> Transition {
     Transition { reply, next: next.into() }
 }
 
+impl<A: App> Adapter<A> {
+    fn change(
+        &self,
+        host: &HostRef<'_>,
+        hook: impl FnOnce(&mut A, &mut Context) -> Result<()>,
+    ) -> Transition {
+        transition(|| {
+            let mut next = A::clone(&self.0);
+            hook(&mut next, &mut Context::new(host))?;
+            Ok(Outcome { result: to_json(&()), next: Some(next) })
+        })
+    }
+}
+
 impl<A: App> RawApp for Adapter<A> {
     fn call(&self, tool: u32, args: RStr<'_>, host: &HostRef<'_>) -> Transition {
         transition(|| self.0.dispatch(tool, &Arguments::parse(&args)?, &mut Context::new(host)))
@@ -76,10 +90,10 @@ impl<A: App> RawApp for Adapter<A> {
         match op.as_str() {
             to_app::Snapshot::NAME => transition(|| unchanged(to_json(&*self.0))),
             to_app::Save::NAME => transition(|| unchanged(self.0.save_state())),
-            to_app::Wake::NAME => transition(|| {
-                let mut next = A::clone(&self.0);
-                next.wake_up(&mut Context::new(host))?;
-                Ok(Outcome { result: to_json(&()), next: Some(next) })
+            to_app::Wake::NAME => self.change(host, A::wake_up),
+            to_environment::Start::NAME => self.change(host, A::start_society),
+            to_environment::Step::NAME => self.change(host, |app, context| {
+                app.step_society(context, parse::<to_environment::Step>(&json)?.tick)
             }),
             to_app::Noise::NAME => transition(|| {
                 let to_app::Noise { spare, delays } = parse(&json)?;

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::abi::HostRef;
 use crate::host::Host;
-use crate::wire::{Caller, Urgency, to_host};
+use crate::wire::{AgentId, Caller, Urgency, to_host, to_society};
 use crate::{AppClass, Bytes, Seconds, ToolCall};
 
 /// The world as a tool sees it. Take it as the first parameter after `self`: `&Context` to look,
@@ -30,6 +30,12 @@ impl<'a> Context<'a> {
     /// Who is calling.
     pub fn caller(&self) -> Caller {
         self.host.tell(&to_host::GetCaller {})
+    }
+
+    /// The agent on whose behalf the tool runs, also in a nested call. The host gives it, so no agent can
+    /// claim another's. An episode's only agent is 0. It is an `Err` if no agent is calling.
+    pub fn agent(&self) -> Result<AgentId> {
+        self.host.send(&to_society::GetAgent {})
     }
 
     /// This app's name in the world. Two apps of one class have different names.

@@ -50,6 +50,16 @@ pub trait App:
     }
 
     #[doc(hidden)]
+    fn start_society(&mut self, _: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    fn step_society(&mut self, _: &mut Context, _tick: f64) -> Result<()> {
+        Ok(())
+    }
+
+    #[doc(hidden)]
     fn schedule_noise(&self, _: &mut Context, _spare: &str, _delays: &[f64]) -> Result<()> {
         Ok(())
     }

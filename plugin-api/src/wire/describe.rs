@@ -4,12 +4,15 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::ToolKind;
+
 /// The groups of components that the host knows. Packs may add others.
 pub mod group {
     pub const SCENARIO: &str = "scenario";
     pub const APP: &str = "app";
     pub const AGENT: &str = "agent";
     pub const EVALUATOR: &str = "evaluator";
+    pub const RESIDENT: &str = "resident";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +54,7 @@ pub struct ToolInfo {
     /// It takes `&self`. A read need not be read-only: a cab quote is stored.
     pub read_only: bool,
     pub role: Option<Role>,
+    pub kind: Option<ToolKind>,
     /// How each argument is compared with the oracle's; [`Compare::Auto`] if not listed.
     pub compare: IndexMap<String, Compare>,
     /// Another tool of this app that does the same job, so the judge takes one for the other.

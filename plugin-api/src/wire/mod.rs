@@ -10,12 +10,14 @@ mod agent;
 mod describe;
 mod ops;
 mod plan;
+mod society;
 mod verdict;
 
 pub use agent::*;
 pub use describe::*;
 pub use ops::*;
 pub use plan::*;
+pub use society::*;
 pub use verdict::*;
 
 /// A JSON object that keeps its keys in order.

@@ -24,6 +24,7 @@ macro_rules! ops {
         }
     )*};
 }
+pub(super) use ops;
 
 /// The config from which an app is made. With neither field, it starts empty.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod agenda;
 mod clock;
 mod events;
 mod inspect;
+mod shared;
 mod unfired;
 mod watch;
 
@@ -14,6 +15,7 @@ use soundstage_api::abi::ScenarioBox;
 use soundstage_api::wire::{AppSource, Caller, Urgency};
 
 pub use inspect::Evaluator;
+pub use shared::{SavedApp, SavedWorld};
 pub use unfired::Unfired;
 pub use watch::WatchResult;
 
