@@ -1,9 +1,11 @@
 //! What scenarios, agents and evaluators have in common.
 
 use anyhow::{Context, Result};
-use schemars::JsonSchema;
+use schemars::transform::Transform;
+use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::app::parse;
 use crate::wire::ComponentInfo;
@@ -44,4 +46,21 @@ pub(crate) fn describe<C: Component>(component: &C, group: &str) -> ComponentInf
 /// No config, which `()` and `None` write as null, is the empty one.
 pub(crate) fn read_config<T: DeserializeOwned>(json: &str) -> Result<T> {
     parse(if json == "null" { "{}" } else { json }).context("the config is wrong")
+}
+
+/// What `#[range]`, `#[choices]` and `#[multiline]` add to a schema. On a list they are for its items.
+pub fn constraint(keyword: &'static str, value: Value) -> impl Transform {
+    move |schema: &mut Schema| {
+        let schema = schema.ensure_object();
+        match schema.get_mut("items").and_then(Value::as_object_mut) {
+            Some(items) => items.insert(keyword.into(), value.clone()),
+            None => schema.insert(keyword.into(), value.clone()),
+        };
+    }
+}
+
+/// The value of a `#[default]`. A wrong one is found when the pack registers.
+pub fn default_of<T: DeserializeOwned>(field: &str, value: Value) -> T {
+    T::deserialize(value)
+        .unwrap_or_else(|error| panic!("the default of `{field}` is wrong: {error}"))
 }

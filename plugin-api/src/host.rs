@@ -87,3 +87,11 @@ pub(crate) fn int_in(bits: u64, range: RangeInclusive<i64>) -> i64 {
     let width = u128::from(range.end().abs_diff(*range.start())) + 1;
     range.start().wrapping_add_unsigned(((u128::from(bits) * width) >> 64) as u64)
 }
+
+/// The next number of a SplitMix64 stream.
+pub(crate) fn split_mix(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}

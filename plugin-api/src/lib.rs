@@ -54,6 +54,7 @@
 //! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
 //! | Write an agent | [`macro@agent`], [`Seat`], [`model`] |
 //! | Write a society's agents and environments | [`Resident`], [`Actor`], [`macro@app`] |
+//! | Write an experiment's procedure, and its parts | [`experiment`], [`macro@config`] |
 //! | Judge any scenario's runs | [`macro@evaluator`] |
 //! | Use email, calendar, files and the other standard apps | [`apps`] |
 //! | Test a pack | [`testing`] |
@@ -72,6 +73,7 @@ mod call;
 mod collections;
 mod component;
 mod evaluator;
+pub mod experiment;
 mod guard;
 mod host;
 pub mod interfaces;
@@ -85,7 +87,9 @@ pub mod time;
 pub mod wire;
 
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
-pub use soundstage_api_macros::{agent, app, evaluator, handle, scenario};
+pub use soundstage_api_macros::{
+    agent, app, component, config, evaluator, handle, procedure, scenario,
+};
 
 pub use agent::{Agent, Seat};
 pub use app::{App, Context};
@@ -109,19 +113,22 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
     pub use serde_json::{Value, json};
 
+    pub use crate::experiment::{Dataset, Interface, Lab, Nested, Pair, Prompt, Scorer, Turn};
     pub use crate::{
         ANY, Actor, AgentId, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map,
         Registry, Resident, Result, Seat, Stage, ToolCall, Validation, World, agent, anyhow, app,
         bail, ensure, evaluator, export_pack, scenario,
     };
+    pub use soundstage_api_macros::{component, config, procedure};
 }
 
 /// What the macros expand to. No part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use {abi_stable, schemars, serde_json};
+    pub use {abi_stable, schemars, serde, serde_json};
 
     pub use crate::app::{Arguments, Outcome, Parameters, parse_saved, to_json};
     pub use crate::call::Signature;
+    pub use crate::component::{constraint, default_of};
     pub use crate::guard::silence_caught_panics;
 }

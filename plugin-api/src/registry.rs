@@ -9,10 +9,11 @@ use crate::agent::{Agent, AgentFactory};
 use crate::app::{App, AppFactory};
 use crate::component::describe;
 use crate::evaluator::{Evaluator, EvaluatorFactory};
+use crate::experiment::{Callable, CallableFactory, DatasetFactory, Interface, Procedure};
 use crate::guard;
 use crate::resident::{self, Resident, ResidentFactory};
 use crate::scenario::{Scenario, ScenarioFactory};
-use crate::wire::{ComponentInfo, PackInfo, group};
+use crate::wire::{ComponentInfo, DATASET, PackInfo, group};
 
 /// A pack's name, version and registration function.
 ///
@@ -92,6 +93,27 @@ impl Registry {
     /// Adds a type that implements [`Resident`].
     pub fn resident<R: Resident>(&mut self) {
         self.add(resident::describe::<R>(), ResidentFactory::<R>(PhantomData));
+    }
+
+    /// Adds a function marked [`#[procedure]`](macro@crate::procedure).
+    pub fn procedure<P: Callable<Interface = Procedure>>(&mut self, procedure: P) {
+        self.component(procedure);
+    }
+
+    /// Adds a function marked [`#[component]`](macro@crate::component).
+    pub fn component<C: Callable>(&mut self, component: C) {
+        let interfaces = vec![C::Interface::NAME.into()];
+        let info = ComponentInfo { interfaces, ..describe(&component, C::Interface::GROUP) };
+        self.add(info, CallableFactory::new(component));
+    }
+
+    /// Adds a data set, usually from `include_str!`. The name's stem is its id, and the ending its
+    /// format: `.csv`, `.json` or `.jsonl`.
+    pub fn dataset(&mut self, file_name: &str, summary: &str, text: &'static str) {
+        let id = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).into();
+        let (group, summary) = (DATASET.into(), summary.into());
+        let info = ComponentInfo { id, group, summary, ..ComponentInfo::default() };
+        self.add(info, DatasetFactory { file_name: file_name.into(), text });
     }
 
     /// Adds a type whose `impl` is marked [`#[app]`](macro@crate::app).

@@ -5,6 +5,7 @@
 
 mod agent;
 mod apps;
+mod callable;
 mod class;
 mod json;
 mod log;
@@ -25,6 +26,7 @@ use soundstage_api::Bytes;
 
 pub use agent::PackAgent;
 pub use apps::{AppIx, Cast, Member, Target};
+pub use callable::PackCallable;
 pub use class::{AppClass, Component, Tool};
 pub use json::Json;
 pub use log::{Entry, Log};

@@ -2,6 +2,7 @@
 
 mod app;
 mod component;
+mod config;
 mod handle;
 mod signature;
 mod syntax;
@@ -82,6 +83,50 @@ pub fn agent(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn evaluator(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(component::evaluator, options, item)
+}
+
+/// Makes an `async` function a procedure, to be passed to `Registry::procedure`: a scenario that
+/// drives its own run, under `soundstage experiment run`.
+///
+/// The function takes `&mut Lab` and, if it can be configured, a reference to its config. It returns
+/// `Result<()>`; an `Err` or a panic makes the verdict `error`. Its id, summary and tags are given as
+/// for a scenario.
+#[proc_macro_attribute]
+pub fn procedure(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(component::procedure, options, item)
+}
+
+/// Makes an `async` function a component that a procedure can be given, to be passed to
+/// `Registry::component`. `#[component(offers = Scorer)]` names its `Interface`.
+///
+/// The function takes `&mut Lab`, the interface's input and, if it can be configured, a reference to
+/// its config. It returns a `Result` of the interface's output. With `&mut`, fields of the config that
+/// are marked `#[serde(skip)]` keep state from call to call. Its id, summary and tags are given as for
+/// a scenario.
+#[proc_macro_attribute]
+pub fn component(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(component::nested, options, item)
+}
+
+/// Makes a struct the config of any component. The interview of `experiment build`, the checks on a
+/// file and the text of `show` all follow from it.
+///
+/// The first paragraph of a field's comment is its question, and the rest is a hint. A field is a
+/// `String`, a number, a `bool`, an enum, another config, a `Nested` component, a `Dataset`, or an
+/// `Option` or a `Vec` of one.
+///
+/// | On a field | |
+/// |---|---|
+/// | `#[default(0.7)]` | It may be left out. The value is written as in `json!`. |
+/// | `#[range(0..=2)]`, `#[range(1..)]` | Its minimum and maximum. |
+/// | `#[choices("fast", "thorough")]` | The only values that it may have. |
+/// | `#[multiline]` | Text of several lines, such as a prompt. |
+///
+/// On a list, the last three are for each item. This derives `Deserialize` and `JsonSchema`, so their
+/// attributes work too.
+#[proc_macro_attribute]
+pub fn config(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(config::expand, options, item)
 }
 
 /// Declares a typed handle for an app in another pack, `#[handle(class = "Name")]`, or for whichever

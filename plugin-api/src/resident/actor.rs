@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::abi::{self, HostRef, Status};
-use crate::host::{float_in, int_in};
+use crate::host::{float_in, int_in, split_mix};
 use crate::model::{Conversation, Message, Reply, ToolSpec};
 use crate::wire::{AgentId, CallSpec, Object, Op, ToolKind, to_host, to_society};
 use crate::{ToolCall, time};
@@ -82,20 +82,12 @@ impl Actor {
 
     /// A number that is uniform in the range. It follows from the seed, the step and the id alone.
     pub fn random_float(&mut self, range: Range<f64>) -> f64 {
-        float_in(self.draw(), range)
+        float_in(split_mix(&mut self.chance), range)
     }
 
     /// An integer that is uniform in the range.
     pub fn random_int(&mut self, range: RangeInclusive<i64>) -> i64 {
-        int_in(self.draw(), range)
-    }
-
-    /// SplitMix64, from a start that the host chose.
-    fn draw(&mut self) -> u64 {
-        self.chance = self.chance.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.chance ^ (self.chance >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        int_in(split_mix(&mut self.chance), range)
     }
 
     /// Sums up this step for the replay. A later note replaces an earlier one.

@@ -8,6 +8,7 @@
 
 mod agent;
 mod describe;
+mod experiment;
 mod ops;
 mod plan;
 mod society;
@@ -15,6 +16,7 @@ mod verdict;
 
 pub use agent::*;
 pub use describe::*;
+pub use experiment::*;
 pub use ops::*;
 pub use plan::*;
 pub use society::*;
