@@ -115,10 +115,13 @@ def calls(text: str, work: Work) -> Figures:
 
 def fork(text: str, work: Work) -> Figures:
     """ARE has no fork. This is a deep copy of its apps, without clock, queue or log."""
-    apps = {app.name: app for app in load(text).apps}
+    scenario = load(text)
 
     def fork_and_write() -> None:
-        copy.deepcopy(apps)[work["app"]].send_email(**work["letter"])
+        apps = {app.name: app for app in copy.deepcopy(scenario.apps)}
+        # A copy has lost the callbacks through which its calls are logged.
+        apps[work["app"]].add_event_callbacks = {}
+        apps[work["app"]].send_email(**work["letter"])
 
     return {"fork": seconds_each(fork_and_write)}
 

@@ -78,7 +78,7 @@ impl Mail {
 
     /// A world that has this mailbox, and no events yet.
     pub fn setup<'a>(&self, rig: &'a Rig) -> Result<Setup<'a>> {
-        let (document, build) = (soundstage_are::decode(&rig.bytes)?, rig.builder()?);
+        let (document, build) = (soundstage_are::decode(&rig.bytes)?, rig.builder());
         let mut setup = Setup::new(build.catalog, build.files, document.id(), 0);
         setup.start_at(document.metadata.definition.start_time.unwrap_or(0.0))?;
         for app in &document.apps {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use soundstage_engine::Driver;
+use soundstage_api::Bytes;
+use soundstage_engine::{Driver, FileSource};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_judge::{Ruling, Verdict};
 use soundstage_registry::{Cache, Prober, Registry, Scanner};
-use soundstage_trace::SuppliedFiles;
 
 use crate::mail::Mail;
 
@@ -50,19 +50,13 @@ impl Rig {
         Ok(Self { mail: Mail::find(&soundstage_are::decode(&bytes)?), file, bytes, registry })
     }
 
-    pub fn builder(&self) -> Result<Build<'_>> {
-        let files = Arc::new(SuppliedFiles::new(None)?);
-        Ok(Build {
-            catalog: &self.registry,
-            files,
-            seed: None,
-            noise: None,
-            evaluators: Vec::new(),
-        })
+    pub fn builder(&self) -> Build<'_> {
+        let (catalog, files) = (&self.registry, Arc::new(NoFiles));
+        Build { catalog, files, seed: None, noise: None, evaluators: Vec::new() }
     }
 
     pub fn scenario(&self) -> Result<Arc<Scenario>> {
-        Ok(soundstage_are::decode(&self.bytes)?.to_scenario(&self.builder()?)?.into())
+        Ok(soundstage_are::decode(&self.bytes)?.to_scenario(&self.builder())?.into())
     }
 
     pub fn episode(&self) -> Result<Episode> {
@@ -71,9 +65,22 @@ impl Rig {
 
     /// Its calls take no time, so that any number of them fit.
     pub fn episode_of(&self, file: &[u8]) -> Result<Episode> {
-        let scenario = soundstage_are::decode(file)?.to_scenario(&self.builder()?)?;
+        let scenario = soundstage_are::decode(file)?.to_scenario(&self.builder())?;
         let settings = Settings { step_seconds: 0.0, ..Settings::default() };
         Ok(Episode::start(scenario.into(), settings, Arc::new(Ruling::Undecided)))
+    }
+}
+
+/// Neither side is given the contents of the world's files.
+struct NoFiles;
+
+impl FileSource for NoFiles {
+    fn read(&self, _: &str) -> Result<Option<Bytes>> {
+        Ok(None)
+    }
+
+    fn size(&self, _: &str) -> Result<Option<u64>> {
+        Ok(None)
     }
 }
 
