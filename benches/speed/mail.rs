@@ -16,7 +16,8 @@ pub struct Mail {
     app: String,
     /// All of the inbox: they are read in turn.
     email_ids: Vec<String>,
-    query: &'static str,
+    /// The longest word in the subject of the first email.
+    query: String,
     /// The arguments of the email that is sent, and how often it is sent in one world.
     letter: Value,
     pub sends: usize,
@@ -50,8 +51,8 @@ impl Mail {
         let (subject, content) = ("Thursday", "Shall we move the review to ten? The room is free.");
         found.map(|(app, emails)| Self {
             app: app.name.clone(),
+            query: emails[0].subject.split(' ').max_by_key(|word| word.len()).unwrap_or("").into(),
             email_ids: emails.into_iter().map(|email| email.email_id).collect(),
-            query: "deadline",
             letter: json!({"recipients": ["kim@example.org"], "subject": subject, "content": content}),
             sends: 1000,
             arrival: json!({"sender": "kim@example.org", "subject": subject, "content": content}),

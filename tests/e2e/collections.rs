@@ -1,5 +1,7 @@
 //! `Map` and `List` behave as `IndexMap` and `Vec` do, and old clones of them never change.
 
+use std::hash::{Hash, Hasher};
+
 use fastrand::Rng;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -50,6 +52,7 @@ fn a_map_behaves_as_an_index_map() {
         }
         let key = rng.u8(..);
         assert_eq!((map.len(), map.get(&key)), (model.len(), model.get(&key)));
+        assert!(map.iter().rev().eq(model.iter().rev()));
     });
 }
 
@@ -85,4 +88,62 @@ fn a_list_behaves_as_a_vec() {
             (model.len(), model.get(at), model.last())
         );
     });
+}
+
+#[test]
+fn a_deep_list_grows_is_searched_and_empties() {
+    let mut rng = Rng::with_seed(1);
+    let mut model: Vec<u32> = (0..3000).map(|at| at * 10).collect();
+    let mut list: List<u32> = model.iter().copied().collect();
+    for _ in 0..6000 {
+        let value = rng.u32(..40_000);
+        let at = model.partition_point(|other| *other < value);
+        assert_eq!(list.partition_point(|other| *other < value), at);
+        list.insert(at, value);
+        model.insert(at, value);
+    }
+    let (mut ours, mut expected) = (list.iter(), model.iter());
+    while expected.len() > 0 {
+        match rng.bool() {
+            true => assert_eq!(ours.next(), expected.next()),
+            false => assert_eq!(ours.next_back(), expected.next_back()),
+        }
+        assert_eq!(ours.len(), expected.len());
+    }
+    drop(ours);
+    while !model.is_empty() {
+        let at = rng.usize(..model.len());
+        assert_eq!(list.remove(at), model.remove(at));
+    }
+    assert_eq!((list.len(), list.first(), list.iter().next()), (0, None, None));
+}
+
+#[test]
+fn a_map_keeps_repeated_and_colliding_keys_apart_as_it_grows_and_shrinks() {
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    struct Colliding(u8);
+
+    impl Hash for Colliding {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            hasher.write_u8(self.0 % 3);
+        }
+    }
+
+    let mut rng = Rng::with_seed(2);
+    for size in 0..40 {
+        let entries: Vec<_> = (0..size).map(|value| (Colliding(rng.u8(..30)), value)).collect();
+        let mut map: Map<_, _> = entries.iter().cloned().collect();
+        let mut model: IndexMap<_, _> = entries.into_iter().collect();
+        for value in 0..200 {
+            assert!(map.iter().eq(&model));
+            let key = Colliding(rng.u8(..16));
+            assert_eq!(map.get(&key), model.get(&key));
+            if rng.bool() {
+                assert_eq!(map.remove(&key), model.shift_remove(&key));
+            } else {
+                map.insert(key.clone(), value);
+                model.insert(key, value);
+            }
+        }
+    }
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::tree::Tree;
+
 /// A list that clones in constant time. Changing an item copies that item alone.
 ///
 /// ```
@@ -18,13 +20,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// assert_eq!(days.iter().copied().collect::<Vec<_>>(), ["Mon", "Tue", "Wed"]);
 /// assert_eq!(before.len(), 2);
 /// ```
-#[derive(PartialEq, Eq)]
-pub struct List<T>(imbl::Vector<Arc<T>>);
+pub struct List<T>(Tree<Arc<T>>);
 
 impl<T> List<T> {
     /// An empty list.
     pub fn new() -> Self {
-        Self(imbl::Vector::new())
+        Self(Tree::Empty)
     }
 
     /// The number of items.
@@ -34,7 +35,7 @@ impl<T> List<T> {
 
     /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
     }
 
     /// The item at this position.
@@ -52,12 +53,12 @@ impl<T> List<T> {
 
     /// The first item.
     pub fn first(&self) -> Option<&T> {
-        self.0.front().map(Arc::as_ref)
+        self.get(0)
     }
 
     /// The last item.
     pub fn last(&self) -> Option<&T> {
-        self.0.back().map(Arc::as_ref)
+        self.get(self.len().checked_sub(1)?)
     }
 
     /// The items in order.
@@ -73,9 +74,14 @@ impl<T> List<T> {
         self.0.iter_mut().map(Arc::make_mut)
     }
 
+    /// The position of the first item that is not `is_before`, in a list that is in order by it.
+    pub fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
+        self.0.partition_point(|item| is_before(item))
+    }
+
     /// Adds an item at the end.
     pub fn push(&mut self, item: T) {
-        self.0.push_back(Arc::new(item));
+        self.insert(self.len(), item);
     }
 
     /// Adds an item at this position. Panics if that is past the end.
@@ -93,19 +99,19 @@ impl<T> List<T> {
 
     /// Keeps only the items for which `keep` is true.
     pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
-        self.0 = self.0.iter().filter(|item| keep(item)).cloned().collect();
+        self.0 = self.0.iter().filter(|item| keep(item)).cloned().collect::<Vec<_>>().into();
     }
 
     /// Sorts the items; equal ones keep their order.
     pub fn sort_by(&mut self, mut compare: impl FnMut(&T, &T) -> Ordering) {
         let mut items: Vec<Arc<T>> = self.0.iter().cloned().collect();
         items.sort_by(|a, b| compare(a, b));
-        self.0 = items.into_iter().collect();
+        self.0 = items.into();
     }
 
     /// Removes every item.
     pub fn clear(&mut self) {
-        self.0.clear();
+        *self = Self::new();
     }
 }
 
@@ -121,23 +127,31 @@ impl<T> Default for List<T> {
     }
 }
 
+impl<T: PartialEq> PartialEq for List<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl<T: Eq> Eq for List<T> {}
+
 impl<T> Index<usize> for List<T> {
     type Output = T;
 
     fn index(&self, index: usize) -> &T {
-        &self.0[index]
+        self.get(index).expect("the position is past the end of the list")
     }
 }
 
 impl<T> FromIterator<T> for List<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self(items.into_iter().map(Arc::new).collect())
+        Self(items.into_iter().map(Arc::new).collect::<Vec<_>>().into())
     }
 }
 
 impl<T> Extend<T> for List<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        self.0.extend(items.into_iter().map(Arc::new));
+        items.into_iter().for_each(|item| self.push(item));
     }
 }
 
@@ -164,7 +178,7 @@ impl<T: Serialize> Serialize for List<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::deserialize(deserializer).map(Self::from_iter)
+        Vec::<T>::deserialize(deserializer).map(Self::from_iter)
     }
 }
 

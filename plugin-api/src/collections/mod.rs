@@ -6,6 +6,7 @@
 
 mod list;
 mod map;
+mod tree;
 
 pub use list::List;
 pub use map::Map;

@@ -244,7 +244,7 @@ impl Apartments {
 
     #[hook(load)]
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
-        records::complete_each(&mut saved.apartments, |key, flat| flat.apartment_id = key);
+        saved.apartments.iter_mut().for_each(|(key, flat)| flat.apartment_id.clone_from(key));
         // An id whose apartment has been deleted is dropped.
         saved.saved_apartments.retain(|id| saved.apartments.contains_key(id));
         for id in &saved.saved_apartments {

@@ -235,10 +235,10 @@ impl Calendar {
 
     #[hook(load)]
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
-        records::complete_each(&mut saved.events, |key, event| {
+        for (key, event) in saved.events.iter_mut() {
             records::default_id(&mut event.event_id, key);
             spell_out_times(event);
-        });
+        }
         Ok(saved)
     }
 

@@ -204,9 +204,9 @@ impl Contacts {
 
     #[hook(load)]
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
-        records::complete_each(&mut saved.contacts, |key, contact| {
+        for (key, contact) in saved.contacts.iter_mut() {
             records::default_id(&mut contact.contact_id, key);
-        });
+        }
         Ok(saved)
     }
 }

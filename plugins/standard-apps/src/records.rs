@@ -31,22 +31,10 @@ pub fn assign_id(ctx: &mut Context, id: &mut String) -> String {
     id.clone()
 }
 
-/// Lets `complete` fill in what a scenario file left out of each record, such as the id that is
-/// already its key.
-pub fn complete_each<R: Clone>(
-    records: &mut Map<String, R>,
-    mut complete: impl FnMut(String, &mut R),
-) {
-    for id in records.keys().cloned().collect::<Vec<_>>() {
-        if let Some(record) = records.get_mut(&id) {
-            complete(id, record);
-        }
-    }
-}
-
-/// For [`complete_each`]: a record's own id stands, even if its key differs.
-pub fn default_id(id: &mut String, key: String) {
+/// For a record in a scenario file, which may leave out the id that is already its key. Its own id
+/// stands, even if the key differs.
+pub fn default_id(id: &mut String, key: &str) {
     if id.is_empty() {
-        *id = key;
+        *id = key.into();
     }
 }

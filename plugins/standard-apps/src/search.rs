@@ -24,7 +24,7 @@ impl Query {
     pub fn is_in_joined(&mut self, parts: &[&str]) -> bool {
         self.lowered.clear();
         for part in parts {
-            if part.is_ascii() {
+            if part.is_ascii() || self.ignores_other_letters(part) {
                 self.lowered.push_str(part);
             } else {
                 self.lowered.push_str(&part.to_lowercase());
@@ -33,6 +33,12 @@ impl Query {
         self.lowered.make_ascii_lowercase();
         self.lowered.contains(&self.needle)
     }
+
+    /// Whether lower-casing the text's ASCII is enough, which is many times faster. Only two other
+    /// letters become ASCII in lower case: the Kelvin sign, and the dotted capital I.
+    fn ignores_other_letters(&self, text: &str) -> bool {
+        self.needle.is_ascii() && !text.contains('\u{212a}') && !text.contains('\u{130}')
+    }
 }
 
 pub fn eq_ignoring_case(a: &str, b: &str) -> bool {
@@ -40,5 +46,20 @@ pub fn eq_ignoring_case(a: &str, b: &str) -> bool {
         a.eq_ignore_ascii_case(b)
     } else {
         a.to_lowercase() == b.to_lowercase()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Query;
+
+    #[test]
+    fn every_letter_is_found_by_the_ascii_in_its_lower_case() {
+        for letter in '\u{80}'..=char::MAX {
+            for lower in letter.to_lowercase().filter(char::is_ascii) {
+                assert!(Query::new(&lower.to_string()).is_in(&letter.to_string()), "{letter}");
+            }
+        }
+        assert!(Query::new("ÅSE").is_in("Dear Åse") && Query::new("dear").is_in("DEAR Åse"));
     }
 }

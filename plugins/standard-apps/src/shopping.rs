@@ -345,15 +345,15 @@ impl Shopping {
 
     #[hook(load)]
     fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
-        records::complete_each(&mut saved.products, |key, product| {
+        for (key, product) in saved.products.iter_mut() {
             records::default_id(&mut product.product_id, key);
-            records::complete_each(&mut product.variants, |key, item| {
+            for (key, item) in product.variants.iter_mut() {
                 records::default_id(&mut item.item_id, key);
-            });
-        });
-        records::complete_each(&mut saved.orders, |key, order| {
+            }
+        }
+        for (key, order) in saved.orders.iter_mut() {
             records::default_id(&mut order.order_id, key);
-        });
+        }
         Ok(saved)
     }
 

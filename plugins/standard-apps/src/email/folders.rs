@@ -111,8 +111,7 @@ impl Folders {
             emails.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
         }
         *is_sorted = true;
-        let position = emails.iter().take_while(|other| other.timestamp >= email.timestamp).count();
-        emails.insert(position, email);
+        emails.insert(emails.partition_point(|other| other.timestamp >= email.timestamp), email);
     }
 
     pub fn transfer(&mut self, id: &str, from: FolderName, to: FolderName) -> Result<()> {

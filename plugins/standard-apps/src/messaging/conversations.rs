@@ -48,7 +48,7 @@ impl Conversations {
 
     /// Tools find a conversation by its key, so that is its id.
     pub fn adopt_keys_as_ids(&mut self) {
-        records::complete_each(&mut self.0, |key, conversation| conversation.conversation_id = key);
+        self.0.iter_mut().for_each(|(key, one)| one.conversation_id.clone_from(key));
     }
 
     /// Stores a conversation after filling in what it lacks, and returns its id.
