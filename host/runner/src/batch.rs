@@ -7,6 +7,7 @@ use std::thread;
 
 use anyhow::Result;
 use soundstage_api::model::Usage;
+use soundstage_episode::Outcome;
 use soundstage_judge::Verdict;
 use soundstage_store::{Planned, Row, Seconds, Store};
 
@@ -142,9 +143,23 @@ fn store_report(
         store.put_world(digest, world.as_bytes())?;
     }
     let name = format!("{}_run_{}_{}", planned.scenario, planned.run, planned.key);
-    let (outcome, effort) = (&report.outcome, &report.outcome.effort);
     Ok(Row {
-        key: planned.key.clone(),
+        judge_tokens: spent.judge_tokens,
+        cost: services.prices.cost(report.outcome.effort.tokens, spent.judge_tokens),
+        seconds: Seconds {
+            model: spent.model_seconds,
+            judge: spent.judge_seconds,
+            simulation: spent.simulation_seconds,
+        },
+        trace: report.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
+        ..row(&planned.key, &report.outcome)
+    })
+}
+
+/// As much of a row as an outcome tells: no cost, time or trace.
+pub fn row(key: &str, outcome: &Outcome) -> Row {
+    let effort = &outcome.effort;
+    Row {
         verdict: outcome.verdict,
         reasons: outcome.reasons.clone(),
         limit: effort.limit.map(|limit| limit.name().into()),
@@ -152,13 +167,6 @@ fn store_report(
         calls: outcome.calls as u64,
         malformed: effort.malformed,
         tokens: effort.tokens,
-        judge_tokens: spent.judge_tokens,
-        cost: services.prices.cost(effort.tokens, spent.judge_tokens),
-        seconds: Seconds {
-            model: spent.model_seconds,
-            judge: spent.judge_seconds,
-            simulation: spent.simulation_seconds,
-        },
-        trace: report.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
-    })
+        ..Row::error(key, "")
+    }
 }

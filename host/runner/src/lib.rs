@@ -5,15 +5,21 @@
 //! inputs without asking anyone twice.
 
 mod batch;
+mod held;
+mod holding;
 mod inputs;
 mod line;
+mod playing;
 mod pool;
 mod program;
+mod scene;
 mod task;
 mod worker;
 
-pub use batch::{Job, Prices, Stop, run_batch};
+pub use batch::{Job, Prices, Stop, row, run_batch};
+pub use held::Held;
 pub use inputs::{Inputs, Services, Spent};
 pub use pool::{Pool, WorkerLimits, crashed, hung};
+pub use scene::{Act, Fault, Offer, Refusal, Scene};
 pub use task::{Finished, Locator, Moment, Report, Task, TraceForm, timeline};
 pub use worker::serve;

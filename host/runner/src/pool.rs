@@ -6,16 +6,18 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use crate::Inputs;
 use crate::task::{Finished, FromWorker, Task, ToWorker};
 
 /// How often a busy worker's time and memory are looked at.
 const WATCH_EVERY: Duration = Duration::from_millis(20);
+/// How long one held episode may keep the others in its worker waiting.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub struct WorkerLimits {
@@ -30,7 +32,7 @@ pub struct Pool {
     /// host need not be `soundstage`.
     command: (PathBuf, Vec<OsString>),
     limits: WorkerLimits,
-    slots: Vec<Slot>,
+    slots: Vec<Arc<Slot>>,
     /// Of episodes and of workers.
     serial: AtomicU64,
 }
@@ -40,82 +42,156 @@ pub struct Pool {
 struct Slot {
     worker: Mutex<Option<Worker>>,
     episodes: AtomicUsize,
+    /// Episodes that were let go. The worker is told with the next message.
+    forgotten: Mutex<Vec<u64>>,
+}
+
+/// Where one attempt at an episode takes place.
+pub(crate) struct Berth {
+    pub id: u64,
+    slot: Arc<Slot>,
+    /// The serial of the worker that has it, once one does.
+    worker: Option<u64>,
+    /// Whether it lets the others in its slot go on without it, if it takes long.
+    steps_aside: bool,
+    /// For how long a worker has computed for it.
+    seconds: f64,
 }
 
 /// Why an attempt at an episode came to nothing.
-enum Lost {
+pub(crate) enum Lost {
     /// The worker died while it computed for another episode.
     Bystander,
     /// It died, or outgrew its memory, while it computed for this one. That may still be another's doing.
     Suspect(String),
     Hung(String),
+    /// A failure of ours, which says nothing about the episode.
+    Ours(String),
+}
+
+fn ours(error: impl Into<anyhow::Error>) -> Lost {
+    Lost::Ours(format!("{:#}", error.into()))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Berth {
+    fn new(id: u64, slot: Arc<Slot>) -> Self {
+        slot.episodes.fetch_add(1, Ordering::Relaxed);
+        Self { id, slot, worker: None, steps_aside: true, seconds: 0.0 }
+    }
+}
+
+impl Drop for Berth {
+    fn drop(&mut self) {
+        self.slot.episodes.fetch_sub(1, Ordering::Relaxed);
+        lock(&self.slot.forgotten).extend(self.worker.map(|_| self.id));
+    }
 }
 
 impl Pool {
     pub fn new(program: PathBuf, args: Vec<OsString>, size: usize, limits: WorkerLimits) -> Self {
-        let slots = (0..size.max(1)).map(|_| Slot::default()).collect();
+        let slots = (0..size.max(1)).map(|_| Arc::default()).collect();
         Self { command: (program, args), limits, slots, serial: AtomicU64::new(0) }
     }
 
     /// Plays an episode to its end. An `Err` is a failure of ours, and says nothing about the episode.
     pub fn play(&self, task: &Task, inputs: &mut Inputs) -> Result<Finished> {
-        let slot = self
-            .slots
-            .iter()
-            .min_by_key(|slot| slot.episodes.load(Ordering::Relaxed))
-            .context("no workers")?;
-        slot.episodes.fetch_add(1, Ordering::Relaxed);
         let finished = loop {
-            match self.attempt(slot, task, inputs) {
-                Ok(Err(Lost::Bystander)) => {}
-                Ok(Err(Lost::Suspect(_))) => break self.attempt(&Slot::default(), task, inputs),
+            match self.attempt(self.berth(), task, inputs) {
+                Err(Lost::Bystander) => {}
+                Err(Lost::Suspect(_)) => break self.attempt(self.own_berth(), task, inputs),
                 other => break other,
             }
         };
-        slot.episodes.fetch_sub(1, Ordering::Relaxed);
-        Ok(finished?.unwrap_or_else(|lost| match lost {
-            Lost::Suspect(how) | Lost::Hung(how) => Finished::broken(task, how),
-            Lost::Bystander => Finished::broken(task, "its worker was lost".into()),
-        }))
+        finished.or_else(|lost| match lost {
+            Lost::Suspect(how) | Lost::Hung(how) => Ok(Finished::broken(task, how)),
+            Lost::Bystander => Ok(Finished::broken(task, "its worker was lost".into())),
+            Lost::Ours(error) => Err(anyhow!(error)),
+        })
     }
 
     fn attempt(
         &self,
-        slot: &Slot,
+        mut berth: Berth,
         task: &Task,
         inputs: &mut Inputs,
-    ) -> Result<Result<Finished, Lost>> {
+    ) -> Result<Finished, Lost> {
         inputs.rewind();
-        let id = self.serial.fetch_add(1, Ordering::Relaxed);
-        let (mut message, mut started_in) = (ToWorker::Start(id, task.clone().into()), None);
+        // Nobody waits on a batch's single steps, and a whole episode may be one of them.
+        berth.steps_aside = false;
+        let mut message = ToWorker::Start(berth.id, task.clone().into());
         loop {
-            let line = serde_json::to_string(&message)? + "\n";
-            let mut place = slot.worker.lock().unwrap_or_else(PoisonError::into_inner);
-            let worker = match (&mut *place, started_in) {
-                (Some(worker), _) if started_in.is_none_or(|serial| serial == worker.serial) => {
-                    worker
-                }
-                (vacant, None) => vacant.insert(self.spawn()?),
-                (_, Some(_)) => return Ok(Err(Lost::Bystander)),
+            let news = self.exchange(&mut berth, &message);
+            inputs.spent.simulation_seconds = berth.seconds;
+            message = match news? {
+                FromWorker::Done(finished) => return Ok(finished),
+                FromWorker::Ask(need) => ToWorker::Answer(berth.id, inputs.supply(need)),
+                FromWorker::Show(..) => return Err(ours(anyhow!("a worker answered out of turn"))),
             };
-            started_in = Some(worker.serial);
-            let began = Instant::now();
-            let news = worker.exchange(&line, self.limits);
-            inputs.spent.simulation_seconds += began.elapsed().as_secs_f64();
-            let news = match news {
-                Ok(news) => news,
-                Err(lost) => {
-                    *place = None;
-                    return Ok(Err(lost));
-                }
-            };
-            drop(place);
-            message =
-                match serde_json::from_str(&news).context("a worker's answer cannot be read")? {
-                    FromWorker::Done(finished) => return Ok(Ok(finished)),
-                    FromWorker::Ask(need) => ToWorker::Answer(id, inputs.supply(need)),
-                };
         }
+    }
+
+    /// In the worker that has the fewest episodes.
+    pub(crate) fn berth(&self) -> Berth {
+        let emptiest = self.slots.iter().min_by_key(|slot| slot.episodes.load(Ordering::Relaxed));
+        Berth::new(self.next_serial(), emptiest.cloned().unwrap_or_default())
+    }
+
+    /// In a worker that ends with it.
+    pub(crate) fn own_berth(&self) -> Berth {
+        Berth::new(self.next_serial(), Arc::default())
+    }
+
+    pub(crate) fn exchange(
+        &self,
+        berth: &mut Berth,
+        message: &ToWorker,
+    ) -> Result<FromWorker, Lost> {
+        let (slot, line) = (berth.slot.clone(), serde_json::to_string(message).map_err(ours)?);
+        let mut place = lock(&slot.worker);
+        let is_its = |worker: &mut Worker| berth.worker.is_none_or(|its| its == worker.serial);
+        let mut worker = match place.take_if(is_its) {
+            Some(worker) => worker,
+            None if berth.worker.is_none() => self.spawn().map_err(ours)?,
+            None => return Err(Lost::Bystander),
+        };
+        berth.worker = Some(worker.serial);
+        let forgotten = std::mem::take(&mut *lock(&slot.forgotten));
+        if !forgotten.is_empty() {
+            worker.send(serde_json::to_string(&ToWorker::Forget(forgotten)).map_err(ours)?);
+        }
+
+        let (began, mut place) = (Instant::now(), Some(place));
+        worker.send(line);
+        let news = loop {
+            if let Some(news) = worker.poll(began, self.limits).transpose() {
+                break news;
+            }
+            let has_company = slot.episodes.load(Ordering::Relaxed) > 1;
+            if berth.steps_aside && has_company && began.elapsed() > PATIENCE {
+                // It keeps this worker. The others find the slot empty, and are played again.
+                place = None;
+            }
+        };
+        berth.seconds += began.elapsed().as_secs_f64();
+        let news = news?;
+        match place {
+            Some(mut place) => *place = Some(worker),
+            None => {
+                let own = Slot { worker: Some(worker).into(), ..Slot::default() };
+                let mut moved = Berth::new(berth.id, own.into());
+                moved.worker = berth.worker;
+                *berth = moved;
+            }
+        }
+        serde_json::from_str(&news).context("a worker's answer cannot be read").map_err(ours)
+    }
+
+    fn next_serial(&self) -> u64 {
+        self.serial.fetch_add(1, Ordering::Relaxed)
     }
 
     fn spawn(&self) -> Result<Worker> {
@@ -128,7 +204,7 @@ impl Pool {
         std::thread::Builder::new().spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         })?;
-        Ok(Worker { child, lines, serial: self.serial.fetch_add(1, Ordering::Relaxed) })
+        Ok(Worker { child, lines, serial: self.next_serial() })
     }
 }
 
@@ -139,32 +215,33 @@ struct Worker {
 }
 
 impl Worker {
-    fn exchange(&mut self, line: &str, limits: WorkerLimits) -> Result<String, Lost> {
-        let began = Instant::now();
+    fn send(&mut self, line: String) {
         // If this fails the worker is dead, which the end of its output will show.
-        let _ = self.child.stdin.as_mut().map(|input| input.write_all(line.as_bytes()));
-        loop {
-            match self.lines.recv_timeout(WATCH_EVERY) {
-                // A worker that is killed may leave half a line.
-                Ok(line) if line.ends_with('}') => return Ok(line),
-                Err(RecvTimeoutError::Timeout) if self.resident_bytes() > limits.memory => {
-                    return Err(Lost::Suspect(format!(
-                        "a pack took more than {} MiB of memory; mend it, or raise --pack-memory",
-                        limits.memory >> 20
-                    )));
-                }
-                Err(RecvTimeoutError::Timeout) if began.elapsed() > limits.time => {
-                    return Err(Lost::Hung(hung(limits.time)));
-                }
-                Err(RecvTimeoutError::Timeout) => {}
-                Ok(_) | Err(RecvTimeoutError::Disconnected) => {
-                    let _ = self.child.kill();
-                    let status = self
-                        .child
-                        .wait()
-                        .map_or_else(|error| error.to_string(), |status| status.to_string());
-                    return Err(Lost::Suspect(crashed(&status)));
-                }
+        let _ = self.child.stdin.as_mut().map(|input| input.write_all((line + "\n").as_bytes()));
+    }
+
+    /// Its answer, if that comes within a moment.
+    fn poll(&mut self, began: Instant, limits: WorkerLimits) -> Result<Option<String>, Lost> {
+        match self.lines.recv_timeout(WATCH_EVERY) {
+            // A worker that is killed may leave half a line.
+            Ok(line) if line.ends_with('}') => Ok(Some(line)),
+            Err(RecvTimeoutError::Timeout) if self.resident_bytes() > limits.memory => {
+                Err(Lost::Suspect(format!(
+                    "a pack took more than {} MiB of memory; mend it, or raise --pack-memory",
+                    limits.memory >> 20
+                )))
+            }
+            Err(RecvTimeoutError::Timeout) if began.elapsed() > limits.time => {
+                Err(Lost::Hung(hung(limits.time)))
+            }
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Ok(_) | Err(RecvTimeoutError::Disconnected) => {
+                let _ = self.child.kill();
+                let status = self
+                    .child
+                    .wait()
+                    .map_or_else(|error| error.to_string(), |status| status.to_string());
+                Err(Lost::Suspect(crashed(&status)))
             }
         }
     }

@@ -1,4 +1,5 @@
-//! What passes between the parent and a worker, as JSON lines. Each line in has one line out.
+//! What passes between the parent and a worker, as JSON lines. Each line in but `Forget` has one line
+//! out.
 
 use std::path::PathBuf;
 
@@ -11,6 +12,8 @@ use soundstage_engine::{Kind, World};
 use soundstage_episode::{Outcome, Settings};
 use soundstage_judge::{Question, call_text, value_text};
 use soundstage_text_judge::{Consultation, Fallback};
+
+use crate::scene::{Act, Scene};
 
 /// One episode to play.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,10 +72,14 @@ pub struct Report {
 
 impl Finished {
     pub(crate) fn broken(task: &Task, how: String) -> Self {
+        Self::Played(Report::broken(task, how).into())
+    }
+}
+
+impl Report {
+    pub(crate) fn broken(task: &Task, how: String) -> Self {
         let outcome = Outcome::broken(&task.name, task.seed.unwrap_or(0), how);
-        Self::Played(
-            Report { outcome, trace: None, world: None, unseen: Vec::new(), timeline: None }.into(),
-        )
+        Self { outcome, trace: None, world: None, unseen: Vec::new(), timeline: None }
     }
 }
 
@@ -125,11 +132,18 @@ pub fn timeline(world: &World) -> Vec<Moment> {
 pub(crate) enum ToWorker {
     Start(u64, Box<Task>),
     Answer(u64, Result<Input, Interrupt>),
+    /// Starts an episode that the parent plays itself.
+    Hold(u64, Box<Task>),
+    Act(u64, Act),
+    /// Episodes that nobody will ask about again.
+    Forget(Vec<u64>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum FromWorker {
     Ask(Need),
+    /// A held episode waits for an act. The first comes with its tools, as JSON.
+    Show(Scene, Option<String>),
     Done(Finished),
 }
 

@@ -21,4 +21,4 @@ pub use manifest::{FORMAT, Manifest, Phase, Planned};
 pub use row::{Row, Seconds};
 pub use run::{Run, is_run_folder};
 pub use shard::{Shard, Shards};
-pub use store::Store;
+pub use store::{InUse, Store};

@@ -1,6 +1,7 @@
 //! Writing a run folder.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -30,6 +31,20 @@ pub struct Store {
 struct Results {
     file: Appender,
     latest: HashMap<String, Row>,
+}
+
+/// The error of a folder that another process is writing.
+#[derive(Debug)]
+pub struct InUse(PathBuf);
+
+impl fmt::Display for InUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "another process is writing the run in {}; wait for it to end, or choose another --out",
+            self.0.display()
+        )
+    }
 }
 
 impl Store {
@@ -181,10 +196,7 @@ fn lock(folder: &Path) -> Result<File> {
         .with_context(cannot_lock)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!(
-            "another process is writing the run in {}; wait for it to end, or choose another --out",
-            folder.display()
-        ),
+        Err(TryLockError::WouldBlock) => bail!(InUse(folder.into())),
         Err(TryLockError::Error(error)) => Err(error).with_context(cannot_lock),
     }
 }

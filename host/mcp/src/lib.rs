@@ -1,0 +1,12 @@
+//! One episode as tools for any MCP client.
+//!
+//! The episode belongs to the process, not to a protocol session: the newest revision of MCP has none,
+//! and a client that reconnects finds the world as it left it.
+
+mod handler;
+mod seat;
+mod transport;
+
+pub use handler::Server;
+pub use seat::OnVerdict;
+pub use transport::PATH;

@@ -1,0 +1,40 @@
+//! Episodes for trainers, over OpenEnv's WebSocket and HTTP routes.
+//!
+//! A session is a slot with at most one episode, which is [held](soundstage_runner::Held) in a worker.
+//! The WebSocket, the HTTP routes and JSON-RPC are three ways to the same sessions.
+
+mod catalogue;
+mod openapi;
+mod routes;
+mod rpc;
+mod session;
+mod slots;
+mod socket;
+mod wire;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use soundstage_runner::{Pool, Report};
+use soundstage_text_judge::Referee;
+
+pub use catalogue::{Catalogue, Listed};
+pub use routes::router;
+
+/// The environment's name, and so the start of its catalogue's routes.
+const NAME: &str = "soundstage";
+const DESCRIPTION: &str = "Simulated worlds of apps, in which an agent is given a task and judged";
+
+/// What is served, and to how many.
+pub struct Environment {
+    pub catalogue: Catalogue,
+    pub pool: Arc<Pool>,
+    pub referee: Referee,
+    pub max_sessions: usize,
+    /// A session that is sent nothing for this long is closed.
+    pub idle_timeout: Duration,
+    pub on_verdict: OnVerdict,
+}
+
+/// Hears of each episode that is played to its end, with a name that no other has. It may block.
+pub type OnVerdict = Box<dyn Fn(&str, &Report) + Send + Sync>;

@@ -1,0 +1,117 @@
+//! From a task to its scenario, and from a finished episode to its report. This runs in a worker.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use serde_json::value::RawValue;
+use soundstage_api::wire::group;
+use soundstage_are::{Document, ToolRenaming};
+use soundstage_driver::{Agent, Played, drive};
+use soundstage_engine::{Catalog, Driver};
+use soundstage_episode::{Build, Episode, Scenario};
+use soundstage_trace::{Recording, SuppliedFiles};
+
+use crate::line::Line;
+use crate::task::{Locator, Report, Task, TraceForm, timeline};
+
+/// Has the task's agent play. `None` if the run was paused.
+pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Report>> {
+    let built = Built::new(task, catalog)?;
+    let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
+    let mut episode =
+        Episode::at_start(built.scenario.clone(), driver, task.settings, line.clone());
+    let played = drive(&mut episode, &task.casting, &built.renaming, catalog, &*line)?;
+    (played.filter(|_| !line.was_paused()))
+        .map(|played| built.report(task, &episode, played, &line))
+        .transpose()
+}
+
+pub struct Built {
+    pub scenario: Arc<Scenario>,
+    files: Arc<SuppliedFiles>,
+    renaming: ToolRenaming,
+    augmentation: Option<Box<RawValue>>,
+}
+
+impl Built {
+    pub fn new(task: &Task, catalog: &dyn Catalog) -> Result<Self> {
+        let (files, noise) =
+            (Arc::new(SuppliedFiles::new(task.files.as_deref())?), task.casting.noise);
+        let build = Build {
+            catalog,
+            files: files.clone(),
+            seed: task.seed,
+            evaluators: task.evaluators.clone(),
+            noise,
+        };
+        let (scenario, renaming, augmentation) = match &task.scenario {
+            Locator::Pack(id) => {
+                let config = task.config.clone().unwrap_or(json!({}));
+                (
+                    Scenario::from_pack(&catalog.component(group::SCENARIO, id)?, &config, &build)?,
+                    ToolRenaming::default(),
+                    None,
+                )
+            }
+            Locator::File(path) => {
+                ensure!(task.config.is_none(), "{}: a scenario file takes no --config", task.name);
+                let mut document = soundstage_are::read_file(path)?;
+                let definition = &mut document.metadata.definition;
+                definition.duration = task.duration.or(definition.duration);
+                let renaming =
+                    noise.map(|_| document.tool_renaming()).transpose()?.unwrap_or_default();
+                let scenario = document.to_scenario(&build).with_context(|| task.name.clone())?;
+                (scenario, renaming, document.augmentation.filter(|_| noise.is_some()))
+            }
+        };
+        Ok(Self { scenario: scenario.into(), files, renaming, augmentation })
+    }
+
+    pub fn report(
+        &self,
+        task: &Task,
+        episode: &Episode,
+        played: Played,
+        line: &Line,
+    ) -> Result<Report> {
+        let (Played { mut outcome, messages }, files) = (played, &*self.files);
+        outcome.warnings.extend(files.warning());
+
+        let agent = soundstage_trace::Agent {
+            name: task.casting.agent.name().into(),
+            model: task.model.clone(),
+            messages,
+        };
+        let answers = line.answers();
+        let recording = Recording {
+            episode,
+            outcome: &outcome,
+            agent,
+            soft: task.soft,
+            answers,
+            files,
+            noise: task.casting.noise,
+        };
+        let (mut world, mut unseen) = (None, Vec::new());
+        let trace = match &task.trace {
+            TraceForm::None => None,
+            TraceForm::Whole => {
+                let mut document;
+                (document, unseen) = recording.whole()?;
+                document.augmentation = self.augmentation.clone();
+                Some(document)
+            }
+            TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
+            TraceForm::Linked(None) => {
+                let text = serde_json::to_string(&Document::of(episode.scenario())?.0)?;
+                let digest = blake3::hash(text.as_bytes()).to_hex()[..32].to_owned();
+                Some(recording.linked(&world.insert((digest, text)).0)?)
+            }
+        };
+        let trace = trace.map(|document| serde_json::to_string(&document)).transpose()?;
+        let timeline =
+            task.timeline.then(|| (episode.world().plan().start, timeline(episode.world())));
+        Ok(Report { outcome, trace, world, unseen, timeline })
+    }
+}
