@@ -108,7 +108,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// Looks for a full pairing, putting no more text to the text judge than that pairing needs.
-    fn settle(&self, pairing: &mut Pairing, text_judge: &dyn TextJudge) -> (Verdict, Vec<String>) {
+    pub fn settle(
+        &self,
+        pairing: &mut Pairing,
+        text_judge: &dyn TextJudge,
+    ) -> (Verdict, Vec<String>) {
         loop {
             let found = search::pair_up(self, false).and_then(|found| match found {
                 Some(certain) => Ok(Some(certain)),
@@ -149,7 +153,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn counts_agree(&self) -> bool {
+    pub fn counts_agree(&self) -> bool {
         let mut wanted = HashMap::<_, usize>::new();
         self.steps
             .iter()
@@ -218,7 +222,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// The value that a placeholder has in the agent's run, once its source is known.
-    fn passed_on(&self, check: &Check, paired: impl Fn(usize) -> Option<usize>) -> Option<Value> {
+    pub fn passed_on(
+        &self,
+        check: &Check,
+        paired: impl Fn(usize) -> Option<usize>,
+    ) -> Option<Value> {
         let (source, reference) = check.source.as_ref()?;
         let result = self.locate(*source, paired)?.0.outcome.as_ref().ok()?;
         Some(reference.pick(result).unwrap_or_default())

@@ -3,6 +3,7 @@
 //! A [`Rubric`] is made once from the oracle's run. Judging is then a pure function of a log, so a
 //! live episode and its trace get the same verdict, and no world is ever changed by it.
 
+mod align;
 mod attempt;
 mod compare;
 mod diagnose;
@@ -15,6 +16,7 @@ mod show;
 
 use soundstage_engine::{EventIx, Json, Log};
 
+pub use align::{Argument, Fit, Pair};
 pub use compare::{Likeness, compare, rule_for};
 pub use question::{Field, Question, Ruling, TextJudge};
 pub use rubric::{Rubric, failed_events};

@@ -7,7 +7,7 @@ use serde_json::Value;
 use soundstage_api::wire::{Caller, ComponentSpec};
 use soundstage_are::Document;
 use soundstage_engine::{Catalog, Log};
-use soundstage_episode::{Build, Outcome, Scenario, oracle_criterion};
+use soundstage_episode::{Build, Outcome, Scenario, Settings, oracle_criterion};
 use soundstage_judge::{Criterion, Verdict};
 use soundstage_text_judge::{Answer, Fallback, Referee};
 
@@ -21,6 +21,7 @@ pub struct Trace {
     pub(crate) log: Log,
     /// Absent if ARE wrote the trace.
     pub(crate) run: Option<Run>,
+    files: Arc<SuppliedFiles>,
 }
 
 impl Trace {
@@ -42,19 +43,30 @@ impl Trace {
         all_evaluators.retain(|earlier| !evaluators.contains(earlier));
         all_evaluators.extend_from_slice(evaluators);
 
+        let files = Arc::new(files);
         let scenario = document.to_scenario(&Build {
             catalog,
-            files: Arc::new(files),
+            files: files.clone(),
             seed: None,
             noise: run.as_ref().and_then(|run| run.noise),
             evaluators: all_evaluators,
         })?;
         let log = document.recorded(scenario.world())?;
-        Ok(Self { scenario: Arc::new(scenario), log, run })
+        Ok(Self { scenario: Arc::new(scenario), log, run, files })
     }
 
     pub fn scenario(&self) -> &Arc<Scenario> {
         &self.scenario
+    }
+
+    /// What its world reads files from: the run's own record of them, first.
+    pub fn files(&self) -> &Arc<SuppliedFiles> {
+        &self.files
+    }
+
+    /// The settings of the run, and the seed of its noise.
+    pub fn conditions(&self) -> Option<(Settings, Option<u64>)> {
+        self.run.as_ref().map(|run| (run.settings, run.noise))
     }
 
     /// The calls as they were recorded.
