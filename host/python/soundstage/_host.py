@@ -1,0 +1,88 @@
+"""Packs and rules, and the worlds that have been built with them."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _command, _native
+from .errors import SetupError
+from .tools import Tool, read_tools
+
+if TYPE_CHECKING:
+    from .scenarios import Scenario
+
+Folders: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+DEFAULTS: dict[str, Any] = {
+    "plugins": [],
+    "builtin": True,
+    "files": None,
+    "evaluators": [],
+    "soft": "undecided",
+    "judge": None,
+}
+WORLDS_KEPT = 128
+
+
+def folders(plugins: Folders) -> list[str]:
+    given = [plugins] if isinstance(plugins, str | os.PathLike) else plugins or ()
+    paths = [os.fspath(path) for path in given]
+    for path in paths:
+        if not os.path.exists(path):
+            raise SetupError(f"plugins={path!r}: there is no such folder")
+    return paths
+
+
+class World:
+    """A scenario as built with one seed."""
+
+    def __init__(self, host: Host, scenario: Scenario, seed: int | None) -> None:
+        config = None if scenario.config is None else json.dumps(dict(scenario.config))
+        self.host, self.scenario = host, scenario
+        self.native = host.native.build(scenario.id, config, scenario.file, seed)
+
+    @functools.cached_property
+    def tools(self) -> tuple[Tool, ...]:
+        return _tools(self.native.tools())
+
+
+# A scenario has the same tools with most seeds.
+_tools = functools.lru_cache(maxsize=16)(read_tools)
+
+
+class Host:
+    def __init__(self, options: dict[str, Any], worlds_kept: int | None = WORLDS_KEPT) -> None:
+        options = {**DEFAULTS, **options}
+        self.native = _native.Host(json.dumps(options), _command.PROGRAM, _command.LEADING)
+        for warning in self.native.warnings():
+            warnings.warn(warning, stacklevel=3)
+        libraries = [os.path.abspath(path) for path, is_pack in self.native.plugins() if is_pack]
+        files = options["files"]
+        if files and os.path.isdir(files):
+            files = os.path.abspath(files)
+        #: What gives the same packs and rules in a process that works in another folder.
+        self.options = {**options, "plugins": libraries, "files": files}
+        self.worlds_kept = worlds_kept
+        self.world = functools.lru_cache(maxsize=worlds_kept)(functools.partial(World, self))
+
+    def identity(self) -> tuple[str, tuple[str, ...], int | None]:
+        """The arguments of `reopen`."""
+        return json.dumps(self.options), tuple(self.native.digests()), self.worlds_kept
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reopen, self.identity()
+
+
+@functools.lru_cache(maxsize=8)
+def reopen(saved: str, digests: tuple[str, ...], worlds_kept: int | None) -> Host:
+    """One host serves all that was pickled with the same options and libraries."""
+    options = json.loads(saved)
+    if not all(map(os.path.exists, options["plugins"])):
+        # On another machine, the packs are in its own plugin folders.
+        options["plugins"] = []
+    return Host(options, worlds_kept)

@@ -1,0 +1,112 @@
+"""`evaluate`, with the agent and the episodes on the nodes."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import tempfile
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ray
+
+from .._host import Host
+from ..environment import Environment
+from ..evaluation import Agent, Plan, Progress, Waiter, check_jobs, play
+from ..trajectories import Evaluation, Trajectory
+from .cluster import Parcel, spread, usual_task_count
+
+
+def evaluate(
+    env: Environment,
+    agent: Agent,
+    *,
+    task_indices: Iterable[int] | None = None,
+    num_tasks: int | None = None,
+    seeds: Iterable[int | None] = (None,),
+    jobs: int = 1,
+    out: str | os.PathLike[str] | None = None,
+    progress_callback: Progress | None = None,
+) -> Evaluation:
+    """As `soundstage.evaluate`, with `jobs` episodes in flight for each of the cluster's CPUs.
+
+    Every task gets its own copy of the agent, and may be played twice if a node is lost.
+    """
+    plan = Plan(env, agent, task_indices, num_tasks, seeds, out, progress_callback)
+    planned = plan.trajectories
+    size = max(check_jobs(jobs), math.ceil(len(planned) / usual_task_count()))
+    batches = [planned[at : at + size] for at in range(0, len(planned), size)]
+    kit, player = ray.put(_Kit.of(plan.env)), ray.put(agent)
+
+    for at, ends in spread(_play_batch, [(kit, player, batch, jobs) for batch in batches]):
+        for trajectory, (saved, played) in zip(batches[at], ends, strict=True):
+            vars(trajectory).update(played)
+            if saved:
+                start = plan.env._start(trajectory.scenario, trajectory.task_index, trajectory.seed)
+                trajectory.states = start._origin.resume(saved, all=True)
+            plan.count()
+    return plan.conclude()
+
+
+@dataclass(frozen=True, eq=False)
+class _Kit:
+    """An environment without its scenarios, and the files from which its host is made."""
+
+    name: bytes
+    fields: dict[str, Any]
+    kind: type[Environment]
+    options: dict[str, Any]
+    parcel: Parcel
+
+    @classmethod
+    def of(cls, env: Environment) -> _Kit:
+        options, folder = env._host.options, env._host.native.files()
+        libraries = [os.path.relpath(path) for path in options["plugins"]]
+        files = folder and os.path.relpath(folder)
+        return cls(
+            os.urandom(16),
+            {**vars(env), "_host": None, "scenarios": ()},
+            type(env),
+            {**options, "plugins": libraries, "files": files},
+            Parcel.of([*libraries, *([files] if files else [])]),
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Kit) and self.name == other.name
+
+
+@functools.lru_cache(maxsize=1)
+def _unpack(kit: _Kit) -> tuple[Environment, tempfile.TemporaryDirectory[str]]:
+    """Once for each process. The files last as long as what is returned."""
+    scratch = tempfile.TemporaryDirectory(prefix="soundstage-")
+    folder, options = kit.parcel.unpack(Path(scratch.name)), kit.options
+    # With no folder named, the node's own packs would be loaded.
+    libraries = [str(folder / path) for path in options["plugins"] or ["none"]]
+    files = options["files"] and str(folder / options["files"])
+    env = kit.kind.__new__(kit.kind)
+    vars(env).update(kit.fields, _host=Host({**options, "plugins": libraries, "files": files}))
+    return env, scratch
+
+
+def _play_batch(
+    kit: _Kit, agent: Agent, batch: list[Trajectory], jobs: int
+) -> list[tuple[str | None, dict[str, Any]]]:
+    """Of each episode's states, only the last goes home, as its actions."""
+    env, _ = _unpack(kit)
+    with Waiter() as waiter, ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(lambda trajectory: play(env, agent, trajectory, waiter), batch))
+    returned = ("rewards", "metadata", "failure", "traceback")
+    return [
+        (
+            trajectory.states[-1]._episode.save() if trajectory.states else None,
+            {name: getattr(trajectory, name) for name in returned},
+        )
+        for trajectory in batch
+    ]

@@ -1,0 +1,82 @@
+"""Scenarios, and the ways to name them."""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+from . import _native
+from ._host import Folders, Host, folders
+from .errors import SetupError
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """`Scenario(id, config)` is a pack's scenario with a config. `load` gives any other."""
+
+    id: str
+    config: Mapping[str, Any] | None = field(default=None, hash=False)
+    tags: tuple[str, ...] = field(default=(), compare=False)
+    capability: str | None = field(default=None, compare=False)
+    source: str = field(default="", compare=False)
+    file: bytes | None = field(default=None, repr=False)
+    """The contents of a scenario that is a file, as gzip."""
+
+
+Source: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
+"""An id; the path of a file, folder or table; an address on the hub; or a file's parsed JSON."""
+
+Sources: TypeAlias = Source | Iterable[Source]
+
+
+def load(sources: Sources, *, plugins: Folders = None) -> list[Scenario]:
+    """The scenarios that these lead to, in a stable order."""
+    return find(Host({"plugins": folders(plugins)}), listed(sources))
+
+
+def listed(sources: Sources) -> list[Source]:
+    if isinstance(sources, str | os.PathLike | Scenario | Mapping):
+        return [sources]
+    return list(sources)
+
+
+def find(host: Host, sources: list[Source]) -> list[Scenario]:
+    return [scenario for source in sources for scenario in _find(host, source)]
+
+
+def _find(host: Host, source: Source) -> list[Scenario]:
+    if isinstance(source, Scenario):
+        found = [source] if source.file else _find(host, source.id)
+        if source.config is not None and any(scenario.file for scenario in found):
+            raise SetupError(f"`{source.id}` is a scenario file, which takes no config")
+        return [replace(scenario, config=copy.deepcopy(source.config)) for scenario in found]
+    if isinstance(source, Mapping):
+        return [_scenario(_native.describe("a dict", json.dumps(dict(source)).encode()))]
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(
+            f"a scenario is an id, a path, a Scenario or a dict, not {type(source).__name__}"
+        )
+    return [_scenario(found) for found in host.native.find(os.fspath(source))]
+
+
+def _scenario(found: _native.Found) -> Scenario:
+    tags = tuple(found["tags"])
+    return Scenario(found["id"], None, tags, found["capability"], found["source"], found["file"])
+
+
+def with_capability(scenarios: list[Scenario], name: str) -> list[Scenario]:
+    wanted = _native.capability(name)
+    if wanted is None:
+        raise SetupError(f"no capability is called {name!r}; use {', '.join(_native.CAPABILITIES)}")
+    matching = [scenario for scenario in scenarios if scenario.capability == wanted]
+    if not matching:
+        present = sorted({scenario.capability or "none" for scenario in scenarios})
+        raise SetupError(
+            f"none of the {len(scenarios)} scenarios has the capability {name!r}; "
+            f"they have: {', '.join(present)}"
+        )
+    return matching

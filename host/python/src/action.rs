@@ -1,0 +1,106 @@
+//! An action, copied out of Python so that nothing there can change it later.
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::Arguments;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Action {
+    pub text: String,
+    pub calls: Vec<Call>,
+    pub wait: Option<Wait>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    pub id: Option<String>,
+    pub tool: String,
+    pub arguments: Arguments,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Wait {
+    Seconds(f64),
+    Until(Until),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Until {
+    Notification,
+}
+
+impl Action {
+    /// Takes an `Action`, or what stands for one: a call, a list of calls, or an answer's text. It
+    /// goes by attributes, so another library's classes of the same shape serve too.
+    pub fn read(action: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let py = action.py();
+        if let Ok(answer) = action.cast::<PyString>() {
+            return Ok(Self { text: answer.to_string_lossy().into(), ..Self::default() });
+        } else if let Ok(calls) = action.cast::<pyo3::types::PyList>() {
+            return Ok(Self { calls: Call::read_all(calls)?, ..Self::default() });
+        }
+        let Some(calls) = action.getattr_opt(intern!(py, "tool_calls"))? else {
+            return Ok(Self { calls: vec![Call::read(action)?], ..Self::default() });
+        };
+        let wait = action.getattr_opt(intern!(py, "wait"))?.filter(|wait| !wait.is_none());
+        Ok(Self {
+            text: text_of(action, intern!(py, "text"))?.unwrap_or_default(),
+            calls: if calls.is_none() { Vec::new() } else { Call::read_all(&calls)? },
+            wait: wait.as_ref().map(Wait::read).transpose()?,
+        })
+    }
+}
+
+impl Call {
+    fn read_all(calls: &Bound<'_, PyAny>) -> PyResult<Vec<Self>> {
+        calls.try_iter()?.map(|call| Self::read(&call?)).collect()
+    }
+
+    fn read(call: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let py = call.py();
+        let Some(arguments) = call.getattr_opt(intern!(py, "arguments"))? else {
+            return Err(PyTypeError::new_err(format!(
+                "expected an Action, a ToolCall, a list of ToolCalls or the text of an answer, not {}; \
+                 for a model's message, use Action.from_openai or Action.from_anthropic",
+                call.get_type().name()?
+            )));
+        };
+        Ok(Self {
+            id: text_of(call, intern!(py, "id"))?,
+            tool: text_of(call, intern!(py, "name"))?.unwrap_or_default(),
+            arguments: Arguments::read(&arguments)?,
+        })
+    }
+}
+
+impl Wait {
+    fn read(wait: &Bound<'_, PyAny>) -> PyResult<Self> {
+        match wait.extract::<f64>() {
+            Ok(seconds) if seconds.is_finite() && seconds >= 0.0 => Ok(Self::Seconds(seconds)),
+            _ if wait.eq("notification")? => Ok(Self::Until(Until::Notification)),
+            _ => Err(PyValueError::new_err(format!(
+                "cannot wait for {wait:?}; give a finite number of seconds, 0 or more, or 'notification'"
+            ))),
+        }
+    }
+}
+
+fn text_of(owner: &Bound<'_, PyAny>, field: &Bound<'_, PyString>) -> PyResult<Option<String>> {
+    let Some(value) = owner.getattr_opt(field)? else {
+        return Err(PyTypeError::new_err(format!(
+            "{} has no `{field}`; for a model's message, use Action.from_openai or Action.from_anthropic",
+            owner.get_type().name()?
+        )));
+    };
+    match value.cast::<PyString>() {
+        Ok(text) => Ok(Some(text.to_string_lossy().into())),
+        Err(_) if value.is_none() => Ok(None),
+        Err(_) => Err(PyTypeError::new_err(format!("`{field}` must be a str, not {value:?}"))),
+    }
+}

@@ -1,0 +1,165 @@
+//! A state as Python sees it.
+
+use anyhow::Result;
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+use soundstage_api::wire::Caller;
+use soundstage_are::Document;
+use soundstage_engine::Json;
+use soundstage_episode::Outcome;
+use soundstage_trace::{Agent, Recording};
+
+use crate::action::Action;
+use crate::errors::{EpisodeOverError, raise};
+use crate::saved;
+use crate::state::{State, Step};
+
+#[pyclass(frozen, name = "Episode", module = "soundstage._native")]
+pub struct PyEpisode(pub State);
+
+/// A call's id and tool, whether it succeeded, and its result as JSON or else its error.
+type Called<'a> = (Option<&'a str>, &'a str, bool, &'a str);
+
+fn results(step: &Step) -> Vec<Called<'_>> {
+    let calls = step.action.calls.iter().zip(&step.results).map(|(call, result)| {
+        let text = result.as_ref().map_or_else(String::as_str, Json::text);
+        (call.id.as_deref(), &*call.tool, result.is_ok(), text)
+    });
+    calls.collect()
+}
+
+fn describe(step: &Step) -> Value {
+    let Step { action, undelivered, notifications, .. } = step;
+    json!({
+        "action": action,
+        "results": results(step),
+        "undelivered": undelivered,
+        "notifications": notifications,
+    })
+}
+
+impl PyEpisode {
+    pub fn open(&self) -> PyResult<&State> {
+        match self.0.outcome {
+            None => Ok(&self.0),
+            Some(_) => Err(EpisodeOverError::new_err(
+                "this state is the end of its episode; step an earlier one, or call reset()",
+            )),
+        }
+    }
+
+    /// The outcome and the trace, were the episode to end here: as `error`, if the agent has failed.
+    pub fn record(
+        &self,
+        agent: Agent,
+        failure: Option<&str>,
+        linked: bool,
+    ) -> Result<(Outcome, Document)> {
+        let State { world, judge, .. } = &self.0;
+        let mut episode = self.0.episode.clone();
+        let outcome = match (failure, &self.0.outcome) {
+            (Some(how), _) => self.0.with_effort(episode.abandon(how)),
+            (None, Some(outcome)) => (**outcome).clone(),
+            (None, None) => self.0.with_effort(episode.finish()),
+        };
+        let recording = Recording {
+            episode: &episode,
+            outcome: &outcome,
+            agent,
+            soft: world.rules.soft,
+            answers: judge.referee.used(),
+            files: &world.files,
+            noise: None,
+        };
+        let trace = if linked { recording.linked(world.digest()?)? } else { recording.whole()?.0 };
+        Ok((outcome, trace))
+    }
+
+    /// Lets other threads run only if the work may wait for a judge model. To give up the GIL for a few
+    /// microseconds would cost milliseconds in getting it back.
+    fn work<T: Send>(&self, py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+        if self.0.judge.referee.has_model() { py.detach(work) } else { work() }
+    }
+}
+
+#[pymethods]
+impl PyEpisode {
+    fn step(&self, action: &Bound<'_, PyAny>, max_steps: Option<u64>) -> PyResult<Self> {
+        let (py, state, action) = (action.py(), self.open()?, Action::read(action)?);
+        Ok(Self(self.work(py, || state.step(action, max_steps))))
+    }
+
+    #[getter]
+    fn steps(&self) -> u64 {
+        self.0.steps
+    }
+
+    #[getter]
+    fn time(&self) -> f64 {
+        self.0.episode.world().now()
+    }
+
+    #[getter]
+    fn terminated(&self) -> bool {
+        self.0.terminated
+    }
+
+    #[getter]
+    fn truncated(&self) -> bool {
+        self.0.truncated
+    }
+
+    fn progress(&self, py: Python<'_>) -> Option<f64> {
+        self.work(py, || self.0.progress())
+    }
+
+    fn results(&self) -> Vec<Called<'_>> {
+        results(&self.0.last)
+    }
+
+    /// The last step, or all from the opening on.
+    fn history(&self, all: bool) -> String {
+        let steps = if all { self.0.history() } else { vec![&*self.0.last] };
+        Value::from_iter(steps.into_iter().map(describe)).to_string()
+    }
+
+    fn notifications(&self) -> Option<String> {
+        let notifications = &self.0.last.notifications;
+        (!notifications.is_empty()).then(|| Json::of(notifications).to_string())
+    }
+
+    /// The agent's calls that succeeded and that the judge counts.
+    fn writes(&self) -> String {
+        let world = self.0.episode.world();
+        let (cast, log) = (world.cast(), world.log().iter());
+        let made = log.filter(|entry| entry.caller == Caller::Agent && entry.outcome.is_ok());
+        let writes = made.filter(|entry| cast.tool(entry.target).writes(&entry.full_args(cast)));
+        let shown = writes.map(
+            |entry| json!({"tool": cast.full_name(entry.target), "arguments": entry.args.value()}),
+        );
+        Value::from_iter(shown).to_string()
+    }
+
+    fn app_state(&self, app: &str) -> PyResult<String> {
+        let world = self.0.episode.world();
+        let state = world.cast().app(app).and_then(|app| world.saved_state(app));
+        Ok(state.map_err(raise)?.to_string())
+    }
+
+    fn outcome(&self) -> Option<String> {
+        self.0.outcome.as_ref().map(|outcome| Json::of(outcome).to_string())
+    }
+
+    fn save(&self, py: Python<'_>) -> PyResult<String> {
+        py.detach(|| saved::save(&self.0)).map_err(raise)
+    }
+
+    /// `agent` is a [`soundstage_trace::Agent`].
+    fn trace(&self, py: Python<'_>, agent: &str) -> PyResult<String> {
+        let write = || {
+            let (_, trace) = self.record(serde_json::from_str(agent)?, None, false)?;
+            Ok(serde_json::to_string(&trace)?)
+        };
+        py.detach(write).map_err(raise)
+    }
+}

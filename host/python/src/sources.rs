@@ -1,0 +1,91 @@
+//! From what the user names to scenarios. A file's bytes are kept, so that a state or an environment
+//! can go where the file is not.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+
+use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use pyo3::prelude::*;
+use soundstage_api::wire::group;
+use soundstage_datasets::{Record, is_source};
+use soundstage_registry::{Cache, Registry};
+
+use crate::errors::raise;
+
+/// The fields of Python's `Scenario`.
+#[derive(IntoPyObject)]
+pub struct Found {
+    id: String,
+    tags: Vec<String>,
+    capability: Option<String>,
+    source: String,
+    /// As gzip; absent for a pack's scenario.
+    file: Option<Vec<u8>>,
+}
+
+/// The capability that a tag stands for, in any spelling.
+#[pyfunction]
+pub fn capability(name: &str) -> Option<&'static str> {
+    soundstage_datasets::capability(name)
+}
+
+/// The address of the files that go with a data set.
+#[pyfunction]
+pub fn default_files(source: &str) -> Option<String> {
+    soundstage_datasets::default_files(source)
+}
+
+/// A scenario file that is in memory.
+#[pyfunction]
+pub fn describe(py: Python<'_>, source: String, file: Vec<u8>) -> PyResult<Found> {
+    py.detach(|| of_record(Record { source, capability: None, bytes: Ok(file) })).map_err(raise)
+}
+
+/// An id wins over a file of the same name.
+pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
+    if registry.get(source).is_none() && is_source(source) {
+        return read(source);
+    }
+    let entry = registry.find(group::SCENARIO, source)?;
+    if let (None, Some(path)) = (&entry.provider.pack, &entry.provider.path) {
+        return read(&path.display().to_string());
+    }
+    let tags = entry.info.tags.clone();
+    let (id, capability, source) = (source.into(), tagged(&tags), entry.provider.describe());
+    Ok(vec![Found { id, tags, capability, source, file: None }])
+}
+
+fn read(source: &str) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    soundstage_datasets::read(source, &Cache::downloads(), &mut |record| {
+        found.push(of_record(record));
+        match found.last() {
+            Some(Err(_)) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    })?;
+    found.into_iter().collect()
+}
+
+fn of_record(Record { source, capability, bytes }: Record) -> Result<Found> {
+    let decoded = bytes.and_then(|bytes| Ok((soundstage_are::decode(&bytes)?, bytes)));
+    let (document, bytes) = decoded.with_context(|| source.clone())?;
+    let (id, tags) = (document.id().into(), document.metadata.definition.tags);
+    let capability = capability.or_else(|| tagged(&tags));
+    Ok(Found { id, tags, capability, source, file: Some(packed(bytes)?) })
+}
+
+fn tagged(tags: &[String]) -> Option<String> {
+    tags.iter().find_map(|tag| capability(tag)).map(String::from)
+}
+
+fn packed(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if let [0x1f, 0x8b, ..] = bytes[..] {
+        return Ok(bytes);
+    }
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(&bytes)?;
+    Ok(packer.finish()?)
+}

@@ -1,0 +1,136 @@
+//! A built scenario, from which any number of episodes start.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+use pyo3::prelude::*;
+use soundstage_api::model::ToolSpec;
+use soundstage_api::wire::{Caller, Role};
+use soundstage_are::Document;
+use soundstage_engine::Json;
+use soundstage_episode::{Episode, Scenario};
+use soundstage_judge::Ruling;
+use soundstage_models::ToolNames;
+use soundstage_registry::{Registry, digest};
+use soundstage_trace::SuppliedFiles;
+
+use crate::episode::PyEpisode;
+use crate::host::Rules;
+use crate::judge::Judge;
+use crate::saved;
+use crate::state::State;
+
+pub struct World {
+    pub scenario: Arc<Scenario>,
+    pub files: Arc<SuppliedFiles>,
+    pub rules: Arc<Rules>,
+    /// The version and the build of each pack whose code it runs, by the pack's name.
+    pub packs: BTreeMap<String, String>,
+    tools: OnceLock<Tools>,
+    digest: OnceLock<String>,
+}
+
+/// The agent's tools, under names that every model provider takes.
+struct Tools {
+    specs: Vec<ToolSpec>,
+    /// For each name that had to be changed, the true one.
+    originals: HashMap<String, String>,
+}
+
+impl World {
+    pub fn new(
+        scenario: Scenario,
+        registry: &Registry,
+        files: Arc<SuppliedFiles>,
+        rules: Arc<Rules>,
+    ) -> Self {
+        let (cast, plan) = (scenario.world().cast(), scenario.world().plan());
+        let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
+        let components = (cast.members.iter().map(|app| app.class.id()))
+            .chain(evaluators.map(|evaluator| &*evaluator.id))
+            .chain(scenario.origin.as_ref().map(|_| &*scenario.id));
+        let packs = components.filter_map(|id| {
+            let provider = &registry.get(id)?.provider;
+            let (pack, build) = (provider.pack.as_ref()?, provider.digest());
+            let build = build.get(..12).map_or("built in".into(), |build| format!("build {build}"));
+            Some((pack.name.clone(), format!("{} ({build})", pack.version)))
+        });
+        let (packs, tools, digest) = (packs.collect(), OnceLock::new(), OnceLock::new());
+        Self { scenario: Arc::new(scenario), files, rules, packs, tools, digest }
+    }
+
+    fn tools(&self) -> &Tools {
+        self.tools.get_or_init(|| {
+            let nobody = Arc::new(Ruling::Undecided);
+            let episode = Episode::start(self.scenario.clone(), self.rules.settings, nobody);
+            let specs: Vec<ToolSpec> = episode.tools().into_iter().map(|(_, spec)| spec).collect();
+            let (names, mut originals) = (ToolNames::of(&specs), HashMap::new());
+            let renamed = specs.iter().cloned().map(|mut spec| {
+                let name = names.on_wire(&spec.name);
+                if name != spec.name {
+                    originals.insert(name.clone(), std::mem::replace(&mut spec.name, name));
+                }
+                spec
+            });
+            Tools { specs: renamed.collect(), originals }
+        })
+    }
+
+    pub fn true_name<'a>(&'a self, tool: &'a str) -> &'a str {
+        self.tools().originals.get(tool).map_or(tool, String::as_str)
+    }
+
+    /// The tool that answers the user, and its parameter that takes the text.
+    pub fn way_to_user(&self) -> Option<(String, &str)> {
+        let cast = self.scenario.world().cast();
+        cast.targets().find_map(|target| {
+            let tool = cast.tool(target);
+            let answers = tool.role == Some(Role::EndsTurn) && tool.is_for(Caller::Agent);
+            let (parameter, _) = tool.parameters().filter(|_| answers).find(|(_, schema)| {
+                let types = schema["type"].as_array().into_iter().flatten();
+                types.chain([&schema["type"]]).any(|name| name == "string")
+            })?;
+            Some((cast.full_name(target), parameter))
+        })
+    }
+
+    /// The unplayed world as a scenario file.
+    pub fn text(&self) -> Result<String> {
+        Ok(serde_json::to_string(&Document::of(&self.scenario)?.0)?)
+    }
+
+    /// That of [`Self::text`].
+    pub fn digest(&self) -> Result<&str> {
+        if let Some(known) = self.digest.get() {
+            return Ok(known);
+        }
+        let text = self.text()?;
+        Ok(self.digest.get_or_init(|| digest(text.as_bytes())))
+    }
+}
+
+#[pyclass(frozen, name = "World", module = "soundstage._native")]
+pub struct PyWorld(pub Arc<World>);
+
+#[pymethods]
+impl PyWorld {
+    #[getter]
+    fn seed(&self) -> u64 {
+        self.0.scenario.seed
+    }
+
+    fn tools(&self) -> String {
+        Json::of(&self.0.tools().specs).to_string()
+    }
+
+    fn start(&self) -> PyEpisode {
+        PyEpisode(State::start(self.0.clone(), Judge::new(&self.0.rules.referee, None)))
+    }
+
+    /// The states that [`PyEpisode::save`] leads through: all of them, or only the last.
+    fn resume(&self, py: Python<'_>, saved: &str, all: bool) -> PyResult<Vec<PyEpisode>> {
+        let states = py.detach(|| saved::resume(&self.0, saved, all))?;
+        Ok(states.into_iter().map(PyEpisode).collect())
+    }
+}
