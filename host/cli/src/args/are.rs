@@ -32,13 +32,16 @@ const RENAMED: [(&str, &str); 22] = [
 /// Together they are the address of a data set on the hub.
 const HUB_PARTS: [&str; 4] = ["--hf-dataset", "--hf-revision", "--hf-config", "--hf-split"];
 
+/// The flags that may come before the command, and have a value.
+const GLOBAL_VALUES: [&str; 3] = ["--plugins", "--log-level", "--log_level"];
+
 pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let args: Vec<OsString> = args.into_iter().collect();
-    let command = args
-        .iter()
-        .skip(1)
-        .find(|arg| ["run", "bench", "judge"].iter().any(|command| arg == command));
-    let Some(is_run) = command.map(|command| command == "run") else { return args };
+    let is_run = match command(&args) {
+        Some("run") => true,
+        Some("bench" | "judge") => false,
+        _ => return args,
+    };
 
     let (mut ours, mut hub, mut folder, mut exports) = (Vec::new(), HashMap::new(), None, false);
     let mut words = args.into_iter().peekable();
@@ -94,6 +97,13 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     ours
 }
 
+/// The first word that is neither a flag nor a flag's value.
+fn command(args: &[OsString]) -> Option<&str> {
+    let takes_value = |flag: &OsString| GLOBAL_VALUES.iter().any(|global| flag == global);
+    let is_flag = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    args.windows(2).find(|pair| !takes_value(&pair[0]) && !is_flag(&pair[1]))?[1].to_str()
+}
+
 /// With no config, ARE runs the five capabilities.
 fn hub_addresses(parts: &HashMap<String, String>) -> Vec<String> {
     let [Some(dataset), revision, config, split] = HUB_PARTS.map(|part| parts.get(part)) else {
@@ -131,6 +141,8 @@ mod tests {
                 "bench -l 2 hf://datasets/a/b/mini/validation",
             ),
             ("bench -- -s", "bench -- -s"),
+            ("report a b --out run", "report a b --out run"),
+            ("--plugins run --json bench -d a --out b", "--plugins run --json bench a --out b"),
             ("list --tags a_b -s", "list --tags a_b -s"),
         ];
         for (theirs, ours) in cases {
