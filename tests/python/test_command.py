@@ -2,6 +2,8 @@
 
 import ast
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,12 @@ def test_it_has_the_commands_name_version_and_exit_codes() -> None:
     assert "Usage: soundstage" in command("--help")
     assert "did you mean" in command("run", "inbox_triag", exits=2)
     command("run", "inbox_triage", exits=1)
+
+
+def test_it_has_the_binarys_packs() -> None:
+    binary = Path(os.environ["SOUNDSTAGE_TEST_BUILD"], "soundstage")
+    listed = subprocess.check_output([binary, "list", "all", "--json"])
+    assert json.loads(command("list", "all", "--json")) == json.loads(listed)
 
 
 @pytest.mark.usefixtures("workbench")

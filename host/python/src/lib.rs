@@ -21,8 +21,13 @@ use pyo3::prelude::*;
 use soundstage_api::Pack;
 use soundstage_cli::Embedding;
 
-const BUILT_IN: &[Pack] =
-    &[soundstage_standard_apps::PACK, soundstage_agents::PACK, soundstage_examples::PACK];
+/// Those of the binary, in `host/main.rs`.
+const BUILT_IN: &[Pack] = &[
+    soundstage_standard_apps::PACK,
+    soundstage_agents::PACK,
+    soundstage_examples::PACK,
+    soundstage_society_examples::PACK,
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Runs the `soundstage` command, which starts its workers as `program leading...`.
