@@ -4,6 +4,7 @@ mod acting;
 pub mod are;
 mod listening;
 mod runs;
+mod society;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,12 +16,13 @@ use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::Level;
 use soundstage_episode::Settings;
-use soundstage_registry::digest;
+use soundstage_registry::{digest, plugin_folders_in};
 use soundstage_text_judge::Fallback;
 
 pub use acting::{Acting, Thinking};
 pub use listening::Listening;
 pub use runs::{Bench, Format, Report};
+pub use society::{Society, SocietyRun, SocietyShow};
 
 /// Puts AI agents into simulated worlds, and judges what they do.
 #[derive(Parser)]
@@ -49,6 +51,9 @@ pub struct Global {
     /// ./plugins and your data folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub plugins: Vec<PathBuf>,
+    /// The folder whose `custom` holds packs too [default: $WORKSPACE_PATH, also from ./.env, else .]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
     /// Leave out the standard apps and the examples that are built in
     #[arg(long, global = true)]
     pub no_builtin: bool,
@@ -61,13 +66,27 @@ pub struct Global {
 }
 
 impl Global {
+    /// Empty for the current folder.
+    pub fn workspace(&self) -> PathBuf {
+        const VARIABLE: &str = "WORKSPACE_PATH";
+        let set = || std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let filed = || soundstage_models::variable(VARIABLE).map(PathBuf::from);
+        self.workspace.clone().or_else(set).or_else(filed).unwrap_or_default()
+    }
+
+    pub fn plugin_folders(&self) -> Vec<PathBuf> {
+        plugin_folders_in(&self.workspace(), &self.plugins)
+    }
+
     /// The arguments that start a hidden command in another process, with the same packs.
     pub fn for_child(&self, command: &str) -> Vec<OsString> {
         let plugins = self.plugins.iter().flat_map(|folder| ["--plugins".into(), folder.into()]);
+        let workspace =
+            self.workspace.iter().flat_map(|folder| ["--workspace".into(), folder.into()]);
         let flags = [command, "--log-level=error"]
             .into_iter()
             .chain(self.no_builtin.then_some("--no-builtin"));
-        flags.map(OsString::from).chain(plugins).collect()
+        flags.map(OsString::from).chain(plugins).chain(workspace).collect()
     }
 }
 
@@ -116,6 +135,12 @@ Example:
         after_help = "Example:\n  soundstage bench scenarios/ --provider ollama --model qwen3 --runs 3 --out runs/qwen3"
     )]
     Bench(Box<Bench>),
+    /// Many agents in shared environments
+    #[command(
+        subcommand,
+        after_help = "Example:\n  soundstage society run --config commons.yaml --steps year.yaml"
+    )]
+    Society(Society),
     /// Sum up runs, and compare two
     #[command(
         after_help = "Example:\n  soundstage report runs/before runs/after --format markdown"
@@ -150,13 +175,20 @@ Example:
 impl Command {
     /// Whether it runs pack code itself. `run`, `bench` and `check` leave that to workers of their own.
     pub fn runs_pack_code(&self) -> bool {
-        matches!(self, Self::Show(_) | Self::Play(_) | Self::Judge(_) | Self::Replay(_))
+        matches!(
+            self,
+            Self::Show(_)
+                | Self::Play(_)
+                | Self::Judge(_)
+                | Self::Replay(_)
+                | Self::Society(Society::Run(_))
+        )
     }
 }
 
 #[derive(Args)]
 pub struct List {
-    /// `scenario`, `app`, `agent`, `evaluator`, a pack's own group, or `all`
+    /// `scenario`, `app`, `agent`, `evaluator`, `resident`, a pack's own group, or `all`
     #[arg(default_value = "scenario")]
     pub group: String,
     /// Only those that have all of these tags

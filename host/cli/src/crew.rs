@@ -7,7 +7,7 @@ use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_driver::{Agent, Casting, Experts, Limits, Thinking};
 use soundstage_models::{Client, ModelSpec};
-use soundstage_registry::{Cache, Registry, plugin_folders};
+use soundstage_registry::{Cache, Registry};
 use soundstage_runner::{Locator, Pool, Prices, Services, Task, TraceForm, WorkerLimits};
 
 use crate::args::{self, Acting, Global, Playing};
@@ -120,7 +120,7 @@ impl Acting {
             time: playing.pack_timeout(),
             memory: u64::from(self.pack_memory) << 20,
         };
-        let plugins = [registry.pinned_libraries()?, plugin_folders(&global.plugins)].concat();
+        let plugins = [registry.pinned_libraries()?, global.plugin_folders()].concat();
         let global = Global { plugins, ..global.clone() };
         let (program, args) = this_program(global.for_child("worker"))?;
         Ok(Pool::new(program, args, workers, limits))

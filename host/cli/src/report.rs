@@ -8,6 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use soundstage_api::time;
+use soundstage_api::wire::Criterion;
 use soundstage_episode::{Effort, Outcome};
 use soundstage_judge::{Verdict, seconds};
 use soundstage_runner::{Moment, Report};
@@ -85,7 +86,7 @@ pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
         &outcome.verdict.to_string().to_uppercase(),
         ending.unwrap_or_default(),
     )?;
-    criteria(console, outcome)?;
+    criteria(console, &outcome.criteria)?;
     if let Effort { steps: steps @ 1.., malformed, tokens, .. } = outcome.effort {
         let tokens = tokens.map(|used| {
             format!(", {} tokens in and {} out", used.input_tokens, used.output_tokens)
@@ -99,8 +100,8 @@ pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
     Ok(outcome.verdict.into())
 }
 
-pub fn criteria(console: &mut Console, outcome: &Outcome) -> Result<()> {
-    for criterion in &outcome.criteria {
+pub fn criteria(console: &mut Console, criteria: &[Criterion]) -> Result<()> {
+    for criterion in criteria {
         let mark = match criterion.verdict {
             Verdict::Pass => "  ✓ ",
             Verdict::Undecided => "  ? ",

@@ -10,7 +10,7 @@ use soundstage_are::Document;
 use soundstage_engine::{Catalog, Component};
 use soundstage_episode::{Build, Scenario};
 use soundstage_models::{Client, ModelSpec};
-use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file, plugin_folders};
+use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file};
 use soundstage_runner::Locator;
 use soundstage_text_judge::Referee;
 use soundstage_trace::SuppliedFiles;
@@ -58,7 +58,10 @@ impl Session {
         for folder in &global.plugins {
             ensure!(folder.exists(), "--plugins {}: there is no such folder", folder.display());
         }
-        let folders = plugin_folders(&global.plugins);
+        if let Some(folder) = &global.workspace {
+            ensure!(folder.is_dir(), "--workspace {}: there is no such folder", folder.display());
+        }
+        let folders = global.plugin_folders();
         folders.iter().for_each(|folder| {
             console.log(LogLevel::Debug, &format!("looking in {}", folder.display()))
         });

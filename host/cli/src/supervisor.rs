@@ -10,7 +10,7 @@ use soundstage_episode::Outcome;
 use soundstage_runner::{crashed, hung};
 
 use crate::Exit;
-use crate::args::{Cli, Command, Play};
+use crate::args::{Cli, Command, Play, Society};
 use crate::console::Console;
 use crate::{invocation, report};
 
@@ -71,6 +71,11 @@ pub fn supervise(cli: &Cli) -> Result<Exit> {
             (Broke(hung(play.playing.pack_timeout())), play)
         }
         (Err(broke), Command::Play(play)) => (broke, play),
+        (Err(broke), Command::Society(Society::Run(run))) => {
+            let is_hung = status.code() == Some(HUNG.into());
+            let cause = if is_hung { hung(run.pack_timeout()) } else { broke.0 };
+            return Err(Broke(format!("{cause}; then continue with --resume")).into());
+        }
         (Err(broke), _) => return Err(broke.into()),
     };
     let mut console = Console::open(&cli.global)?;

@@ -21,6 +21,7 @@ mod target;
 mod wire;
 
 pub use client::{Client, Completion};
+pub use dotenv::variable;
 pub use error::{Error, ErrorKind};
 pub use spec::ModelSpec;
 pub use wire::tools::Names as ToolNames;

@@ -15,7 +15,7 @@ pub use are::write_are_outputs;
 pub use compare::Comparison;
 pub use counts::Counts;
 pub use reasons::Reason;
-pub use render::Format;
+pub use render::{Block, Format};
 pub use report::{Group, Report, RunReport};
 pub use statistics::Estimate;
 pub use summary::{Known, Summary};

@@ -96,7 +96,7 @@ fn text_or_file(text: &str) -> Result<String> {
 }
 
 /// A bare word is a string, which spares the shell's quoting.
-fn model_arg(text: &str) -> Result<(String, Value)> {
+pub(super) fn model_arg(text: &str) -> Result<(String, Value)> {
     let (key, value) = text.split_once('=').context("expected KEY=JSON, such as top_p=0.9")?;
     let parsed =
         serde_json::from_str(value).or_else(|error| match value.starts_with(['{', '[', '"']) {

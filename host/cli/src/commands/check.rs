@@ -58,9 +58,7 @@ pub fn check(
     let libraries: Vec<_> =
         libraries.map(|(path, _)| path).filter(|path| is_library(path)).collect();
     if !libraries.is_empty() {
-        let others = soundstage_registry::plugin_folders(&global.plugins)
-            .into_iter()
-            .filter(|folder| folder.exists());
+        let others = global.plugin_folders().into_iter().filter(|folder| folder.exists());
         global.plugins = libraries.into_iter().chain(others).collect();
     }
     let mut session = Session::open(&global, console, built_in, true)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::testing::build_library;
-use soundstage_registry::{is_library, is_scenario_file, plugin_folders, user_folder};
+use soundstage_registry::{is_library, is_scenario_file, user_folder};
 use soundstage_store::write_atomically;
 
 use crate::Exit;
@@ -32,7 +32,7 @@ pub fn install(mut console: Console, global: &Global, args: &Install) -> Result<
 
     let folder = match args.user {
         true => user_folder().context("you have no data folder; name one with --plugins")?,
-        false => plugin_folders(&global.plugins).swap_remove(0),
+        false => global.plugin_folders().swap_remove(0),
     };
     let destination = folder.join(source.file_name().unwrap_or_default());
     match args.link {

@@ -61,7 +61,7 @@ pub fn judge(Session { mut console, registry }: Session, args: &Judge) -> Result
             if !console.json {
                 let verdict = format!("{:<10}", outcome.verdict.to_string().to_uppercase());
                 console.styled(report::style(outcome.verdict), &verdict, trace)?;
-                report::criteria(&mut console, outcome)?;
+                report::criteria(&mut console, &outcome.criteria)?;
             }
             copy.as_ref().map(|copy| copy.add(all.len(), outcome, record)).transpose()?;
             all.push(judged);

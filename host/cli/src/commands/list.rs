@@ -7,7 +7,7 @@ use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_driver::Agent;
-use soundstage_registry::{Status, plugin_folders};
+use soundstage_registry::Status;
 
 use crate::Exit;
 use crate::args::{Global, List};
@@ -21,7 +21,8 @@ pub fn components(
 ) -> Result<Exit> {
     const SUMMARY_WIDTH: usize = 90;
     let mut groups: BTreeSet<&str> =
-        ["all", group::SCENARIO, group::APP, group::AGENT, group::EVALUATOR].into();
+        ["all", group::SCENARIO, group::APP, group::AGENT, group::EVALUATOR, group::RESIDENT]
+            .into();
     groups.extend(registry.entries().map(|entry| entry.info.group.as_str()));
     let singular = args.group.strip_suffix('s').unwrap_or(&args.group);
     let Some(&group) = groups.get(args.group.as_str()).or(groups.get(singular)) else {
@@ -107,7 +108,7 @@ pub fn packs(Session { mut console, registry }: Session, global: &Global) -> Res
     }
     console.table("", &rows)?;
     let folders: Vec<_> =
-        plugin_folders(&global.plugins).iter().map(|folder| folder.display().to_string()).collect();
+        global.plugin_folders().iter().map(|folder| folder.display().to_string()).collect();
     console.line("")?;
     console.line(format!("Looked in: {}", folders.join(", ")))?;
     Ok(Exit::Done)

@@ -9,6 +9,7 @@ mod replay;
 mod report;
 mod run;
 mod show;
+mod society;
 
 use std::io::{BufReader, stdin};
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use anyhow::Result;
 use soundstage_api::Pack;
 
 use crate::Exit;
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, Society};
 use crate::console::Console;
 use crate::session::Session;
 
@@ -29,6 +30,8 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Show(args) => show::show(session(console)?, &args),
         Command::Run(args) => run::run(session(console)?, &global, &args),
         Command::Bench(args) => bench::bench(session(console)?, &global, &args),
+        Command::Society(Society::Run(args)) => society::run(session(console)?, &args),
+        Command::Society(Society::Show(args)) => society::show(console, &args),
         Command::Report(args) => report::report(console, &args),
         Command::Worker => {
             // Its parent names every folder that it looked in, whether or not it is there.

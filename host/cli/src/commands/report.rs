@@ -10,6 +10,9 @@ use crate::console::Console;
 
 pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
+    if runs.iter().any(|run| run.manifest.kind == soundstage_society_run::KIND) {
+        return super::society::report::report(console, args);
+    }
     let runs = match &args.out {
         Some(folder) => {
             let merged = Shards::of(runs)?.merge_into(folder)?;

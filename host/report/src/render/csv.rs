@@ -1,6 +1,6 @@
 //! One record for each group of episodes, with unrounded figures.
 
-use super::printable;
+use super::{Block, printable};
 use crate::{Report, RunReport, Summary};
 
 /// A column's title, and how to fill it. An unknown figure is an empty cell.
@@ -41,9 +41,21 @@ const FIGURES: &[Column] = &[
 pub(super) fn render(report: &Report) -> String {
     let header =
         LABELS.into_iter().chain(FIGURES.iter().map(|(title, _)| *title)).map(String::from);
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for record in [header.collect()].into_iter().chain(report.runs.iter().flat_map(records)) {
-        writer.write_record(record).expect("records are of one length, and go to memory");
+    write([header.collect()].into_iter().chain(report.runs.iter().flat_map(records)))
+}
+
+pub(super) fn tables(page: &[Block]) -> String {
+    let rows =
+        page.iter().flat_map(|block| if let Block::Table(rows) = block { &rows[..] } else { &[] });
+    let cell =
+        |raw: &String| if raw.parse().is_ok_and(f64::is_finite) { raw.clone() } else { text(raw) };
+    write(rows.map(|row| row.iter().map(cell).collect()))
+}
+
+fn write(records: impl Iterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for record in records {
+        writer.write_record(record).expect("records go to memory");
     }
     String::from_utf8_lossy(&writer.into_inner().expect("memory takes every write")).into_owned()
 }

@@ -5,6 +5,8 @@ mod markdown;
 mod page;
 mod terminal;
 
+pub use page::Block;
+
 use crate::Report;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,13 +18,23 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    /// Whole lines, each with its newline. CSV has only the tables.
+    pub fn render(self, page: &[Block]) -> String {
+        match self {
+            Self::Table => terminal::render(page),
+            Self::Csv => csv::tables(page),
+            Self::Markdown => markdown::render(page),
+        }
+    }
+}
+
 impl Report {
     /// Whole lines, each with its newline.
     pub fn render(&self, format: Format) -> String {
         match format {
-            Format::Table => terminal::render(&page::of(self)),
             Format::Csv => csv::render(self),
-            Format::Markdown => markdown::render(&page::of(self)),
+            _ => format.render(&page::of(self)),
         }
     }
 }

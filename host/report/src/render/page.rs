@@ -5,7 +5,8 @@ use crate::{Comparison, Estimate, Group, Reason, Report, RunReport, Summary};
 const UNKNOWN: &str = "-";
 const MOST_NAMED: usize = 10;
 
-pub(super) enum Block {
+/// A part of a page. Its text is raw.
+pub enum Block {
     Heading(String),
     Lines(Vec<String>),
     /// The first row is the header. The first column is text, and the others are figures.

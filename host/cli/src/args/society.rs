@@ -1,0 +1,116 @@
+//! The flags of `society`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use serde_json::Value;
+use soundstage_models::ModelSpec;
+
+use super::acting::model_arg;
+use super::non_negative;
+
+#[derive(Subcommand)]
+pub enum Society {
+    /// Run a society into a run folder, resume one, or branch from one
+    #[command(after_help = "\
+Examples:
+  soundstage society run --config commons.yaml --steps year.yaml --out runs/commons
+  soundstage society run --out runs/commons --resume
+  soundstage society run --from runs/commons --at 30 --steps quota.yaml --out runs/quota")]
+    Run(Box<SocietyRun>),
+    /// Print a run's outcome so far, or an agent's or an environment's state as JSON
+    #[command(after_help = "Example:\n  soundstage society show runs/commons --agent 7 --history")]
+    Show(SocietyShow),
+}
+
+#[derive(Args)]
+pub struct SocietyRun {
+    /// The environments and the agents, in YAML or JSON
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["from", "resume"])]
+    pub config: Option<PathBuf>,
+    /// What to do to them, in YAML or JSON
+    #[arg(long, value_name = "FILE", required_unless_present = "resume")]
+    pub steps: Option<PathBuf>,
+    /// The run folder [default: a new one under ./runs]
+    #[arg(long, alias = "run-dir", value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Go on from the last checkpoint in --out; --steps may add entries
+    #[arg(long, requires = "out")]
+    pub resume: bool,
+    /// Branch from a checkpoint of this run; --steps says what follows it
+    #[arg(long, value_name = "RUN", conflicts_with = "config")]
+    pub from: Option<PathBuf>,
+    /// The step of that checkpoint [default: the latest]
+    #[arg(long, value_name = "STEP", requires = "from")]
+    pub at: Option<u64>,
+    /// The seed of the agents' order and of all chance [default: the config's, else 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// Keep a checkpoint of every Nth step, beside that at the end of each `run` entry
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub checkpoint_every: Option<u64>,
+    /// Record only statistics and errors
+    #[arg(long, alias = "replay-disable")]
+    pub no_replay: bool,
+    /// How long pack code may run without a pause before it counts as hung
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = non_negative)]
+    pack_timeout: f64,
+
+    /// The model of the agents and the coordinator; rule-based agents need none
+    #[arg(short, long, help_heading = "The model")]
+    model: Option<String>,
+    /// Who serves it: openai, anthropic, ollama, ...
+    #[arg(long, value_name = "NAME", requires = "model", help_heading = "The model")]
+    pub provider: Option<String>,
+    /// The address of its server
+    #[arg(long, value_name = "URL", requires = "model", help_heading = "The model")]
+    endpoint: Option<String>,
+    /// Sent only if given
+    #[arg(long, value_name = "T", requires = "model", value_parser = non_negative, help_heading = "The model")]
+    temperature: Option<f64>,
+    /// Sent only if given: low, medium, high, ...
+    #[arg(long, value_name = "LEVEL", requires = "model", help_heading = "The model")]
+    reasoning_effort: Option<String>,
+    /// Any other field of the request; may be repeated
+    #[arg(long = "model-arg", value_name = "KEY=JSON", requires = "model", value_parser = model_arg, help_heading = "The model")]
+    model_args: Vec<(String, Value)>,
+    /// How many requests are in flight; it never changes the result
+    #[arg(short, long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u16).range(1..=512), help_heading = "The model")]
+    pub jobs: u16,
+}
+
+impl SocietyRun {
+    pub fn pack_timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX)
+    }
+
+    pub fn model_spec(&self) -> Option<ModelSpec> {
+        Some(ModelSpec {
+            model: self.model.clone()?,
+            provider: self.provider.clone(),
+            endpoint: self.endpoint.clone(),
+            temperature: self.temperature,
+            reasoning_effort: self.reasoning_effort.clone(),
+            extra: self.model_args.iter().cloned().collect(),
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct SocietyShow {
+    /// A society's run folder, finished or not
+    pub run: PathBuf,
+    /// This agent's profile and state
+    #[arg(long, value_name = "ID", group = "whose")]
+    pub agent: Option<u64>,
+    /// This environment's state
+    #[arg(long, value_name = "NAME", group = "whose")]
+    pub env: Option<String>,
+    /// As of the checkpoint of this step [default: the latest]
+    #[arg(long, value_name = "STEP", requires = "whose")]
+    pub at: Option<u64>,
+    /// The agent's rows of the replay instead
+    #[arg(long, requires = "agent", conflicts_with_all = ["at", "env"])]
+    pub history: bool,
+}

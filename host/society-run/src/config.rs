@@ -1,0 +1,156 @@
+//! The init config: who lives in a society, and where.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use soundstage_api::wire::{AgentId, Object, group};
+use soundstage_config::{Checker, Node, Place};
+use soundstage_engine::Catalog;
+use soundstage_society::{Environment, Society};
+
+use crate::verdict::{Check, Validation};
+use crate::watch::Watch;
+use crate::{Pulse, population};
+
+/// The largest whole number that every reader of JSON keeps exactly.
+pub(crate) const MAX_ID: u64 = (1 << 53) - 1;
+pub(crate) const MAX_AGENTS: usize = 20_000_000;
+
+pub struct InitConfig {
+    node: Node,
+    /// What the paths in it are relative to.
+    folder: PathBuf,
+    file: File,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct File {
+    #[schemars(length(min = 1))]
+    env_modules: Vec<Module>,
+    #[schemars(length(min = 1))]
+    agents: Vec<Population>,
+    seed: Option<u64>,
+    #[serde(default)]
+    validation: Vec<Check>,
+    #[serde(default)]
+    tolerated_errors: u64,
+    /// AgentSociety's. No code is generated here, so it changes nothing.
+    #[serde(rename = "codegen_router")]
+    _codegen_router: Option<Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Module {
+    module_type: String,
+    name: Option<String>,
+    kwargs: Option<Object>,
+    #[serde(default)]
+    record: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Population {
+    pub agent_type: String,
+    #[schemars(range(max = MAX_ID))]
+    pub agent_id: Option<AgentId>,
+    #[schemars(range(min = 1, max = MAX_AGENTS))]
+    pub count: Option<usize>,
+    pub profiles: Option<PathBuf>,
+    pub kwargs: Option<Object>,
+    #[serde(default)]
+    record: Vec<String>,
+}
+
+/// Checks a value against a type's schema, so that each fault has its line.
+pub(crate) fn read<T: DeserializeOwned + JsonSchema>(node: &Node) -> Result<T> {
+    let value = Checker::new([]).check(node, schemars::schema_for!(T).as_value())?;
+    Ok(serde_json::from_value(value).map_err(|error| node.fault(error.to_string()))?)
+}
+
+/// Where an item of a list was written.
+pub(crate) fn place(node: &Node, list: &str, at: usize) -> Place {
+    let item = node.get(list).and_then(Node::as_list).and_then(|items| items.get(at));
+    item.unwrap_or(node).place.clone()
+}
+
+impl InitConfig {
+    pub fn read(path: &Path) -> Result<Self> {
+        let node = Node::read(path)?;
+        Ok(Self { file: read(&node)?, node, folder: path.with_file_name("") })
+    }
+
+    pub(crate) fn digest(&self) -> String {
+        blake3::hash(self.node.to_value().to_string().as_bytes()).to_hex()[..32].into()
+    }
+
+    pub(crate) fn seed(&self) -> Option<u64> {
+        self.file.seed
+    }
+
+    /// Also returns warnings.
+    pub(crate) fn build(
+        &self,
+        catalog: &dyn Catalog,
+        seed: u64,
+        start: f64,
+        pulse: &Pulse,
+    ) -> Result<(Society, Vec<String>)> {
+        let mut environments = Vec::new();
+        for (at, module) in self.file.env_modules.iter().enumerate() {
+            catalog.app_class(&module.module_type).context(place(&self.node, "env_modules", at))?;
+            environments.push(Environment {
+                name: module.name().into(),
+                class: module.module_type.clone(),
+                settings: module.kwargs.clone().unwrap_or_default(),
+            });
+        }
+        let listed = self.node.get("env_modules").unwrap_or(&self.node);
+        let mut society =
+            Society::new(catalog, seed, start, &environments).context(listed.place.clone())?;
+
+        let mut census = population::Census::new(&self.folder, pulse);
+        for (at, population) in self.file.agents.iter().enumerate() {
+            let place = place(&self.node, "agents", at);
+            let kind = catalog.component(group::RESIDENT, &population.agent_type);
+            census.take(population, kind.context(place.clone())?, place)?;
+        }
+        let warnings = census.settle(&mut society)?;
+        Ok((society, warnings))
+    }
+
+    pub(crate) fn watch(&self, society: &Society) -> Result<Watch> {
+        let mut watch = Watch::default();
+        for (at, module) in self.file.env_modules.iter().enumerate() {
+            (watch.add_environment(society, module.name(), &module.record))
+                .with_context(|| place(&self.node, "env_modules", at))?;
+        }
+        for (at, Population { agent_type, record, .. }) in self.file.agents.iter().enumerate() {
+            (watch.add_agents(society, agent_type, record))
+                .with_context(|| place(&self.node, "agents", at))?;
+        }
+        Ok(watch)
+    }
+
+    pub(crate) fn validation(
+        &self,
+        catalog: &dyn Catalog,
+        society: &Society,
+        watch: &Watch,
+    ) -> Result<Validation> {
+        for (at, check) in self.file.validation.iter().enumerate() {
+            check.vet(catalog, society, watch).context(place(&self.node, "validation", at))?;
+        }
+        let File { validation, tolerated_errors, .. } = &self.file;
+        Ok(Validation { checks: validation.clone(), tolerated_errors: *tolerated_errors })
+    }
+}
+
+impl Module {
+    fn name(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.module_type)
+    }
+}

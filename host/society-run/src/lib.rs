@@ -1,0 +1,31 @@
+//! Runs a society from its files into a run folder, and reads that folder.
+//!
+//! A run is a series of *moves*: one step, one question or one intervention each. Replay files are named
+//! after the move that they end with, and count only once a checkpoint has reached it. So whatever a kill
+//! leaves behind is the run as of its last checkpoint.
+
+mod artifacts;
+mod checkpoint;
+mod chronicle;
+mod config;
+mod files;
+mod model;
+mod opening;
+mod population;
+mod pulse;
+mod replay;
+mod runner;
+mod steps;
+mod table;
+mod verdict;
+mod watch;
+
+pub use chronicle::{AgentHistory, Chronicle, Figure, Statistics, Summary, plots};
+pub use config::InitConfig;
+pub use opening::{Branch, Request};
+pub use pulse::Pulse;
+pub use runner::Runner;
+pub use steps::Steps;
+
+/// The `kind` in a society's manifest.
+pub const KIND: &str = "society";

@@ -1,0 +1,211 @@
+//! The three ways in which a run begins: from a config, from another run, or from where it stopped.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use soundstage_engine::Catalog;
+use soundstage_models::Client;
+use soundstage_society::Society;
+use soundstage_store::{FORMAT, Manifest, Run};
+
+use crate::checkpoint::{Checkpoint, Progress};
+use crate::steps::Entry;
+use crate::verdict::Validation;
+use crate::watch::Watch;
+use crate::{InitConfig, KIND, Pulse, Steps};
+
+/// The tag of an agent that cannot live without a model.
+const NEEDS_MODEL: &str = "model";
+
+/// What a user asked for.
+#[derive(Default)]
+pub struct Request {
+    pub config: Option<InitConfig>,
+    pub steps: Option<Steps>,
+    pub from: Option<Branch>,
+    pub seed: Option<u64>,
+    /// The run folder; by default a new one under `runs`.
+    pub out: Option<PathBuf>,
+    pub resume: bool,
+    pub checkpoint_every: Option<u64>,
+    pub no_replay: bool,
+    /// With how many requests may be in flight.
+    pub model: Option<(Client, usize)>,
+    pub provider: Option<String>,
+    pub pulse: Pulse,
+}
+
+/// A checkpoint of another run: that of a step, or else its latest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Branch {
+    pub run: PathBuf,
+    pub step: Option<u64>,
+}
+
+/// The manifest's `settings`: all that a run needs beside a checkpoint.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    /// A digest.
+    pub config: String,
+    pub seed: u64,
+    pub from: Option<Branch>,
+    pub start: f64,
+    pub steps: Vec<Entry>,
+    pub record: Watch,
+    pub validation: Validation,
+    pub replay: bool,
+    pub checkpoint_every: Option<u64>,
+}
+
+impl Settings {
+    pub fn read(folder: &Path) -> Result<(Self, Manifest)> {
+        let Run { manifest, .. } = Run::open(folder)?;
+        let (kind, folder) = (&manifest.kind, folder.display());
+        ensure!(kind == KIND, "{folder} holds a run of the kind `{kind}`, not a society");
+        let settings = Self::deserialize(&manifest.settings);
+        Ok((settings.with_context(|| format!("the manifest in {folder} is damaged"))?, manifest))
+    }
+}
+
+pub(crate) struct Opening {
+    pub society: Society,
+    pub settings: Settings,
+    pub progress: Progress,
+    pub warnings: Vec<String>,
+}
+
+impl Request {
+    fn steps(&self) -> Result<&Steps> {
+        self.steps.as_ref().context("there is no checkpoint to go on from; give --steps")
+    }
+
+    /// A society that has not taken a step of this run.
+    pub(crate) fn begin(&self, catalog: &dyn Catalog) -> Result<Opening> {
+        let opening = match (&self.from, &self.config) {
+            (Some(branch), _) => self.branch(catalog, branch)?,
+            (None, Some(config)) => self.found(catalog, config)?,
+            (None, None) => bail!("there is no checkpoint to go on from; give --config or --from"),
+        };
+        self.vet(self.steps()?, &opening)?;
+        Ok(opening)
+    }
+
+    fn found(&self, catalog: &dyn Catalog, config: &InitConfig) -> Result<Opening> {
+        let (Steps { start, entries, .. }, seed) =
+            (self.steps()?, self.seed.or(config.seed()).unwrap_or(0));
+        let (society, warnings) = config.build(catalog, seed, *start, &self.pulse)?;
+        let record = config.watch(&society)?;
+        let settings = Settings {
+            config: config.digest(),
+            seed,
+            from: None,
+            start: *start,
+            steps: entries.clone(),
+            validation: config.validation(catalog, &society, &record)?,
+            record,
+            replay: !self.no_replay,
+            checkpoint_every: self.checkpoint_every,
+        };
+        Ok(Opening { society, settings, progress: Progress::default(), warnings })
+    }
+
+    fn branch(&self, catalog: &dyn Catalog, Branch { run, step }: &Branch) -> Result<Opening> {
+        let (parent, _) = Settings::read(run)?;
+        let seed = self.seed.unwrap_or(parent.seed);
+        let (society, progress) = self.restore(catalog, Checkpoint::open(run, *step)?, seed)?;
+        let settings = Settings {
+            seed,
+            from: Some(Branch { run: run.clone(), step: Some(progress.steps) }),
+            steps: self.steps()?.entries.clone(),
+            replay: !self.no_replay,
+            checkpoint_every: self.checkpoint_every,
+            ..parent
+        };
+        let progress = Progress { entry: 0, within: 0, artifacts: Vec::new(), ..progress };
+        Ok(Opening { society, settings, progress, warnings: Vec::new() })
+    }
+
+    /// The society of a run's latest checkpoint.
+    pub(crate) fn take_up(&self, catalog: &dyn Catalog, folder: &Path) -> Result<Opening> {
+        let ((mut settings, manifest), checkpoint) =
+            (Settings::read(folder)?, Checkpoint::open(folder, None)?);
+        let steps = self
+            .steps
+            .clone()
+            .unwrap_or_else(|| Steps::stored(settings.start, settings.steps.clone()));
+        let Progress { entry, within, .. } = checkpoint.progress;
+        let begun = entry + usize::from(within > 0);
+        let changes = [
+            (
+                "config",
+                self.config.as_ref().is_some_and(|config| config.digest() != settings.config),
+            ),
+            ("seed", self.seed.is_some_and(|seed| seed != settings.seed)),
+            ("`start_t`", settings.from.is_none() && steps.start != settings.start),
+            (
+                "entry among the steps that it has begun",
+                steps.entries.get(..begun) != settings.steps.get(..begun),
+            ),
+        ];
+        if let Some((what, _)) = changes.iter().find(|(_, has_changed)| *has_changed) {
+            bail!(
+                "the run in {} has another {what}; undo the change, choose another --out, or branch with --from",
+                folder.display()
+            );
+        }
+        let mut warnings = Vec::new();
+        match (manifest.model, &self.model) {
+            (Some(model), None) => {
+                bail!("the run was begun with the model `{model}`; give --model again")
+            }
+            (before, Some((client, _))) if before.as_deref() != Some(client.model()) => {
+                warnings.push(format!("the run was not begun with the model `{}`", client.model()));
+            }
+            _ => {}
+        }
+        settings.steps.clone_from(&steps.entries);
+        settings.checkpoint_every = self.checkpoint_every.or(settings.checkpoint_every);
+        settings.replay &= !self.no_replay;
+        let (society, progress) = self.restore(catalog, checkpoint, settings.seed)?;
+        let opening = Opening { society, settings, progress, warnings };
+        self.vet(&steps, &opening)?;
+        Ok(opening)
+    }
+
+    fn restore(
+        &self,
+        catalog: &dyn Catalog,
+        checkpoint: Checkpoint,
+        seed: u64,
+    ) -> Result<(Society, Progress)> {
+        let progress = checkpoint.progress.clone();
+        let (mut saved, agents) = checkpoint.contents()?;
+        saved.seed = seed;
+        Ok((Society::restore(catalog, &saved, agents.inspect(|_| self.pulse.beat()))?, progress))
+    }
+
+    fn vet(&self, steps: &Steps, Opening { society, progress, .. }: &Opening) -> Result<()> {
+        let mut kinds =
+            society.agents().map(|(_, kind, _)| &kind.info).filter(|_| self.model.is_none());
+        if let Some(kind) = kinds.find(|kind| kind.tags.iter().any(|tag| tag == NEEDS_MODEL)) {
+            bail!("`{}` needs a model; give --model, with --provider or --endpoint", kind.id);
+        }
+        steps.vet(progress.entry, society, self.model.is_some())
+    }
+
+    pub(crate) fn manifest(&self, Opening { society, settings, .. }: &Opening) -> Result<Manifest> {
+        let kinds: indexmap::IndexSet<_> =
+            society.agents().map(|(_, kind, _)| &*kind.info.id).collect();
+        Ok(Manifest {
+            format: FORMAT,
+            kind: KIND.into(),
+            host: env!("CARGO_PKG_VERSION").into(),
+            agent: Vec::from_iter(kinds).join(", "),
+            model: self.model.as_ref().map(|(client, _)| client.model().into()),
+            provider: self.provider.clone(),
+            settings: serde_json::to_value(settings)?,
+            ..Manifest::default()
+        })
+    }
+}

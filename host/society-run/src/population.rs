@@ -1,0 +1,199 @@
+//! Agents from a config's entries: one each, a count of them, or one for each row of a CSV file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+use soundstage_api::suggest;
+use soundstage_api::wire::{AgentId, Object};
+use soundstage_config::{Place, read_text};
+use soundstage_engine::Component;
+use soundstage_society::Society;
+
+use crate::Pulse;
+use crate::config::{MAX_AGENTS, MAX_ID, Population};
+
+const MAX_CSV_BYTES: u64 = 2 << 30;
+
+pub struct Census<'a> {
+    folder: &'a Path,
+    pulse: &'a Pulse,
+    entries: Vec<Entry>,
+    next_id: AgentId,
+    warnings: BTreeSet<String>,
+}
+
+struct Entry {
+    id: AgentId,
+    kind: Arc<Component>,
+    profile: Arc<RawValue>,
+    place: Place,
+}
+
+impl<'a> Census<'a> {
+    pub fn new(folder: &'a Path, pulse: &'a Pulse) -> Self {
+        Self { folder, pulse, entries: Vec::new(), next_id: 1, warnings: BTreeSet::new() }
+    }
+
+    pub fn take(
+        &mut self,
+        population: &Population,
+        kind: Arc<Component>,
+        place: Place,
+    ) -> Result<()> {
+        let Population { agent_id, count, profiles, kwargs, .. } = population;
+        let shared = kwargs.clone().unwrap_or_default();
+        self.note_near_misses(shared.keys(), &kind);
+        let own_id = id_in(&shared).context(place.clone())?;
+        let fault = match (count, profiles) {
+            (Some(_), Some(_)) => Some("give `count` or `profiles`, not both"),
+            (Some(_), _) | (_, Some(_)) if own_id.is_some() => {
+                Some("many agents cannot share one `id`; give the first as `agent_id`")
+            }
+            _ if agent_id.zip(own_id).is_some_and(|(one, other)| one != other) => {
+                Some("`agent_id` and the id in `kwargs` differ")
+            }
+            _ => None,
+        };
+        fault.map_or(Ok(()), |fault| Err(place.fault(fault)))?;
+
+        let first = agent_id.or(own_id).unwrap_or(self.next_id);
+        if let Some(file) = profiles {
+            return self.take_rows(&self.folder.join(file), first, &kind, &shared);
+        }
+        let profile: Arc<RawValue> = to_raw_value(&shared)?.into();
+        (first..).take(count.unwrap_or(1)).try_for_each(|id| {
+            self.push(Entry {
+                id,
+                kind: kind.clone(),
+                profile: profile.clone(),
+                place: place.clone(),
+            })
+        })
+    }
+
+    fn take_rows(
+        &mut self,
+        path: &Path,
+        first: AgentId,
+        kind: &Arc<Component>,
+        shared: &Object,
+    ) -> Result<()> {
+        let (text, file) =
+            (read_text(path, MAX_CSV_BYTES)?, Place::of(&path.display().to_string()));
+        let heading = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        let commonest = |mark: &u8| heading.bytes().filter(|byte| byte == mark).count();
+        let delimiter = [b'\t', b';', b','].into_iter().max_by_key(commonest).unwrap_or(b',');
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(delimiter).trim(csv::Trim::All).flexible(true).has_headers(false);
+
+        let (mut columns, mut ids) = (Vec::<String>::new(), first..);
+        let before = self.entries.len();
+        for row in reader.from_reader(text.as_bytes()).records() {
+            let row = row.context(file.clone())?;
+            let place = Place { line: row.position().map(|at| at.line() as usize), ..file.clone() };
+            if row.iter().all(str::is_empty) {
+                continue;
+            }
+            if columns.is_empty() {
+                columns = row.iter().map(String::from).collect();
+                let mut seen = BTreeSet::new();
+                if let Some(twice) =
+                    columns.iter().find(|name| !name.is_empty() && !seen.insert(*name))
+                {
+                    bail!(place.fault(format!("two columns are named `{twice}`")));
+                }
+                self.note_near_misses(columns.iter(), kind);
+                continue;
+            }
+            let mut profile = shared.clone();
+            for (at, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+                let column = columns.get(at).filter(|name| !name.is_empty()).ok_or_else(|| {
+                    place.fault(format!("cell {} is in a column that has no name", at + 1))
+                })?;
+                profile.insert(column.clone(), typed(cell, column, kind, delimiter));
+            }
+            let id = id_in(&profile).context(place.clone())?.or(ids.next()).unwrap_or(first);
+            self.push(Entry {
+                id,
+                kind: kind.clone(),
+                profile: to_raw_value(&profile)?.into(),
+                place,
+            })?;
+        }
+        ensure!(self.entries.len() > before, "{file} has no rows below its column names");
+        Ok(())
+    }
+
+    fn push(&mut self, entry: Entry) -> Result<()> {
+        let place = &entry.place;
+        ensure!(
+            self.entries.len() < MAX_AGENTS,
+            "{place}: a society has at most {MAX_AGENTS} agents"
+        );
+        ensure!(entry.id <= MAX_ID, "{place}: an agent's id is at most {MAX_ID}");
+        self.next_id = self.next_id.max(entry.id + 1);
+        self.entries.push(entry);
+        self.pulse.beat();
+        Ok(())
+    }
+
+    /// A profile may hold anything, so a misspelt field would otherwise pass in silence.
+    fn note_near_misses<'k>(
+        &mut self,
+        keys: impl Iterator<Item = &'k String> + Clone,
+        kind: &Component,
+    ) {
+        let Some(fields) = kind.info.config["properties"].as_object() else { return };
+        let unset = || fields.keys().filter(|field| !keys.clone().any(|key| key == *field));
+        for key in keys.clone().filter(|key| !fields.contains_key(*key)) {
+            if let Some(field) = suggest::nearest(key, unset().map(String::as_str)) {
+                self.warnings.insert(format!(
+                    "`{}` has no field `{key}`, so that is only kept in the profile; did you mean `{field}`?",
+                    kind.info.id
+                ));
+            }
+        }
+    }
+
+    /// Adds the agents, and returns the warnings.
+    pub fn settle(mut self, society: &mut Society) -> Result<Vec<String>> {
+        self.entries.sort_by_key(|entry| entry.id);
+        for Entry { id, kind, profile, place } in self.entries {
+            society.add(id, &kind, profile).context(place)?;
+            self.pulse.beat();
+        }
+        Ok(self.warnings.into_iter().collect())
+    }
+}
+
+fn id_in(profile: &Object) -> Result<Option<AgentId>> {
+    let id = profile.get("agent_id").or(profile.get("id"));
+    id.map(|id| {
+        id.as_u64().with_context(|| format!("the id {id} is not a whole number of 0 or more"))
+    })
+    .transpose()
+}
+
+/// A cell is text if its field is; else it is the number, truth value, list or object that it spells.
+fn typed(cell: &str, column: &str, kind: &Component, delimiter: u8) -> Value {
+    let types = &kind.info.config["properties"][column]["type"];
+    let is = |wanted: &str| types == wanted || types[0] == wanted;
+    if is("string") || column == "name" {
+        return cell.into();
+    }
+    let spelling = match cell.to_ascii_lowercase() {
+        word if word == "true" || word == "false" => word,
+        // Spreadsheets write semicolons between cells where the comma is the decimal mark.
+        _ if is("number") && delimiter == b';' => cell.replace(',', "."),
+        _ => cell.into(),
+    };
+    let number = || is("number").then(|| spelling.parse::<f64>().ok().filter(|n| n.is_finite()))?;
+    serde_json::from_str(&spelling)
+        .ok()
+        .or_else(|| number().map(Value::from))
+        .unwrap_or_else(|| cell.into())
+}

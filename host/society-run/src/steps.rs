@@ -1,0 +1,193 @@
+//! The steps file: what is done to a society, in order.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use soundstage_api::suggest;
+use soundstage_api::wire::{AgentId, Object};
+use soundstage_config::{Node, Place};
+use soundstage_society::{Question, ResponseType, Society};
+
+use crate::config::{place, read};
+
+#[derive(Clone)]
+pub struct Steps {
+    pub(crate) start: f64,
+    pub(crate) entries: Vec<Entry>,
+    places: Vec<Place>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct File {
+    start_t: Option<String>,
+    #[schemars(length(min = 1))]
+    steps: Vec<Object>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum Entry {
+    Run(Run),
+    Ask(Ask),
+    Intervene(Intervene),
+    Questionnaire(Questionnaire),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Run {
+    #[schemars(range(min = 1, max = 1e12))]
+    pub num_steps: u64,
+    #[serde(default = "one_second")]
+    #[schemars(range(min = 0.001))]
+    pub tick: f64,
+}
+
+fn one_second() -> f64 {
+    1.0
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Ask {
+    pub question: String,
+    pub target_agent_ids: Option<Vec<AgentId>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Intervene {
+    pub instruction: Option<String>,
+    pub target_agent_ids: Option<Vec<AgentId>>,
+    pub call: Option<String>,
+    pub args: Option<Object>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Questionnaire {
+    pub questionnaire_id: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub target_agent_ids: Option<Vec<AgentId>>,
+    #[schemars(length(min = 1))]
+    pub questions: Vec<Question>,
+}
+
+impl Steps {
+    pub fn read(path: &Path) -> Result<Self> {
+        let node = Node::read(path)?;
+        let File { start_t, steps } = read(&node)?;
+        let when = node.get("start_t").unwrap_or(&node);
+        let start = start_t.as_deref().map(unix_seconds).transpose().context(when.place.clone())?;
+        let items = node.get("steps").and_then(Node::as_list).unwrap_or_default();
+        Ok(Self {
+            start: start.unwrap_or(0.0),
+            entries: items.iter().map(Entry::read).collect::<Result<_>>()?,
+            places: (0..steps.len()).map(|at| place(&node, "steps", at)).collect(),
+        })
+    }
+
+    pub(crate) fn stored(start: f64, entries: Vec<Entry>) -> Self {
+        let places =
+            (1..=entries.len()).map(|at| Place::of(&format!("entry {at} of the run's steps")));
+        Self { start, places: places.collect(), entries }
+    }
+
+    /// Refuses now what would fail later, among the entries from `first` on.
+    pub(crate) fn vet(&self, first: usize, society: &Society, has_model: bool) -> Result<()> {
+        let mut entries = self.entries.iter().zip(&self.places).skip(first);
+        entries.try_for_each(|(entry, place)| entry.vet(society, has_model).context(place.clone()))
+    }
+}
+
+/// A time without an offset is in UTC.
+fn unix_seconds(text: &str) -> Result<f64> {
+    let civil = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let instant = text.parse::<Timestamp>().ok().or_else(civil).with_context(|| {
+        format!("`start_t` must be a date and time such as 2025-01-31T08:00:00, not `{text}`")
+    })?;
+    Ok(instant.as_microsecond() as f64 / 1e6)
+}
+
+impl Entry {
+    fn read(item: &Node) -> Result<Self> {
+        const TYPES: [&str; 4] = ["run", "ask", "intervene", "questionnaire"];
+        let mut fields = item.as_map().cloned().unwrap_or_default();
+        let kind = fields.shift_remove("type");
+        let rest =
+            Node { place: item.place.clone(), content: soundstage_config::Content::Map(fields) };
+        Ok(match kind.as_ref().and_then(Node::as_text) {
+            Some("run") => Self::Run(read(&rest)?),
+            Some("ask") => Self::Ask(read(&rest)?),
+            Some("intervene") => Self::Intervene(read(&rest)?),
+            Some("questionnaire") => Self::Questionnaire(read(&rest)?),
+            Some(other) => {
+                bail!(item.fault(format!("unknown type `{other}`{}", suggest::hint(other, TYPES))))
+            }
+            None => bail!(item.fault(format!("a step needs a `type`: `{}`", TYPES.join("`, `")))),
+        })
+    }
+
+    /// How many moves it takes.
+    pub fn moves(&self) -> u64 {
+        if let Self::Run(run) = self { run.num_steps } else { 1 }
+    }
+
+    fn vet(&self, society: &Society, has_model: bool) -> Result<()> {
+        let targets = match self {
+            Self::Run(_) => &None,
+            Self::Ask(Ask { target_agent_ids, .. }) => {
+                ensure!(
+                    has_model || target_agent_ids.is_some(),
+                    "a question to the whole society needs a model; give --model, or name the agents \
+                     in `target_agent_ids`"
+                );
+                target_agent_ids
+            }
+            Self::Intervene(intervention) => {
+                intervention.vet(society, has_model)?;
+                &intervention.target_agent_ids
+            }
+            Self::Questionnaire(Questionnaire { target_agent_ids, questions, .. }) => {
+                let mut ids = HashSet::new();
+                for Question { id, response_type, choices, .. } in questions {
+                    ensure!(ids.insert(id), "two questions have the id `{id}`");
+                    let is_choice = *response_type == ResponseType::Choice;
+                    ensure!(!is_choice || !choices.is_empty(), "question `{id}` needs `choices`");
+                }
+                target_agent_ids
+            }
+        };
+        ensure!(targets.as_ref().is_none_or(|ids| !ids.is_empty()), "`target_agent_ids` is empty");
+        let mut seen = HashSet::new();
+        targets.iter().flatten().try_for_each(|id| {
+            ensure!(seen.insert(id), "`target_agent_ids` names agent {id} twice");
+            society.position(*id).map(drop)
+        })
+    }
+}
+
+impl Intervene {
+    fn vet(&self, society: &Society, has_model: bool) -> Result<()> {
+        match self {
+            Self { instruction: None, target_agent_ids: None, call: Some(call), args } => {
+                let cast = society.world().cast();
+                let tool = cast.tool(cast.offered(call, |_| true)?);
+                let faults = tool.faults(&args.clone().unwrap_or_default(), |_| false);
+                ensure!(faults.is_empty(), "`{call}`: {}", faults.join("; "));
+            }
+            Self { instruction: Some(_), target_agent_ids, call: None, args: None } => ensure!(
+                has_model || target_agent_ids.is_some(),
+                "an instruction to the whole society needs a model; give --model, or write the \
+                 intervention as `call` and `args`"
+            ),
+            _ => bail!(
+                "give either `instruction`, perhaps with `target_agent_ids`, or `call` and `args`"
+            ),
+        }
+        Ok(())
+    }
+}
