@@ -7,8 +7,9 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use crate::mail::Mail;
 use crate::measure::output;
-use crate::rig::{ROOT, Rig, scratch};
+use crate::rig::{ROOT, scratch};
 
 const REQUIREMENT: &str = "meta-agents-research-environments==1.2.0";
 
@@ -39,12 +40,16 @@ impl Are {
     }
 
     /// The figures of one function of `are_side.py`.
-    pub fn measure(&self, job: &str, rig: &Rig) -> Result<HashMap<String, f64>> {
+    pub fn measure(
+        &self,
+        job: &str,
+        world: &Path,
+        mail: Option<&Mail>,
+    ) -> Result<HashMap<String, f64>> {
         let work = scratch("work")?.join("work.json");
-        fs::write(&work, serde_json::to_vec(&rig.mail)?)?;
+        fs::write(&work, serde_json::to_vec(&mail)?)?;
         let script = Path::new(ROOT).join("benches/speed/are_side.py");
-        let printed =
-            output(self.program("python")?.arg(script).arg(job).args([&rig.file, &work]))?;
+        let printed = output(self.program("python")?.arg(script).arg(job).args([world, &work]))?;
         Ok(serde_json::from_str(printed.lines().last().context("ARE printed nothing")?)?)
     }
 }

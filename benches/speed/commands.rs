@@ -1,9 +1,9 @@
 //! Whole commands: `list` and `bench`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -38,11 +38,6 @@ pub fn list(bench: &mut Bench) -> Result<()> {
 fn build_packs() -> Result<PathBuf> {
     let (sources, folder, root) = (scratch("pack-sources")?, scratch("packs")?, Path::new(ROOT));
     let names: Vec<String> = (0..PACKS).map(|number| format!("pack{number}")).collect();
-    let write = |path: PathBuf, text: String| {
-        // An unchanged file keeps its time, and so cargo builds nothing again.
-        let is_there = fs::read_to_string(&path).is_ok_and(|old| old == text);
-        if is_there { Ok(()) } else { fs::write(path, text) }
-    };
     for name in &names {
         let pack = sources.join(name);
         fs::create_dir_all(pack.join("src"))?;
@@ -63,9 +58,15 @@ fn build_packs() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     output(cargo.args(["build", "--release", "--target-dir=target"]).current_dir(&sources))?;
     for library in names.iter().map(|name| library_name(name)) {
-        fs::copy(sources.join("target/release").join(&library), folder.join(&library))?;
+        write(folder.join(&library), fs::read(sources.join("target/release").join(&library))?)?;
     }
     Ok(folder)
+}
+
+/// An unchanged file keeps its time, and so cargo builds nothing again.
+fn write(path: PathBuf, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    let is_there = fs::read(&path).is_ok_and(|old| old == contents.as_ref());
+    if is_there { Ok(()) } else { fs::write(path, contents) }
 }
 
 pub fn batch(bench: &mut Bench) -> Result<()> {

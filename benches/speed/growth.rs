@@ -42,7 +42,7 @@ pub fn world(bench: &mut Bench) -> Result<()> {
     sheet.compare("The world; ten times it: a cold episode", small, large, TENFOLD);
     let [small, large] = both(&|rig| alone(rig, "episode", 0))?.map(Bytes);
     sheet.compare("The world; ten times it: peak memory", small, large, TENFOLD);
-    if let Some(mail) = &bench.rig.mail {
+    if let Some(mail) = &bench.mail {
         let [small, large] = both(&|rig| fork_seconds(&rig.episode()?, &mail.send()))?.map(Seconds);
         sheet.compare("The world; ten times it: a fork and a write", small, large, THE_SAME);
     }
@@ -85,7 +85,7 @@ fn multiply_records(state: &mut Value) {
 }
 
 pub fn events(bench: &mut Bench) -> Result<()> {
-    if bench.rig.mail.is_none() {
+    if bench.mail.is_none() {
         return Ok(());
     }
     let [fewer, more]: [[f64; 2]; 2] =
@@ -97,10 +97,10 @@ pub fn events(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn log(bench: &mut Bench) -> Result<()> {
-    let Some(mail) = &bench.rig.mail else { return Ok(()) };
+    let Some(mail) = &bench.mail else { return Ok(()) };
     let [fewer, more]: [[f64; 2]; 2] =
-        [alone(&bench.rig, "log", 10_000)?, alone(&bench.rig, "log", 100_000)?];
-    let work = "10,000 writes and their verdict; 100,000";
+        [alone(&bench.rig, "log", 30_000)?, alone(&bench.rig, "log", 300_000)?];
+    let work = "30,000 writes and their verdict; 300,000";
     bench.sheet.compare(&format!("{work}: time"), Seconds(fewer[0]), Seconds(more[0]), TENFOLD);
     bench.sheet.compare(&format!("{work}: memory"), Bytes(fewer[1]), Bytes(more[1]), TENFOLD);
 
@@ -114,7 +114,7 @@ pub fn log(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn forks(bench: &mut Bench) -> Result<()> {
-    if bench.rig.mail.is_some() {
+    if bench.mail.is_some() {
         let added = Bytes(alone(&bench.rig, "forks", 10_000)?);
         let work = "200 MB; 10,000 live forks with ten writes each";
         bench.sheet.compare(work, Bytes(200e6), added, AtMost(1.0));
@@ -142,7 +142,7 @@ pub fn do_alone(rig: &Rig, job: &str, size: usize) -> Result<Value> {
         play(&rig.scenario()?)?;
         return Ok(peak_bytes()?.into());
     }
-    let mail = rig.mail.as_ref().context("the world has no email")?;
+    let mail = &rig.mail()?.context("the world has no email")?;
     let (mut episode, send, before) = (rig.episode()?, mail.send(), resident_bytes()?);
     Ok(match job {
         "chain" => json!([chain_seconds(rig, mail, size)?, peak_bytes()? - before]),

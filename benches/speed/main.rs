@@ -22,6 +22,10 @@ use are::Are;
 use rig::{BINARY, ROOT, Rig, library_name, scratch};
 use sheet::Sheet;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Section = (&'static str, fn(&mut Bench) -> Result<()>);
 
 const SECTIONS: &[Section] = &[
@@ -63,6 +67,7 @@ struct Args {
 
 pub struct Bench {
     rig: Rig,
+    mail: Option<mail::Mail>,
     are: Option<Are>,
     sheet: Sheet,
 }
@@ -78,8 +83,9 @@ fn main() -> Result<()> {
     })?;
     install_packs()?;
     let are = (!args.no_are).then(Are::install).transpose()?;
-    let mut bench = Bench { rig: Rig::new(world)?, are, sheet: Sheet::default() };
-    if bench.rig.mail.is_none() {
+    let rig = Rig::new(world)?;
+    let mut bench = Bench { mail: rig.mail()?, rig, are, sheet: Sheet::default() };
+    if bench.mail.is_none() {
         println!("The world has no email in an inbox, so the work that needs one is left out.");
     }
     for (name, section) in SECTIONS {

@@ -32,8 +32,6 @@ pub struct Rig {
     /// The scenario, uncompressed.
     pub file: PathBuf,
     pub bytes: Vec<u8>,
-    /// Absent if the world has no email in an inbox.
-    pub mail: Option<Mail>,
     /// It has no built-in pack, so every call crosses into a library.
     pub registry: Registry,
 }
@@ -46,8 +44,12 @@ impl Rig {
             retry_rejected: true,
         };
         let registry = Registry::scan(&[scratch("plugins")?], &[], scanner)?;
-        let bytes = fs::read(&file)?;
-        Ok(Self { mail: Mail::find(&soundstage_are::decode(&bytes)?), file, bytes, registry })
+        Ok(Self { bytes: fs::read(&file)?, file, registry })
+    }
+
+    /// Nothing if the world has no email in an inbox.
+    pub fn mail(&self) -> Result<Option<Mail>> {
+        Ok(Mail::find(&soundstage_are::decode(&self.bytes)?))
     }
 
     pub fn builder(&self) -> Build<'_> {

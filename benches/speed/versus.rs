@@ -16,7 +16,9 @@ use crate::sheet::Figure::{Bytes, Seconds};
 impl Bench {
     /// ARE's figures for a job; none without ARE.
     pub fn theirs(&self, job: &str) -> Result<HashMap<String, f64>> {
-        self.are.as_ref().map_or(Ok(HashMap::new()), |are| are.measure(job, &self.rig))
+        self.are
+            .as_ref()
+            .map_or(Ok(HashMap::new()), |are| are.measure(job, &self.rig.file, self.mail.as_ref()))
     }
 }
 
@@ -47,7 +49,7 @@ pub fn episodes(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn fork(bench: &mut Bench) -> Result<()> {
-    let Some(mail) = &bench.rig.mail else { return Ok(()) };
+    let Some(mail) = &bench.mail else { return Ok(()) };
     let theirs = bench.theirs("fork")?.get("fork").copied().map(Seconds);
     let ours = fork_seconds(&bench.rig.episode()?, &mail.send())?;
     bench.sheet.versus("Fork the world, then one write", theirs, Seconds(ours), 10_000.0);
@@ -55,7 +57,7 @@ pub fn fork(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn calls(bench: &mut Bench) -> Result<()> {
-    let Some(mail) = &bench.rig.mail else { return Ok(()) };
+    let Some(mail) = &bench.mail else { return Ok(()) };
     let (theirs, start) = (bench.theirs("calls")?, bench.rig.episode()?);
     let their = |name| theirs.get(name).copied().map(Seconds);
     let in_a_row = |times, actions: &[Action]| {
@@ -81,7 +83,7 @@ pub fn calls(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn chain(bench: &mut Bench) -> Result<()> {
-    let Some(mail) = &bench.rig.mail else { return Ok(()) };
+    let Some(mail) = &bench.mail else { return Ok(()) };
     let theirs = bench.theirs("chain")?.get("chain").copied().map(Seconds);
     let ours = median(|| chain_seconds(&bench.rig, mail, mail.events))?;
     bench.sheet.versus("10,000 chained events", theirs, Seconds(ours), 2000.0);

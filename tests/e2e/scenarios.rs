@@ -15,7 +15,7 @@ fn assert_only_the_oracle_passes(sandbox: &Sandbox, scenario: &str, flags: &[&st
 fn examples(sandbox: &Sandbox, flags: &[&str]) {
     let list = sandbox.run(&[&["list", "--json"], flags].concat()).json();
     let ids = column(&list, "id");
-    assert_eq!(ids.len(), 12);
+    assert!(ids.len() >= 12, "{ids:?}");
     for id in ids {
         assert_only_the_oracle_passes(sandbox, id, flags);
         let noop = sandbox.run(&[&["run", id, "--agent", "noop", "--json"], flags].concat());

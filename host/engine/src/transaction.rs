@@ -80,7 +80,13 @@ impl<'a> Transaction<'a> {
     pub fn create(&self, app: AppIx, source: &AppSource, stream: Stream) -> Result<AppState> {
         let component = &self.apps.cast.members[app].class.component;
         let frame = self.frame(None, app, Caller::Setup, stream);
-        match component.create(&serde_json::to_string(source)?, &lend(&frame))? {
+        // Spelt out, so that megabytes of state are copied once.
+        let config = match (source.snapshot, source.state) {
+            (Some(snapshot), _) => [r#"{"snapshot":"#, snapshot.get(), "}"].concat(),
+            (None, Some(state)) => [r#"{"state":"#, state.get(), "}"].concat(),
+            (None, None) => "{}".into(),
+        };
+        match component.create(&config, &lend(&frame))? {
             Instance::App(app) => {
                 Ok(AppState { instance: Arc::new(app), stream: frame.stream.get() })
             }

@@ -73,7 +73,9 @@ impl Cache {
     /// The copy with this digest, if there is one and it is intact.
     pub(crate) fn find_copy(&self, wanted: &str) -> Option<PathBuf> {
         let path = self.copy_path(wanted);
-        (digest(&fs::read(&path).ok()?) == wanted).then_some(path)
+        let found =
+            blake3::Hasher::new().update_reader(fs::File::open(&path).ok()?).ok()?.finalize();
+        (found.to_hex()[..32] == *wanted).then_some(path)
     }
 
     pub(crate) fn copy(&self, digest: &str, library: &[u8]) -> Result<PathBuf> {

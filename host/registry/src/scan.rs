@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
@@ -88,10 +89,19 @@ impl Scanner {
 
     /// A file's digest and contents. The error is one line: the cause, then the cure.
     pub fn examine(&self, path: &Path) -> Result<(String, Contents)> {
+        // The same bytes mean different things under the two kinds of name.
+        let kind = if is_library(path) { "library" } else { "scenario" };
+        let stamp = stamp(path);
+        if let Some(digest) = stamp.as_ref().and_then(|stamp| self.cache.recall::<String>(stamp))
+            && let Some(Ok(contents)) = self.cache.recall::<Finding>(&format!("{digest}-{kind}"))
+        {
+            return Ok((digest, contents));
+        }
+
         let bytes = read(path)?;
         let digest = digest(&bytes);
-        // The same bytes mean different things under the two kinds of name.
-        let key = format!("{digest}-{}", if is_library(path) { "library" } else { "scenario" });
+        stamp.inspect(|stamp| self.cache.note(stamp, &digest));
+        let key = format!("{digest}-{kind}");
         let finding = match self.cache.recall::<Finding>(&key) {
             Some(known) if known.is_ok() || !self.retry_rejected => known,
             _ => {
@@ -112,6 +122,29 @@ impl Scanner {
             Err(error) => Ok(Err(error.to_string())),
         }
     }
+}
+
+/// Stands for a file as it is now, so that an unchanged one need not be read. A file that has just
+/// been written has none: it could change again within the same tick of the file system's clock.
+fn stamp(path: &Path) -> Option<String> {
+    const SETTLED: Duration = Duration::from_secs(3);
+    let about = fs::metadata(path).ok()?;
+    let (modified, changed) = (about.modified().ok()?, last_change(&about)?);
+    let facts = format!("{:?}", (fs::canonicalize(path).ok()?, about.len(), modified, changed));
+    (changed.elapsed().ok()? > SETTLED).then(|| digest(facts.as_bytes()) + "-stamp")
+}
+
+/// Unlike the time of modification, which copying and unpacking can set, this always moves on.
+#[cfg(unix)]
+fn last_change(about: &fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since)
+}
+
+#[cfg(not(unix))]
+fn last_change(_: &fs::Metadata) -> Option<SystemTime> {
+    None
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {

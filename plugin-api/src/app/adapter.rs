@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::{RResult, RStr};
 use anyhow::Result;
+use serde_json::value::RawValue;
 
 use super::{App, Arguments, Context, Outcome, parse, to_json};
 use crate::abi::{AppBox, HostRef, Instance, RawApp, RawFactory, Reply, Transition};
@@ -26,10 +27,9 @@ impl<A> AppFactory<A> {
 impl<A: App> RawFactory for AppFactory<A> {
     fn create(&self, config: RStr<'_>, host: &HostRef<'_>) -> RResult<Instance, Reply> {
         guard::catch(|| {
-            let source: AppSource = serde_json::from_str(config.as_str())?;
-            let app = match source.snapshot {
-                Some(snapshot) => parse(snapshot.get())?,
-                None => A::load_state(source.state.map(|s| s.get()), &mut Context::new(host))?,
+            let app = match state_and_snapshot(config.as_str())? {
+                (_, Some(snapshot)) => parse(snapshot)?,
+                (state, None) => A::load_state(state, &mut Context::new(host))?,
             };
             Ok(Instance::App(boxed(app)))
         })
@@ -49,6 +49,16 @@ impl<A: App> RawFactory for AppFactory<A> {
             Ok(Reply::ok(to_json(&AppInfo { tools })?))
         })
     }
+}
+
+/// The two fields of an [`AppSource`].
+fn state_and_snapshot(config: &str) -> Result<(Option<&str>, Option<&str>)> {
+    let lone = |start| config.strip_prefix(start)?.strip_suffix('}').filter(|json| *json != "null");
+    if let found @ ((Some(_), _) | (_, Some(_))) = (lone(r#"{"state":"#), lone(r#"{"snapshot":"#)) {
+        return Ok(found);
+    }
+    let AppSource { state, snapshot } = serde_json::from_str(config)?;
+    Ok((state.map(RawValue::get), snapshot.map(RawValue::get)))
 }
 
 struct Adapter<A>(Owned<A>);

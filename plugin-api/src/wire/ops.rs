@@ -26,8 +26,11 @@ macro_rules! ops {
 }
 pub(super) use ops;
 
-/// The config from which an app is made. With neither field, it starts empty.
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// The config from which an app is made: one of these fields, or for an empty app neither.
+///
+/// A state can be megabytes long, so there is one rule beyond JSON's: a writer that puts either field
+/// first puts nothing after it. A reader then need not scan the state to find its end.
+#[derive(Debug, Default, Deserialize)]
 pub struct AppSource<'a> {
     /// Its state as a scenario file holds it.
     #[serde(borrow, default)]

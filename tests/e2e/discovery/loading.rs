@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::Value;
 
 use super::{hostile, listed};
-use crate::support::{Output, Sandbox, assert_mentions};
+use crate::support::{Output, Sandbox, assert_mentions, scenario_file};
 use crate::workbench::write;
 
 #[test]
@@ -83,4 +83,30 @@ fn an_unknown_id_suggests_the_nearest() {
     ] {
         assert_mentions(&sandbox.run(&["run", id]).exits(2).stderr, &[hint]);
     }
+}
+
+#[test]
+fn a_file_that_is_remembered_is_read_again_once_it_changes() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("plugins/task.json", scenario_file("before", "Wait"));
+    let ids = || sandbox.run(&["list", "--no-builtin"]).exits(0).stdout;
+    let is_remembered = || {
+        let notes = fs::read_dir(sandbox.path(".cache/packs")).unwrap();
+        notes.flatten().any(|note| note.file_name().to_string_lossy().contains("-stamp"))
+    };
+    for _ in 0..100 {
+        assert_mentions(&ids(), &["before"]);
+        if is_remembered() {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    }
+    assert_eq!(is_remembered(), cfg!(unix));
+    assert_mentions(&ids(), &["before"]);
+
+    // The same length and time of modification, as `cp -p` or an archive can leave.
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    fs::write(&path, scenario_file("after_", "Wait")).unwrap();
+    fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    assert_mentions(&ids(), &["after_"]);
 }

@@ -1,5 +1,7 @@
 //! Where emails are kept, and in which order.
 
+use std::sync::{Arc, OnceLock};
+
 use soundstage_api::apps::email::Email;
 use soundstage_api::apps::null_as_default;
 use soundstage_api::interfaces::Group;
@@ -62,6 +64,29 @@ struct Folder {
     /// harm, so a snapshot need not hold this.
     #[serde(skip)]
     is_sorted: bool,
+    /// `emails` in order, shared so that of many forks only the first has to sort them.
+    #[serde(skip)]
+    sorted: Arc<OnceLock<List<Email>>>,
+}
+
+impl Folder {
+    fn emails_mut(&mut self) -> &mut List<Email> {
+        if !self.is_sorted {
+            self.sorted = Arc::default();
+        }
+        &mut self.emails
+    }
+
+    fn sort(&mut self) {
+        if !std::mem::replace(&mut self.is_sorted, true) {
+            let sort = || {
+                let mut emails = self.emails.clone();
+                emails.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
+                emails
+            };
+            self.emails = self.sorted.get_or_init(sort).clone();
+        }
+    }
 }
 
 /// A folder as a scenario file holds it.
@@ -94,11 +119,11 @@ impl Folders {
 
     /// The email at this position, marked as read.
     pub fn open(&mut self, folder: FolderName, position: usize) -> Result<&Email> {
-        let emails = &mut self.folder_mut(folder).emails;
-        let is_unread = emails.get(position).is_some_and(|email| !email.is_read);
-        if is_unread && let Some(email) = emails.get_mut(position) {
+        let is_unread = self.emails(folder).get(position).is_some_and(|email| !email.is_read);
+        if is_unread && let Some(email) = self.folder_mut(folder).emails_mut().get_mut(position) {
             email.is_read = true;
         }
+        let emails = self.emails(folder);
         emails.get(position).with_context(|| {
             format!("index {position} is past the {} emails in {}", emails.len(), folder.as_str())
         })
@@ -106,17 +131,15 @@ impl Folders {
 
     /// Puts an email in a folder, newest first and behind any others of the same time.
     pub fn put(&mut self, folder: FolderName, email: Email) {
-        let Folder { emails, is_sorted } = self.folder_mut(folder);
-        if !*is_sorted && !emails.iter().is_sorted_by(|a, b| a.timestamp >= b.timestamp) {
-            emails.sort_by(|a, b| b.timestamp.total_cmp(&a.timestamp));
-        }
-        *is_sorted = true;
+        let folder = self.folder_mut(folder);
+        folder.sort();
+        let emails = folder.emails_mut();
         emails.insert(emails.partition_point(|other| other.timestamp >= email.timestamp), email);
     }
 
     pub fn transfer(&mut self, id: &str, from: FolderName, to: FolderName) -> Result<()> {
         let (position, _) = self.find(from, id)?;
-        let email = self.folder_mut(from).emails.remove(position);
+        let email = self.folder_mut(from).emails_mut().remove(position);
         self.put(to, email);
         Ok(())
     }

@@ -10,10 +10,8 @@ use soundstage_datasets::{Record, capability, is_source};
 use soundstage_registry::{Cache, Registry, digest};
 use soundstage_runner::Locator;
 
+use super::keepers::{Keep, Keepers};
 use crate::args::Bench;
-
-/// Stores a scenario file under its digest, and gives the copy's path.
-pub type Keep<'a> = &'a dyn Fn(&str, &[u8]) -> Result<PathBuf>;
 
 pub struct Item {
     pub id: String,
@@ -32,7 +30,7 @@ pub struct Found {
 
 struct Gatherer<'a> {
     args: &'a Bench,
-    keep: Keep<'a>,
+    keepers: &'a Keepers,
     items: Vec<Item>,
     /// Where each id was first seen.
     firsts: HashMap<String, String>,
@@ -46,8 +44,24 @@ pub fn gather(
     sources: &[String],
     keep: Keep,
 ) -> Result<Vec<Item>> {
+    let (mut items, copies) =
+        Keepers::work(keep, |keepers| find(registry, args, sources, keepers))?;
+    for (item, copy) in copies {
+        if let Ok(found) = &mut items[item].found {
+            found.locator = Locator::File(copy);
+        }
+    }
+    Ok(items)
+}
+
+fn find(
+    registry: &Registry,
+    args: &Bench,
+    sources: &[String],
+    keepers: &Keepers,
+) -> Result<Vec<Item>> {
     let mut gatherer =
-        Gatherer { args, keep, items: Vec::new(), firsts: HashMap::new(), passed_over: 0 };
+        Gatherer { args, keepers, items: Vec::new(), firsts: HashMap::new(), passed_over: 0 };
     for source in sources {
         let entry = match registry.get(source) {
             None if is_source(source) => None,
@@ -109,7 +123,7 @@ impl Gatherer<'_> {
                     return Ok(());
                 }
             };
-        let keep = self.keep;
+        let (keepers, item) = (self.keepers, self.items.len());
         self.offer(document.id(), source, &document.metadata.definition.tags, capability, || {
             let digest = digest(&bytes);
             let is_data = document
@@ -117,8 +131,10 @@ impl Gatherer<'_> {
                 .as_ref()
                 .is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
             let classes = is_data.then(|| document.classes().map(String::from).collect());
+            keepers.hand_over(item, digest.clone(), bytes)?;
             Ok(Found {
-                locator: Locator::File(keep(&digest, &bytes)?),
+                // Known once the file has been kept.
+                locator: Locator::File(PathBuf::new()),
                 digest: Some(digest),
                 classes,
             })

@@ -1,14 +1,15 @@
 //! `bench`
 
 mod gather;
+mod keepers;
 mod plan;
 mod progress;
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde_json::json;
 use soundstage_judge::Verdict;
 use soundstage_runner::{Job, Prices, Stop, run_batch};
@@ -36,12 +37,10 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     let services = args.acting.services(&args.playing, prices)?;
 
     // The folder is made only once there is something to put in it.
-    let opened = OnceCell::new();
-    let store = || -> Result<&Store> {
-        match opened.get() {
-            Some(store) => Ok(store),
-            None => open_store(args).map(|store| opened.get_or_init(|| store)),
-        }
+    let opened = OnceLock::new();
+    let store = || {
+        let store = opened.get_or_init(|| open_store(args)).as_ref();
+        store.map_err(|error| anyhow!("{error:#}"))
     };
     let (manifest, jobs) = planner
         .plan(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;

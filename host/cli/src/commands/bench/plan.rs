@@ -14,7 +14,8 @@ use soundstage_runner::{Job, Task, TraceForm};
 use soundstage_store::{FORMAT, Manifest, Phase, Planned};
 use walkdir::WalkDir;
 
-use super::gather::{Found, Item, Keep, gather};
+use super::gather::{Found, Item, gather};
+use super::keepers::Keep;
 use crate::args::Bench;
 use crate::crew;
 
