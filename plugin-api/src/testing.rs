@@ -22,8 +22,7 @@ use crate::{Seconds, ToolCall};
 /// Builds the pack in a folder with `cargo build` and these arguments, and returns its library.
 #[doc(hidden)]
 pub fn build_library(folder: &Path, args: &[&str]) -> Result<PathBuf> {
-    let manifest = folder.join("Cargo.toml").canonicalize();
-    let manifest = manifest.with_context(|| format!("{} has no Cargo.toml", folder.display()))?;
+    ensure!(folder.join("Cargo.toml").is_file(), "{} has no Cargo.toml", folder.display());
     let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["build", "--lib", "--message-format=json-render-diagnostics"])
         .args(args)
@@ -32,10 +31,15 @@ pub fn build_library(folder: &Path, args: &[&str]) -> Result<PathBuf> {
         .output()
         .context("cannot run cargo; install Rust from https://rustup.rs")?;
     ensure!(output.status.success(), "the pack in {} does not build", folder.display());
+    built_library(folder, &output.stdout)
+}
 
-    let messages = serde_json::Deserializer::from_slice(&output.stdout)
-        .into_iter::<Value>()
-        .map_while(Result::ok);
+/// The library of the pack in a folder, as named by cargo's JSON messages.
+#[doc(hidden)]
+pub fn built_library(folder: &Path, messages: &[u8]) -> Result<PathBuf> {
+    let manifest = folder.join("Cargo.toml").canonicalize()?;
+    let messages =
+        serde_json::Deserializer::from_slice(messages).into_iter::<Value>().map_while(Result::ok);
     let is_ours = |message: &Value| {
         let built =
             message["manifest_path"].as_str().and_then(|path| Path::new(path).canonicalize().ok());
@@ -82,7 +86,12 @@ impl Harness {
 
     /// Plays a scenario's oracle, and judges the run.
     pub fn run_and_validate(&self, scenario: &str) -> Result<Outcome> {
-        self.start(&["run", scenario, "--oracle", "--json"])?.receive()
+        self.command(&["run", scenario, "--oracle"])
+    }
+
+    /// Runs any command with `--json`, such as `society run`, and reads what it prints.
+    pub fn command<T: DeserializeOwned>(&self, args: &[&str]) -> Result<T> {
+        self.start(&[args, &["--json"]].concat())?.receive()
     }
 
     /// Starts an episode in which the test is the agent.
@@ -93,9 +102,9 @@ impl Harness {
         Ok(agent)
     }
 
-    /// Runs `soundstage check` on every scenario of the pack. Any finding is an error, even a warning.
+    /// Runs `soundstage check` on every scenario and module of the pack. Any finding is an error, even a warning.
     pub fn check(&self) -> Result<()> {
-        let reports: Vec<Value> = self.start(&["check", "--json"])?.receive()?;
+        let reports: Vec<Value> = self.command(&["check", &self.library.to_string_lossy()])?;
         let findings: Vec<String> = (reports.iter())
             .flat_map(|report| {
                 report["findings"]

@@ -1,7 +1,8 @@
 //! Proves that a scenario is sound: that it can be passed, that it cannot be passed by accident, and
-//! that it repeats.
+//! that it repeats. [`module`] does the like for a society's agents and environments.
 
 mod graph;
+pub mod module;
 mod mutants;
 mod oracle;
 mod record;

@@ -154,7 +154,7 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
 }
 
 /// The least value that fits a schema.
-fn invent(schema: &Value) -> Value {
+pub fn invent(schema: &Value) -> Value {
     let kind = schema["type"].as_str().or(schema["type"][0].as_str());
     match kind {
         _ if !schema["enum"][0].is_null() => schema["enum"][0].clone(),

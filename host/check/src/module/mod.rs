@@ -1,0 +1,170 @@
+//! Tries an agent or an environment in a small society.
+//!
+//! Pack code may crash or hang at any point, so [`examine`] runs in a process of its own and tells its
+//! [`News`] as it goes. An [`Examination`] gathers what arrives.
+
+mod agent;
+mod environment;
+mod rehearsal;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use soundstage_api::wire::{ComponentInfo, group};
+use soundstage_engine::Catalog;
+
+use crate::Finding;
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub catalog: &'a dyn Catalog,
+    /// A resident or an app.
+    pub info: &'a ComponentInfo,
+    /// The environments that an agent lives in, beside those that it calls by name.
+    pub companions: &'a [String],
+    pub depth: Depth,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Constructs it, and reads what it says of itself.
+    Shape,
+    /// Also calls, steps, saves and restores it.
+    Behaviour,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum News {
+    /// Pack code is about to run for this check.
+    Began(String),
+    Checked(Check),
+    Described(Description),
+    Ended,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    /// What was seen, if all is well.
+    pub outcome: Result<String, Finding>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Description {
+    /// What its `kwargs` may hold.
+    pub settings: String,
+    /// Each tool's name and description.
+    pub tools: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+pub struct Examination {
+    /// One for each name, with the worst that it found.
+    pub checks: Vec<Check>,
+    pub description: Description,
+    pub has_ended: bool,
+    under_way: Option<String>,
+}
+
+impl Check {
+    pub fn passed(&self) -> bool {
+        self.severity() < Some(crate::Severity::Error)
+    }
+
+    fn severity(&self) -> Option<crate::Severity> {
+        self.outcome.as_ref().err().map(|finding| finding.severity)
+    }
+}
+
+impl Examination {
+    pub fn hear(&mut self, news: News) {
+        match news {
+            News::Began(name) => self.under_way = Some(name),
+            News::Described(description) => self.description = description,
+            News::Ended => self.has_ended = true,
+            News::Checked(check) => match self.checks.iter_mut().find(|its| its.name == check.name)
+            {
+                Some(earlier) if earlier.severity() < check.severity() => *earlier = check,
+                Some(_) => {}
+                None => self.checks.push(check),
+            },
+        }
+    }
+
+    /// The process ended early, which fails the check that was under way.
+    pub fn cut_short(&mut self, how: String, cure: &str) {
+        let name = self.under_way.take().unwrap_or_else(|| "pack".into());
+        let outcome = Err(Finding::error(&name, how, cure));
+        self.hear(News::Checked(Check { name, outcome }));
+    }
+
+    pub fn passed(&self) -> bool {
+        self.checks.iter().all(Check::passed)
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.checks.iter().filter_map(|check| check.outcome.as_ref().err())
+    }
+}
+
+pub fn examine(subject: Subject, tell: &mut dyn FnMut(News)) {
+    let mut bench = Bench { tell, has_failed: false };
+    let summary = &subject.info.summary;
+    bench.check("description", || match summary.trim().is_empty() {
+        false => Ok(summary.clone()),
+        true => Err(Fault::warning(
+            "it has no description",
+            "write a doc comment on an agent's struct, or on an environment's `impl`",
+        )),
+    });
+    match subject.info.group.as_str() {
+        group::RESIDENT => agent::examine(subject, &mut bench),
+        _ => environment::examine(subject, &mut bench),
+    }
+    (bench.tell)(News::Ended);
+}
+
+struct Bench<'a> {
+    tell: &'a mut dyn FnMut(News),
+    has_failed: bool,
+}
+
+impl Bench<'_> {
+    fn check(&mut self, name: &str, work: impl FnOnce() -> Result<String, Fault>) {
+        (self.tell)(News::Began(name.into()));
+        let outcome = work().map_err(|Fault(finding)| Finding { check: name.into(), ..finding });
+        let check = Check { name: name.into(), outcome };
+        self.has_failed |= !check.passed();
+        (self.tell)(News::Checked(check));
+    }
+}
+
+/// A finding that has yet to be given its check's name.
+struct Fault(Finding);
+
+impl Fault {
+    const MEND: &str = "mend the module's code";
+
+    fn error(message: impl std::fmt::Display, cure: &str) -> Self {
+        Self(Finding::error("", format!("{message:#}"), cure))
+    }
+
+    fn warning(message: impl Into<String>, cure: &str) -> Self {
+        Self(Finding::warning("", message, cure))
+    }
+}
+
+impl From<anyhow::Error> for Fault {
+    fn from(error: anyhow::Error) -> Self {
+        Self::error(error, Self::MEND)
+    }
+}
+
+/// The start of a text that may be of any length.
+fn excerpt(text: &str) -> String {
+    const MAX_CHARS: usize = 200;
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into(),
+    }
+}
