@@ -191,7 +191,7 @@ impl Request {
         if let Some(kind) = kinds.find(|kind| kind.tags.iter().any(|tag| tag == NEEDS_MODEL)) {
             bail!("`{}` needs a model; give --model, with --provider or --endpoint", kind.id);
         }
-        steps.vet(progress.entry, society, self.model.is_some())
+        steps.vet((progress.entry, progress.within), society, self.model.is_some())
     }
 
     pub(crate) fn manifest(&self, Opening { society, settings, .. }: &Opening) -> Result<Manifest> {

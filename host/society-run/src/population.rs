@@ -94,7 +94,12 @@ impl<'a> Census<'a> {
         let before = self.entries.len();
         for row in reader.from_reader(text.as_bytes()).records() {
             let row = row.context(file.clone())?;
-            let place = Place { line: row.position().map(|at| at.line() as usize), ..file.clone() };
+            // A row's position is that of the blank lines before it.
+            let line = row.position().map(|at| {
+                let blank = text.bytes().skip(at.byte() as usize).take_while(|byte| *byte == b'\n');
+                at.line() as usize + blank.count()
+            });
+            let place = Place { line, ..file.clone() };
             if row.iter().all(str::is_empty) {
                 continue;
             }

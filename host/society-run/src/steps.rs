@@ -16,6 +16,8 @@ use soundstage_society::{Question, ResponseType, Society};
 
 use crate::config::{place, read};
 
+const END_OF_TIME: f64 = 253e9;
+
 #[derive(Clone)]
 pub struct Steps {
     pub(crate) start: f64,
@@ -96,10 +98,22 @@ impl Steps {
         Self { start, places: places.collect(), entries }
     }
 
-    /// Refuses now what would fail later, among the entries from `first` on.
-    pub(crate) fn vet(&self, first: usize, society: &Society, has_model: bool) -> Result<()> {
-        let mut entries = self.entries.iter().zip(&self.places).skip(first);
-        entries.try_for_each(|(entry, place)| entry.vet(society, has_model).context(place.clone()))
+    /// Refuses now what would fail later, from an entry and a move within it on.
+    pub(crate) fn vet(
+        &self,
+        (first, within): (usize, u64),
+        society: &Society,
+        has_model: bool,
+    ) -> Result<()> {
+        let (mut time, mut made) = (society.world().now(), within);
+        for (entry, place) in self.entries.iter().zip(&self.places).skip(first) {
+            entry.vet(society, has_model).context(place.clone())?;
+            if let Entry::Run(Run { num_steps, tick }) = entry {
+                time += (num_steps - std::mem::take(&mut made)) as f64 * tick;
+                ensure!(time < END_OF_TIME, "{place}: the clock would run past the year 9999");
+            }
+        }
+        Ok(())
     }
 }
 

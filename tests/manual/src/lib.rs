@@ -8,6 +8,9 @@ mod agents {}
 #[doc = include_str!("../../../docs/judging.md")]
 mod judging {}
 
+#[doc = include_str!("../../../docs/modules.md")]
+mod modules {}
+
 #[doc = include_str!("../../../docs/standard-apps.md")]
 mod standard_apps {}
 

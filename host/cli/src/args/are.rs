@@ -33,7 +33,7 @@ const RENAMED: [(&str, &str); 22] = [
 const HUB_PARTS: [&str; 4] = ["--hf-dataset", "--hf-revision", "--hf-config", "--hf-split"];
 
 /// The flags that may come before the command, and have a value.
-const GLOBAL_VALUES: [&str; 3] = ["--plugins", "--log-level", "--log_level"];
+const GLOBAL_VALUES: [&str; 4] = ["--plugins", "--workspace", "--log-level", "--log_level"];
 
 pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let args: Vec<OsString> = args.into_iter().collect();

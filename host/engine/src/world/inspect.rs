@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use abi_stable::std_types::RStr;
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use soundstage_api::abi::{ComponentBox, HostRef, Instance, RawHost, Reply};
 use soundstage_api::wire::{
@@ -137,6 +137,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
+        ensure!(self.world.keeps_log, "a society keeps no log; look at its environments' state");
         let cast = self.world.cast();
         let target = tool.map(|(app, tool)| cast.target(&app, &tool)).transpose()?;
         let entries =

@@ -46,6 +46,8 @@ pub struct World {
     held_reply: Option<EventIx>,
     replies: usize,
     log: Log,
+    /// False in a shared world, where asking for the log must not pass for finding it empty.
+    keeps_log: bool,
     inbox: Vec<Notification>,
     end: Option<End>,
 }
@@ -127,6 +129,7 @@ impl World {
             held_reply: None,
             replies: 0,
             log: Log::new(),
+            keeps_log: true,
             inbox: Vec::new(),
             end: None,
             stage: Arc::new(stage),

@@ -37,7 +37,7 @@ impl Setup<'_> {
     /// Finishes a world that nothing ends.
     pub fn shared(self) -> Result<World> {
         let world = self.with_plan(PlanSpec::default())?;
-        Ok(world.begin(Rules { stay_open: true, ..Rules::default() }))
+        Ok(World { keeps_log: false, ..world.begin(Rules { stay_open: true, ..Rules::default() }) })
     }
 
     /// The world that [`World::save`] saved.
