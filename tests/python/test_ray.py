@@ -42,6 +42,7 @@ def cluster() -> Iterator[Any]:
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as short:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_raylet_start_wait_time_s", "300")
         patch.setenv("RAY_TMPDIR", short)
         patch.setenv("TMPDIR", short)
         patch.setenv("SOUNDSTAGE_CACHE", f"{short}/cache")

@@ -28,9 +28,12 @@ def check(path: Path) -> None:
             result = env.step(state, step)
             state, total = result.next_state, total + result.reward
         shares.append(state.progress)
+    if not state.done:
+        result = env.step(state, "Done.")
+        state, total = result.next_state, total + result.reward
     assert state.outcome.verdict == "pass"
     assert total == pytest.approx(2)
-    assert shares == sorted(shares)
+    assert shares == sorted(shares) and shares[-1] == 1
 
 
 def decode(argument: dict[str, str]) -> object:

@@ -1,6 +1,6 @@
 # Sourced by `run` and `lint`: goes to the repository's root, and gives them one virtual environment.
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+command -v cargo >/dev/null || PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
 mkdir -p "${CARGO_TARGET_DIR:-target}"
 target="$(cd "${CARGO_TARGET_DIR:-target}" && pwd)"
 venv="$target/python/venv"
