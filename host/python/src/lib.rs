@@ -21,6 +21,10 @@ use pyo3::prelude::*;
 use soundstage_api::Pack;
 use soundstage_cli::Embedding;
 
+/// A fork is many small allocations, which a batch frees on another thread than made them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Those of the binary, in `host/main.rs`.
 const BUILT_IN: &[Pack] = &[
     soundstage_standard_apps::PACK,
