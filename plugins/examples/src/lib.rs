@@ -1,8 +1,10 @@
 //! Example scenarios, and a tutorial for each part of the API. Run any with `soundstage run ID -o`.
 
 mod evaluators;
+mod extraction;
 mod files;
 mod office;
+mod scorers;
 mod triage;
 mod tutorials;
 
@@ -19,5 +21,9 @@ fn register(registry: &mut Registry) {
     registry.scenario(files::scenario_find_image_file);
     registry.scenario(triage::inbox_triage);
     registry.evaluator(evaluators::call_budget);
+    registry.component(scorers::exact_match);
+    registry.component(scorers::token_f1);
+    registry.component(scorers::valid_json);
+    extraction::register(registry);
     tutorials::register(registry);
 }
