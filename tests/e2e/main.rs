@@ -8,6 +8,7 @@ mod commands;
 mod discovery;
 mod docs;
 mod engine;
+mod experiments;
 mod files;
 mod judging;
 mod models;

@@ -14,7 +14,10 @@ fn assert_only_the_oracle_passes(sandbox: &Sandbox, scenario: &str, flags: &[&st
 
 fn examples(sandbox: &Sandbox, flags: &[&str]) {
     let list = sandbox.run(&[&["list", "--json"], flags].concat()).json();
-    let ids = column(&list, "id");
+    let procedures =
+        sandbox.run(&[&["list", "--json", "--tags", "procedure"], flags].concat()).json();
+    let mut ids = column(&list, "id");
+    ids.retain(|id| !column(&procedures, "id").contains(id));
     assert!(ids.len() >= 12, "{ids:?}");
     for id in ids {
         assert_only_the_oracle_passes(sandbox, id, flags);

@@ -26,12 +26,13 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
-    const PACKS: [&str; 8] = [
+    const PACKS: [&str; 9] = [
         "standard-apps",
         "agent-pack",
         "example-pack",
         "sdk-template",
         "hostile",
+        "laboratory",
         "troupe",
         "unsound-pack",
         "workbench",

@@ -2,6 +2,8 @@
 
 mod acting;
 pub mod are;
+mod cost;
+mod experiment;
 mod listening;
 mod runs;
 mod society;
@@ -20,6 +22,7 @@ use soundstage_registry::{digest, plugin_folders_in};
 use soundstage_text_judge::Fallback;
 
 pub use acting::{Acting, Thinking};
+pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
 pub use listening::Listening;
 pub use runs::{Bench, Format, Report};
 pub use society::{Society, SocietyRun, SocietyShow};
@@ -135,13 +138,19 @@ Example:
         after_help = "Example:\n  soundstage bench scenarios/ --provider ollama --model qwen3 --runs 3 --out runs/qwen3"
     )]
     Bench(Box<Bench>),
+    /// Configured runs: built by interview, swept and compared
+    #[command(
+        subcommand,
+        after_help = "Example:\n  soundstage experiment build invoices\n  soundstage experiment run invoices"
+    )]
+    Experiment(Experiment),
     /// Many agents in shared environments
     #[command(
         subcommand,
         after_help = "Example:\n  soundstage society run --config commons.yaml --steps year.yaml"
     )]
     Society(Society),
-    /// Sum up runs, and compare two
+    /// List runs, or sum them up and compare them
     #[command(
         after_help = "Example:\n  soundstage report runs/before runs/after --format markdown"
     )]

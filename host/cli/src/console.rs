@@ -23,7 +23,7 @@ fn is_unsafe(c: char) -> bool {
 }
 
 /// Escapes unsafe characters, but for the line break.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let escapes = |c| is_unsafe(c) && c != '\n';
     text.chars()
         .map(|c| if escapes(c) { c.escape_default().to_string() } else { c.to_string() })

@@ -120,16 +120,14 @@ impl Acting {
             time: playing.pack_timeout(),
             memory: u64::from(self.pack_memory) << 20,
         };
-        let plugins = [registry.pinned_libraries()?, global.plugin_folders()].concat();
-        let global = Global { plugins, ..global.clone() };
-        let (program, args) = this_program(global.for_child("worker"))?;
-        Ok(Pool::new(program, args, workers, limits))
+        pool(global, registry, workers, limits)
     }
 
     pub fn task(&self, playing: &Playing, casting: Casting, name: &str, scenario: Locator) -> Task {
         Task {
             name: name.into(),
             scenario,
+            procedure: None,
             config: playing.building.config.clone(),
             seed: playing.building.seed,
             duration: None,
@@ -143,6 +141,19 @@ impl Acting {
             timeline: false,
         }
     }
+}
+
+/// Workers that have the same packs as this process.
+pub fn pool(
+    global: &Global,
+    registry: &Registry,
+    workers: usize,
+    limits: WorkerLimits,
+) -> Result<Pool> {
+    let plugins = [registry.pinned_libraries()?, global.plugin_folders()].concat();
+    let global = Global { plugins, ..global.clone() };
+    let (program, args) = this_program(global.for_child("worker"))?;
+    Ok(Pool::new(program, args, workers, limits))
 }
 
 fn check_agent(

@@ -60,7 +60,7 @@ impl Checker<'_> {
     }
 
     /// Turns ADGTK's list of attributes into a mapping.
-    fn unlist(&mut self, node: &Node, schema: Schema) -> Option<Node> {
+    pub(crate) fn unlist(&mut self, node: &Node, schema: Schema) -> Option<Node> {
         let Shape::Mapping(fields, _) = schema.shape() else { return None };
         let mut settings = IndexMap::new();
         for item in node.as_list()? {

@@ -13,6 +13,7 @@
 
 mod check;
 mod component;
+mod edit;
 mod fault;
 mod node;
 mod read;

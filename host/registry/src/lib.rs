@@ -4,6 +4,7 @@
 //! holds is cached by its content, so only a new library is probed, and only a used one is loaded.
 
 mod cache;
+mod digest;
 mod folders;
 mod library;
 mod probe;
@@ -12,6 +13,7 @@ mod scan;
 mod sniff;
 
 pub use cache::{Cache, digest};
+pub use digest::folder_digest;
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
 pub use probe::{Prober, run_probe};
 pub use registry::{Entry, FileReport, Provider, Registry, Status};

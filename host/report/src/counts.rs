@@ -20,7 +20,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(crate) fn of(episodes: &[Episode]) -> Self {
+    pub fn of(episodes: &[Episode]) -> Self {
         let mut counts = Self { planned: episodes.len(), ..Self::default() };
         for (_, row) in episodes {
             match row.map(|row| row.verdict) {

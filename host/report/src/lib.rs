@@ -17,7 +17,7 @@ pub use counts::Counts;
 pub use reasons::Reason;
 pub use render::{Block, Format};
 pub use report::{Group, Report, RunReport};
-pub use statistics::Estimate;
+pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};
 
 use std::collections::BTreeMap;

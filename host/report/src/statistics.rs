@@ -17,15 +17,35 @@ pub struct Estimate {
     pub high: f64,
 }
 
-pub(crate) fn mean(values: &[f64]) -> Option<f64> {
+pub fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
 /// The sample standard deviation.
-pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
+pub fn deviation(values: &[f64]) -> Option<f64> {
     let mean = mean(values).filter(|_| values.len() > 1)?;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
     Some((squares / (values.len() - 1) as f64).sqrt())
+}
+
+/// The mean of two or more values, with Student's interval.
+pub fn mean_interval(values: &[f64]) -> Option<Estimate> {
+    let (value, deviation) = (mean(values)?, deviation(values)?);
+    let reach = student(values.len() - 1) * deviation / (values.len() as f64).sqrt();
+    Some(Estimate { value, low: value - reach, high: value + reach })
+}
+
+/// Student's counterpart of [`Z`]: from a table, and beyond that by Fisher's expansion.
+fn student(freedom: usize) -> f64 {
+    const FEW: [f64; 6] = [12.706_205, 4.302_653, 3.182_446, 2.776_445, 2.570_582, 2.446_912];
+    const TERMS: [f64; 5] = [Z, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
+    let expansion = || TERMS.iter().rfold(0.0, |rest, term| term + rest / freedom as f64);
+    FEW.get(freedom - 1).copied().unwrap_or_else(expansion)
+}
+
+/// The share of independent tries that succeeded, with Wilson's interval.
+pub fn proportion(successes: usize, tries: usize) -> Option<Estimate> {
+    (tries > 0).then(|| wilson(successes as f64 / tries as f64, tries as f64))
 }
 
 /// The pass rate of the judged episodes, with Wilson's interval at the effective sample size.
@@ -65,7 +85,7 @@ pub(crate) fn chance_of_all(marked: usize, total: usize, k: usize) -> f64 {
 }
 
 /// The mean of paired differences, each from -1 to 1, with Bonett and Price's interval.
-pub(crate) fn mean_difference(differences: &[f64]) -> Option<Estimate> {
+pub fn mean_difference(differences: &[f64]) -> Option<Estimate> {
     let value = mean(differences)?;
     // One made-up win and one loss keep the interval open where few scenarios differ.
     let size = differences.len() as f64 + 2.0;
@@ -150,6 +170,17 @@ mod tests {
     fn repeats_are_never_worth_more_than_their_number() {
         assert_estimate(pass_at_1(&scenarios(&[(7, 10)])), [0.7, 0.39677815, 0.89220873]);
         assert_eq!(pass_at_1(&scenarios(&[(0, 0)])), None);
+    }
+
+    #[test]
+    fn means_have_students_interval() {
+        for (freedom, quantile) in [(7, 2.364624), (10, 2.228139), (30, 2.042272), (1000, 1.962339)]
+        {
+            assert!((student(freedom) - quantile).abs() < 1e-4, "{freedom}");
+        }
+        let Estimate { value, low, high } = mean_interval(&[1.0, 2.0, 6.0]).unwrap();
+        assert_eq!(format!("{value} {low:.4} {high:.4}"), "3 -3.5724 9.5724");
+        assert_eq!(mean_interval(&[1.0]), None);
     }
 
     #[test]

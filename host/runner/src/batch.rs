@@ -19,6 +19,37 @@ pub struct Job {
     pub task: Result<Task, String>,
 }
 
+/// Something that gives one row of a run.
+pub trait Work: Sync {
+    fn planned(&self) -> &Planned;
+
+    /// Stores all that the row names. `None` if the run is stopping.
+    fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>>;
+}
+
+impl Work for Job {
+    fn planned(&self) -> &Planned {
+        &self.planned
+    }
+
+    fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>> {
+        let Self { planned, task } = self;
+        let task = match task {
+            Ok(task) => task,
+            Err(reason) => return Ok(Some(Row::error(&planned.key, reason))),
+        };
+        let mut inputs = Inputs::new(services, task, Some(store.journal(&planned.key)?));
+        match pool.play(task, &mut inputs)? {
+            Finished::Paused => Ok(None),
+            Finished::Refused(reason) => Ok(Some(Row::error(&planned.key, reason))),
+            Finished::Played(report) => {
+                inputs.conclude(&report.outcome);
+                store_report(planned, *report, inputs.spent, store, services).map(Some)
+            }
+        }
+    }
+}
+
 /// What tokens cost, and how much of either a run may spend.
 #[derive(Clone, Copy, Default)]
 pub struct Prices {
@@ -69,7 +100,7 @@ impl fmt::Display for Stop {
 /// Plays the jobs that have no result in the store, or only an error, `in_flight` at a time. `tell`
 /// hears of every result, and whether it is new. [`Services::stopped`] then says if any were left.
 pub fn run_batch(
-    jobs: &[Job],
+    jobs: &[impl Work],
     store: &Store,
     pool: &Pool,
     services: &Services,
@@ -78,12 +109,12 @@ pub fn run_batch(
 ) -> Result<()> {
     let mut earlier: HashMap<String, Row> = store.rows();
     earlier.retain(|_, row| row.verdict != Verdict::Error);
-    let (done, to_do): (Vec<&Job>, Vec<&Job>) =
-        jobs.iter().partition(|job| earlier.contains_key(&job.planned.key));
+    let (done, to_do): (Vec<_>, Vec<_>) =
+        jobs.iter().partition(|job| earlier.contains_key(&job.planned().key));
     for job in done {
-        let row = &earlier[&job.planned.key];
+        let row = &earlier[&job.planned().key];
         services.count(row.tokens, row.judge_tokens);
-        tell(&job.planned, row, false);
+        tell(job.planned(), row, false);
     }
 
     let next = AtomicUsize::new(0);
@@ -91,8 +122,8 @@ pub fn run_batch(
         while let Some(job) =
             to_do.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| services.stopped().is_none())
         {
-            match run_job(job, store, pool, services) {
-                Ok(row) => row.iter().for_each(|row| tell(&job.planned, row, true)),
+            match run_job(*job, store, pool, services) {
+                Ok(row) => row.iter().for_each(|row| tell(job.planned(), row, true)),
                 Err(error) => services.stop(Stop::Storage(format!("{error:#}"))),
             }
         }
@@ -106,28 +137,15 @@ pub fn run_batch(
 
 /// The trace is stored before the row that names it, and the journal dropped only after that.
 fn run_job(
-    Job { planned, task }: &Job,
+    job: &impl Work,
     store: &Store,
     pool: &Pool,
     services: &Services,
 ) -> Result<Option<Row>> {
-    let row = match task {
-        Err(reason) => Row::error(&planned.key, reason),
-        Ok(task) => {
-            let mut inputs = Inputs::new(services, task, Some(store.journal(&planned.key)?));
-            match pool.play(task, &mut inputs)? {
-                Finished::Paused => return Ok(None),
-                Finished::Refused(reason) => Row::error(&planned.key, reason),
-                Finished::Played(report) => {
-                    inputs.conclude(&report.outcome);
-                    store_report(planned, *report, inputs.spent, store, services)?
-                }
-            }
-        }
-    };
+    let Some(row) = job.perform(store, pool, services)? else { return Ok(None) };
     store.add_row(&row)?;
     if row.verdict != Verdict::Error {
-        store.drop_journal(&planned.key)?;
+        store.drop_journal(&row.key)?;
     }
     Ok(Some(row))
 }

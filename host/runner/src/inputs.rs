@@ -1,80 +1,16 @@
 //! All that one episode takes from outside: asked once, and kept.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_driver::{Agent, Interrupt, Timed};
 use soundstage_episode::Outcome;
-use soundstage_models::Client;
 use soundstage_store::Journal;
 use soundstage_text_judge::Referee;
 
 use crate::program::Program;
 use crate::task::{Input, Need};
-use crate::{Prices, Stop, Task};
-
-/// What all episodes of a run share.
-pub struct Services {
-    model: Option<Client>,
-    expert_model: Option<Client>,
-    referee: Referee,
-    pub(crate) prices: Prices,
-    total: Mutex<(u64, f64)>,
-    stop: OnceLock<Stop>,
-}
-
-impl Services {
-    pub fn new(
-        model: Option<Client>,
-        expert_model: Option<Client>,
-        referee: Referee,
-        prices: Prices,
-    ) -> Self {
-        Self {
-            model,
-            expert_model,
-            referee,
-            prices,
-            total: Mutex::default(),
-            stop: OnceLock::new(),
-        }
-    }
-
-    /// Why no model may be asked any more.
-    pub fn stopped(&self) -> Option<&Stop> {
-        self.stop.get()
-    }
-
-    pub(crate) fn stop(&self, why: Stop) {
-        self.stop.get_or_init(|| why);
-    }
-
-    /// The tokens of the whole run so far.
-    pub fn tokens(&self) -> u64 {
-        self.total.lock().unwrap_or_else(PoisonError::into_inner).0
-    }
-
-    pub(crate) fn count(&self, agent: Option<Usage>, judge: Option<Usage>) {
-        let (tokens, cost) = &mut *self.total.lock().unwrap_or_else(PoisonError::into_inner);
-        *tokens = agent
-            .iter()
-            .chain(&judge)
-            .fold(*tokens, |sum, usage| sum.saturating_add(usage.total()));
-        *cost += self.prices.cost(agent, judge).unwrap_or(0.0);
-        if let Some(why) = self.prices.exceeded_by(*tokens, *cost) {
-            self.stop(why);
-        }
-    }
-
-    fn failure(&self, message: String, is_fatal: bool) -> Interrupt {
-        if is_fatal {
-            self.stop(Stop::Provider(message.clone()));
-        }
-        Interrupt::Failed(message)
-    }
-}
+use crate::{Services, Stop, Task};
 
 /// Wall-clock figures, and the judge's tokens.
 #[derive(Clone, Copy, Default)]
@@ -191,24 +127,9 @@ impl<'a> Inputs<'a> {
         }
         match need {
             Need::Think { is_expert, conversation } => {
-                let model = services
-                    .expert_model
-                    .as_ref()
-                    .filter(|_| is_expert)
-                    .or(services.model.as_ref());
-                let model = model.ok_or_else(|| {
-                    services.failure(
-                        "the agent needs a model; give --model, with --provider or --endpoint"
-                            .into(),
-                        true,
-                    )
-                })?;
-                let completion = model.complete(&conversation);
-                let completion = completion.map_err(|error| {
-                    services.failure(format!("the model failed: {error}"), error.is_fatal())
-                })?;
-                Ok(Input::Think(Timed { value: completion.reply, seconds: completion.seconds }))
+                services.think(is_expert, &conversation).map(Input::Think)
             }
+            Need::Prompt(prompt) => services.prompt(prompt).map(Input::Think),
             Need::Judge(question) => self
                 .referee
                 .consult(&question)

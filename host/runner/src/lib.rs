@@ -13,13 +13,15 @@ mod playing;
 mod pool;
 mod program;
 mod scene;
+mod services;
 mod task;
 mod worker;
 
-pub use batch::{Job, Prices, Stop, row, run_batch};
+pub use batch::{Job, Prices, Stop, Work, row, run_batch};
 pub use held::Held;
-pub use inputs::{Inputs, Services, Spent};
+pub use inputs::{Inputs, Spent};
 pub use pool::{Pool, WorkerLimits, crashed, hung};
 pub use scene::{Act, Fault, Offer, Refusal, Scene};
+pub use services::Services;
 pub use task::{Finished, Locator, Moment, Report, Task, TraceForm, timeline};
 pub use worker::serve;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use soundstage_api::experiment::Prompt;
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_driver::{Interrupt, Outside, Timed};
 use soundstage_judge::{Question, Ruling, TextJudge};
@@ -58,6 +59,17 @@ impl Line {
         self.state().answers.values().cloned().collect()
     }
 
+    pub fn prompt(&self, prompt: Prompt) -> Result<Timed<Reply>, Interrupt> {
+        self.ask_model(Need::Prompt(prompt))
+    }
+
+    fn ask_model(&self, need: Need) -> Result<Timed<Reply>, Interrupt> {
+        match self.ask(need)? {
+            Input::Think(thought) => Ok(thought),
+            _ => Err(mismatch()),
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, Judged> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -82,10 +94,7 @@ impl Outside for Line {
         is_expert: bool,
         conversation: Conversation,
     ) -> Result<Timed<Reply>, Interrupt> {
-        match self.ask(Need::Think { is_expert, conversation })? {
-            Input::Think(thought) => Ok(thought),
-            _ => Err(mismatch()),
-        }
+        self.ask_model(Need::Think { is_expert, conversation })
     }
 
     fn converse(&self, line: String, patience: f64) -> Result<Timed<Option<String>>, Interrupt> {

@@ -10,6 +10,7 @@ use soundstage_are::{Document, ToolRenaming};
 use soundstage_driver::{Agent, Played, drive};
 use soundstage_engine::{Catalog, Driver};
 use soundstage_episode::{Build, Episode, Scenario};
+use soundstage_procedure::conduct;
 use soundstage_trace::{Recording, SuppliedFiles};
 
 use crate::line::Line;
@@ -17,6 +18,11 @@ use crate::task::{Locator, Report, Task, TraceForm, timeline};
 
 /// Has the task's agent play. `None` if the run was paused.
 pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Report>> {
+    if let Some(procedure) = &task.procedure {
+        let (config, seed) = (task.config.clone().unwrap_or_default(), task.seed.unwrap_or(0));
+        let outcome = conduct(procedure, &config, seed, catalog, &|prompt| line.prompt(prompt))?;
+        return Ok(outcome.map(Report::of));
+    }
     let built = Built::new(task, catalog)?;
     let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
     let mut episode =

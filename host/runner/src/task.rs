@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use soundstage_api::experiment::Prompt;
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{Caller, ComponentSpec};
 use soundstage_driver::{Casting, Interrupt, Timed};
 use soundstage_engine::{Kind, World};
 use soundstage_episode::{Outcome, Settings};
 use soundstage_judge::{Question, call_text, value_text};
+use soundstage_procedure::Procedure;
 use soundstage_text_judge::{Consultation, Fallback};
 
 use crate::scene::{Act, Scene};
@@ -21,6 +23,8 @@ pub struct Task {
     /// The scenario as the user knows it, for when it cannot tell its own id.
     pub name: String,
     pub scenario: Locator,
+    /// For a scenario that drives its own run. It has no use for an agent, a judge or a trace.
+    pub procedure: Option<Procedure>,
     pub config: Option<Value>,
     pub seed: Option<u64>,
     /// In place of a file's own.
@@ -78,7 +82,10 @@ impl Finished {
 
 impl Report {
     pub(crate) fn broken(task: &Task, how: String) -> Self {
-        let outcome = Outcome::broken(&task.name, task.seed.unwrap_or(0), how);
+        Self::of(Outcome::broken(&task.name, task.seed.unwrap_or(0), how))
+    }
+
+    pub(crate) fn of(outcome: Outcome) -> Self {
         Self { outcome, trace: None, world: None, unseen: Vec::new(), timeline: None }
     }
 }
@@ -150,8 +157,16 @@ pub(crate) enum FromWorker {
 /// Something that an episode takes from outside.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Need {
-    Think { is_expert: bool, conversation: Conversation },
-    Converse { line: String, patience: f64 },
+    Think {
+        is_expert: bool,
+        conversation: Conversation,
+    },
+    /// A procedure's question to a model, which is answered as `Think` is.
+    Prompt(Prompt),
+    Converse {
+        line: String,
+        patience: f64,
+    },
     Judge(Question),
 }
 

@@ -32,6 +32,12 @@ impl Run {
         Ok(Self { folder: folder.into(), manifest, missing_shards: Vec::new(), rows })
     }
 
+    /// Unix seconds when it was last started or resumed, which is when its manifest was written.
+    pub fn started(&self) -> Option<f64> {
+        let written = self.folder.join(layout::MANIFEST).metadata().ok()?.modified().ok()?;
+        Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
+    }
+
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.
     /// A shard has only its own.
     pub fn episodes(&self) -> impl Iterator<Item = (&Planned, Option<&Row>)> {

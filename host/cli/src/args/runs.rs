@@ -8,7 +8,8 @@ use soundstage_api::suggest;
 use soundstage_datasets::{CAPABILITIES, capability};
 use soundstage_store::Shard;
 
-use super::{Acting, Playing, non_negative};
+use super::cost::Cost;
+use super::{Acting, Playing};
 
 #[derive(Args)]
 pub struct Bench {
@@ -46,19 +47,8 @@ pub struct Bench {
     #[arg(long)]
     pub dry_run: bool,
 
-    /// The price of a million of the agent's tokens in, and of a million out
-    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
-    pub price: Option<(f64, f64)>,
-    /// The same for the judge model
-    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
-    pub judge_price: Option<(f64, f64)>,
-    /// Stop once the whole run has cost this much
-    #[arg(long, value_name = "COST", requires = "price", value_parser = non_negative, help_heading = "Cost")]
-    pub max_cost: Option<f64>,
-    /// Stop once the whole run has used this many tokens
-    #[arg(long, value_name = "N", help_heading = "Cost")]
-    pub token_budget: Option<u64>,
-
+    #[command(flatten)]
+    pub cost: Cost,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]
@@ -68,9 +58,10 @@ pub struct Bench {
 #[derive(Args)]
 pub struct Report {
     /// Run folders; two are also compared scenario by scenario, and shards are merged into one
-    #[arg(required = true, value_name = "RUN")]
+    /// [default: list those under ./runs]
+    #[arg(value_name = "RUN")]
     pub runs: Vec<PathBuf>,
-    /// Also write the merged shards as one run folder
+    /// Also write the merged shards as one run folder, or the report, sheets and plots of experiments
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// How to print it
@@ -87,12 +78,19 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    /// `None` for JSON.
+    pub fn of_text(self) -> Option<soundstage_report::Format> {
+        match self {
+            Self::Json => None,
+            Self::Table => Some(soundstage_report::Format::Table),
+            Self::Csv => Some(soundstage_report::Format::Csv),
+            Self::Markdown => Some(soundstage_report::Format::Markdown),
+        }
+    }
+}
+
 fn known_capability(name: &str) -> Result<&'static str> {
     capability(name)
         .with_context(|| format!("no such capability{}", suggest::hint(name, CAPABILITIES)))
-}
-
-fn price(text: &str) -> Result<(f64, f64)> {
-    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
-    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
 }

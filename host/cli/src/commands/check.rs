@@ -104,7 +104,9 @@ fn select(session: &Session, targets: &[String]) -> Result<(Vec<Report>, Vec<Str
     let registry = &session.registry;
     let scenarios = |wanted: &dyn Fn(Option<&Path>) -> bool| -> Vec<String> {
         let is_wanted = |entry: &&Entry| {
-            entry.info.group == group::SCENARIO && wanted(entry.provider.path.as_deref())
+            entry.info.group == group::SCENARIO
+                && !entry.info.is_procedure()
+                && wanted(entry.provider.path.as_deref())
         };
         registry.entries().filter(is_wanted).map(|entry| entry.info.id.clone()).collect()
     };

@@ -1,5 +1,6 @@
 mod bench;
 mod check;
+mod experiment;
 mod install;
 mod judge;
 mod list;
@@ -8,6 +9,7 @@ mod play;
 mod replay;
 mod report;
 mod run;
+mod runs;
 mod show;
 mod society;
 
@@ -18,7 +20,7 @@ use anyhow::Result;
 use soundstage_api::Pack;
 
 use crate::Exit;
-use crate::args::{Cli, Command, Society};
+use crate::args::{Cli, Command, Experiment, Society};
 use crate::console::Console;
 use crate::session::Session;
 
@@ -30,6 +32,10 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Show(args) => show::show(session(console)?, &args),
         Command::Run(args) => run::run(session(console)?, &global, &args),
         Command::Bench(args) => bench::bench(session(console)?, &global, &args),
+        Command::Experiment(Experiment::Build(args)) => experiment::build(session(console)?, &args),
+        Command::Experiment(Experiment::Run(args)) => {
+            experiment::run(session(console)?, &global, &args)
+        }
         Command::Society(Society::Run(args)) => society::run(session(console)?, &args),
         Command::Society(Society::Show(args)) => society::show(console, &args),
         Command::Report(args) => report::report(console, &args),

@@ -1,15 +1,28 @@
 //! `report`
 
+use std::path::Path;
+
 use anyhow::Result;
+use soundstage_experiment::Comparison;
 use soundstage_report::Report;
 use soundstage_store::{Run, Shards};
 
+use super::runs::{RUNS, list, runs_in};
 use crate::Exit;
 use crate::args::{self, Format};
 use crate::console::Console;
 
 pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
+    if args.runs.is_empty() {
+        console.json |= args.format == Format::Json;
+        return list(&mut console, &runs_in(Path::new(RUNS)));
+    }
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
+    if runs.iter().any(|run| run.manifest.kind == soundstage_experiment::KIND) {
+        let (comparison, folder) = (Comparison::of(&runs)?, args.out.as_deref());
+        super::experiment::report(&mut console, &comparison, args.format, folder)?;
+        return Ok(Exit::Done);
+    }
     if runs.iter().any(|run| run.manifest.kind == soundstage_society_run::KIND) {
         return super::society::report::report(console, args);
     }
@@ -50,11 +63,8 @@ fn warn_of_missing_shards(console: &Console, runs: &[Run]) -> Exit {
 
 pub fn print(console: &mut Console, runs: &[Run], format: Format) -> Result<()> {
     let report = Report::of(runs);
-    let format = match if console.json { Format::Json } else { format } {
-        Format::Json => return console.value(&report),
-        Format::Table => soundstage_report::Format::Table,
-        Format::Csv => soundstage_report::Format::Csv,
-        Format::Markdown => soundstage_report::Format::Markdown,
+    let Some(format) = format.of_text().filter(|_| !console.json) else {
+        return console.value(&report);
     };
     report.render(format).lines().try_for_each(|line| console.line(line))
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use soundstage_api::time;
 use soundstage_api::wire::{Action, Caller, EventSpec, ToolInfo, When, group};
 use soundstage_are::Document;
+use soundstage_config::{Field, Schema, Shape};
 use soundstage_engine::{AppClass, Catalog, Json};
 use soundstage_episode::Scenario;
 use soundstage_judge::{seconds, value_text};
@@ -48,8 +49,10 @@ struct AppSheet {
 }
 
 pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
-    if let Some(entry) =
-        session.registry.get(&args.scenario).filter(|entry| entry.info.group != group::SCENARIO)
+    if let Some(entry) = session
+        .registry
+        .get(&args.scenario)
+        .filter(|entry| entry.info.group != group::SCENARIO || entry.info.is_procedure())
     {
         let class = (entry.info.group == group::APP)
             .then(|| session.registry.app_class(&entry.info.id))
@@ -285,7 +288,13 @@ fn component(
 }
 
 fn print_config(console: &mut Console, schema: &Value) -> Result<()> {
-    let rows = fields(schema);
+    let Shape::Mapping(fields, _) = Schema::new(schema).shape() else { return Ok(()) };
+    let row = |Field { name, schema, .. }: Field| {
+        let default = schema.default().map(|default| format!(" = {default}")).unwrap_or_default();
+        let (question, hint) = schema.question_and_hint();
+        [name.into(), format!("{}{default}", schema.shape()), format!("{question} {hint}")]
+    };
+    let rows: Vec<_> = fields.into_iter().map(row).collect();
     if !rows.is_empty() {
         console.heading("Config")?;
     }

@@ -3,7 +3,7 @@
 mod gather;
 mod keepers;
 mod plan;
-mod progress;
+pub mod progress;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -12,12 +12,13 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use soundstage_judge::Verdict;
-use soundstage_runner::{Job, Prices, Stop, run_batch};
-use soundstage_store::{Row, Run, Store, is_run_folder};
+use soundstage_runner::{Job, run_batch};
+use soundstage_store::{Run, Store, is_run_folder};
 
+use super::runs::{RUNS, conclude, warn_of_stale_results};
 use crate::Exit;
 use crate::args::{Bench, Format, Global};
-use crate::console::{self, Console};
+use crate::console::Console;
 use crate::report::counted;
 use crate::session::Session;
 use plan::Planner;
@@ -28,13 +29,7 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     if args.dry_run {
         return preview(&mut session.console, args, &planner.preview()?);
     }
-    let prices = Prices {
-        agent: args.price,
-        judge: args.judge_price,
-        max_cost: args.max_cost,
-        max_tokens: args.token_budget,
-    };
-    let services = args.acting.services(&args.playing, prices)?;
+    let services = args.acting.services(&args.playing, args.cost.prices())?;
 
     // The folder is made only once there is something to put in it.
     let opened = OnceLock::new();
@@ -45,14 +40,15 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     let (manifest, jobs) = planner
         .plan(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
     let store = store()?;
-    warn_of_stale_results(&session.console, store, &jobs);
+    warn_of_stale_results(&session.console, store, &manifest);
     store.set_manifest(&manifest)?;
 
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();
     let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
     let pool = args.acting.pool(&args.playing, global, &session.registry, cores.min(in_flight))?;
-    let progress = Progress::start(&session.console, jobs.len(), store.folder());
+    let progress =
+        Progress::start(&session.console, ("bench", "episode"), jobs.len(), store.folder());
     run_batch(&jobs, store, &pool, &services, in_flight, &|planned, row, is_new| {
         progress.count(planned, row, is_new, services.tokens());
     })?;
@@ -60,52 +56,16 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
 
     let run = Run::open(store.folder())?;
     let written = soundstage_report::write_are_outputs(&run);
-    let exit = exit_of(&run);
-    let is_whole = run.episodes().all(|(_, row)| row.is_some());
-    super::report::print(&mut session.console, &[run], Format::Table)?;
-    match services.stopped().filter(|stop| !is_whole || !matches!(stop, Stop::Budget(_))) {
-        None => written.map(|()| exit),
-        Some(stop) => {
-            let folder = store.folder().display();
-            console::complain(
-                "stopped",
-                &format!("{stop}\nto go on, give the same command with --out {folder} --resume"),
-            );
-            Ok(exit.max(if matches!(stop, Stop::Budget(_)) {
-                Exit::NotPassed
-            } else {
-                Exit::Broke
-            }))
-        }
-    }
+    super::report::print(&mut session.console, std::slice::from_ref(&run), Format::Table)?;
+    conclude(&run, &services, written)
 }
 
 fn open_store(args: &Bench) -> Result<Store> {
     match &args.out {
         Some(folder) if args.resume => Store::resume(folder),
         Some(folder) => Store::create(folder),
-        None => Store::create_fresh("runs", "bench"),
+        None => Store::create_fresh(RUNS, "bench"),
     }
-}
-
-/// A resume with one flag forgotten would otherwise play the whole run again without a word.
-fn warn_of_stale_results(console: &Console, store: &Store, jobs: &[Job]) {
-    let Ok(earlier) = Run::open(store.folder()) else { return };
-    let keys: HashSet<&str> = jobs.iter().map(|job| job.planned.key.as_str()).collect();
-    let is_stale = |row: &&Row| row.verdict != Verdict::Error && !keys.contains(&*row.key);
-    let stale = earlier.episodes().filter_map(|(_, row)| row).filter(is_stale).count();
-    if stale > 0 {
-        console.warn(&format!(
-            "{} will not count, because a scenario, a pack or a flag has changed; they are kept, and count again if it is changed back",
-            counted(stale, "earlier result")
-        ));
-    }
-}
-
-fn exit_of(run: &Run) -> Exit {
-    run.episodes()
-        .map(|(_, row)| row.map_or(Exit::NotPassed, |row| row.verdict.into()))
-        .fold(Exit::Done, Exit::max)
 }
 
 fn preview(console: &mut Console, args: &Bench, jobs: &[Job]) -> Result<Exit> {

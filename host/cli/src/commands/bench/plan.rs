@@ -9,10 +9,9 @@ use soundstage_api::wire::group;
 use soundstage_datasets::CAPABILITIES;
 use soundstage_driver::{Agent, Casting};
 use soundstage_models::ModelSpec;
-use soundstage_registry::{Registry, digest};
+use soundstage_registry::{Registry, digest, folder_digest};
 use soundstage_runner::{Job, Task, TraceForm};
 use soundstage_store::{FORMAT, Manifest, Phase, Planned};
-use walkdir::WalkDir;
 
 use super::gather::{Found, Item, gather};
 use super::keepers::Keep;
@@ -251,21 +250,4 @@ fn program_digests(command: &str) -> Vec<String> {
         .filter(|word| Path::new(word).is_file())
         .filter_map(|file| Some(digest(&std::fs::read(file).ok()?)))
         .collect()
-}
-
-fn folder_digest(folder: &Path) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for file in WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-    {
-        hasher.update(
-            file.path().strip_prefix(folder).unwrap_or(file.path()).as_os_str().as_encoded_bytes(),
-        );
-        let _ = std::fs::File::open(file.path())
-            .and_then(|contents| hasher.update_reader(contents).map(drop));
-    }
-    hasher.finalize().to_hex()[..32].to_owned()
 }

@@ -18,6 +18,7 @@ use crate::report::counted;
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Progress {
+    command: &'static str,
     bar: ProgressBar,
     level: LogLevel,
     tally: Mutex<Tally>,
@@ -31,12 +32,18 @@ struct Tally {
 }
 
 impl Progress {
-    pub fn start(console: &Console, episodes: usize, folder: &Path) -> Self {
+    /// `unit` is what the command calls its episodes.
+    pub fn start(
+        console: &Console,
+        (command, unit): (&'static str, &str),
+        episodes: usize,
+        folder: &Path,
+    ) -> Self {
         let level = console.level();
         if level >= LogLevel::Warn {
             console::complain(
-                "bench",
-                &format!("{} into {}", counted(episodes, "episode"), folder.display()),
+                command,
+                &format!("{} into {}", counted(episodes, unit), folder.display()),
             );
         }
         let target = if level >= LogLevel::Warn {
@@ -51,6 +58,7 @@ impl Progress {
             .with_finish(ProgressFinish::AndClear);
         bar.tick();
         Self {
+            command,
             bar,
             level,
             tally: Tally { passed: 0, judged: 0, errors: 0, logged: Instant::now() }.into(),
@@ -91,7 +99,7 @@ impl Progress {
                 self.bar.length().unwrap_or(0),
                 HumanDuration(self.bar.eta()),
             );
-            console::complain("bench", &format!("{done}/{all}  {message}  {left} left"));
+            console::complain(self.command, &format!("{done}/{all}  {message}  {left} left"));
         }
     }
 }

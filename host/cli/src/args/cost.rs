@@ -1,0 +1,39 @@
+//! The flags that price a run, and limit it.
+
+use anyhow::{Context, Result};
+use clap::Args;
+use soundstage_runner::Prices;
+
+use super::non_negative;
+
+#[derive(Args)]
+pub struct Cost {
+    /// The price of a million of the agent's tokens in, and of a million out
+    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
+    price: Option<(f64, f64)>,
+    /// The same for the judge model
+    #[arg(long, value_name = "IN,OUT", value_parser = price, help_heading = "Cost")]
+    judge_price: Option<(f64, f64)>,
+    /// Stop once the whole run has cost this much
+    #[arg(long, value_name = "COST", requires = "price", value_parser = non_negative, help_heading = "Cost")]
+    max_cost: Option<f64>,
+    /// Stop once the whole run has used this many tokens
+    #[arg(long, value_name = "N", help_heading = "Cost")]
+    token_budget: Option<u64>,
+}
+
+impl Cost {
+    pub fn prices(&self) -> Prices {
+        Prices {
+            agent: self.price,
+            judge: self.judge_price,
+            max_cost: self.max_cost,
+            max_tokens: self.token_budget,
+        }
+    }
+}
+
+fn price(text: &str) -> Result<(f64, f64)> {
+    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
+    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
+}

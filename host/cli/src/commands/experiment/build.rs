@@ -1,0 +1,63 @@
+//! `experiment build`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use soundstage_config::to_yaml;
+use soundstage_experiment::{Experiment, Interview, Question, Respondent};
+use soundstage_store::write_atomically;
+
+use super::respondent::Answers;
+use crate::Exit;
+use crate::args::ExperimentBuild;
+use crate::session::Session;
+
+/// ADGTK's folder of experiments, which is used if it is there.
+const BLUEPRINTS: &str = "blueprints";
+
+pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild) -> Result<Exit> {
+    let mut answers = Answers::new(args)?;
+    let mut name = args.name.clone().unwrap_or_default();
+    while name.trim().is_empty() {
+        name = answers.answer(&Question::new("name", "What is the experiment called?"), None)?;
+    }
+    let path = path_of(name.trim());
+    let start = args.from.as_deref().or(path.exists().then_some(&*path));
+    let earlier = start.map(Experiment::read).transpose()?;
+    let file = Interview::new(&registry, &path, earlier.as_ref(), &mut answers)?.conduct()?;
+    answers.finish()?;
+
+    let is_json = path.extension().is_some_and(|ending| ending == "json");
+    let text = if is_json { format!("{file:#}\n") } else { to_yaml(&file) };
+    // The old file may have comments, which are not carried over.
+    if path.exists() {
+        let old = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut copy = path.clone().into_os_string();
+        copy.push(".bak");
+        if old != text.as_bytes() {
+            write_atomically(copy.as_ref(), &old)?;
+        }
+    }
+    write_atomically(&path, text.as_bytes())?;
+
+    let path = path.display().to_string();
+    match console.json {
+        true => console.value(&json!({"path": path, "experiment": file}))?,
+        false => {
+            let word = shell_words::quote(&path);
+            console.line(format!("Wrote {path}. To run it: soundstage experiment run {word}"))?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn path_of(name: &str) -> PathBuf {
+    if [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) {
+        return name.into();
+    }
+    let here = PathBuf::from(format!("{name}.yaml"));
+    let is_bare = here.components().count() == 1 && !here.exists();
+    if is_bare && Path::new(BLUEPRINTS).is_dir() { Path::new(BLUEPRINTS).join(here) } else { here }
+}

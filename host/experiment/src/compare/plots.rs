@@ -1,0 +1,75 @@
+//! A picture of each figure: lines over a swept number, or else bars.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use soundstage_plot::{Bar, Plot, Point, Series};
+
+use super::{Comparison, Picture, VariantSummary, joined};
+use crate::variant::label;
+
+const MOST_PLOTS: usize = 100;
+
+/// A mean, and its interval.
+type Height = (f64, Option<(f64, f64)>);
+
+impl Comparison {
+    /// The pass rate, and then each figure.
+    pub fn plots(&self) -> Vec<Picture> {
+        let passes = self.plot("pass rate", |variant| {
+            variant.pass_rate.map(|rate| (rate.value, Some((rate.low, rate.high))))
+        });
+        let figures = self.figure_names().into_iter().take(MOST_PLOTS).map(|name| {
+            self.plot(name, |variant| variant.figures.get(name).map(|its| (its.mean, its.interval)))
+        });
+        [passes].into_iter().chain(figures).flatten().collect()
+    }
+
+    fn plot(&self, name: &str, of: impl Fn(&VariantSummary) -> Option<Height>) -> Option<Picture> {
+        let heights: Vec<_> =
+            self.variants.iter().filter_map(|its| Some((its, of(its)?))).collect();
+        let (first, _) = heights.first()?;
+        let number = |variant: &VariantSummary, key: &str| variant.setting.get(key)?.as_f64();
+        let distinct = |key: &&String| {
+            let values = heights.iter().map(|(variant, _)| number(variant, key).map(f64::to_bits));
+            values.collect::<Option<HashSet<_>>>().map_or(0, |values| values.len())
+        };
+        let along = first.setting.keys().filter(|key| distinct(key) > 1).max_by_key(distinct);
+
+        let has_intervals = heights.iter().any(|(_, (_, interval))| interval.is_some());
+        let measure = if has_intervals { "mean, with its 95% interval" } else { "mean" };
+        let svg = match along {
+            Some(key) => {
+                let mut lines = IndexMap::<_, Vec<_>>::new();
+                for &(variant, (y, interval)) in &heights {
+                    let others = label(variant.setting.iter().filter(|(other, _)| *other != key));
+                    let point = Point { x: number(variant, key)?, y, interval };
+                    lines.entry(joined(&variant.origin, &others)).or_default().push(point);
+                }
+                let series: Vec<_> =
+                    lines.into_iter().map(|(name, points)| Series { name, points }).collect();
+                Plot { title: name, x_label: key, y_label: measure }.lines(&series)
+            }
+            None => {
+                let bars = heights.iter().map(|&(variant, (value, interval))| Bar {
+                    label: variant.label.clone(),
+                    value,
+                    interval,
+                });
+                Plot { title: name, x_label: measure, y_label: "" }.bars(&bars.collect::<Vec<_>>())
+            }
+        };
+        Some(Picture { name: name.into(), svg })
+    }
+}
+
+/// A safe stem that none of the paths has yet.
+pub(super) fn file_name<'a>(name: &str, taken: impl Iterator<Item = &'a String>) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
+    let (stem, taken): (String, Vec<_>) =
+        (name.chars().take(80).map(safe).collect(), taken.collect());
+    match taken.contains(&&format!("plots/{stem}.svg")) {
+        true => format!("{stem}-{}", taken.len()),
+        false => stem,
+    }
+}

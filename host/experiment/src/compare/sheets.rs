@@ -1,0 +1,120 @@
+//! The comparison as CSV, with unrounded figures.
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::{Comparison, TrialSummary, VariantSummary};
+use crate::csv::csv;
+use crate::variant::shown;
+
+type Cells = Vec<(String, Value)>;
+
+impl Comparison {
+    /// A row for each trial.
+    pub fn trials_csv(&self) -> String {
+        let rows = self.variants.iter().flat_map(|variant| {
+            variant.trials.iter().map(move |trial| [variant.cells(), trial.cells()].concat())
+        });
+        sheet(rows.collect())
+    }
+
+    /// A row for each figure of each variant.
+    pub fn summary_csv(&self) -> String {
+        let mut rows = Vec::new();
+        for variant in &self.variants {
+            let passes = variant.pass_rate.map(|rate| {
+                let n = variant.counts.judged();
+                json!({"figure": "pass_rate", "over": "trials", "n": n, "mean": rate.value, "low": rate.low, "high": rate.high})
+            });
+            let figures = variant.figures.iter().map(|(name, figure)| {
+                let (difference, (low, high)) =
+                    (figure.difference.as_ref(), figure.interval.unzip());
+                let (least, most) = difference.and_then(|its| its.interval).unzip();
+                json!({
+                    "figure": name, "over": figure.over, "n": figure.n,
+                    "mean": figure.mean, "low": low, "high": high,
+                    "difference": difference.map(|its| its.mean),
+                    "difference_low": least, "difference_high": most,
+                })
+            });
+            rows.extend(
+                passes.into_iter().chain(figures).map(|row| [variant.cells(), cells(row)].concat()),
+            );
+        }
+        sheet(rows)
+    }
+
+    /// A row for each item of each tracker's metrics, and a column for each variant.
+    pub fn items_csv(&self) -> String {
+        let mut rows = Vec::new();
+        for name in self.figure_names() {
+            let samples = |variant| VariantSummary::items(variant, name);
+            let items: IndexSet<_> =
+                self.variants.iter().filter_map(samples).flat_map(|s| s.units()).collect();
+            rows.extend(items.into_iter().map(|item| {
+                let values =
+                    self.variants.iter().map(|its| json!(samples(its).and_then(|s| s.of(item))));
+                [json!(name), json!(item)].into_iter().chain(values).collect()
+            }));
+        }
+        let labels = self.variants.iter().map(|variant| variant.label.as_str());
+        csv(&["figure", "item"].into_iter().chain(labels).collect::<Vec<_>>(), rows)
+    }
+}
+
+impl VariantSummary {
+    fn items(&self, name: &str) -> Option<&super::Samples> {
+        self.samples.get(name).filter(|samples| samples.is_of_items)
+    }
+
+    fn cells(&self) -> Cells {
+        let setting = self.setting.iter().map(|(key, value)| {
+            (
+                format!("setting_{key}"),
+                if value.is_object() { shown(value).into() } else { value.clone() },
+            )
+        });
+        cells(json!({"run": self.folder, "experiment": self.experiment}))
+            .into_iter()
+            .chain(setting)
+            .collect()
+    }
+}
+
+impl TrialSummary {
+    fn cells(&self) -> Cells {
+        let mut all = cells(json!({
+            "trial": self.folder,
+            "repeat": self.repeat,
+            "seed": self.seed,
+            "verdict": self.verdict,
+            "reasons": self.reasons.join("; "),
+            "seconds": self.seconds,
+        }));
+        all.extend(self.tags.iter().map(|(key, tag)| (format!("tag_{key}"), json!(tag))));
+        all.extend(
+            self.metrics.iter().map(|(key, value)| (format!("metric_{key}"), value.clone())),
+        );
+        all.extend(
+            self.measurements.iter().map(|(key, mean)| (format!("mean_{key}"), json!(mean))),
+        );
+        all
+    }
+}
+
+fn cells(object: Value) -> Cells {
+    if let Value::Object(fields) = object { fields.into_iter().collect() } else { Vec::new() }
+}
+
+/// With every column that any row has.
+fn sheet(rows: Vec<Cells>) -> String {
+    let header: IndexSet<_> = rows.iter().flatten().map(|(name, _)| name.as_str()).collect();
+    let filled = rows.iter().map(|row| {
+        let mut filled = vec![Value::Null; header.len()];
+        for (name, value) in row {
+            filled[header.get_index_of(name.as_str()).unwrap_or_default()] = value.clone();
+        }
+        filled
+    });
+    csv(&header.iter().copied().collect::<Vec<_>>(), filled)
+}

@@ -1,0 +1,144 @@
+//! The `run` section: who plays, with which model, and who judges.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use soundstage_api::config;
+use soundstage_api::wire::{ComponentSpec, Object, group};
+use soundstage_driver::{Agent, Casting, Limits, Thinking};
+use soundstage_episode::Settings;
+use soundstage_models::ModelSpec;
+use soundstage_runner::{Locator, Task, TraceForm};
+
+/// The options that a procedure has a use for.
+pub const OF_PROCEDURES: [&str; 6] =
+    ["model", "provider", "endpoint", "temperature", "reasoning_effort", "model_args"];
+/// As for `run` and `bench`.
+const MAX_THINKING_SECONDS: f64 = 1860.0;
+
+/// Each means what the flag of `run` with its name does.
+#[config]
+#[derive(Clone)]
+pub struct Options {
+    /// Which agent plays?
+    ///
+    /// By default `default` if there is a model, and otherwise `noop`.
+    #[schemars(with = "Option<Value>", extend("type" = ["object", "null"], "format" = "component", "x-group" = group::AGENT))]
+    pub agent: Option<Chosen>,
+    #[schemars(with = "Option<Value>", extend("type" = ["array", "null"], "items" = {"format": "component", "x-group": group::EVALUATOR}))]
+    pub evaluators: Option<Vec<Chosen>>,
+    /// Which model?
+    pub model: Option<String>,
+    /// Who serves it?
+    ///
+    /// openai, anthropic, ollama, ...
+    pub provider: Option<String>,
+    /// What is the address of its server, if not the provider's own?
+    pub endpoint: Option<String>,
+    #[range(0..)]
+    temperature: Option<f64>,
+    reasoning_effort: Option<String>,
+    model_args: Option<Object>,
+    system_prompt: Option<String>,
+    #[range(0..)]
+    thinking_seconds: Option<f64>,
+    #[range(0..)]
+    step_seconds: Option<f64>,
+    #[choices("low", "medium", "high")]
+    #[schemars(with = "Option<String>")]
+    notifications: Option<soundstage_engine::Level>,
+    max_steps: Option<u64>,
+    max_tokens: Option<u64>,
+    noise: Option<bool>,
+    pub files: Option<String>,
+    judge_model: Option<String>,
+    judge_provider: Option<String>,
+    judge_endpoint: Option<String>,
+    #[choices("accept", "reject")]
+    #[schemars(with = "Option<String>")]
+    pub soft: Option<soundstage_text_judge::Fallback>,
+}
+
+/// A component, as the checker writes it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Chosen {
+    pub factory_id: String,
+    init_config: Value,
+}
+
+impl Chosen {
+    fn spec(&self) -> ComponentSpec {
+        ComponentSpec { id: self.factory_id.clone(), config: self.init_config.clone() }
+    }
+}
+
+impl Options {
+    pub fn schema() -> Value {
+        schemars::schema_for!(Self).into()
+    }
+
+    /// Its name is empty if the procedure is to choose.
+    pub fn model(&self) -> ModelSpec {
+        ModelSpec {
+            model: self.model.clone().unwrap_or_default(),
+            provider: self.provider.clone(),
+            endpoint: self.endpoint.clone(),
+            temperature: self.temperature,
+            reasoning_effort: self.reasoning_effort.clone(),
+            extra: self.model_args.clone().unwrap_or_default(),
+        }
+    }
+
+    pub fn judge_model(&self) -> Option<ModelSpec> {
+        let (provider, endpoint) = (self.judge_provider.clone(), self.judge_endpoint.clone());
+        Some(ModelSpec {
+            model: self.judge_model.clone()?,
+            provider,
+            endpoint,
+            ..Default::default()
+        })
+    }
+
+    pub fn agent(&self) -> Agent {
+        match (&self.agent, &self.model) {
+            (Some(chosen), _) => Agent::named(chosen.spec()),
+            (None, Some(_)) => {
+                Agent::Pack(ComponentSpec { id: "default".into(), config: json!({}) })
+            }
+            (None, None) => Agent::Noop,
+        }
+    }
+
+    pub fn task(&self, name: &str, scenario: Locator, seed: u64) -> Task {
+        let usual = Settings::default();
+        let (steps, tokens) = (self.max_steps, self.max_tokens);
+        Task {
+            name: name.into(),
+            scenario,
+            procedure: None,
+            config: None,
+            seed: Some(seed),
+            duration: None,
+            files: self.files.as_deref().map(|folder| Path::new(folder).into()),
+            settings: Settings {
+                step_seconds: self.step_seconds.unwrap_or(usual.step_seconds),
+                notifications: self.notifications.unwrap_or(usual.notifications),
+                ..usual
+            },
+            evaluators: self.evaluators.iter().flatten().map(Chosen::spec).collect(),
+            soft: self.soft.unwrap_or_default(),
+            casting: Casting {
+                agent: self.agent(),
+                system_prompt: self.system_prompt.clone(),
+                thinking: self.thinking_seconds.map_or(Thinking::Measured, Thinking::Fixed),
+                limits: Limits { steps, tokens, seconds: MAX_THINKING_SECONDS },
+                noise: self.noise.unwrap_or(false).then_some(seed),
+                experts: None,
+            },
+            model: self.model.clone(),
+            trace: TraceForm::Linked(None),
+            timeline: false,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Comparisons, sheets and plots.
+
+use super::{laboratory, read, run, trial_file};
+use crate::support::{Sandbox, assert_mentions, column};
+
+#[test]
+fn variants_are_compared_item_by_item() {
+    let sandbox = Sandbox::new();
+    let words = "extraction-eval --sweep agent.total=labelled,largest --repeats 2 --out out";
+    let report = run(&sandbox, words).exits(1).json();
+    let figure = |at: usize| &report["variants"][at]["figures"]["eval.accuracy"];
+    // Wilson's interval for 22 of 24: a repeat that changes nothing adds no evidence.
+    assert_mentions(figure(0), &[r#""n":24"#, "[0.7415", ",0.9768"]);
+    assert_eq!(figure(1)["difference"]["mean"], -3.0 / 24.0);
+
+    let table = sandbox.run(&["report", "out"]).exits(0).stdout;
+    assert_mentions(&table, &["agent.total=largest", "0.742 to 0.977", "-0.125", "0.85 passes"]);
+    assert_mentions(&read(&sandbox, "out/items.csv"), &["\neval.accuracy,4,1.0,0.0\n"]);
+    assert_mentions(&read(&sandbox, "out/plots/eval_accuracy.svg"), &["<rect", ">0.917<"]);
+    let sheet = sandbox.run(&["report", "out", "--format", "csv"]).exits(0).stdout;
+    assert_eq!((sheet.lines().count(), &sheet), (5, &read(&sandbox, "out/trials.csv")));
+}
+
+#[test]
+fn runs_are_listed_and_compared_with_each_other() {
+    let sandbox = laboratory();
+    assert_mentions(&sandbox.run(&["report"]).exits(0).stdout, &["no runs"]);
+    run(&sandbox, "a --sweep temperature=0,1").exits(0);
+    run(&sandbox, "a --sweep temperature=0,1 --set evaluator=exact-match").exits(0);
+    sandbox.run(&["bench", "multi_app_workflow", "--oracle"]).exits(0);
+    let listed = sandbox.run(&["report", "--json"]).exits(0).json();
+    assert_eq!(column(&listed, "kind"), ["experiment", "experiment", "bench"]);
+
+    let both = sandbox.run(&["report", "runs/a", "runs/a-2", "--out", "both", "--json"]);
+    let second = &both.exits(0).json()["variants"][2];
+    assert_eq!(second["label"], "runs/a-2: temperature=0");
+    assert_eq!(second["figures"]["score"]["difference"]["mean"], -0.5);
+    assert_eq!(read(&sandbox, "both/plots/score.svg").matches("<polyline").count(), 2);
+    assert_mentions(&sandbox.run(&["report", "runs/a", "runs/bench"]).exits(2).stderr, &["apart"]);
+}
+
+#[test]
+fn text_never_becomes_a_formula_or_markup() {
+    let sandbox = laboratory();
+    sandbox.write("datasets/=sum.csv", "answer,expected\n=cmd|' /C calc'!A0,x\n@a,x\n");
+    sandbox.write("datasets/+<b>.csv", "answer,expected\n-1+1,x\n");
+    let report = run(&sandbox, "a --sweep dataset_id='=sum','+<b>' --out out").exits(0).json();
+    let tracker = trial_file(&report["variants"][0], "metrics/given.csv");
+    for sheet in ["out/trials.csv", "out/summary.csv", "out/items.csv", &tracker] {
+        let sheet = read(&sandbox, sheet);
+        let is_formula =
+            |cell: &str| cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+        assert!(sheet.contains("'=") && !sheet.split([',', '\n', '"']).any(is_formula), "{sheet}");
+    }
+    assert_mentions(&read(&sandbox, "out/plots/score.svg"), &["+&lt;b&gt;"]);
+    assert_mentions(&read(&sandbox, "out/report.md"), &[r"+\<b\>"]);
+}

@@ -1,0 +1,134 @@
+//! What a run does, and what it leaves.
+
+use serde_json::{Value, json};
+
+use super::{laboratory, means, read, run, trial_file, variants};
+use crate::support::{Sandbox, assert_mentions, column, scenario_file};
+
+#[test]
+fn components_of_one_pack_serve_the_procedures_of_another() {
+    let sandbox = laboratory();
+    sandbox.add_pack("example_pack");
+    sandbox.write("datasets/mixed.csv", "answer,expected\nred fox,Red dog!\n[1],[1]\nA  b,a b\n");
+    let lenient = "{factory_id: exact-match, init_config: {lenient: true}}";
+    let sweep = format!("sweep:\n  evaluator: [exact-match, {lenient}, token-f1, valid-json]");
+    sandbox.write("b.yaml", format!("factory_id: my-scenario\n{sweep}"));
+    let report = run(&sandbox, "b --no-builtin --set dataset_id=mixed").exits(0).json();
+    assert_eq!(means(&report, "score"), [1.0, 2.0, 2.5, 1.0].map(|sum| sum / 3.0));
+
+    let words = "extraction-eval --no-builtin --set agent=my-agent --sweep agent.k=24,3";
+    let report = run(&sandbox, words).exits(3).json();
+    assert_eq!(report["variants"][0]["figures"]["n"]["mean"], 24.0);
+    assert_mentions(
+        &report["variants"][1]["trials"][0]["reasons"],
+        &["my-agent", "out of patience"],
+    );
+}
+
+#[test]
+fn a_trial_leaves_its_record_however_it_ends() {
+    let sandbox = laboratory();
+    let report =
+        run(&sandbox, "mishap -j 1 --sweep how=error,panic,abort,fail,pass,mute").exits(3).json();
+    let hung = run(&sandbox, "mishap --set how=hang --pack-timeout 8").exits(3).json();
+    let expected = [
+        ("error", "the sample is spoilt"),
+        ("error", "the flask broke"),
+        ("error", "a pack crashed"),
+        ("fail", "too cold"),
+        ("pass", ""),
+        ("undecided", "it gave no verdict"),
+        ("error", "a pack hung"),
+    ];
+    for (variant, (verdict, reason)) in
+        variants(&report).iter().chain(variants(&hung)).zip(expected)
+    {
+        let file = |name| read(&sandbox, &trial_file(variant, name));
+        let result: Value = serde_json::from_str(&file("conclusion/result.json")).unwrap();
+        assert_eq!(
+            [&result["verdict"], &result["packs"]["laboratory"]["version"]],
+            [verdict, "0.1.0"]
+        );
+        assert_mentions(&file("conclusion/report.md"), &[reason, "so far so good", "early.value"]);
+        assert!(
+            file("metrics/early.csv").starts_with("metric,step,item,value,seconds\nvalue,0,,1.5,")
+        );
+        assert_mentions(&file("config.yaml"), &["factory_id: mishap", "how: "]);
+        assert_eq!(variant["figures"]["early.value"].is_null(), verdict == "error");
+    }
+    run(&sandbox, "mishap --sweep how=pass,fail").exits(1);
+}
+
+#[test]
+fn the_config_as_run_gives_the_same_trial_from_anywhere() {
+    let sandbox = laboratory();
+    let first = run(&sandbox, "a --seed 7 --repeats 2 --sweep model=o3,gpt-4o").exits(0).json();
+    let draw = |report: &Value, variant: usize, repeat: usize| {
+        report["variants"][variant]["trials"][repeat]["metrics"]["draw"].as_f64().unwrap()
+    };
+    assert_eq!(draw(&first, 0, 1), draw(&first, 1, 1));
+    assert_ne!(draw(&first, 0, 0), draw(&first, 0, 1));
+
+    let file = |name| trial_file(&first["variants"][0], name);
+    let digest = "\"blake3\": \"";
+    assert_mentions(&read(&sandbox, &file("conclusion/result.json")), &[digest, "other/draw.txt"]);
+    let elsewhere = Sandbox::new();
+    elsewhere.add_pack("laboratory");
+    let again = elsewhere.run(&[
+        "experiment",
+        "run",
+        "--json",
+        sandbox.path(&file("config.yaml")).to_str().unwrap(),
+    ]);
+    let again = again.exits(0).json();
+    assert_eq!(draw(&again, 0, 0), draw(&first, 0, 0));
+    assert_eq!(again["variants"][0]["trials"][0]["tags"]["model"], "o3");
+}
+
+#[test]
+fn a_resume_keeps_what_is_unchanged() {
+    let sandbox = laboratory();
+    let states = |words: &str| {
+        column(&run(&sandbox, &format!("{words} --dry-run")).exits(0).json(), "state").join(", ")
+    };
+    assert_eq!(states("a --sweep temperature=0,1"), "to run, to run");
+    assert!(!sandbox.path("runs").exists());
+    run(&sandbox, "a --resume").exits(2);
+
+    run(&sandbox, "a --sweep temperature=0,1").exits(0);
+    assert_eq!(states("a --resume --sweep temperature=0,0.5,1.0"), "done, to run, done");
+    run(&sandbox, "a --resume --sweep temperature=0,0.5,1.0").exits(0);
+    assert_eq!(read(&sandbox, "runs/a/results.jsonl").lines().count(), 3);
+
+    sandbox.write("datasets/my-dataset.csv", "answer,expected\na,bc\n");
+    let changed = run(&sandbox, "a --resume --out runs/a --set temperature=0").exits(0);
+    assert_eq!(means(&changed.json(), "score"), [0.0]);
+    assert_mentions(&changed.stderr, &["3 earlier results will not count"]);
+    assert_mentions(&run(&sandbox, "a --out runs/a").exits(2).stderr, &["--resume"]);
+}
+
+#[test]
+fn a_simulated_scenario_is_an_experiment_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/quiz.json", scenario_file("quiz", "Say done."));
+    sandbox.write("in/file.yaml", "factory_id: quiz.json\nrun: {agent: oracle}");
+    sandbox.write(
+        "office.yaml",
+        "factory_id: tutorial_environment
+init_config: {invoice_after_hours: 2}
+run:
+  evaluators: [{factory_id: call_budget, init_config: {max_calls: 50}}]
+sweep:
+  run.agent: [oracle, noop]
+  run.evaluators.0.max_calls: [50, 0]",
+    );
+    let report = run(&sandbox, "office in/file.yaml --out out").exits(1).json();
+    let verdicts: Vec<_> =
+        variants(&report).iter().map(|its| &its["trials"][0]["verdict"]).collect();
+    assert_eq!(json!(verdicts), json!(["pass", "fail", "fail", "fail", "pass"]));
+    assert_eq!(means(&report, "calls")[2..], [0.0, 0.0, 1.0]);
+
+    let result = read(&sandbox, &trial_file(&report["variants"][0], "conclusion/result.json"));
+    let result: Value = serde_json::from_str(&result).unwrap();
+    sandbox.run(&["replay", &format!("out/{}", result["trace"].as_str().unwrap())]).exits(0);
+}
