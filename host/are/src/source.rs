@@ -54,6 +54,9 @@ pub fn decode(bytes: &[u8]) -> Result<Document> {
         [0x1f, 0x8b, ..] => {
             Cow::Owned(bounded(MultiGzDecoder::new(bytes)).context("cannot unpack it as gzip")?)
         }
+        [b'P', b'A', b'R', b'1', ..] => {
+            bail!("it is Parquet, which holds many scenarios; play them with `soundstage bench`")
+        }
         _ => Cow::Borrowed(bytes),
     };
     let text = text(&bytes)?;

@@ -80,6 +80,10 @@ impl Session {
 
     /// An id wins over a file of the same name, which can be written `./name`.
     pub fn locate(&self, name: &str) -> Result<Locator> {
+        ensure!(
+            !name.starts_with("hf://"),
+            "only `run` and `bench` read from the hub; `soundstage run {name} --export FILE` saves it as a file"
+        );
         let path = Path::new(name);
         if self.registry.get(name).is_none()
             && (path.is_file() || is_scenario_file(path) || path.components().count() > 1)

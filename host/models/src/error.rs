@@ -16,7 +16,9 @@ pub enum ErrorKind {
     /// The account has no money left, so every later request will fail too.
     QuotaSpent,
     ContextOverflow,
-    /// The server will not take the request as it is, as for an unknown model or route.
+    /// The server has no such model or route.
+    NotFound,
+    /// The server will not take the request as it is.
     BadRequest,
     /// Not a reply in the expected format.
     Malformed,
@@ -33,7 +35,7 @@ impl ErrorKind {
             Self::Denied => "check the key",
             Self::QuotaSpent => "add credit to the account, or raise its spending limit",
             Self::ContextOverflow => "use a model or a server with a longer context",
-            Self::BadRequest => {
+            Self::NotFound | Self::BadRequest => {
                 "check the model's name and settings, the provider and the endpoint"
             }
             Self::Malformed => "check that the endpoint speaks the provider's format",
@@ -54,9 +56,9 @@ impl Error {
         Error { kind, cause: cause.into() }
     }
 
-    /// A bad key or a spent quota: no later request can succeed, so a batch should stop.
+    /// A bad key, a spent quota or an unknown model: no later request can succeed, so a batch should stop.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.kind, ErrorKind::Denied | ErrorKind::QuotaSpent)
+        matches!(self.kind, ErrorKind::Denied | ErrorKind::QuotaSpent | ErrorKind::NotFound)
     }
 }
 

@@ -64,6 +64,7 @@ fn failure(status: u16, body: &str, message: &str) -> Error {
         401 | 403 => ErrorKind::Denied,
         400 if mentions(&BAD_KEY) => ErrorKind::Denied,
         400 if mentions(&TOOLS_REFUSED) => ErrorKind::ToolsRefused,
+        404 => ErrorKind::NotFound,
         429 | 503 | 529 => ErrorKind::Overloaded,
         408 | 409 | 500.. => ErrorKind::Unavailable,
         413 => ErrorKind::ContextOverflow,

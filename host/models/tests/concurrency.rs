@@ -74,7 +74,7 @@ fn overload_narrows_the_flow_for_every_clone() {
     let (count, in_flight) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let excess = Arc::new(AtomicUsize::new(0));
     let seen = excess.clone();
-    // The first request is turned away, so the limit is one. Status 404 does not raise it.
+    // The first request is turned away, so the limit is one. Status 400 does not raise it.
     let server = Server::with(move |_| {
         if count.fetch_add(1, SeqCst) == 0 {
             return Response::rate_limited();
@@ -82,7 +82,7 @@ fn overload_narrows_the_flow_for_every_clone() {
         seen.fetch_add(in_flight.fetch_add(1, SeqCst), SeqCst);
         thread::sleep(Duration::from_millis(5));
         in_flight.fetch_sub(1, SeqCst);
-        Response::new(404, "")
+        Response::new(400, "")
     });
     let client = client(&server);
     ask(&client, "Hi").unwrap_err();

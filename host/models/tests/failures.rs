@@ -43,7 +43,7 @@ fn what_cannot_clear_is_not_retried() {
     use ErrorKind::*;
     let cases = [
         (failure(400, ""), BadRequest),
-        (failure(404, ""), BadRequest),
+        (failure(404, ""), NotFound),
         (failure(422, ""), BadRequest),
         (failure(401, ""), Denied),
         (failure(403, ""), Denied),
@@ -64,7 +64,7 @@ fn what_cannot_clear_is_not_retried() {
         let (reply, requests) = play([response]);
         let error = reply.unwrap_err();
         assert_eq!((error.kind, requests), (kind, 1));
-        assert_eq!(error.is_fatal(), matches!(kind, Denied | QuotaSpent));
+        assert_eq!(error.is_fatal(), matches!(kind, Denied | QuotaSpent | NotFound));
     }
 }
 

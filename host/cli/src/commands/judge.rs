@@ -90,12 +90,10 @@ pub fn judge(Session { mut console, registry }: Session, args: &Judge) -> Result
 fn subjects(given: &Path) -> Result<Vec<Subject>> {
     if is_run_folder(given) {
         let subject = |(planned, row): (&Planned, Option<&Row>)| {
-            let why = row.map_or("it has not been played".into(), |row| row.reasons.join("; "));
-            row.and_then(|row| row.trace.as_ref())
-                .map(|trace| given.join(trace))
-                .ok_or((planned.scenario.clone(), why))
+            let trace = row?.trace.as_ref().map(|trace| given.join(trace));
+            Some(trace.ok_or((planned.scenario.clone(), row?.reasons.join("; "))))
         };
-        return Ok(Run::open(given)?.episodes().map(subject).collect());
+        return Ok(Run::open(given)?.episodes().filter_map(subject).collect());
     } else if !given.is_dir() {
         return Ok(vec![Ok(given.into())]);
     }
@@ -137,8 +135,8 @@ fn judge_one(subject: &Subject, registry: &Registry, referee: &Referee, args: &J
 struct Rejudged {
     first: PathBuf,
     store: Store,
-    /// Each episode's new key, with its row in the first run.
-    episodes: Vec<(String, Option<Row>)>,
+    /// The new key of each episode that was played, with its row in the first run.
+    episodes: Vec<(String, Row)>,
 }
 
 impl Rejudged {
@@ -158,15 +156,19 @@ impl Rejudged {
         if let Some(settings) = manifest.settings.as_object_mut() {
             settings.insert("judge".into(), judge.clone());
         }
+        let is_used = fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some());
+        ensure!(!is_used, "{} is not empty; choose another --out", out.display());
         let store = Store::create(out)?;
         store.set_manifest(&manifest)?;
-        let episodes =
-            first.episodes().map(|(planned, row)| (key(planned), row.cloned())).collect();
+        let episodes = first
+            .episodes()
+            .filter_map(|(planned, row)| Some((key(planned), row?.clone())))
+            .collect();
         Ok(Self { first: first.folder, store, episodes })
     }
 
     fn add(&self, place: usize, outcome: &Outcome, record: Option<Value>) -> Result<()> {
-        let Some((key, Some(earlier))) = self.episodes.get(place) else { return Ok(()) };
+        let Some((key, earlier)) = self.episodes.get(place) else { return Ok(()) };
         let trace = earlier.trace.as_ref().zip(record).map(|(path, record)| {
             let mut document = soundstage_are::read_alone(&self.first.join(path))?;
             let ours = document.soundstage.get_or_insert_default();

@@ -18,7 +18,7 @@ impl Settings {
         let is_true = |value: String| matches!(&*value.to_lowercase(), "1" | "on" | "true" | "yes");
         Settings {
             endpoint: endpoint.trim_end_matches('/').into(),
-            token: variable("HF_TOKEN"),
+            token: soundstage_models::variable("HF_TOKEN").map(|token| token.trim().into()),
             is_offline: variable("HF_HUB_OFFLINE").is_some_and(is_true),
             first_wait: Duration::from_secs(1),
         }

@@ -126,6 +126,12 @@ fn notes(summary: &Summary) -> Vec<String> {
     let Summary { counts, steps, calls, malformed, .. } = summary;
     let mut notes =
         vec![format!("Steps: {steps}. Tool calls: {calls}. Malformed actions: {malformed}.")];
+    if counts.undecided > 0 {
+        notes.push(
+            "Free text is undecided until `soundstage judge` is given --judge-model or --soft."
+                .into(),
+        );
+    }
     if !summary.limits.is_empty() {
         let limits: Vec<_> =
             summary.limits.iter().map(|(limit, ended)| format!("{limit} {ended}")).collect();
