@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::path::Path;
 
 /// Once underscores have become dashes. An empty name makes the value a positional argument.
 const RENAMED: [(&str, &str); 22] = [
@@ -44,6 +45,7 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     };
 
     let (mut ours, mut hub, mut folder, mut exports) = (Vec::new(), HashMap::new(), None, false);
+    let (mut dataset, mut config) = (None, None);
     let mut words = args.into_iter().peekable();
     while let Some(word) = words.next_if(|word| word != "--") {
         let Some(flag) = word.to_str().filter(|word| word.starts_with('-')) else {
@@ -62,18 +64,25 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
                 .or_else(|| words.next_if(|next| !next.as_encoded_bytes().starts_with(b"-")))
         };
         match name {
-            "" => ours.extend(value()),
+            "" => {
+                dataset = Some(ours.len());
+                ours.extend(value());
+            }
             "--out" if is_run => folder = value(),
             // ARE's takes no value, and writes to the output folder.
             "--export" if is_run => match if flag == "-e" { None } else { value() } {
                 Some(file) => ours.extend(["--export".into(), file]),
                 None => exports = true,
             },
-            // In ARE's benchmark, a config is a capability.
+            // In ARE's benchmark, a config is a folder of the data set, and usually a capability.
             "--config" if !is_run => {
                 let value = value().unwrap_or_default();
                 let is_json = value.to_string_lossy().trim_start().starts_with('{');
-                ours.extend([if is_json { "--config" } else { "--capability" }.into(), value]);
+                if is_json {
+                    ours.extend(["--config".into(), value]);
+                } else {
+                    config = Some(value);
+                }
             }
             _ if HUB_PARTS.contains(&name) => {
                 hub.insert(
@@ -85,6 +94,13 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
             _ => ours.push(
                 attached.map_or(name.into(), |value| [name.into(), value].join("=".as_ref())),
             ),
+        }
+    }
+    if let Some(config) = config {
+        let inside = |dataset: &OsString| Path::new(dataset).join(&config);
+        match dataset.and_then(|at| ours.get_mut(at)).filter(|dataset| inside(dataset).is_dir()) {
+            Some(dataset) => *dataset = inside(dataset).into(),
+            None => ours.extend(["--capability".into(), config]),
         }
     }
     if let Some(folder) =
@@ -134,8 +150,9 @@ mod tests {
             ),
             (
                 "bench -d data --config time --num_runs=3 --output_dir o",
-                "bench data --capability time --runs=3 --out o",
+                "bench data --runs=3 --out o --capability time",
             ),
+            ("bench --config args -d src", "bench src/args"),
             (
                 "bench --hf-dataset a/b --hf-config mini -l 2",
                 "bench -l 2 hf://datasets/a/b/mini/validation",
