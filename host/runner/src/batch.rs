@@ -70,6 +70,10 @@ impl Prices {
         costs.map(of).reduce(|a, b| a + b)
     }
 
+    pub(crate) fn has_budget(&self) -> bool {
+        self.max_cost.is_some() || self.max_tokens.is_some()
+    }
+
     pub(crate) fn exceeded_by(&self, tokens: u64, cost: f64) -> Option<Stop> {
         let by_tokens =
             self.max_tokens.filter(|max| tokens >= *max).map(|max| format!("--token-budget {max}"));
@@ -114,6 +118,11 @@ pub fn run_batch(
     for job in done {
         let row = &earlier[&job.planned().key];
         services.count(row.tokens, row.judge_tokens);
+        // Prices are no part of a result's key, so a resumed run may correct them.
+        let cost = services.prices.cost(row.tokens, row.judge_tokens);
+        if cost.is_some() && cost != row.cost {
+            store.add_row(&Row { cost, ..row.clone() })?;
+        }
         tell(job.planned(), row, false);
     }
 

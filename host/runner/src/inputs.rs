@@ -84,6 +84,11 @@ impl<'a> Inputs<'a> {
         let (agent, judge) = match &input {
             Input::Think(Timed { value, seconds }) => {
                 self.spent.model_seconds += seconds;
+                if value.usage.is_none() && self.services.prices.has_budget() {
+                    let why = "the model's server counts no tokens, so no budget can be kept; \
+                               leave out --max-cost and --token-budget";
+                    self.services.stop(Stop::Provider(why.into()));
+                }
                 (value.usage, None)
             }
             Input::Converse(Timed { seconds, .. }) => {
