@@ -11,6 +11,9 @@ mod judging {}
 #[doc = include_str!("../../../docs/modules.md")]
 mod modules {}
 
+#[doc = include_str!("../../../docs/procedures.md")]
+mod procedures {}
+
 #[doc = include_str!("../../../docs/standard-apps.md")]
 mod standard_apps {}
 
