@@ -210,7 +210,7 @@ impl fmt::Display for Shape<'_> {
             Self::List(_, Bounds { min: None, max: None }) => f.write_str("a list"),
             Self::List(_, length) => write!(f, "a list with a length{length}"),
             Self::Mapping(..) => f.write_str("a mapping"),
-            Self::Component(slot) => write!(f, "a component of the group `{}`", slot.group),
+            Self::Component(slot) => write!(f, "one of the group `{}`", slot.group),
             Self::Dataset => f.write_str("the id of a data set"),
         }
     }

@@ -152,8 +152,8 @@ fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block>
     let config = result["config"].as_object().into_iter().flatten();
     let config = config.flat_map(|(key, value)| match value.as_object() {
         Some(section) if key == "init_config" => section.iter().map(|pair| label([pair])).collect(),
-        Some(section) => vec![format!("{key}: {}", label(section))],
-        None => vec![format!("{key}: {}", shown(value))],
+        Some(section) => section.iter().map(|pair| format!("{key}.{}", label([pair]))).collect(),
+        None => vec![label([(key, value)])],
     });
     for (title, lines) in [
         ("Observations", observations),

@@ -22,6 +22,17 @@ fn variants_are_compared_item_by_item() {
 }
 
 #[test]
+fn items_of_different_data_are_not_paired() {
+    let sandbox = Sandbox::new();
+    sandbox.write("datasets/mine.csv", "text,expected\nnothing,here\n");
+    let report = run(&sandbox, "extraction-eval --sweep dataset_id=invoices,mine").exits(1).json();
+    let figures = &report["variants"][1]["figures"];
+    assert_eq!(figures["accuracy_mean"]["difference"]["mean"], -22.0 / 24.0);
+    assert_eq!(figures["eval.accuracy"]["n"], 1);
+    assert!(figures["eval.accuracy"]["difference"].is_null());
+}
+
+#[test]
 fn runs_are_listed_and_compared_with_each_other() {
     let sandbox = laboratory();
     assert_mentions(&sandbox.run(&["report"]).exits(0).stdout, &["no runs"]);

@@ -3,9 +3,12 @@
 //! The unit of evidence is the trial for a result, and the item for a tracker's metric. An item's
 //! repeats are averaged first, so that repeating a deterministic trial narrows no interval of items.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
+use soundstage_api::wire::Fact;
 use soundstage_procedure::Record;
 use soundstage_report::{Estimate, mean, mean_difference, mean_interval, proportion};
 
@@ -33,6 +36,8 @@ pub(super) struct Samples {
     pub is_of_items: bool,
     /// By seed, or by item.
     values: IndexMap<String, Vec<f64>>,
+    /// The digests of the data sets. Items of other data are other items, whatever they are called.
+    data: BTreeSet<String>,
 }
 
 /// A measurement that names no item is known by its position.
@@ -40,6 +45,10 @@ pub(super) fn gather(all: &mut IndexMap<String, Samples>, record: &Record, seed:
     for ((tracker, metric), series) in &record.measurements {
         let samples = all.entry(format!("{tracker}.{metric}")).or_default();
         samples.is_of_items = true;
+        samples.data.extend(record.datasets.iter().filter_map(|fact| match fact {
+            Fact::Dataset { blake3, .. } => Some(blake3.clone()),
+            _ => None,
+        }));
         for (step, measured) in series.iter().enumerate() {
             let item = measured.item.clone().unwrap_or_else(|| step.to_string());
             samples.values.entry(item).or_default().push(measured.value);
@@ -76,17 +85,17 @@ impl Samples {
             true => proportion(values.iter().filter(|value| **value == 1.0).count(), values.len()),
             false => mean_interval(&values),
         };
-        let difference =
-            baseline.filter(|its| its.is_of_items == self.is_of_items).and_then(|its| {
-                let pairs = self.units().filter_map(|unit| Some(self.of(unit)? - its.of(unit)?));
-                let differences: Vec<_> = pairs.collect();
-                let estimate = match self.is_binary() && its.is_binary() {
-                    true => mean_difference(&differences),
-                    false => mean_interval(&differences),
-                };
-                let (interval, pairs) = (estimate.map(ends), differences.len());
-                Some(Difference { mean: mean(&differences)?, interval, pairs })
-            });
+        let is_alike = |its: &&Self| its.is_of_items == self.is_of_items && its.data == self.data;
+        let difference = baseline.filter(is_alike).and_then(|its| {
+            let pairs = self.units().filter_map(|unit| Some(self.of(unit)? - its.of(unit)?));
+            let differences: Vec<_> = pairs.collect();
+            let estimate = match self.is_binary() && its.is_binary() {
+                true => mean_difference(&differences),
+                false => mean_interval(&differences),
+            };
+            let (interval, pairs) = (estimate.map(ends), differences.len());
+            Some(Difference { mean: mean(&differences)?, interval, pairs })
+        });
         Some(Figure {
             mean: mean(&values)?,
             interval: estimate.map(ends),

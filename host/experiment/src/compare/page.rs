@@ -67,7 +67,7 @@ impl Comparison {
 }
 
 fn header_of(name: &str) -> [&str; 6] {
-    [name, "over", "mean", "95% interval", "less the first", "95% interval"]
+    [name, "over", "mean", "95% interval", "vs first", "95% interval"]
 }
 
 fn row(label: &str, Figure { mean, interval, over, n, difference }: &Figure) -> Vec<String> {
