@@ -48,7 +48,7 @@ fn show_describes_a_scenario() {
         &run(&args).exits(0).stdout,
         &[
             "the one that is a picture",
-            "text_files  integer = 10",
+            "text_files  a whole number from 0 to 255 = 10",
             "SandboxLocalFileSystem",
             "oracle: ",
         ],

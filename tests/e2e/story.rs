@@ -153,5 +153,7 @@ pub fn outcome(sandbox: &Sandbox, scenario: &str, judging: &[&str], lines: &[Val
 /// The ids of the scenarios that are built in.
 pub fn bundled(sandbox: &Sandbox) -> Vec<String> {
     let listed = sandbox.run(&["list", "--json"]).exits(0).json();
-    listed.as_array().unwrap().iter().map(|row| row["id"].as_str().unwrap().into()).collect()
+    let has_world = |row: &&Value| !row["tags"].as_array().unwrap().contains(&json!("procedure"));
+    let played = listed.as_array().unwrap().iter().filter(has_world);
+    played.map(|row| row["id"].as_str().unwrap().into()).collect()
 }
