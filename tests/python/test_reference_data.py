@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support import ROOT, command
-
 import soundstage as ss
+from support import ROOT, command
 
 FOLDER = ROOT / "../shared/data/scenarios/scenarios"
 SAMPLE = ["adaptability_meeting_moved_1", "ambiguity_namesakes_1", "time_relay_1"]

@@ -31,6 +31,8 @@ class Notification:
 
 
 class Observation:
+    """The conversation so far, the tools, and what the last step brought."""
+
     __slots__ = ("_state",)
 
     def __init__(self, state: State) -> None:
@@ -131,6 +133,9 @@ class Observation:
         system = self._state._origin.system_prompt
         tools = [tool.to_anthropic() for tool in self.available_tools]
         return {"messages": messages, "tools": tools, **({"system": system} if system else {})}
+
+    def __repr__(self) -> str:
+        return f"<Observation: {self.state!r}>"
 
     def _requests(self) -> list[str]:
         return [news.text for step in self._steps() for news in step.news if news.kind == "user"]

@@ -101,7 +101,8 @@ class ToolResult:
         text = self._text
         if not self.ok:
             return f"Error: {text}"
-        if text[0] != '"' and '"$bytes"' not in text:
+        # One character is found ten times as fast as a word.
+        if text[0] != '"' and ("$" not in text or '"$bytes"' not in text):
             return text
         value = _parse(text, _describe)
         if isinstance(value, str):
