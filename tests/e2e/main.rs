@@ -7,6 +7,7 @@ mod collections;
 mod commands;
 mod discovery;
 mod docs;
+mod doors;
 mod engine;
 mod experiments;
 mod files;

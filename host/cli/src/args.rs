@@ -3,6 +3,7 @@
 mod acting;
 pub mod are;
 mod cost;
+mod doors;
 mod experiment;
 mod listening;
 mod runs;
@@ -22,9 +23,10 @@ use soundstage_registry::{digest, plugin_folders_in};
 use soundstage_text_judge::Fallback;
 
 pub use acting::{Acting, Thinking};
+pub use doors::{Holding, Mcp, Serve};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
 pub use listening::Listening;
-pub use runs::{Bench, Format, Report};
+pub use runs::{Bench, Format, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
 
 /// Puts AI agents into simulated worlds, and judges what they do.
@@ -155,6 +157,14 @@ Example:
         after_help = "Example:\n  soundstage report runs/before runs/after --format markdown"
     )]
     Report(Report),
+    /// Serve episodes to trainers, over OpenEnv's WebSocket and HTTP routes
+    #[command(after_help = "Example:\n  soundstage serve scenarios/ --port 8001")]
+    Serve(Box<Serve>),
+    /// Let any MCP client be the agent
+    #[command(
+        after_help = "Example:\n  soundstage mcp multi_app_workflow --out runs/mcp\n  soundstage mcp multi_app_workflow --http --port 8001"
+    )]
+    Mcp(Box<Mcp>),
     /// Prove that scenarios are sound
     #[command(after_help = "Example:\n  soundstage check tutorial_app my_scenarios/")]
     Check(Check),
@@ -173,7 +183,7 @@ Example:
     /// Loads a library, and writes what it registers to a file.
     #[command(hide = true)]
     Probe { library: PathBuf, report: PathBuf },
-    /// Plays episodes for `run` and `bench`.
+    /// Plays episodes for the other commands.
     #[command(hide = true)]
     Worker,
     /// Checks one scenario for `check`, which needs two processes to compare.
@@ -182,7 +192,7 @@ Example:
 }
 
 impl Command {
-    /// Whether it runs pack code itself. `run`, `bench` and `check` leave that to workers of their own.
+    /// Whether it runs pack code itself. The others leave that to workers of their own.
     pub fn runs_pack_code(&self) -> bool {
         matches!(
             self,
@@ -214,6 +224,8 @@ pub struct Show {
     /// Print each app's initial state in full, and every tool's description
     #[arg(long)]
     pub full: bool,
+    #[command(flatten)]
+    pub patience: Patience,
 }
 
 #[derive(Args, Clone, Default)]
@@ -291,11 +303,23 @@ pub struct Playing {
     /// How much the agent is told of what happens
     #[arg(long, value_name = "LEVEL", default_value = "medium")]
     notifications: Notifications,
+    #[command(flatten)]
+    pub patience: Patience,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+#[derive(Args)]
+pub struct Patience {
     /// How long pack code may run without a pause before it counts as hung
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = non_negative)]
     pack_timeout: f64,
-    #[command(flatten)]
-    pub judging: Judging,
+}
+
+impl Patience {
+    pub fn limit(&self) -> Duration {
+        Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -307,7 +331,7 @@ enum Notifications {
 
 impl Playing {
     pub fn pack_timeout(&self) -> Duration {
-        Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX)
+        self.patience.limit()
     }
 
     pub fn settings(&self) -> Settings {
@@ -396,6 +420,8 @@ pub struct Replay {
     /// The contents of files that the trace names and does not hold
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub patience: Patience,
 }
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use soundstage_models::{Client, ModelSpec};
 use soundstage_registry::{Cache, Registry};
 use soundstage_runner::{Locator, Pool, Prices, Services, Task, TraceForm, WorkerLimits};
 
-use crate::args::{self, Acting, Global, Playing};
+use crate::args::{self, Acting, Global, Patience, Playing};
 use crate::invocation::this_program;
 use crate::session;
 
@@ -116,27 +116,42 @@ impl Acting {
         registry: &Registry,
         workers: usize,
     ) -> Result<Pool> {
-        let limits = WorkerLimits {
-            time: playing.pack_timeout(),
-            memory: u64::from(self.pack_memory) << 20,
-        };
-        pool(global, registry, workers, limits)
+        playing.patience.pool(self.pack_memory, global, registry, workers)
     }
 
     pub fn task(&self, playing: &Playing, casting: Casting, name: &str, scenario: Locator) -> Task {
+        Task { model: self.model.clone(), ..playing.task(casting, name, scenario) }
+    }
+}
+
+impl Patience {
+    pub fn pool(
+        &self,
+        mebibytes: u32,
+        global: &Global,
+        registry: &Registry,
+        workers: usize,
+    ) -> Result<Pool> {
+        let limits = WorkerLimits { time: self.limit(), memory: u64::from(mebibytes) << 20 };
+        pool(global, registry, workers, limits)
+    }
+}
+
+impl Playing {
+    pub fn task(&self, casting: Casting, name: &str, scenario: Locator) -> Task {
         Task {
             name: name.into(),
             scenario,
             procedure: None,
-            config: playing.building.config.clone(),
-            seed: playing.building.seed,
+            config: self.building.config.clone(),
+            seed: self.building.seed,
             duration: None,
             files: None,
-            settings: playing.settings(),
-            evaluators: playing.judging.evaluators.clone(),
-            soft: playing.judging.fallback(),
+            settings: self.settings(),
+            evaluators: self.judging.evaluators.clone(),
+            soft: self.judging.fallback(),
             casting,
-            model: self.model.clone(),
+            model: None,
             trace: TraceForm::None,
             timeline: false,
         }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod crew;
+mod holding;
 mod invocation;
 mod report;
 mod session;

@@ -54,7 +54,7 @@ pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) ->
     Ok(exit)
 }
 
-fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
+pub fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
     let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let path = if is_folder { path.join(unique_name(scenario) + ".json") } else { path.into() };
     let mut bytes = [trace.as_bytes(), b"\n"].concat();

@@ -10,7 +10,7 @@ use soundstage_episode::Outcome;
 use soundstage_runner::{crashed, hung};
 
 use crate::Exit;
-use crate::args::{Cli, Command, Play, Society};
+use crate::args::{Cli, Command, Play, Replay, Show, Society};
 use crate::console::Console;
 use crate::{invocation, report};
 
@@ -75,6 +75,12 @@ pub fn supervise(cli: &Cli) -> Result<Exit> {
             let is_hung = status.code() == Some(HUNG.into());
             let cause = if is_hung { hung(run.pack_timeout()) } else { broke.0 };
             return Err(Broke(format!("{cause}; then continue with --resume")).into());
+        }
+        (
+            Err(_),
+            Command::Show(Show { patience, .. }) | Command::Replay(Replay { patience, .. }),
+        ) if status.code() == Some(HUNG.into()) => {
+            return Err(Broke(hung(patience.limit())).into());
         }
         (Err(broke), _) => return Err(broke.into()),
     };

@@ -1,5 +1,5 @@
-//! Ends a worker in which pack code runs on and on. `play` needs this, as its worker talks to the user
-//! directly, and the supervisor cannot tell a hung pack from an agent that takes its time.
+//! Ends a worker in which pack code runs on and on. A supervised worker talks to the user directly, so
+//! its supervisor cannot tell a hung pack from an agent or a reader that takes its time.
 
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
@@ -13,7 +13,7 @@ use crate::supervisor::HUNG;
 pub struct Watchdog(Sender<bool>);
 
 impl Watchdog {
-    /// It watches from now on, but for what is [excused](Self::excuse).
+    /// It watches until it is dropped, but for what is [excused](Self::excuse).
     pub fn start(limit: Duration) -> Self {
         let (sender, is_watching) = channel();
         std::thread::spawn(move || {

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use soundstage_driver::Interrupt;
 use soundstage_text_judge::Referee;
 
 use crate::pool::{Berth, Lost, Pool};
 use crate::scene::{Act, Offer, Scene};
-use crate::task::{Finished, FromWorker, Input, Need, Report, Task, ToWorker};
+use crate::task::{Finished, FromWorker, Report, Task, ToWorker};
 
 /// An interactive episode held in a worker. All that is kept here is its acts, so when the worker dies
 /// it is played again in another, and its player notices nothing. If its own pack breaks, it ends with
@@ -119,16 +118,12 @@ impl Held {
     fn catch_up(&mut self) -> Halt {
         let mut is_suspect = false;
         loop {
-            let how = match self.attempt(is_suspect) {
+            match self.attempt(is_suspect) {
                 Ok(halt) => return halt,
-                Err(Lost::Bystander) => continue,
-                Err(Lost::Suspect(_)) if !is_suspect => {
-                    is_suspect = true;
-                    continue;
-                }
-                Err(Lost::Suspect(how) | Lost::Hung(how) | Lost::Ours(how)) => how,
-            };
-            return Halt::Over(Finished::broken(&self.task, how));
+                Err(Lost::Bystander) => {}
+                Err(Lost::Suspect(_)) if !is_suspect => is_suspect = true,
+                Err(lost) => return Halt::Over(Finished::broken(&self.task, lost.into())),
+            }
         }
     }
 
@@ -156,21 +151,16 @@ impl Held {
         Ok(halt)
     }
 
-    /// The referee remembers its answers, so a replay asks no model twice.
     fn send(&mut self, berth: &mut Berth, mut message: ToWorker) -> Result<Halt, Lost> {
         loop {
-            let answer = match self.pool.exchange(berth, &message)? {
+            message = match self.pool.exchange(berth, &message)? {
                 FromWorker::Done(finished) => return Ok(Halt::Over(finished)),
                 FromWorker::Show(scene, tools) => {
                     self.tools = tools.unwrap_or_else(|| std::mem::take(&mut self.tools));
                     return Ok(Halt::Scene(scene));
                 }
-                FromWorker::Ask(Need::Judge(question)) => {
-                    self.referee.consult(&question).map(Input::Judge).map_err(|error| error.message)
-                }
-                FromWorker::Ask(_) => Err("there is no model to ask".into()),
+                news => ToWorker::Answer(berth.id, news.answer_from(&self.referee)),
             };
-            message = ToWorker::Answer(berth.id, answer.map_err(Interrupt::Failed));
         }
     }
 }

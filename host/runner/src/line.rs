@@ -74,7 +74,7 @@ impl Line {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ask(&self, need: Need) -> Result<Input, Interrupt> {
+    pub fn ask(&self, need: Need) -> Result<Input, Interrupt> {
         self.tell(FromWorker::Ask(need));
         self.inputs
             .lock()

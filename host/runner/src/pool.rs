@@ -69,6 +69,15 @@ pub(crate) enum Lost {
     Ours(String),
 }
 
+impl From<Lost> for String {
+    fn from(lost: Lost) -> Self {
+        match lost {
+            Lost::Bystander => "its worker was lost".into(),
+            Lost::Suspect(how) | Lost::Hung(how) | Lost::Ours(how) => how,
+        }
+    }
+}
+
 fn ours(error: impl Into<anyhow::Error>) -> Lost {
     Lost::Ours(format!("{:#}", error.into()))
 }
@@ -99,37 +108,46 @@ impl Pool {
 
     /// Plays an episode to its end. An `Err` is a failure of ours, and says nothing about the episode.
     pub fn play(&self, task: &Task, inputs: &mut Inputs) -> Result<Finished> {
-        let finished = loop {
-            match self.attempt(self.berth(), task, inputs) {
-                Err(Lost::Bystander) => {}
-                Err(Lost::Suspect(_)) => break self.attempt(self.own_berth(), task, inputs),
-                other => break other,
-            }
-        };
-        finished.or_else(|lost| match lost {
-            Lost::Suspect(how) | Lost::Hung(how) => Ok(Finished::broken(task, how)),
-            Lost::Bystander => Ok(Finished::broken(task, "its worker was lost".into())),
+        self.persist(|berth| self.attempt(berth, task, inputs)).or_else(|lost| match lost {
             Lost::Ours(error) => Err(anyhow!(error)),
+            lost => Ok(Finished::broken(task, lost.into())),
         })
+    }
+
+    /// Tries again after another's mishap, and once more, alone, after what may be its own.
+    pub(crate) fn persist<T>(
+        &self,
+        mut attempt: impl FnMut(&mut Berth) -> Result<T, Lost>,
+    ) -> Result<T, Lost> {
+        let mut attempt_in = |mut berth: Berth| {
+            // Nobody waits on a batch's single steps, and a whole episode may be one of them.
+            berth.steps_aside = false;
+            attempt(&mut berth)
+        };
+        loop {
+            match attempt_in(self.berth()) {
+                Err(Lost::Bystander) => {}
+                Err(Lost::Suspect(_)) => return attempt_in(self.own_berth()),
+                other => return other,
+            }
+        }
     }
 
     fn attempt(
         &self,
-        mut berth: Berth,
+        berth: &mut Berth,
         task: &Task,
         inputs: &mut Inputs,
     ) -> Result<Finished, Lost> {
         inputs.rewind();
-        // Nobody waits on a batch's single steps, and a whole episode may be one of them.
-        berth.steps_aside = false;
         let mut message = ToWorker::Start(berth.id, task.clone().into());
         loop {
-            let news = self.exchange(&mut berth, &message);
+            let news = self.exchange(berth, &message);
             inputs.spent.simulation_seconds = berth.seconds;
             message = match news? {
                 FromWorker::Done(finished) => return Ok(finished),
                 FromWorker::Ask(need) => ToWorker::Answer(berth.id, inputs.supply(need)),
-                FromWorker::Show(..) => return Err(ours(anyhow!("a worker answered out of turn"))),
+                _ => return Err(ours(anyhow!("a worker answered out of turn"))),
             };
         }
     }

@@ -15,6 +15,7 @@ use soundstage_judge::{Question, call_text, value_text};
 use soundstage_procedure::Procedure;
 use soundstage_text_judge::{Consultation, Fallback};
 
+use crate::review::{Review, Reviewed};
 use crate::scene::{Act, Scene};
 
 /// One episode to play.
@@ -142,6 +143,8 @@ pub(crate) enum ToWorker {
     /// Starts an episode that the parent plays itself.
     Hold(u64, Box<Task>),
     Act(u64, Act),
+    /// With the name of the parent's judge model.
+    Review(u64, Box<Review>, Option<String>),
     /// Episodes that nobody will ask about again.
     Forget(Vec<u64>),
 }
@@ -152,6 +155,7 @@ pub(crate) enum FromWorker {
     /// A held episode waits for an act. The first comes with its tools, as JSON.
     Show(Scene, Option<String>),
     Done(Finished),
+    Reviewed(Reviewed),
 }
 
 /// Something that an episode takes from outside.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{BufRead, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -15,6 +15,7 @@ use soundstage_engine::{Broke, Catalog};
 use crate::holding::{Shelf, hold};
 use crate::line::{Line, Mail};
 use crate::playing::play;
+use crate::review::judge;
 use crate::scene::Act;
 use crate::task::{Finished, FromWorker, Input, Report, Task, ToWorker};
 
@@ -26,6 +27,9 @@ struct Waiting {
     answers: Sender<Result<Input, Interrupt>>,
     acts: Sender<Act>,
 }
+
+/// What an episode's thread does, and its last word.
+type Work = Box<dyn FnOnce(Arc<Line>, Receiver<Act>) -> FromWorker + Send>;
 
 /// Answers a parent until its input ends, and returns then even if an episode hangs.
 pub fn serve(
@@ -44,7 +48,7 @@ pub fn serve(
             Mail::Parent(Some(line)) => line?,
             Mail::Episode(id, _) if !waiting.contains_key(&id) => continue,
             Mail::Episode(id, news) => {
-                if matches!(news, FromWorker::Done(_)) {
+                if matches!(news, FromWorker::Done(_) | FromWorker::Reviewed(_)) {
                     waiting.remove(&id);
                 }
                 // If the parent has gone, the end of the input is on its way.
@@ -54,37 +58,60 @@ pub fn serve(
                 continue;
             }
         };
-        let message = serde_json::from_str(&line)?;
-        let is_held = matches!(message, ToWorker::Hold(..));
-        let episode = |id| waiting.get(&id).context("no such episode");
-        match message {
-            ToWorker::Start(id, task) | ToWorker::Hold(id, task) => {
-                let ((answers, inputs), (acts, moves)) = (channel(), channel());
-                waiting.insert(id, Waiting { answers, acts });
-                let (catalog, shelf) = (catalog.clone(), shelf.clone());
-                let line = Arc::new(Line::new(id, post.clone(), inputs, task.soft));
-                thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-                    line.tell(FromWorker::Done(finish(&task, || match is_held {
-                        true => hold(&task, &*catalog, &shelf, line.clone(), moves),
-                        false => play(&task, &*catalog, line.clone()),
-                    })))
-                })?;
+        let (catalog, shelf) = (catalog.clone(), shelf.clone());
+        let (id, soft, work): (_, _, Work) = match serde_json::from_str(&line)? {
+            ToWorker::Start(id, task) => (
+                id,
+                task.soft,
+                Box::new(move |line, _| finish(&task, || play(&task, &*catalog, line))),
+            ),
+            ToWorker::Hold(id, task) => (
+                id,
+                task.soft,
+                Box::new(move |line, acts| {
+                    finish(&task, || hold(&task, &*catalog, &shelf, line, acts))
+                }),
+            ),
+            ToWorker::Review(id, review, model) => (
+                id,
+                review.soft,
+                Box::new(move |line, _| {
+                    FromWorker::Reviewed(judge(&review, model, &*catalog, line))
+                }),
+            ),
+            ToWorker::Answer(id, answer) => {
+                let _ = waiting.get(&id).context("no such episode")?.answers.send(answer);
+                continue;
             }
-            ToWorker::Answer(id, answer) => drop(episode(id)?.answers.send(answer)),
-            ToWorker::Act(id, act) => drop(episode(id)?.acts.send(act)),
-            ToWorker::Forget(ids) => ids.iter().for_each(|id| drop(waiting.remove(id))),
-        }
+            ToWorker::Act(id, act) => {
+                let _ = waiting.get(&id).context("no such episode")?.acts.send(act);
+                continue;
+            }
+            ToWorker::Forget(ids) => {
+                ids.iter().for_each(|id| drop(waiting.remove(id)));
+                continue;
+            }
+        };
+        let ((answers, inputs), (acts, moves)) = (channel(), channel());
+        waiting.insert(id, Waiting { answers, acts });
+        let line = Arc::new(Line::new(id, post.clone(), inputs, soft));
+        (thread::Builder::new().stack_size(STACK_BYTES))
+            .spawn(move || line.tell(work(line.clone(), moves)))?;
     }
 }
 
-fn finish(task: &Task, play: impl FnOnce() -> Result<Option<Report>>) -> Finished {
-    match panic::catch_unwind(AssertUnwindSafe(play)) {
-        Ok(Ok(Some(report))) => Finished::Played(report.into()),
-        Ok(Ok(None)) => Finished::Paused,
-        Ok(Err(error)) if error.downcast_ref::<Broke>().is_some() => {
-            Finished::broken(task, format!("{error:#}"))
-        }
-        Ok(Err(error)) => Finished::Refused(format!("{error:#}")),
-        Err(_) => Finished::broken(task, "soundstage itself panicked; please report it".into()),
-    }
+fn finish(task: &Task, play: impl FnOnce() -> Result<Option<Report>>) -> FromWorker {
+    FromWorker::Done(match guarded(play) {
+        Ok(Some(report)) => Finished::Played(report.into()),
+        Ok(None) => Finished::Paused,
+        Err(error) if error.is::<Broke>() => Finished::broken(task, format!("{error:#}")),
+        Err(error) => Finished::Refused(format!("{error:#}")),
+    })
+}
+
+/// A thread that panicked would never answer.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Broke("soundstage itself panicked; please report it".into()).into())
+    })
 }

@@ -4,8 +4,17 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
+use soundstage_judge::Question;
 
 use crate::answer::Answer;
+
+/// A judge model, or the way to one in another process.
+pub trait Consultant: Send + Sync {
+    fn model(&self) -> &str;
+
+    /// Blocks while the model is asked.
+    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError>;
+}
 
 /// An answer and what the model spent on it.
 ///

@@ -12,5 +12,5 @@ mod prompt;
 mod referee;
 
 pub use answer::Answer;
-pub use consultation::{Consultation, JudgeError};
+pub use consultation::{Consultant, Consultation, JudgeError};
 pub use referee::{Fallback, Referee};

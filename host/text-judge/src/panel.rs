@@ -8,7 +8,7 @@ use soundstage_judge::Question;
 use soundstage_models::{Client, Completion};
 
 use crate::answer::{Answer, closing_words};
-use crate::consultation::{Consultation, JudgeError};
+use crate::consultation::{Consultant, Consultation, JudgeError};
 use crate::marker::{self, Vote};
 use crate::prompt::Prompt;
 
@@ -30,23 +30,25 @@ struct Minutes {
     seconds: f64,
 }
 
-impl Panel {
-    pub fn new(client: Client, votes: u32) -> Panel {
-        Panel { client, votes, answers: Mutex::default() }
-    }
-
-    pub fn model(&self) -> &str {
+impl Consultant for Panel {
+    fn model(&self) -> &str {
         self.client.model()
     }
 
     /// An error is not cached: the outage may be over by the next episode.
-    pub fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let slot = lock(&self.answers).entry(question.key()).or_default().clone();
         let mut slot = lock(&slot);
         match &*slot {
             Some(consultation) => Ok(consultation.clone()),
             None => Ok(slot.insert(self.poll(question)?).clone()),
         }
+    }
+}
+
+impl Panel {
+    pub fn new(client: Client, votes: u32) -> Panel {
+        Panel { client, votes, answers: Mutex::default() }
     }
 
     fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {

@@ -8,7 +8,7 @@ use soundstage_judge::{Question, Ruling, TextJudge};
 use soundstage_models::Client;
 
 use crate::answer::Answer;
-use crate::consultation::{Consultation, JudgeError};
+use crate::consultation::{Consultant, Consultation, JudgeError};
 use crate::panel::{Panel, lock};
 
 /// The ruling when there is no model and no kept answer.
@@ -34,7 +34,7 @@ impl Fallback {
 
 /// The text judge of one episode or trace.
 pub struct Referee {
-    panel: Option<Arc<Panel>>,
+    panel: Option<Arc<dyn Consultant>>,
     fallback: Fallback,
     remembered: Mutex<HashMap<String, Answer>>,
     /// Errors too, because a question must get the same ruling each time.
@@ -44,20 +44,24 @@ pub struct Referee {
 impl Referee {
     /// The majority of `votes` decides. At least one is taken, and one more after a tie.
     pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> Referee {
-        Referee::with_panel(model.map(|client| Arc::new(Panel::new(client, votes))), fallback)
+        Referee::consulting(model.map(|client| Arc::new(Panel::new(client, votes)) as _), fallback)
     }
 
     pub fn has_model(&self) -> bool {
         self.panel.is_some()
     }
 
+    pub fn model(&self) -> Option<&str> {
+        self.panel.as_deref().map(Consultant::model)
+    }
+
     /// A referee for another episode or trace. It shares the model and what the model has answered,
     /// but has remembered and used nothing.
     pub fn fresh(&self) -> Referee {
-        Referee::with_panel(self.panel.clone(), self.fallback)
+        Referee::consulting(self.panel.clone(), self.fallback)
     }
 
-    fn with_panel(panel: Option<Arc<Panel>>, fallback: Fallback) -> Referee {
+    pub fn consulting(panel: Option<Arc<dyn Consultant>>, fallback: Fallback) -> Referee {
         Referee { panel, fallback, remembered: Mutex::default(), settled: Mutex::default() }
     }
 

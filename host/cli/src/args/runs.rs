@@ -31,15 +31,8 @@ pub struct Bench {
     /// How many episodes are in flight [default: 32 with a model, else twice the cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]
     pub jobs: Option<u32>,
-    /// Only execution, search, adaptability, time or ambiguity
-    #[arg(long = "capability", value_name = "A,B", value_delimiter = ',', value_parser = known_capability)]
-    pub capabilities: Vec<&'static str>,
-    /// Only scenarios that have all of these tags
-    #[arg(long, alias = "tag", value_name = "A,B", value_delimiter = ',')]
-    pub tags: Vec<String>,
-    /// Only the first N scenarios that match
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub limit: Option<u32>,
+    #[command(flatten)]
+    pub selection: Selection,
     /// Gaia2's whole protocol: react, three runs, ARE's limits, and the noise and Agent2Agent phases
     #[arg(long, conflicts_with_all = ["noise", "a2a"])]
     pub leaderboard: bool,
@@ -53,6 +46,20 @@ pub struct Bench {
     pub playing: Playing,
     #[command(flatten)]
     pub acting: Acting,
+}
+
+/// Which of the sources' scenarios are wanted.
+#[derive(Args)]
+pub struct Selection {
+    /// Only execution, search, adaptability, time or ambiguity
+    #[arg(long = "capability", value_name = "A,B", value_delimiter = ',', value_parser = known_capability)]
+    pub capabilities: Vec<&'static str>,
+    /// Only scenarios that have all of these tags
+    #[arg(long, alias = "tag", value_name = "A,B", value_delimiter = ',')]
+    pub tags: Vec<String>,
+    /// Only the first N scenarios that match
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub limit: Option<u32>,
 }
 
 #[derive(Args)]

@@ -4,12 +4,14 @@ mod experiment;
 mod install;
 mod judge;
 mod list;
+mod mcp;
 mod new;
 mod play;
 mod replay;
 mod report;
 mod run;
 mod runs;
+mod serve;
 mod show;
 mod society;
 
@@ -39,6 +41,8 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Society(Society::Run(args)) => society::run(session(console)?, &args),
         Command::Society(Society::Show(args)) => society::show(console, &args),
         Command::Report(args) => report::report(console, &args),
+        Command::Serve(args) => serve::serve(session(console)?, &global, &args),
+        Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Worker => {
             // Its parent names every folder that it looked in, whether or not it is there.
             let mut global = global.clone();

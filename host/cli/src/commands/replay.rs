@@ -9,13 +9,16 @@ use crate::Exit;
 use crate::args::Replay;
 use crate::report::{self, counted};
 use crate::session::Session;
+use crate::watchdog::Watchdog;
 
 pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
     let document = soundstage_are::read_file(&args.trace)?;
+    let watchdog = Watchdog::start(args.patience.limit());
     let trace =
         Trace::open(&document, &session.registry, SuppliedFiles::new(args.files.as_deref())?, &[])
             .with_context(|| args.trace.display().to_string())?;
     let replay = trace.replay();
+    drop(watchdog);
 
     let console = &mut session.console;
     trace.changed_packs().iter().for_each(|warning| console.warn(warning));

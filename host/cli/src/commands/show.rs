@@ -18,6 +18,7 @@ use crate::args::Show;
 use crate::console::Console;
 use crate::report::counted;
 use crate::session::{Session, Source};
+use crate::watchdog::Watchdog;
 
 /// A scenario, or as much of one as a file that cannot be played here holds.
 #[derive(Default, Serialize)]
@@ -49,6 +50,7 @@ struct AppSheet {
 }
 
 pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
+    let watchdog = Watchdog::start(args.patience.limit());
     if let Some(entry) = session
         .registry
         .get(&args.scenario)
@@ -57,6 +59,7 @@ pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
         let class = (entry.info.group == group::APP)
             .then(|| session.registry.app_class(&entry.info.id))
             .transpose()?;
+        drop(watchdog);
         return component(&mut session.console, entry, class.as_deref());
     }
     let source = session.find(&args.scenario)?;
@@ -76,6 +79,7 @@ pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
             Sheet { lacks, completed_events: document.completed_events.len(), ..sheet }
         }
     };
+    drop(watchdog);
     match session.console.json {
         true => session.console.value(&sheet)?,
         false => sheet.print(&mut session.console, args.full)?,

@@ -1,7 +1,7 @@
 //! Pack code that goes wrong, in each place where pack code runs.
 
 use std::hint::black_box;
-use std::process;
+use std::{process, thread};
 
 use soundstage_api::prelude::*;
 
@@ -19,6 +19,7 @@ pub enum Mishap {
     Panic,
     Overflow,
     Exit,
+    Hang,
     Print,
 }
 
@@ -29,6 +30,9 @@ impl Mishap {
             Self::Panic => panic!("out of cheese"),
             Self::Overflow => drop(black_box(descend(u64::MAX))),
             Self::Exit => process::exit(0),
+            Self::Hang => loop {
+                thread::park();
+            },
             Self::Print => println!("hello from the pack"),
         }
         Ok(())

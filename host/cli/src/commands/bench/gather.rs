@@ -11,7 +11,7 @@ use soundstage_registry::{Cache, Registry, digest};
 use soundstage_runner::Locator;
 
 use super::keepers::{Keep, Keepers};
-use crate::args::Bench;
+use crate::args::Selection;
 
 pub struct Item {
     pub id: String,
@@ -29,7 +29,7 @@ pub struct Found {
 }
 
 struct Gatherer<'a> {
-    args: &'a Bench,
+    selection: &'a Selection,
     keepers: &'a Keepers,
     items: Vec<Item>,
     /// Where each id was first seen.
@@ -40,12 +40,12 @@ struct Gatherer<'a> {
 /// A file that cannot be read, or whose id came before, is an item too, so that it is counted.
 pub fn gather(
     registry: &Registry,
-    args: &Bench,
+    selection: &Selection,
     sources: &[String],
     keep: Keep,
 ) -> Result<Vec<Item>> {
     let (mut items, copies) =
-        Keepers::work(keep, |keepers| find(registry, args, sources, keepers))?;
+        Keepers::work(keep, |keepers| find(registry, selection, sources, keepers))?;
     for (item, copy) in copies {
         if let Ok(found) = &mut items[item].found {
             found.locator = Locator::File(copy);
@@ -56,12 +56,12 @@ pub fn gather(
 
 fn find(
     registry: &Registry,
-    args: &Bench,
+    selection: &Selection,
     sources: &[String],
     keepers: &Keepers,
 ) -> Result<Vec<Item>> {
     let mut gatherer =
-        Gatherer { args, keepers, items: Vec::new(), firsts: HashMap::new(), passed_over: 0 };
+        Gatherer { selection, keepers, items: Vec::new(), firsts: HashMap::new(), passed_over: 0 };
     for source in sources {
         let entry = match registry.get(source) {
             None if is_source(source) => None,
@@ -90,14 +90,14 @@ fn find(
     let passed_over = gatherer.passed_over;
     ensure!(
         passed_over == 0 || !gatherer.firsts.is_empty(),
-        "none of the {passed_over} scenarios matches --capability and --tags; `--dry-run` without them shows what there is"
+        "none of the {passed_over} scenarios matches --capability and --tags; `bench --dry-run` without them shows what there is"
     );
     Ok(gatherer.items)
 }
 
 impl Gatherer<'_> {
     fn is_full(&self) -> bool {
-        self.args.limit.is_some_and(|limit| self.firsts.len() >= limit as usize)
+        self.selection.limit.is_some_and(|limit| self.firsts.len() >= limit as usize)
     }
 
     fn read(&mut self, source: &str) -> Result<()> {
@@ -150,7 +150,7 @@ impl Gatherer<'_> {
         found: impl FnOnce() -> Result<Found>,
     ) -> Result<()> {
         let own = placed.or_else(|| tags.iter().find_map(|tag| capability(tag)).map(String::from));
-        let Bench { capabilities, tags: wanted, .. } = self.args;
+        let Selection { capabilities, tags: wanted, .. } = self.selection;
         let is_same = |tag: &String, wanted: &String| {
             tag.eq_ignore_ascii_case(wanted.trim())
                 || capability(tag).is_some_and(|its| Some(its) == capability(wanted))

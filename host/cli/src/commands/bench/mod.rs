@@ -1,6 +1,6 @@
 //! `bench`
 
-mod gather;
+pub(super) mod gather;
 mod keepers;
 mod plan;
 pub mod progress;

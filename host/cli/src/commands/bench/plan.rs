@@ -117,10 +117,10 @@ impl<'a> Planner<'a> {
 
     /// Run by run, so that a run that is cut short has seen every scenario as often as it could.
     fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
-        let Bench { acting, leaderboard, runs, .. } = self.args;
-        let items = gather(self.registry, self.args, &self.sources, keep)?;
+        let Bench { acting, leaderboard, runs, selection, .. } = self.args;
+        let items = gather(self.registry, selection, &self.sources, keep)?;
         let mini = (!self.mini_sources.is_empty())
-            .then(|| gather(self.registry, self.args, &self.mini_sources, keep))
+            .then(|| gather(self.registry, selection, &self.mini_sources, keep))
             .transpose()?;
         let mini = mini.as_ref().unwrap_or(&items);
 

@@ -1,0 +1,64 @@
+//! `mcp`
+
+mod ledger;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use soundstage_engine::Broke;
+use soundstage_mcp::{PATH, Server};
+use soundstage_runner::{Held, Report, Task, TraceForm};
+
+use crate::args::{Global, LogLevel, Mcp};
+use crate::session::{self, Session};
+use crate::{Exit, console, crew, report};
+use ledger::Ledger;
+
+const USUAL_FOLDER: &str = "runs/mcp";
+
+pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
+    let (holding, playing) = (&args.holding, &args.holding.playing);
+    let task = Task {
+        files: crew::files_folder(playing.building.files.as_deref(), &[])?,
+        trace: TraceForm::Whole,
+        ..holding.task("mcp", &args.scenario, session.locate(&args.scenario)?)
+    };
+    let pool = holding.pool(global, &session.registry, 1)?;
+    let held = Held::open(pool, &session::referee(&playing.judging)?, task)?;
+    let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
+    let ledger = folder.map(|folder| Ledger::open(folder, &args.scenario)).transpose()?;
+
+    let (export, level) = (args.export.clone(), global.log_level);
+    let server = Server::new(held, Box::new(move |played| save(played, ledger, export, level)));
+    let served = match args.http {
+        true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
+        false => server.serve_stdio(session.console.into_output()),
+    };
+    let verdict = server.conclude().context(Broke("the episode could not be saved".into()))?;
+    served.map(|()| verdict.map_or(Exit::Done, Exit::from))
+}
+
+/// Standard output is the client's, so the verdict goes to standard error. Each place is tried even if
+/// the other fails.
+fn save(
+    played: &Report,
+    ledger: Option<Ledger>,
+    export: Option<PathBuf>,
+    level: LogLevel,
+) -> Result<()> {
+    let Report { outcome, trace, .. } = played;
+    if level >= LogLevel::Warn {
+        outcome.warnings.iter().for_each(|warning| console::complain("warning", warning));
+        console::complain(&outcome.verdict.to_string().to_uppercase(), &outcome.reasons.join("\n"));
+        if trace.is_none() {
+            console::complain(
+                "warning",
+                "there is no trace, because the pack broke before there was one",
+            );
+        }
+    }
+    let exported = (export.zip(trace.as_ref()))
+        .map_or(Ok(()), |(path, trace)| report::write_trace(&path, &outcome.scenario, trace));
+    let saved = ledger.map_or(Ok(()), |ledger| ledger.add(played)).and(exported);
+    saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
+}

@@ -1,0 +1,102 @@
+//! `serve`
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use soundstage_api::wire::group;
+use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
+use soundstage_runner::{Locator, Task, TraceForm};
+use soundstage_store::unique_name;
+
+use super::bench::gather::{Item, gather};
+use crate::args::{Global, LogLevel, Serve};
+use crate::report::{self, counted};
+use crate::session::{self, Session};
+use crate::{Exit, console, crew};
+
+pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit> {
+    let Serve { holding, listening, .. } = args;
+    let referee = session::referee(&holding.playing.judging)?;
+    // Files are copied, so that an edit cannot change an episode that is played again.
+    let copies = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let scenarios = scenarios(&session, args, copies.path())?;
+    let count = counted(scenarios.len(), "scenario");
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = args.workers.map_or(cores, |workers| workers as usize);
+    let environment = Environment {
+        catalogue: Catalogue::new(scenarios)
+            .context("there is no scenario to serve; name some, or install a pack")?,
+        pool: holding.pool(global, &session.registry, workers)?,
+        referee,
+        max_sessions: args.max_sessions as usize,
+        idle_timeout: Duration::from_secs(args.idle_timeout.into()),
+        on_verdict: on_verdict(args.export.clone(), global.log_level)?,
+    };
+    session.console.log(LogLevel::Info, &format!("serving {count}"));
+    listening.serve(&mut session.console, "", soundstage_openenv::router(environment), |_| {})?;
+    Ok(Exit::Done)
+}
+
+fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Listed>> {
+    let (registry, playing) = (&session.registry, &args.holding.playing);
+    for evaluator in &playing.judging.evaluators {
+        registry.find(group::EVALUATOR, &evaluator.id)?;
+    }
+    let all = (registry.entries())
+        .filter(|entry| entry.info.group == group::SCENARIO && !entry.info.is_procedure());
+    let sources = match &args.sources[..] {
+        [] => all.map(|entry| entry.info.id.clone()).collect(),
+        given => given.to_vec(),
+    };
+    let items = gather(registry, &args.selection, &sources, &|digest, bytes| {
+        let path = copies.join(digest);
+        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    })?;
+
+    let files = crew::files_folder(playing.building.files.as_deref(), &args.sources)?;
+    let trace = if args.export.is_some() { TraceForm::Whole } else { TraceForm::None };
+    let listed = items.into_iter().filter_map(|Item { id, capability, found, .. }| {
+        let found = found.inspect_err(|error| session.console.warn(error)).ok()?;
+        // Scenario files take no config, so among both kinds it is for the packs' scenarios.
+        let is_packs = matches!(found.locator, Locator::Pack(_));
+        let task = args.holding.task("serve", &id, found.locator);
+        let config = task.config.filter(|_| is_packs);
+        let task = Task { config, files: files.clone(), trace: trace.clone(), ..task };
+        Some(Listed { scenario: id, capability, task })
+    });
+    Ok(listed.collect())
+}
+
+/// The client gets the verdict. What the server's owner must know of goes to the log.
+fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
+    if let Some(folder) = &export {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("--export {}: cannot make the folder", folder.display()))?;
+    }
+    let told = Mutex::new(HashSet::new());
+    let warn_once = move |warning: String| {
+        if level >= LogLevel::Warn && told.lock().is_ok_and(|mut told| told.insert(warning.clone()))
+        {
+            console::complain("warning", &warning);
+        }
+    };
+    Ok(Box::new(move |name, played| {
+        let (outcome, scenario) = (&played.outcome, &played.outcome.scenario);
+        if level >= LogLevel::Info {
+            console::complain("info", &format!("{scenario}: {}", outcome.verdict));
+        }
+        let errors = outcome.reasons.iter().filter(|_| Exit::from(outcome.verdict) == Exit::Broke);
+        errors.chain(&outcome.warnings).for_each(|text| warn_once(format!("{scenario}: {text}")));
+        if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref()) {
+            let path = folder.join(format!("{}_{name}.json.gz", unique_name(scenario)));
+            if let Err(error) = report::write_trace(&path, scenario, trace) {
+                console::complain("error", &format!("{error:#}"));
+            }
+        }
+    }))
+}

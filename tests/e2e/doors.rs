@@ -1,0 +1,8 @@
+//! `serve` and `mcp`, through real sockets and pipes.
+
+mod breakage;
+mod client;
+mod episodes;
+mod guards;
+mod mcp;
+mod slots;
