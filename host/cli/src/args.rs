@@ -196,11 +196,7 @@ impl Command {
     pub fn runs_pack_code(&self) -> bool {
         matches!(
             self,
-            Self::Show(_)
-                | Self::Play(_)
-                | Self::Judge(_)
-                | Self::Replay(_)
-                | Self::Society(Society::Run(_))
+            Self::Show(_) | Self::Play(_) | Self::Replay(_) | Self::Society(Society::Run(_))
         )
     }
 }
@@ -409,6 +405,11 @@ pub struct Judge {
     /// The contents of files that the trace names and does not hold
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub patience: Patience,
+    /// The memory of one worker process (Linux only)
+    #[arg(long, value_name = "MIB", default_value = "4096")]
+    pub pack_memory: u32,
     #[command(flatten)]
     pub judging: Judging,
 }

@@ -8,13 +8,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
-use soundstage_registry::{Registry, digest, is_scenario_file, walk};
+use soundstage_registry::{digest, is_scenario_file, walk};
+use soundstage_runner::{Pool, Review, Reviewed};
 use soundstage_store::{Manifest, Planned, Row, Run, Seconds, Store, is_run_folder};
 use soundstage_text_judge::Referee;
-use soundstage_trace::{SuppliedFiles, Trace};
 
 use crate::Exit;
-use crate::args::Judge;
+use crate::args::{Global, Judge};
 use crate::report::{self, counted};
 use crate::session::{self, Session};
 
@@ -33,18 +33,25 @@ struct Judged {
     record: Option<Value>,
 }
 
-pub fn judge(Session { mut console, registry }: Session, args: &Judge) -> Result<Exit> {
+pub fn judge(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &Judge,
+) -> Result<Exit> {
     let referee = session::referee(&args.judging)?;
     let subjects =
         args.traces.iter().map(|given| subjects(given)).collect::<Result<Vec<_>>>()?.concat();
     let copy = args.out.as_deref().map(|out| Rejudged::create(out, args)).transpose()?;
+
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let pool = args.patience.pool(args.pack_memory, global, &registry, cores)?;
 
     let mut all = Vec::new();
     for batch in subjects.chunks(args.jobs as usize) {
         let judged = thread::scope(|scope| {
             let threads: Vec<_> = batch
                 .iter()
-                .map(|subject| scope.spawn(|| judge_one(subject, &registry, &referee, args)))
+                .map(|subject| scope.spawn(|| judge_one(subject, &pool, &referee, args)))
                 .collect();
             threads
                 .into_iter()
@@ -104,27 +111,33 @@ fn subjects(given: &Path) -> Result<Vec<Subject>> {
 }
 
 /// A trace that cannot be judged has a result like any other, so that none goes missing.
-fn judge_one(subject: &Subject, registry: &Registry, referee: &Referee, args: &Judge) -> Judged {
-    let trace =
-        subject.as_ref().map_or_else(|(name, _)| name.clone(), |path| path.display().to_string());
-    let mut id = trace.clone();
-    let judged =
-        subject.as_ref().map_err(|(_, why)| anyhow!("it has no trace: {why}")).and_then(|path| {
-            let document = soundstage_are::read_file(path)?;
-            id = document.id().into();
-            let files = SuppliedFiles::new(args.files.as_deref())?;
-            Trace::open(&document, registry, files, &args.judging.evaluators)?
-                .judge(referee, args.judging.fallback())
-        });
-    match judged {
-        Ok((outcome, record)) => Judged { exit: outcome.verdict.into(), outcome, trace, record },
-        Err(error) => {
-            let reasons = format!("{error:#}").lines().map(String::from).collect();
+fn judge_one(subject: &Subject, pool: &Pool, referee: &Referee, args: &Judge) -> Judged {
+    let (trace, reviewed) = match subject {
+        Ok(path) => {
+            let review = Review {
+                trace: path.into(),
+                files: args.files.clone().map(Into::into),
+                evaluators: args.judging.evaluators.clone(),
+                soft: args.judging.fallback(),
+            };
+            (path.display().to_string(), pool.review(&review, referee))
+        }
+        Err((name, why)) => {
+            let why = format!("it has no trace: {why}");
+            (name.clone(), Reviewed::Failed { scenario: None, why, broke: false })
+        }
+    };
+    match reviewed {
+        Reviewed::Judged(outcome, record) => {
+            Judged { exit: outcome.verdict.into(), outcome: *outcome, trace, record }
+        }
+        Reviewed::Failed { scenario, why, broke } => {
+            let reasons = why.lines().map(String::from).collect();
             let criterion = Criterion { name: "trace".into(), verdict: Verdict::Error, reasons };
             Judged {
-                outcome: Outcome::new(&id, 0, vec![criterion]),
+                outcome: Outcome::new(scenario.as_ref().unwrap_or(&trace), 0, vec![criterion]),
                 trace,
-                exit: Exit::from(&error),
+                exit: if broke { Exit::Broke } else { Exit::BadInput },
                 record: None,
             }
         }

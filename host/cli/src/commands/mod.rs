@@ -58,7 +58,7 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Play(args) => play::play(session(console)?, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
         Command::CheckOne(args) => check::check_one(session(console)?, &args),
-        Command::Judge(args) => judge::judge(session(console)?, &args),
+        Command::Judge(args) => judge::judge(session(console)?, &global, &args),
         Command::Replay(args) => replay::replay(session(console)?, &args),
         Command::New(args) => new::new(console, &args),
         Command::Install(args) => install::install(console, &global, &args),
