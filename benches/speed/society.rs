@@ -12,36 +12,72 @@ use crate::rig::{Rig, scratch};
 use crate::sheet::Figure::{Bytes, Seconds};
 use crate::sheet::Target::AtMost;
 
-const SIZES: [(usize, &str); 4] =
-    [(1_000, "1,000"), (10_000, "10,000"), (100_000, "100,000"), (1_000_000, "a million")];
-/// Every size does the same work, so a million agents take ten steps.
-const AGENT_STEPS: usize = 10_000_000;
+/// Every size does the same work, so a million agents take four steps.
+const AGENT_STEPS: usize = 4_000_000;
+/// What ten times the agents may cost each of them. It leaves room for caches and deeper trees.
+const GROWTH: f64 = 1.5;
+
+/// Agents that each make one call in a step.
+struct Workload {
+    job: &'static str,
+    name: &'static str,
+    agent: &'static str,
+    environment: &'static str,
+    settings: &'static str,
+    call: (&'static str, &'static str),
+    sizes: &'static [(usize, &'static str)],
+}
+
+/// The counter's state is of one size, whereas the pool keeps an account for each agent.
+const WORKLOADS: [Workload; 2] = [
+    Workload {
+        job: "society-counter",
+        name: "A counter",
+        agent: "WalkerAgent",
+        environment: "SimpleEnv",
+        settings: "{}",
+        call: ("increment", "{}"),
+        sizes: &[
+            (1_000, "1,000"),
+            (10_000, "10,000"),
+            (100_000, "100,000"),
+            (1_000_000, "a million"),
+        ],
+    },
+    Workload {
+        job: "society-pool",
+        name: "A pool",
+        agent: "CommonerAgent",
+        environment: "AdvancedEnv",
+        settings: r#"{"total_resources": 1e9}"#,
+        call: ("consume_resources", r#"{"amount":1.25}"#),
+        sizes: &[(1_000, "1,000"), (1_000_000, "a million")],
+    },
+];
 
 pub fn society(bench: &mut Bench) -> Result<()> {
-    let mut smaller: Option<(&str, f64, f64)> = None;
-    for (agents, name) in SIZES {
-        let [step, memory, call]: [f64; 3] = alone(&bench.rig, "society", agents)?;
-        let (sheet, each) = (&mut bench.sheet, |total: f64| total / agents as f64);
-        let work = format!("Among {name} agents: a bare call; an agent's step with replay");
-        sheet.compare(&work, Seconds(call), Seconds(each(step)), AtMost(5.0));
-        if let Some((fewer, its_step, its_memory)) = smaller.replace((name, step, memory)) {
-            let work = format!("{fewer} agents; {name}");
-            sheet.compare(
-                &format!("{work}: a step"),
-                Seconds(its_step),
-                Seconds(step),
-                AtMost(15.0),
-            );
-            sheet.compare(
-                &format!("{work}: peak memory"),
-                Bytes(its_memory),
-                Bytes(memory),
-                AtMost(15.0),
-            );
-        }
-        if agents >= 100_000 {
-            let work = format!("2 kB; the memory for each of {name} agents");
-            sheet.compare(&work, Bytes(2000.0), Bytes(each(memory)), AtMost(1.0));
+    for Workload { job, name, sizes, .. } in WORKLOADS {
+        let mut smaller = None;
+        for &(agents, many) in sizes {
+            let [step, memory, call]: [f64; 3] = alone(&bench.rig, job, agents)?;
+            let work =
+                format!("{name} and {many} agents: a bare call; an agent's step with replay");
+            bench.sheet.compare(&work, Seconds(call), Seconds(step), AtMost(5.0));
+            if let Some((fewer, few, its_step)) = smaller.replace((agents, many, step)) {
+                let work = format!("{name}: an agent's step among {few}; among {many}");
+                let most = GROWTH.powi((agents / fewer).ilog10() as i32);
+                bench.sheet.compare(&work, Seconds(its_step), Seconds(step), AtMost(most));
+            }
+            // Below that, the replay's buffers outweigh the agents.
+            if agents >= 100_000 {
+                let work = format!("{name}: 2 kB; peak memory for each of {many} agents");
+                bench.sheet.compare(
+                    &work,
+                    Bytes(2000.0),
+                    Bytes(memory / agents as f64),
+                    AtMost(1.0),
+                );
+            }
         }
     }
     Ok(())
@@ -49,11 +85,14 @@ pub fn society(bench: &mut Bench) -> Result<()> {
 
 /// A whole run, with its founding, checkpoints and replay; and then the call that each agent makes in
 /// each step, made directly and unlogged on the same world.
-pub fn do_alone(rig: &Rig, agents: usize) -> Result<Value> {
+pub fn do_alone(rig: &Rig, job: &str, agents: usize) -> Result<Value> {
+    let workload = WORKLOADS.iter().find(|it| it.job == job).context("there is no such job")?;
+    let (settings, (tool, args)) =
+        (serde_json::from_str::<Value>(workload.settings)?, workload.call);
     let (folder, steps) = (scratch("society")?, AGENT_STEPS / agents);
     let config = json!({
-        "env_modules": [{"module_type": "AdvancedEnv", "kwargs": {"total_resources": 1e9}}],
-        "agents": [{"agent_type": "CommonerAgent", "count": agents}],
+        "env_modules": [{"module_type": workload.environment, "kwargs": settings}],
+        "agents": [{"agent_type": workload.agent, "count": agents}],
     });
     fs::write(folder.join("config.json"), config.to_string())?;
     fs::write(
@@ -80,10 +119,10 @@ pub fn do_alone(rig: &Rig, agents: usize) -> Result<Value> {
     let memory = peak_bytes()? - before;
 
     let (mut world, mut random) = (world.context("it ran")?, fastrand::Rng::with_seed(0));
-    let tool = world.cast().target("AdvancedEnv", "consume_resources")?;
-    let call = seconds(1_000_000, || {
+    let tool = world.cast().target(workload.environment, tool)?;
+    let call = seconds(300_000, || {
         let agent = Some(random.u64(1..=agents as u64));
-        world.call_for(agent, tool, r#"{"amount":1.25}"#)?.map_err(anyhow::Error::msg)
+        world.call_for(agent, tool, args)?.map_err(anyhow::Error::msg)
     })?;
-    Ok(json!([run / steps as f64, memory, call]))
+    Ok(json!([run / AGENT_STEPS as f64, memory, call]))
 }

@@ -6,6 +6,7 @@ mod counter;
 mod person;
 mod pool;
 mod simple_agent;
+mod walker;
 
 use soundstage_api::Pack;
 use soundstage_api::prelude::*;
@@ -17,6 +18,7 @@ fn register(registry: &mut Registry) {
     registry.resident::<simple_agent::SimpleAgent>();
     registry.resident::<advanced_agent::AdvancedAgent>();
     registry.resident::<commoner::CommonerAgent>();
+    registry.resident::<walker::WalkerAgent>();
     registry.resident::<person::PersonAgent>();
     registry.app::<counter::SimpleEnv>();
     registry.app::<pool::AdvancedEnv>();
