@@ -26,15 +26,17 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
-    const PACKS: [&str; 9] = [
+    const PACKS: [&str; 11] = [
         "standard-apps",
         "agent-pack",
         "example-pack",
+        "society-pack",
         "sdk-template",
         "hostile",
         "laboratory",
         "troupe",
         "unsound-pack",
+        "village",
         "workbench",
     ];
     static BUILD: Once = Once::new();
