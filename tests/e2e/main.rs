@@ -17,6 +17,7 @@ mod noise_events;
 mod play;
 mod scaffold;
 mod scenarios;
+mod society;
 mod standard_apps;
 mod story;
 mod support;
