@@ -38,6 +38,11 @@ impl Run {
         Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
     }
 
+    /// The last row of this key, even if the manifest plans no such episode.
+    pub fn row(&self, key: &str) -> Option<&Row> {
+        self.rows.get(key)
+    }
+
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.
     /// A shard has only its own.
     pub fn episodes(&self) -> impl Iterator<Item = (&Planned, Option<&Row>)> {

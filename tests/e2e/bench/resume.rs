@@ -188,6 +188,35 @@ fn a_budget_stops_the_run_cleanly() {
     }
 }
 
+#[test]
+fn a_budget_that_cannot_be_kept_is_not_ignored() {
+    let message = json!({"role": "assistant", "content": "Yes"});
+    let uncounted = json!({"choices": [{"message": message, "finish_reason": "stop"}]});
+    let (sandbox, server) = (with_quizzes(), by_step(move |_, _| Response::new(200, &uncounted)));
+    let url = server.url();
+    let args =
+        with_model(&["bench", "data", "--jobs", "1", "--price", "1,2", "--max-cost", "9"], &url);
+    assert_mentions(&sandbox.run(&args).exits(3).stderr, &["counts no tokens"]);
+    assert_eq!(server.requests().len(), 1);
+    let judged = [&args[..], &["--judge-model", "judge", "--judge-endpoint", &url]].concat();
+    assert_mentions(&sandbox.run(&judged).exits(2).stderr, &["--judge-price"]);
+}
+
+#[test]
+fn a_resumed_run_takes_new_prices_and_finds_results_of_earlier_settings() {
+    let (sandbox, server) = (with_quizzes(), by_step(|_, _| answer("Yes")));
+    let url = server.url();
+    let bench = |flags: &[&str]| {
+        let args = [&["bench", "data", "--out", "r", "--resume"], flags].concat();
+        sandbox.run(&with_model(&args, &url)).json()
+    };
+    let cost = |report: Value| report["runs"][0]["overall"]["cost"]["total"].as_f64().unwrap();
+    let cheap = cost(bench(&["--price", "1,2"]));
+    assert_eq!((cost(bench(&["--price", "2,4"])), server.requests().len()), (2.0 * cheap, 3));
+    bench(&["--temperature", "0"]);
+    assert_eq!(crate::support::column(&bench(&["--dry-run"]), "state"), ["done"; 3]);
+}
+
 /// A limit on the size of files makes writes fail as a full disk does, and needs no privilege.
 #[cfg(unix)]
 #[test]

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use soundstage_judge::Verdict;
 use soundstage_runner::{Job, run_batch};
@@ -29,7 +29,18 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     if args.dry_run {
         return preview(&mut session.console, args, &planner.preview()?);
     }
-    let services = args.acting.services(&args.playing, args.cost.prices())?;
+    let prices = args.cost.prices();
+    let is_judge_unpriced = args.playing.judging.judge_model.is_some() && prices.judge.is_none();
+    ensure!(
+        prices.max_cost.is_none() || !is_judge_unpriced,
+        "--max-cost counts the judge model too; give --judge-price, which may be 0,0"
+    );
+    if let Some(out) = args.out.as_deref().filter(|out| args.resume && !is_run_folder(out)) {
+        session
+            .console
+            .warn(&format!("{} holds no run to resume, so one begins there", out.display()));
+    }
+    let services = args.acting.services(&args.playing, prices)?;
 
     // The folder is made only once there is something to put in it.
     let opened = OnceLock::new();
@@ -71,14 +82,13 @@ fn open_store(args: &Bench) -> Result<Store> {
 fn preview(console: &mut Console, args: &Bench, jobs: &[Job]) -> Result<Exit> {
     let folder = args.out.as_deref().filter(|folder: &&Path| args.resume && is_run_folder(folder));
     let earlier = folder.map(Run::open).transpose()?;
-    let kept = earlier
-        .iter()
-        .flat_map(Run::episodes)
-        .filter_map(|(_, row)| row.filter(|row| row.verdict != Verdict::Error));
-    let kept: HashSet<&str> = kept.map(|row| row.key.as_str()).collect();
+    let is_done = |job: &Job| {
+        let row = earlier.as_ref().and_then(|run| run.row(&job.planned.key));
+        row.is_some_and(|row| row.verdict != Verdict::Error)
+    };
     let state = |job: &Job| match &job.task {
         Err(_) => "error",
-        Ok(_) if kept.contains(&*job.planned.key) => "done",
+        Ok(_) if is_done(job) => "done",
         Ok(_) => "to play",
     };
 

@@ -119,6 +119,11 @@ impl<'a> Planner<'a> {
     fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
         let Bench { acting, leaderboard, runs, selection, .. } = self.args;
         let items = gather(self.registry, selection, &self.sources, keep)?;
+        let is_file = |item: &Item| item.found.as_ref().is_ok_and(|found| found.digest.is_some());
+        ensure!(
+            self.args.playing.building.config.is_none() || !items.iter().all(is_file),
+            "scenario files take no --config"
+        );
         let mini = (!self.mini_sources.is_empty())
             .then(|| gather(self.registry, selection, &self.mini_sources, keep))
             .transpose()?;

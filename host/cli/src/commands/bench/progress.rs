@@ -43,7 +43,11 @@ impl Progress {
         if level >= LogLevel::Warn {
             console::complain(
                 command,
-                &format!("{} into {}", counted(episodes, unit), folder.display()),
+                &format!(
+                    "{} into {folder}; if this is stopped, go on with --out {folder} --resume",
+                    counted(episodes, unit),
+                    folder = folder.display()
+                ),
             );
         }
         let target = if level >= LogLevel::Warn {
@@ -51,8 +55,8 @@ impl Progress {
         } else {
             ProgressDrawTarget::hidden()
         };
-        let style = ProgressStyle::with_template("{bar:24} {pos}/{len}  {msg}  {eta} left")
-            .expect("a valid template");
+        let style =
+            ProgressStyle::with_template("{bar:24} {pos}/{len}  {msg}").expect("a valid template");
         let bar = ProgressBar::with_draw_target(Some(episodes as u64), target)
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
@@ -77,10 +81,12 @@ impl Progress {
             HumanCount(tokens)
         );
         self.bar.inc(1);
-        self.bar.set_message(message.clone());
         if !is_new {
+            self.bar.set_message(message);
             return self.bar.reset_eta();
         }
+        let message = format!("{message}  {} left", HumanDuration(self.bar.eta()));
+        self.bar.set_message(message.clone());
 
         let is_told = self.level
             >= if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
@@ -94,12 +100,8 @@ impl Progress {
             && tally.logged.elapsed() >= LOG_EVERY
         {
             tally.logged = Instant::now();
-            let (done, all, left) = (
-                self.bar.position(),
-                self.bar.length().unwrap_or(0),
-                HumanDuration(self.bar.eta()),
-            );
-            console::complain(self.command, &format!("{done}/{all}  {message}  {left} left"));
+            let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
+            console::complain(self.command, &format!("{done}/{all}  {message}"));
         }
     }
 }
