@@ -322,7 +322,9 @@ impl Driver<'_> {
     }
 
     fn call(&mut self, tools: &Toolbox, name: &str, args: Object) -> Result<Called, Halt> {
-        self.outside.before_move(self.episode, Intent::Call { tool: name, args: &args })?;
+        if !self.outside.before_move(self.episode, Intent::Call { tool: name, args: &args })? {
+            return Ok(Ok(Json::of(&())));
+        }
         self.calls += 1;
         let (scenario, call) = (&self.episode.scenario().id, format!("call {}", self.calls));
         let is_lost =

@@ -103,8 +103,9 @@ pub trait Outside {
     }
 
     /// Here and in [`Self::after_move`], a person who watches may hold the agent, and act in its world.
-    fn before_move(&self, _: &mut Episode, _: Intent) -> Result<(), Interrupt> {
-        Ok(())
+    /// Tells whether a call is still to be made: a wait is not, once they have ended it.
+    fn before_move(&self, _: &mut Episode, _: Intent) -> Result<bool, Interrupt> {
+        Ok(true)
     }
 
     /// `news` is what the agent is about to be told.

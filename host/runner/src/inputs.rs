@@ -69,7 +69,8 @@ impl<'a> Inputs<'a> {
         (self.given, self.spent) = (0, Spent::default());
     }
 
-    pub(crate) fn supply(&mut self, need: Need) -> Result<Input, Interrupt> {
+    /// The answer that is kept for this need, or else a new one.
+    pub fn supply(&mut self, need: Need) -> Result<Input, Interrupt> {
         let json =
             serde_json::to_vec(&need).map_err(|error| Interrupt::Failed(error.to_string()))?;
         let digest = blake3::hash(&json).to_hex()[..32].to_owned();

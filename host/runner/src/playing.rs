@@ -33,11 +33,12 @@ pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Optio
         .transpose()
 }
 
+/// A task's scenario, and what playing and recording it take.
 pub struct Built {
     pub scenario: Arc<Scenario>,
-    files: Arc<SuppliedFiles>,
-    renaming: ToolRenaming,
-    augmentation: Option<Box<RawValue>>,
+    pub files: Arc<SuppliedFiles>,
+    pub renaming: ToolRenaming,
+    pub augmentation: Option<Box<RawValue>>,
 }
 
 impl Built {
@@ -74,7 +75,7 @@ impl Built {
         Ok(Self { scenario: scenario.into(), files, renaming, augmentation })
     }
 
-    pub fn report(
+    pub(crate) fn report(
         &self,
         task: &Task,
         episode: &Episode,

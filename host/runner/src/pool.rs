@@ -173,7 +173,7 @@ impl Pool {
         let is_its = |worker: &mut Worker| berth.worker.is_none_or(|its| its == worker.serial);
         let mut worker = match place.take_if(is_its) {
             Some(worker) => worker,
-            None if berth.worker.is_none() => self.spawn().map_err(ours)?,
+            None if berth.worker.is_none() => self.spawn(None).map_err(ours)?,
             None => return Err(Lost::Bystander),
         };
         berth.worker = Some(worker.serial);
@@ -212,17 +212,47 @@ impl Pool {
         self.serial.fetch_add(1, Ordering::Relaxed)
     }
 
-    fn spawn(&self) -> Result<Worker> {
+    /// A worker that only the caller talks to. `flag` tells its command how they talk.
+    pub fn process(&self, flag: &str) -> Result<Process> {
+        Ok(Process { worker: self.spawn(Some(flag))?, limits: self.limits })
+    }
+
+    fn spawn(&self, flag: Option<&str>) -> Result<Worker> {
         let (program, args) = &self.command;
-        let mut child =
-            (Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
-                .with_context(|| format!("cannot start {} as a worker", program.display()))?;
+        let mut child = (Command::new(program)
+            .args(args)
+            .args(flag)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn())
+        .with_context(|| format!("cannot start {} as a worker", program.display()))?;
         let output = BufReader::new(child.stdout.take().context("the worker has no output")?);
         let (sender, lines) = channel();
         std::thread::Builder::new().spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         })?;
         Ok(Worker { child, lines, serial: self.next_serial() })
+    }
+}
+
+/// A worker that answers each line with a JSON object, under the pool's limits. Dropping it ends it.
+pub struct Process {
+    worker: Worker,
+    limits: WorkerLimits,
+}
+
+impl Process {
+    /// An `Err` tells how the worker was lost.
+    pub fn exchange(&mut self, line: String) -> Result<String, String> {
+        let began = Instant::now();
+        self.worker.send(line);
+        loop {
+            match self.worker.poll(began, self.limits) {
+                Ok(None) => {}
+                Ok(Some(answer)) => return Ok(answer),
+                Err(lost) => return Err(lost.into()),
+            }
+        }
     }
 }
 

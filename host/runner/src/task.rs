@@ -160,7 +160,7 @@ pub(crate) enum FromWorker {
 
 /// Something that an episode takes from outside.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Need {
+pub enum Need {
     Think {
         is_expert: bool,
         conversation: Conversation,
@@ -177,7 +177,7 @@ pub(crate) enum Need {
 /// The answer to the [`Need`] of the same name. A run folder's journals hold these.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Input {
+pub enum Input {
     Think(Timed<Reply>),
     Converse(Timed<Option<String>>),
     Judge(Consultation),
