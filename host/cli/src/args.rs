@@ -5,6 +5,7 @@ pub mod are;
 mod cost;
 mod doors;
 mod experiment;
+mod gui;
 mod listening;
 mod runs;
 mod society;
@@ -25,6 +26,7 @@ use soundstage_text_judge::Fallback;
 pub use acting::{Acting, Thinking};
 pub use doors::{Holding, Mcp, Serve};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
+pub use gui::Gui;
 pub use listening::Listening;
 pub use runs::{Bench, Format, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
@@ -165,6 +167,12 @@ Example:
         after_help = "Example:\n  soundstage mcp multi_app_workflow --out runs/mcp\n  soundstage mcp multi_app_workflow --http --port 8001"
     )]
     Mcp(Box<Mcp>),
+    /// Open the web page: watch an agent, play an episode, branch from any step, read runs
+    #[command(after_help = "Example:
+  soundstage gui
+  soundstage gui multi_app_workflow --provider ollama --model qwen3
+  soundstage gui trace.json")]
+    Gui(Box<Gui>),
     /// Prove that scenarios are sound
     #[command(after_help = "Example:\n  soundstage check tutorial_app my_scenarios/")]
     Check(Check),
@@ -185,7 +193,11 @@ Example:
     Probe { library: PathBuf, report: PathBuf },
     /// Plays episodes for the other commands.
     #[command(hide = true)]
-    Worker,
+    Worker {
+        /// Holds one episode for the web page instead.
+        #[arg(long)]
+        gui: bool,
+    },
     /// Checks one scenario for `check`, which needs two processes to compare.
     #[command(hide = true)]
     CheckOne(CheckOne),

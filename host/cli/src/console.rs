@@ -10,7 +10,7 @@ use soundstage_engine::Broke;
 use crate::args::{Global, LogLevel};
 
 pub struct Console {
-    out: Box<dyn Write>,
+    out: Box<dyn Write + Send>,
     pub json: bool,
     colour: bool,
     level: LogLevel,
@@ -37,7 +37,7 @@ pub fn complain(label: &str, message: &str) {
 
 /// Takes standard output for ourselves, and points whatever a pack prints at standard error.
 #[cfg(unix)]
-fn private_stdout() -> Result<Box<dyn Write>> {
+fn private_stdout() -> Result<Box<dyn Write + Send>> {
     use std::os::fd::AsFd;
     let ours = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
     rustix::stdio::dup2_stdout(io::stderr())?;
@@ -45,7 +45,7 @@ fn private_stdout() -> Result<Box<dyn Write>> {
 }
 
 #[cfg(not(unix))]
-fn private_stdout() -> Result<Box<dyn Write>> {
+fn private_stdout() -> Result<Box<dyn Write + Send>> {
     Ok(Box::new(io::stdout()))
 }
 
@@ -111,7 +111,7 @@ impl Console {
         })
     }
 
-    pub fn into_output(self) -> Box<dyn Write> {
+    pub fn into_output(self) -> Box<dyn Write + Send> {
         self.out
     }
 

@@ -9,7 +9,7 @@ use soundstage_api::wire::ComponentSpec;
 
 use super::{component, non_negative};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "The agent")]
 pub struct Acting {
     /// Short for --agent oracle

@@ -1,6 +1,7 @@
 mod bench;
 mod check;
 mod experiment;
+mod gui;
 mod install;
 mod judge;
 mod list;
@@ -26,7 +27,11 @@ use crate::args::{Cli, Command, Experiment, Society};
 use crate::console::Console;
 use crate::session::Session;
 
-pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack]) -> Result<Exit> {
+pub fn dispatch(
+    Cli { command, global }: Cli,
+    console: Console,
+    built_in: &'static [Pack],
+) -> Result<Exit> {
     let session = |console| Session::open(&global, console, built_in, false);
     match command {
         Command::List(args) => list::components(session(console)?, &global, &args),
@@ -43,16 +48,17 @@ pub fn dispatch(Cli { command, global }: Cli, console: Console, built_in: &[Pack
         Command::Report(args) => report::report(console, &args),
         Command::Serve(args) => serve::serve(session(console)?, &global, &args),
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
-        Command::Worker => {
+        Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),
+        Command::Worker { gui } => {
             // Its parent names every folder that it looked in, whether or not it is there.
             let mut global = global.clone();
             global.plugins.retain(|folder| folder.exists());
             let Session { console, registry } = Session::open(&global, console, built_in, false)?;
-            soundstage_runner::serve(
-                Arc::new(registry),
-                BufReader::new(stdin()),
-                console.into_output(),
-            )
+            let (catalog, input) = (Arc::new(registry), BufReader::new(stdin()));
+            match gui {
+                true => soundstage_gui::serve_worker(catalog, input, console.into_output()),
+                false => soundstage_runner::serve(catalog, input, console.into_output()),
+            }
             .map(|()| Exit::Done)
         }
         Command::Play(args) => play::play(session(console)?, &args),

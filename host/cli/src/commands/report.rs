@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use soundstage_experiment::Comparison;
 use soundstage_report::Report;
-use soundstage_store::{Run, Shards};
+use soundstage_store::{Run, Shards, write_atomically};
 
 use super::runs::{RUNS, list, runs_in};
 use crate::Exit;
@@ -18,6 +18,9 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
         return list(&mut console, &runs_in(Path::new(RUNS)));
     }
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
+    if let Some(file) = &args.html {
+        return write_html(console, &with_shards_as_one(runs)?, file);
+    }
     if runs.iter().any(|run| run.manifest.kind == soundstage_experiment::KIND) {
         let (comparison, folder) = (Comparison::of(&runs)?, args.out.as_deref());
         super::experiment::report(&mut console, &comparison, args.format, folder)?;
@@ -36,6 +39,20 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
     };
     print(&mut console, &runs, args.format)?;
     Ok(warn_of_missing_shards(&console, &runs))
+}
+
+fn write_html(mut console: Console, runs: &[Run], file: &Path) -> Result<Exit> {
+    ensure!(
+        !file.is_dir(),
+        "--html {}: that is a folder; name the runs first, and then --html",
+        file.display()
+    );
+    write_atomically(file, soundstage_gui::html_report(runs)?.as_bytes())?;
+    match console.json {
+        true => console.value(&serde_json::json!({"html": file.display().to_string()}))?,
+        false => console.line(format!("Wrote {}", file.display()))?,
+    }
+    Ok(warn_of_missing_shards(&console, runs))
 }
 
 /// They take the place of the first of them.

@@ -1,0 +1,24 @@
+//! The flags of `gui`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Acting, Listening, Playing};
+
+#[derive(Args)]
+// So that it can run beside `serve`.
+#[command(mut_arg("port", |port| port.default_value("8002")))]
+pub struct Gui {
+    /// What to open first: a scenario's id or file, a trace, or a run folder
+    pub scenario: Option<String>,
+    /// A run folder, or a folder of them; may be repeated
+    #[arg(long, value_name = "DIR", default_value = "runs")]
+    pub runs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub acting: Acting,
+    #[command(flatten)]
+    pub listening: Listening,
+}

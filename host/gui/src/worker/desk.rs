@@ -1,0 +1,125 @@
+//! Where the episode waits for its cues, and answers the server's looks meanwhile.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use soundstage_driver::Interrupt;
+use soundstage_episode::{Outcome, Scenario};
+use soundstage_judge::{Question, Ruling, TextJudge};
+use soundstage_runner::{Input, Need};
+use soundstage_text_judge::{Answer, Fallback, Referee};
+
+use super::film::Film;
+use super::look::look;
+use crate::protocol::{Cue, FromWorker, Progress, Standing, ToWorker};
+use crate::session::lock;
+
+pub struct Wire {
+    pub mailbox: Receiver<ToWorker>,
+    pub output: Box<dyn Write + Send>,
+}
+
+impl Wire {
+    pub fn send(&mut self, news: &FromWorker) {
+        let line = serde_json::to_string(news).expect("the protocol's types serialize") + "\n";
+        // If the server has gone, the end of the input is on its way.
+        let _ = self.output.write_all(line.as_bytes()).and_then(|()| self.output.flush());
+    }
+
+    fn receive(&self) -> ToWorker {
+        // The process ends with its input, and this thread with it.
+        self.mailbox.recv().unwrap_or_else(|_| {
+            loop {
+                std::thread::park();
+            }
+        })
+    }
+}
+
+pub struct Desk {
+    wire: Mutex<Wire>,
+    film: Mutex<Film>,
+    /// Knows the judge model's answers so far, and asks nobody.
+    referee: Referee,
+    /// The questions that have been put, each with the failure of the judge model if it failed.
+    asked: Mutex<HashMap<String, Option<String>>>,
+}
+
+impl Desk {
+    pub fn new(wire: Wire, scenario: Arc<Scenario>, soft: Fallback) -> Self {
+        let (film, referee) = (Film::new(scenario).into(), Referee::new(None, 1, soft));
+        Self { wire: wire.into(), film, referee, asked: Mutex::default() }
+    }
+
+    pub fn film(&self) -> MutexGuard<'_, Film> {
+        lock(&self.film)
+    }
+
+    pub fn remember(&self, answers: &[Answer]) {
+        lock(&self.asked).extend(answers.iter().map(|answer| (answer.question.key(), None)));
+        self.referee.remember(answers.iter().cloned());
+    }
+
+    pub fn answers(&self) -> Vec<Answer> {
+        self.referee.used()
+    }
+
+    /// Reports what has happened since the last cue.
+    pub fn next_cue(&self, standing: Standing) -> Cue {
+        let (mut wire, mut film) = (lock(&self.wire), self.film());
+        let (steps, now) = (film.take_new_steps(), film.head.now());
+        wire.send(&FromWorker::Progress(Progress { steps, now, standing }));
+        loop {
+            match wire.receive() {
+                ToWorker::Cue(cue) => {
+                    film.cues += 1;
+                    return cue;
+                }
+                ToWorker::Look(question) => {
+                    wire.send(&match look(&film, &self.referee, question) {
+                        Ok(seen) => FromWorker::Seen(seen),
+                        Err(error) => FromWorker::Refused(format!("{error:#}")),
+                    })
+                }
+            }
+        }
+    }
+
+    pub fn ask(&self, need: Need) -> Result<Input, Interrupt> {
+        match self.next_cue(Standing::Needs(need)) {
+            Cue::Answer(answer) => answer,
+            _ => Err(unrepeatable()),
+        }
+    }
+
+    /// Stays to be looked at.
+    pub fn conclude(&self, outcome: Outcome) -> ! {
+        self.film().is_over = true;
+        loop {
+            self.next_cue(Standing::Over(outcome.clone().into()));
+        }
+    }
+}
+
+pub fn unrepeatable() -> Interrupt {
+    Interrupt::Failed("the episode went another way when it was played again; `soundstage check` finds packs that do that".into())
+}
+
+impl TextJudge for Desk {
+    fn rule(&self, question: &Question) -> Ruling {
+        let key = question.key();
+        let known = lock(&self.asked).get(&key).cloned();
+        let failure = known.unwrap_or_else(|| match self.ask(Need::Judge(question.clone())) {
+            Ok(Input::Judge(consultation)) => {
+                self.referee.remember(consultation.answer);
+                None
+            }
+            Err(Interrupt::Failed(error)) => Some(error),
+            _ => Some("the judge model gave no answer".into()),
+        });
+        lock(&self.asked).insert(key, failure.clone());
+        failure.map_or_else(|| self.referee.rule(question), Ruling::Error)
+    }
+}

@@ -1,0 +1,150 @@
+//! Every step so far, each with its world. Forks share what they have not changed, so this is small.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::value::{RawValue, to_raw_value};
+use soundstage_api::wire::{Notification, NotificationKind};
+use soundstage_engine::{Entry, Log, World};
+use soundstage_episode::Scenario;
+
+use super::frames;
+use super::step::{Step, What};
+
+pub struct Film {
+    pub scenario: Arc<Scenario>,
+    pub frames: Vec<Frame>,
+    /// The world as it stands.
+    pub head: World,
+    /// The calls that are shown and judged: those of `head`, or those that a trace has recorded.
+    pub log: Log,
+    /// For each of them, its step.
+    pub step_of_call: Vec<usize>,
+    /// All that the agent has been told.
+    pub news: Vec<Notification>,
+    pub cues: usize,
+    pub is_over: bool,
+    /// False for a trace that leaves its world out. The oracle cannot play without one.
+    pub has_world: bool,
+    /// Of an episode that was played here, once it is over.
+    pub trace: Option<Box<dyn Fn() -> Result<Box<RawValue>> + Send>>,
+    heard: HashSet<(u64, String, String)>,
+    unsent: Vec<Step>,
+}
+
+pub struct Frame {
+    pub time: f64,
+    pub world: World,
+    pub entry: Option<Arc<Entry>>,
+    /// How many of the calls in the head's log lead here, and how many cues.
+    pub calls: usize,
+    pub cues: usize,
+}
+
+/// A logged call, with the world after it and the length of the head's log by then.
+pub struct Take {
+    pub entry: Arc<Entry>,
+    pub world: World,
+    pub calls: usize,
+}
+
+impl Film {
+    pub fn new(scenario: Arc<Scenario>) -> Self {
+        let world = scenario.world().clone();
+        let time = world.now();
+        Self {
+            frames: vec![Frame { time, world: world.clone(), entry: None, calls: 0, cues: 0 }],
+            scenario,
+            head: world,
+            log: Log::new(),
+            step_of_call: Vec::new(),
+            news: Vec::new(),
+            cues: 0,
+            is_over: false,
+            has_world: true,
+            trace: None,
+            heard: HashSet::new(),
+            unsent: vec![Step::new(time, What::Start)],
+        }
+    }
+
+    pub fn frame(&self, step: usize) -> Result<&Frame> {
+        self.frames.get(step).with_context(|| format!("there is no step {step}"))
+    }
+
+    pub fn has_new_steps(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
+    pub fn take_new_steps(&mut self) -> Vec<Box<RawValue>> {
+        self.unsent.drain(..).filter_map(|step| to_raw_value(&step).ok()).collect()
+    }
+
+    /// Adds all that has happened since the head. `news` is what has been taken from `world` meanwhile.
+    pub fn follow(&mut self, world: &World, news: &[Notification]) {
+        let known = self.head.log().len();
+        let takes =
+            (frames::between(&self.head, world).into_iter().enumerate()).map(|(at, frame)| Take {
+                entry: world.log()[known + at].clone(),
+                world: frame,
+                calls: known + at + 1,
+            });
+        let mut pending =
+            [news, &world.clone().take_notifications()].concat().into_iter().peekable();
+        for take in takes {
+            while let Some(earlier) = pending.next_if(|news| news.time < take.entry.time) {
+                self.tell(earlier, None);
+            }
+            self.add_call(take);
+        }
+        pending.for_each(|news| self.tell(news, Some(world)));
+        (self.head, self.log) = (world.clone(), world.log().clone());
+        // Else every fork would carry all that nobody has read.
+        self.head.take_notifications();
+    }
+
+    pub fn add_call(&mut self, Take { entry, world, calls }: Take) {
+        self.step_of_call.push(self.frames.len());
+        self.add(Step::of_entry(&world, &entry), Some((world, calls)), Some(entry));
+    }
+
+    /// Adds a step that changes nothing.
+    pub fn add_aside(&mut self, step: Step) {
+        self.add(step, None, None);
+    }
+
+    /// An alarm changes its app with no call, so it comes with its world where that is known.
+    pub fn tell(&mut self, news: Notification, world: Option<&World>) {
+        if !self.heard.insert((news.time.to_bits(), news.app.clone(), news.text.clone())) {
+            return;
+        }
+        let mut same_instant =
+            self.unsent.iter_mut().rev().take_while(|step| step.time >= news.time);
+        // The user's own words have a row already.
+        if news.kind != NotificationKind::User && !same_instant.any(|step| step.absorb(&news)) {
+            let what = What::Notice { app: news.app.clone(), text: news.text.clone() };
+            let world = world.map(|world| (world.clone(), world.log().len()));
+            self.add(Step::new(news.time, what), world, None);
+        }
+        self.news.push(news);
+    }
+
+    fn add(&mut self, mut step: Step, after: Option<(World, usize)>, entry: Option<Arc<Entry>>) {
+        let before = &self.frames[self.frames.len() - 1];
+        let (mut world, calls) = after.unwrap_or_else(|| (before.world.clone(), before.calls));
+        world.take_notifications();
+        let apps = 0..world.cast().members.len();
+        let written =
+            entry.as_ref().map(|entry| entry.target).filter(|it| !world.cast().tool(*it).read_only);
+        // Frames come from several forks, in which equal states are not shared.
+        let differs = |app| {
+            written.is_some_and(|it| it.app == app)
+                || world.snapshot(app).ok() != before.world.snapshot(app).ok()
+        };
+        step.changed =
+            apps.filter(|app| !world.shares_state(&before.world, *app) && differs(*app)).collect();
+        self.frames.push(Frame { time: step.time, world, entry, calls, cues: self.cues });
+        self.unsent.push(step);
+    }
+}

@@ -1,0 +1,103 @@
+// What the server sends. Times are Unix seconds in the world.
+
+type Json = null | boolean | number | string | Json[] | JsonObject;
+type JsonObject = { [key: string]: Json };
+type Child = Node | string | number | null | undefined | false | Child[];
+type Verdict = "pass" | "fail" | "undecided" | "error";
+type Caller = "agent" | "user" | "env";
+
+/** A page draws into `root`, and stops all that it does once `signal` is aborted. */
+type Page = (root: HTMLElement, params: URLSearchParams, signal: AbortSignal) => Promise<void>;
+
+interface Schema {
+  type?: string | string[];
+  description?: string;
+  default?: Json;
+  enum?: Json[];
+  const?: Json;
+  oneOf?: Schema[];
+  anyOf?: Schema[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+}
+
+interface Player { agent: string | null; model: string | null; provider: string | null }
+interface Component { id: string; group: string; summary: string; tags: string[]; config: Schema | null; pack: string; built_in: boolean; interfaces?: string[] }
+interface Pack { path: string; name: string | null; status: string; error: string | null; version: string | null; components: string[]; copy_of: string | null }
+interface Library { components: Component[]; packs: Pack[]; player: Player }
+
+interface Tool { name: string; description: string; parameters: Schema; callers: string[]; role: string | null }
+interface App { name: string; summary: string; tools: Tool[] }
+interface About { scenario: string; seed: string; start: number; duration: number | null; judged_by_oracle: boolean; apps: App[] }
+
+interface Tokens { input_tokens: number; output_tokens: number }
+interface Moment { time: number; changed: number[] }
+interface CallStep extends Moment { kind: "call"; who: string; app: string; tool: string; args: JsonObject; result: string | null; error: string | null; write: boolean; role: string | null; event: string | null; told: string[] }
+interface ThoughtStep extends Moment { kind: "thought"; text: string; reasoning: string; tokens: Tokens | null; seconds: number | null; expert: boolean }
+type Step = CallStep | ThoughtStep | (Moment & ({ kind: "start" } | { kind: "notice"; app: string; text: string } | { kind: "note"; text: string }));
+
+interface Outcome { verdict: Verdict; criteria: { name: string; verdict: Verdict; reasons: string[] }[]; reasons: string[]; ended: { time: number; cause: string } | null; calls: number; tokens: Tokens | null; warnings: string[] }
+interface Status {
+  id: string;
+  name: string;
+  player: Player;
+  mode: "play" | "review" | "revisit";
+  open: boolean;
+  parent: [string, number] | null;
+  run: string | null;
+  phase: "catching_up" | "ready" | "thinking" | "judging" | "over";
+  queued: number;
+  playing: boolean;
+  speed: number | null;
+  time: number;
+  due: number | null;
+  outcome: Outcome | null;
+  length: number;
+  steps: Step[];
+}
+type Order = { do: "play" | "pause" | "step" | "finish" } | { do: "speed"; speed: number | null } | { do: "wait"; seconds: number } | { do: "call"; caller: Caller; tool: string; args: JsonObject };
+
+interface Item { id: string; title: string; from: string; text: string; time: number | null; end: number | null; unread: boolean; own: boolean; fields: Record<string, string> }
+interface View { layout: string; groups: { id: string; title: string; items: Item[] }[] }
+interface Contents { view?: View; state?: Json }
+type Mark = "new" | "changed" | "removed" | null;
+/** `mark` is against the start, and `fresh` says that it is part of the latest change. */
+interface MarkedItem extends Item { mark: Mark; fresh: boolean; was: Item | undefined }
+interface MarkedGroup { id: string; title: string; items: MarkedItem[]; mark: Mark; fresh: boolean }
+
+interface GraphNode { id: string; after: string[]; kind: string; app: string | null; tool: string | null; args: JsonObject | null; delay: number | null; at: number | null; state: string; step: number | null }
+interface Graph { nodes: GraphNode[]; total: number }
+
+interface JudgeAnswer { model: string; accepted: boolean; replies: string[] }
+interface Argument { name: string; expected: Json; actual: Json; likeness: "same" | "reworded" | "different" }
+interface Pair { fit: string; event: string | null; oracle: string | null; agent: string | null; step: number | null; arguments: Argument[]; misplaced: string | null; judge: JudgeAnswer | null }
+interface Alignment { rows: Pair[]; total: number; contents: (JudgeAnswer & { requirement: string })[] }
+
+interface Estimate { value: number; low: number; high: number }
+interface Counts { planned: number; pass: number; fail: number; undecided: number; error: number; not_run: number }
+interface Summary extends Counts { pass_at_1: Estimate | null; pass_at_k: number | null; pass_hat_k: number | null; scenarios: number; steps: number; tokens: { total: Tokens } | null; cost: { total: number } | null }
+interface RunEpisode { key: string; scenario: string; run: number; capability: string | null; phase: string; verdict: Verdict | null; reasons: string[]; steps: number | null; tokens: number | null; traced: boolean }
+interface Reason { reason: string; episodes: number; example: string }
+interface RunBrief { folder: string; kind: string; agent: string; model: string | null; overall: Summary; society?: Society | null; modified: number; error?: string }
+interface Run extends RunBrief {
+  stamp: string;
+  k: number;
+  by_phase: (Summary & { phase: string; capability: string | null })[];
+  by_capability: Run["by_phase"];
+  failures: Reason[];
+  errors: Reason[];
+  episodes: RunEpisode[];
+  findings: Findings;
+}
+interface Comparison { scenarios: number; unpaired: number; difference: Estimate | null; p_value: number | null; won: string[]; lost: string[] }
+interface Findings { paired?: Comparison | null; variants?: Variant[]; plots?: { name: string; svg: string }[] }
+
+interface Mean { mean: number; interval: [number, number] | null }
+interface Trial { repeat: number; seed: number; verdict: Verdict | null; reasons: string[]; summary: string }
+interface Variant { label: string; experiment: string; scenario: string; counts: Counts; pass_rate: Estimate | null; figures: Record<string, Mean & { over: string; n: number; difference: Mean | null }>; trials: Trial[] }
+
+interface Society { finished: boolean; verdict: Verdict | null; reasons: string[]; seed: number; from: { run: string; step: number | null } | null; agents: number; steps: number; time: number; errors: { count: number; first: { step: number; agent: number; message: string }[] }; model_calls: number; tokens: Tokens }
+interface Resident { agent: { name: string; agent_class: string; profile: Json; state: Json }; history: Record<"calls" | "acts" | "thoughts" | "state", JsonObject[]> }
