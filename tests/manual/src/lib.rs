@@ -5,6 +5,9 @@
 #[doc = include_str!("../../../docs/agents.md")]
 mod agents {}
 
+#[doc = include_str!("../../../docs/gui.md")]
+mod gui {}
+
 #[doc = include_str!("../../../docs/judging.md")]
 mod judging {}
 
