@@ -217,7 +217,7 @@ impl<'a> Runner<'a> {
             _ => self
                 .settings
                 .checkpoint_every
-                .is_some_and(|every| self.society.steps() % every == 0),
+                .is_some_and(|every| self.society.steps().is_multiple_of(every)),
         }
     }
 

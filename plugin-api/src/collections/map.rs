@@ -175,8 +175,16 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
         let hash = hash(key);
         (self.index.partition_point(|slot| slot.0 < hash)..)
             .map_while(|at| self.index.get(at).filter(|slot| slot.0 == hash))
-            .map(|(_, serial)| self.entries.partition_point(|(other, _)| other < serial))
+            .map(|(_, serial)| self.position_of(*serial))
             .find(|at| self.entries.get(*at).is_some_and(has_key))
+    }
+
+    /// Until an entry is removed, a serial number is a position, which spares a search.
+    fn position_of(&self, serial: u64) -> usize {
+        match self.entries.get(serial as usize) {
+            Some((found, _)) if *found == serial => serial as usize,
+            _ => self.entries.partition_point(|(other, _)| *other < serial),
+        }
     }
 
     fn build_index(&mut self) {

@@ -173,7 +173,7 @@ impl<T> From<Vec<T>> for Tree<T> {
 
         match items.len() {
             0 => Self::Empty,
-            ..=WIDTH => Self::Leaf(items.into()),
+            1..=WIDTH => Self::Leaf(items.into()),
             _ => {
                 let mut nodes = level(items, Self::Leaf);
                 while nodes.len() > WIDTH {

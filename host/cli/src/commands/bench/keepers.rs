@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{iter, thread};
 
 use anyhow::{Context, Result};
 
@@ -28,14 +28,15 @@ impl Keepers {
         thread::scope(|scope| {
             let keeper = |files: Arc<Mutex<Receiver<File>>>| {
                 scope.spawn(move || {
-                    let files = std::iter::from_fn(|| files.lock().ok()?.recv().ok());
+                    let files = iter::from_fn(|| files.lock().ok()?.recv().ok());
                     let kept =
                         files.map(|(ticket, digest, bytes)| Ok((ticket, keep(&digest, &bytes)?)));
                     kept.collect::<Result<Copies>>()
                 })
             };
+            // Only the threads hold the receiver, so once all have failed nothing more is handed over.
             let threads: Vec<_> =
-                vec![Arc::new(Mutex::new(files)); count].into_iter().map(keeper).collect();
+                iter::repeat_n(Arc::new(Mutex::new(files)), count).map(keeper).collect();
             let read = read(&Self(sender));
             let mut copies = Vec::new();
             for thread in threads {

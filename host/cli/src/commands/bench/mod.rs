@@ -5,7 +5,6 @@ mod keepers;
 mod plan;
 pub mod progress;
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
