@@ -96,7 +96,7 @@ inBrowser("a society is shown over time, with one agent's history", async (tab) 
   await see(tab, "tr", /AdvancedEnv__.*wealth = 3/);
   await tab.locator("form.inline").evaluate((form) => form.scrollIntoView({ block: "center" }));
   await look(tab, "resident");
-  await soundstage(["report", "runs/commons", "--html"]);
+  await soundstage(["report", "--html", "runs/commons"]);
   await openReport(tab, join(folder, "report.html"));
   await assertPlotsAreDrawn(tab);
 });

@@ -72,7 +72,7 @@ pub struct Report {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Write one HTML file that needs nothing else, instead of printing
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html", requires = "runs", conflicts_with_all = ["format", "out"])]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html", conflicts_with_all = ["format", "out"])]
     pub html: Option<PathBuf>,
     /// How to print it
     #[arg(long, default_value = "table")]

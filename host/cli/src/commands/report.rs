@@ -1,6 +1,6 @@
 //! `report`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use soundstage_experiment::Comparison;
@@ -12,15 +12,17 @@ use crate::Exit;
 use crate::args::{self, Format};
 use crate::console::Console;
 
+const HTML_FILE: &str = "report.html";
+
 pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
+    if let Some(file) = &args.html {
+        return write_html(console, &args.runs, file);
+    }
     if args.runs.is_empty() {
         console.json |= args.format == Format::Json;
         return list(&mut console, &runs_in(Path::new(RUNS)));
     }
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
-    if let Some(file) = &args.html {
-        return write_html(console, &with_shards_as_one(runs)?, file);
-    }
     if runs.iter().any(|run| run.manifest.kind == soundstage_experiment::KIND) {
         let (comparison, folder) = (Comparison::of(&runs)?, args.out.as_deref());
         super::experiment::report(&mut console, &comparison, args.format, folder)?;
@@ -41,12 +43,13 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
     Ok(warn_of_missing_shards(&console, &runs))
 }
 
-fn write_html(mut console: Console, runs: &[Run], file: &Path) -> Result<Exit> {
-    ensure!(
-        !file.is_dir(),
-        "--html {}: that is a folder; name the runs first, and then --html",
-        file.display()
-    );
+fn write_html(mut console: Console, folders: &[PathBuf], file: &Path) -> Result<Exit> {
+    // In `report --html RUN`, the run has taken the place of the file.
+    let (first, file) =
+        if file.is_dir() { (Some(file), Path::new(HTML_FILE)) } else { (None, file) };
+    let folders = first.into_iter().chain(folders.iter().map(PathBuf::as_path));
+    let runs = &with_shards_as_one(folders.map(Run::open).collect::<Result<_>>()?)?;
+    ensure!(!runs.is_empty(), "name a run's folder, as in `soundstage report runs/first --html`");
     write_atomically(file, soundstage_gui::html_report(runs)?.as_bytes())?;
     match console.json {
         true => console.value(&serde_json::json!({"html": file.display().to_string()}))?,
