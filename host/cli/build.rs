@@ -7,8 +7,14 @@ use walkdir::WalkDir;
 
 fn main() {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../..");
-    let mut code =
-        folder("TEMPLATE", &root.join("sdk-template")) + &folder("API", &root.join("plugin-api"));
+    let folders = [
+        ("SCENARIO", "sdk-template"),
+        ("AGENT", "templates/agent"),
+        ("ENV", "templates/env"),
+        ("EXPERIMENT", "templates/experiment"),
+        ("API", "plugin-api"),
+    ];
+    let mut code = folders.map(|(name, path)| folder(name, &root.join(path))).concat();
     for (name, file) in [("LOCK", "Cargo.lock"), ("RUSTFMT", "rustfmt.toml")] {
         code += &format!("const {name}: &str = include_str!({:?});\n", root.join(file));
     }
@@ -20,11 +26,12 @@ fn folder(name: &str, folder: &Path) -> String {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.file_name() != "target");
+        .filter_entry(|entry| !["target", "runs"].iter().any(|its| entry.file_name() == *its));
     let files: String = (entries.map(|entry| entry.unwrap().into_path()))
         .filter(|path| {
-            path.extension()
-                .is_some_and(|extension| ["rs", "toml", "md"].iter().any(|its| extension == *its))
+            path.extension().is_some_and(|extension| {
+                ["rs", "toml", "md", "yaml", "csv"].iter().any(|its| extension == *its)
+            })
         })
         .map(|path| {
             format!("({:?}, include_str!({path:?})),\n", path.strip_prefix(folder).unwrap())

@@ -1,7 +1,7 @@
 //! `serve` and `mcp`, through real sockets and pipes.
 
 mod breakage;
-mod client;
+pub mod client;
 mod episodes;
 mod guards;
 mod mcp;

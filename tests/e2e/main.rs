@@ -23,3 +23,4 @@ mod story;
 mod support;
 mod traces;
 mod workbench;
+mod workspace;

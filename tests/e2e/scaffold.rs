@@ -30,9 +30,44 @@ fn a_new_pack_has_its_own_name_throughout_and_stands_alone() {
 #[test]
 fn a_new_pack_is_formatted_whatever_its_name() {
     for name in ["a", "zebra-crossing-and-other-stories-of-the-road"] {
-        scaffold(name)
-            .shell(&format!("cd {name} && rustfmt --check --edition 2024 src/lib.rs tests/*.rs"))
-            .exits(0);
+        for kind in ["scenario", "agent", "env", "experiment"] {
+            let format = "rustfmt --check --edition 2024 src/lib.rs tests/*.rs";
+            let script = format!("soundstage new {name} --kind {kind} && cd {name} && {format}");
+            Sandbox::new().shell(&script).exits(0);
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_pack_is_named_after_its_folder() {
+    for (name, kind, file, words) in [
+        ("trader", "agent", "society.yaml", "agent_type: TraderAgent\n"),
+        ("my_agent", "agent", "src/agent.rs", "struct MyAgent "),
+        ("fish-market", "env", "steps.yaml", "FishMarketEnv__rain"),
+        ("my-trial", "experiment", "experiment.yaml", "factory_id: my_trial\n"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["new", name, "--kind", kind]).exits(0);
+        assert_mentions(&fs::read_to_string(sandbox.path(name).join(file)).unwrap(), &[words]);
+        let leftovers = format!(
+            "grep -riE 'template|plugin-api' {name} --exclude-dir=soundstage-api --exclude=Cargo.lock"
+        );
+        sandbox.shell(&leftovers).exits(1);
+    }
+}
+
+#[test]
+#[ignore = "builds packs for release"]
+fn each_kind_of_pack_is_clean_and_does_what_its_readme_says() {
+    for (kind, printed) in [("agent", "get_count"), ("env", "litres"), ("experiment", "mean_error")]
+    {
+        let (sandbox, name) = (Sandbox::new(), format!("first-{kind}"));
+        sandbox.run(&["new", &name, "--kind", kind]).exits(0);
+        let readme = fs::read_to_string(sandbox.path(&name).join("README.md")).unwrap();
+        let commands = readme.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
+        let lints = "cargo fmt --check\ncargo clippy --all-targets -- -D warnings";
+        let output = sandbox.shell(&format!("cd {name}\n{commands}{lints}")).exits(0);
+        assert_mentions(&output.stdout, &["2 passed", printed]);
     }
 }
 

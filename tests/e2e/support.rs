@@ -26,14 +26,17 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
-    const PACKS: [&str; 11] = [
+    const PACKS: [&str; 14] = [
         "standard-apps",
         "agent-pack",
         "example-pack",
         "society-pack",
         "sdk-template",
+        "agent-template",
+        "env-template",
         "hostile",
         "laboratory",
+        "misfits",
         "troupe",
         "unsound-pack",
         "village",
@@ -85,25 +88,24 @@ impl Sandbox {
         self.program(BINARY, args)
     }
 
-    /// Runs a script that stops at its first failure, with `soundstage` on the path. Its cargo
-    /// commands share one target folder, which outlives the sandbox.
+    /// Runs a script that stops at its first failure, with `soundstage` on the path.
     pub fn shell(&self, script: &str) -> Output {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(BINARY).parent().map(Path::to_owned);
         let path = env::join_paths(ours.into_iter().chain(env::split_paths(&inherited))).unwrap();
         let mut bash = self.program("bash", &["-euc", script]);
         bash.env("PATH", path).env_remove("SOUNDSTAGE_BIN");
-        Output::of(
-            bash.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packs")),
-        )
+        Output::of(&mut bash)
     }
 
+    /// Whatever it builds shares one target folder, which outlives the sandbox.
     fn program(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path());
         command
             .env("SOUNDSTAGE_CACHE", self.path(".cache"))
-            .env("XDG_DATA_HOME", self.path(".data"));
+            .env("XDG_DATA_HOME", self.path(".data"))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packs"));
         command.env_remove("SOUNDSTAGE_PLUGINS").env_remove("WORKSPACE_PATH");
         command
     }

@@ -7,6 +7,7 @@ mod doors;
 mod experiment;
 mod gui;
 mod listening;
+mod packs;
 mod runs;
 mod society;
 
@@ -28,6 +29,7 @@ pub use doors::{Holding, Mcp, Serve};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
 pub use gui::Gui;
 pub use listening::Listening;
+pub use packs::{CheckModule, Compiling, New, PackKind};
 pub use runs::{Bench, Format, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
 
@@ -173,8 +175,10 @@ Example:
   soundstage gui multi_app_workflow --provider ollama --model qwen3
   soundstage gui trace.json")]
     Gui(Box<Gui>),
-    /// Prove that scenarios are sound
-    #[command(after_help = "Example:\n  soundstage check tutorial_app my_scenarios/")]
+    /// Prove that scenarios are sound, and try the agents and environments of societies
+    #[command(
+        after_help = "Example:\n  soundstage check tutorial_app my_scenarios/\n  soundstage check custom/envs/my_env"
+    )]
     Check(Check),
     /// Judge recorded traces, ours or ARE's
     #[command(after_help = "Example:\n  soundstage judge trace.json traces/")]
@@ -183,7 +187,9 @@ Example:
     #[command(after_help = "Example:\n  soundstage replay trace.json")]
     Replay(Replay),
     /// Start a pack of your own in a new folder
-    #[command(after_help = "Example:\n  soundstage new demo")]
+    #[command(
+        after_help = "Example:\n  soundstage new demo\n  soundstage new custom/envs/my_env --kind env"
+    )]
     New(New),
     /// Build a pack, verify it, and put it in the plugins folder
     #[command(after_help = "Example:\n  soundstage install demo")]
@@ -201,6 +207,9 @@ Example:
     /// Checks one scenario for `check`, which needs two processes to compare.
     #[command(hide = true)]
     CheckOne(CheckOne),
+    /// Tries one agent or environment of a society.
+    #[command(hide = true)]
+    CheckModule(CheckModule),
 }
 
 impl Command {
@@ -381,15 +390,18 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct Check {
-    /// Ids, files, libraries or folders [default: all in the plugin folders, else all built in]
+    /// Ids, files, libraries or folders; source packs in a folder are built first [default: all in the
+    /// plugin folders and the workspace, else the built-in scenarios]
     #[arg(value_name = "SCENARIO or DIR")]
     pub targets: Vec<String>,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Take a scenario for hung if checking it lasts longer than this
+    /// Take a scenario or a module for hung if checking it lasts longer than this
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = clap::value_parser!(u64).range(1..))]
     pub timeout: u64,
+    #[command(flatten)]
+    pub compiling: Compiling,
     #[command(flatten)]
     pub building: Building,
 }
@@ -435,16 +447,6 @@ pub struct Replay {
     pub files: Option<PathBuf>,
     #[command(flatten)]
     pub patience: Patience,
-}
-
-#[derive(Args)]
-pub struct New {
-    /// The pack's name, which is also its folder [default with --update: the current folder]
-    #[arg(required_unless_present = "update")]
-    pub name: Option<PathBuf>,
-    /// Refresh an existing pack's copy of the API, and nothing else
-    #[arg(long)]
-    pub update: bool,
 }
 
 #[derive(Args)]

@@ -34,6 +34,8 @@ pub struct Environment {
     /// A session that is sent nothing for this long is closed.
     pub idle_timeout: Duration,
     pub on_verdict: OnVerdict,
+    /// The OpenAPI entries of the routes that are served beside these.
+    pub other_paths: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Hears of each episode that is played to its end, with a name that no other has. It may block.

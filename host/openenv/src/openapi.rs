@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::wire::{Problem, Reply, Reset, SessionName, State, Step, Tasks};
 use crate::{DESCRIPTION, NAME};
 
-pub fn document() -> Value {
+pub fn document(other_paths: &Map<String, Value>) -> Value {
     let mut schemas = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into())
         .into_generator();
@@ -65,6 +65,7 @@ pub fn document() -> Value {
         let method = if body.is_some() { "post" } else { "get" };
         paths.insert(path.into(), json!({ method: operation }));
     }
+    paths.extend(other_paths.clone());
     json!({
         "openapi": "3.1.0",
         // OpenEnv's tools read this as the version of its protocol.

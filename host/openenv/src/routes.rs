@@ -21,6 +21,7 @@ type Shared = extract::State<Arc<Slots>>;
 type Answer<T = Value> = Result<Json<T>, Problem>;
 
 pub fn router(environment: Environment) -> Router {
+    let document = openapi::document(&environment.other_paths);
     let catalogue = Router::new()
         .route("/splits", get(splits))
         .route("/num_tasks", post(num_tasks))
@@ -38,7 +39,7 @@ pub fn router(environment: Environment) -> Router {
         .route("/", get(metadata))
         .route("/metadata", get(metadata))
         .route("/schema", get(schema))
-        .route("/openapi.json", get(async || Json(openapi::document())))
+        .route("/openapi.json", get(move || std::future::ready(Json(document.clone()))))
         .route("/list_environments", get(async || Json([NAME])))
         .nest(&format!("/{NAME}"), catalogue)
         .with_state(Arc::new(Slots::new(environment)))

@@ -50,7 +50,11 @@ pub fn is_scenario_file(path: &Path) -> bool {
 pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_spare = entry.file_type().is_dir() && matches!(&*name, "examples" | "target");
+        // A pack's own trial runs are full of JSON files that are no scenarios.
+        let is_packs_runs =
+            name == "runs" && entry.path().with_file_name("soundstage-api").is_dir();
+        let is_spare = entry.file_type().is_dir()
+            && (matches!(&*name, "examples" | "target") || is_packs_runs);
         entry.depth() > 0 && (name.starts_with('.') || is_spare)
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();

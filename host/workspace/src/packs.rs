@@ -19,10 +19,14 @@ pub enum Form {
     Barred(String),
 }
 
-/// The folders of the source packs under a folder, which may itself be one.
+/// The folders of the source packs under any folder, which may itself be one. A crate that does not use
+/// the API is taken for something else of the user's.
 pub fn sources_under(folder: &Path) -> Vec<PathBuf> {
-    let packs = packs_under(folder, &|_| true).into_iter();
-    packs.filter(|pack| pack.form == Form::Source).map(|pack| pack.path).collect()
+    let is_pack = |pack: &Pack| {
+        pack.form == Form::Source
+            && manifest(&pack.path).is_some_and(|text| text.contains("soundstage-api"))
+    };
+    packs_under(folder, &|_| true).into_iter().filter(is_pack).map(|pack| pack.path).collect()
 }
 
 /// In the order of their names. A link is followed only if `is_allowed` where it leads.
@@ -81,19 +85,24 @@ fn walk(
 
 /// A manifest that only gathers others into a cargo workspace is no pack, but one that is broken is.
 fn is_source(folder: &Path) -> bool {
-    let manifest = folder.join("Cargo.toml");
-    manifest.is_file() && {
-        let text = fs::read_to_string(manifest).unwrap_or_default();
-        text.contains("[package]") || !text.contains("[workspace]")
-    }
+    manifest(folder).is_some_and(|text| text.contains("[package]") || !text.contains("[workspace]"))
+}
+
+fn manifest(folder: &Path) -> Option<String> {
+    let path = Some(folder.join("Cargo.toml")).filter(|path| path.is_file())?;
+    Some(fs::read_to_string(path).unwrap_or_default())
 }
 
 /// The first link in a source pack that is not allowed, from the pack's folder.
 fn stray_link(pack: &Path, is_allowed: &dyn Fn(&Path) -> bool) -> Option<PathBuf> {
-    let paths = walk(pack, |name| name == ".git").filter_map(|entry| match entry {
-        Ok(entry) => Some(entry.into_path()),
-        Err(error) => error.path().map(Path::to_owned),
-    });
+    // Emacs marks a file that is being edited with a link to nowhere, whose name starts so.
+    let paths =
+        walk(pack, |name| name == ".git" || name.starts_with(".#")).filter_map(
+            |entry| match entry {
+                Ok(entry) => Some(entry.into_path()),
+                Err(error) => error.path().map(Path::to_owned),
+            },
+        );
     let mut links = paths.chain([pack.join("target")]).filter(|path| path.is_symlink());
     Some(links.find(|link| !is_allowed(link))?.strip_prefix(pack).ok()?.into())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::ArgPredicate;
 
-use super::{Listening, Playing, Selection};
+use super::{Compiling, Listening, Playing, Selection};
 
 #[derive(Args)]
 pub struct Serve {
@@ -20,6 +20,8 @@ pub struct Serve {
     pub export: Option<PathBuf>,
     #[command(flatten)]
     pub holding: Holding,
+    #[command(flatten)]
+    pub compiling: Compiling,
     /// How many sessions may be open at once
     #[arg(long, value_name = "N", default_value = "2000", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Limits")]
     pub max_sessions: u32,

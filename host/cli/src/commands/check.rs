@@ -2,7 +2,9 @@
 //!
 //! Each scenario is checked in a process of its own, so that a pack that crashes or hangs is one
 //! finding. It is then recorded in a second one, more than a second later, so that a pack that reads
-//! the real clock or anything else of its process is caught.
+//! the real clock or anything else of its process is caught. Each module has one process too.
+
+mod select;
 
 use std::path::Path;
 use std::process::Stdio;
@@ -10,19 +12,22 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Pack;
-use soundstage_api::wire::group;
+use soundstage_check::module::Depth;
 use soundstage_check::{Finding, Record, Severity, add_unrepeatable, build_findings};
 use soundstage_judge::Verdict;
-use soundstage_registry::{Entry, Status, is_library, is_scenario_file, walk};
+use soundstage_registry::{is_library, walk};
+use soundstage_workspace::Kind;
 
+use super::modules::examiner;
 use crate::args::{Check, CheckOne, Global};
 use crate::console::Console;
 use crate::report::{self, counted};
 use crate::session::Session;
 use crate::{Exit, supervisor};
+use select::Selection;
 
 /// A `HashMap` of two entries has its order by luck half the time, so a pack's code runs this often.
 const REPEATS: usize = 12;
@@ -32,10 +37,21 @@ const BATCH: usize = 64;
 
 #[derive(Serialize)]
 struct Report {
+    #[serde(skip)]
+    subject: Subject,
+    /// Or the name of a module, or the path of a file.
     scenario: String,
     /// No finding is an error.
     ok: bool,
     findings: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Scenario,
+    Module,
+    /// One that does not build, or is rejected.
+    File,
 }
 
 /// What the process that checks one scenario hands back.
@@ -51,6 +67,7 @@ pub fn check(
     built_in: &[Pack],
     args: &Check,
 ) -> Result<Exit> {
+    let mut selection = Selection::build(&global, args);
     // A folder or a library that is named is a source of packs as well, ahead of the others.
     let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_library(&path));
     let libraries =
@@ -63,7 +80,8 @@ pub fn check(
     }
     let mut session = Session::open(&global, console, built_in, true)?;
     args.building.open_files()?;
-    let (mut reports, names) = select(&session, &args.targets)?;
+    selection.add(&session, &args.targets)?;
+    let Selection { mut reports, scenarios: names, modules, .. } = selection;
 
     for batch in names.chunks(BATCH) {
         let firsts =
@@ -77,9 +95,10 @@ pub fn check(
                     add_unrepeatable(&mut first.findings, finding);
                 }
             }
-            reports.push(Report::new(name, first.findings));
+            reports.push(Report::new(Subject::Scenario, name, first.findings));
         }
     }
+    reports.extend(try_modules(&session, &global, args, modules)?);
 
     match session.console.json {
         true => session.console.value(&reports)?,
@@ -90,8 +109,9 @@ pub fn check(
 }
 
 impl Report {
-    fn new(scenario: &str, findings: Vec<Finding>) -> Self {
+    fn new(subject: Subject, scenario: &str, findings: Vec<Finding>) -> Self {
         Self {
+            subject,
             scenario: scenario.into(),
             ok: findings.iter().all(|finding| finding.severity < Severity::Error),
             findings,
@@ -99,56 +119,31 @@ impl Report {
     }
 }
 
-/// A report for each file that was asked for and rejected, and the names of the scenarios to check.
-fn select(session: &Session, targets: &[String]) -> Result<(Vec<Report>, Vec<String>)> {
-    let registry = &session.registry;
-    let scenarios = |wanted: &dyn Fn(Option<&Path>) -> bool| -> Vec<String> {
-        let is_wanted = |entry: &&Entry| {
-            entry.info.group == group::SCENARIO
-                && !entry.info.is_procedure()
-                && wanted(entry.provider.path.as_deref())
-        };
-        registry.entries().filter(is_wanted).map(|entry| entry.info.id.clone()).collect()
-    };
-    let rejections = |wanted: &dyn Fn(&Path) -> bool| -> Vec<Report> {
-        let rejected = registry
-            .reports()
-            .iter()
-            .filter(|file| file.status == Status::Rejected && wanted(file.path.as_ref()));
-        let finding = |error: &Option<String>| {
-            Finding::error("pack", error.clone().unwrap_or_default(), "mend the file, or remove it")
-        };
-        rejected.map(|file| Report::new(&file.path, vec![finding(&file.error)])).collect()
-    };
-    if targets.is_empty() {
-        let has_files = !registry.reports().is_empty();
-        return Ok((rejections(&|_| true), scenarios(&|path| path.is_some() == has_files)));
+/// Environments come first, since agents live in those that pass.
+fn try_modules(
+    session: &Session,
+    global: &Global,
+    args: &Check,
+    mut modules: Vec<(Kind, String)>,
+) -> Result<Vec<Report>> {
+    if modules.is_empty() {
+        return Ok(Vec::new());
     }
-
-    let (mut reports, mut names) = (Vec::new(), Vec::new());
-    for target in targets {
-        let (path, before) = (Path::new(target), reports.len() + names.len());
-        if registry.get(target).is_some() || !path.exists() {
-            session.find(target)?;
-            names.push(target.clone());
-        } else if path.is_dir() || is_library(path) {
-            let is_within = |file: &Path| is_library(file) && file.starts_with(path);
-            reports.extend(rejections(&is_within));
-            names.extend(scenarios(&|file| file.is_some_and(is_within)));
-            names.extend(
-                walk(path)
-                    .filter(|(file, _)| is_scenario_file(file))
-                    .map(|(file, _)| file.display().to_string()),
-            );
-        } else {
-            names.push(target.clone());
+    modules.sort_by_key(|(kind, _)| *kind);
+    let examiner = examiner(global, Duration::from_secs(args.timeout), "--timeout");
+    let libraries = session.registry.pinned_libraries()?;
+    let (mut reports, mut sound) = (Vec::new(), Vec::new());
+    for (kind, id) in modules {
+        let (examination, printed) = examiner.examine(&libraries, &id, &sound, Depth::Behaviour)?;
+        if !printed.is_empty() {
+            crate::console::complain(&id, printed.trim_end());
         }
-        ensure!(
-            reports.len() + names.len() > before,
-            "{target}: there is no scenario in it; a pack's source must be built first, with `soundstage install`"
-        );
+        reports.push(Report::new(Subject::Module, &id, examination.findings().cloned().collect()));
+        if kind == Kind::EnvModule && examination.passed() && !sound.contains(&id) {
+            sound.push(id);
+        }
     }
-    Ok((reports, names))
+    Ok(reports)
 }
 
 fn in_process(global: &Global, args: &Check, name: &str, record_only: bool) -> Result<Checked> {
@@ -232,11 +227,14 @@ fn print(console: &mut Console, reports: &[Report]) -> Result<()> {
                 .as_ref()
                 .map(|event| format!("event `{event}`: "))
                 .unwrap_or_default();
+            let mut lines = finding.message.lines();
+            let first = lines.next().unwrap_or_default();
             console.styled(
                 style,
                 &format!("  {word}"),
-                format!(" [{}] {event}{}", finding.check, finding.message),
+                format!(" [{}] {event}{first}", finding.check),
             )?;
+            lines.try_for_each(|line| console.line(format!("    | {line}")))?;
             console.line(format!("    cure: {}", finding.cure))?;
         }
     }
@@ -250,5 +248,12 @@ fn print(console: &mut Console, reports: &[Report]) -> Result<()> {
     let (errors, warnings) =
         (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
     console.line("")?;
-    console.line(format!("{} checked: {errors}, {warnings}", counted(reports.len(), "scenario")))
+    let nouns =
+        [(Subject::Scenario, "scenario"), (Subject::Module, "module"), (Subject::File, "file")];
+    let subjects = nouns.into_iter().filter_map(|(subject, noun)| {
+        let count = reports.iter().filter(|report| report.subject == subject).count();
+        (count > 0).then(|| counted(count, noun))
+    });
+    let subjects = subjects.reduce(|all, more| all + ", " + &more).unwrap_or("nothing".into());
+    console.line(format!("{subjects} checked: {errors}, {warnings}"))
 }

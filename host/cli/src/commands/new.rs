@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use serde_json::json;
+use soundstage_workspace::Kind;
 
 use crate::Exit;
-use crate::args::New;
+use crate::args::{New, PackKind};
 use crate::console::Console;
 
-// `TEMPLATE` and `API`, each a list of paths with their text; and the texts `LOCK` and `RUSTFMT`.
+// `API` and each kind's template, as lists of paths with their text; and the texts `LOCK` and `RUSTFMT`.
 include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
 
 const API_FOLDER: &str = "soundstage-api";
@@ -23,7 +24,7 @@ const RESERVED: &str = "abstract alloc as async await become box break const con
 
 pub fn new(mut console: Console, args: &New) -> Result<Exit> {
     let folder = args.name.clone().unwrap_or_else(|| PathBuf::from("."));
-    let lines = if args.update { update(&folder)? } else { create(&folder)? };
+    let lines = if args.update { update(&folder)? } else { create(&folder, args.kind)? };
     match console.json {
         true => console.value(
             &json!({"path": folder.display().to_string(), "api": soundstage_api::abi::VERSION}),
@@ -33,7 +34,45 @@ pub fn new(mut console: Console, args: &New) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn create(folder: &Path) -> Result<Vec<String>> {
+struct Template {
+    files: &'static [(&'static str, &'static str)],
+    /// Its own name, which gives way to the pack's in every spelling.
+    name: &'static str,
+    /// What the name of its type must end in.
+    suffix: &'static str,
+}
+
+impl PackKind {
+    fn template(self) -> Template {
+        let (files, name, suffix) = match self {
+            Self::Scenario => (SCENARIO, "sdk-template", ""),
+            Self::Agent => (AGENT, "agent-template", "Agent"),
+            Self::Env => (ENV, "env-template", "Env"),
+            Self::Experiment => (EXPERIMENT, "experiment-template", ""),
+        };
+        Template { files, name, suffix }
+    }
+
+    /// What follows `soundstage` to run a new pack of this kind.
+    fn first_run(self, folder: &Path, id: &str) -> String {
+        let file = |name| quoted(&folder.join(name));
+        match self {
+            Self::Scenario => format!("run {id}_chores --oracle"),
+            Self::Agent | Self::Env => format!(
+                "society run --config {} --steps {}",
+                file("society.yaml"),
+                file("steps.yaml")
+            ),
+            Self::Experiment => format!("experiment run {}", file("experiment.yaml")),
+        }
+    }
+}
+
+fn quoted(path: &Path) -> String {
+    shell_words::quote(&path.to_string_lossy()).into()
+}
+
+fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
     let name =
         folder.file_name().context("name the folder to create, as in `soundstage new demo`")?;
     let name = name.to_string_lossy();
@@ -47,31 +86,38 @@ fn create(folder: &Path) -> Result<Vec<String>> {
     );
 
     let (crate_name, id) = (name.replace('-', "_"), name.to_snake_case());
+    let template = kind.template();
+    let (their_id, camel) = (template.name.to_snake_case(), name.to_upper_camel_case());
+    let class =
+        format!("{}{}", camel.strip_suffix(template.suffix).unwrap_or(&camel), template.suffix);
     let rename = |text: &str| {
-        (text.replace("../plugin-api", API_FOLDER))
-            .replace("sdk-template", &name)
-            .replace("sdk_template::", &format!("{crate_name}::"))
-            .replace("sdk_template", &id)
-            .replace("SdkTemplate", &name.to_upper_camel_case())
+        (text.replace("../../plugin-api", API_FOLDER).replace("../plugin-api", API_FOLDER))
+            .replace(template.name, &name)
+            .replace(&format!("{their_id}::"), &format!("{crate_name}::"))
+            .replace(&their_id, &id)
+            .replace(&template.name.to_upper_camel_case(), &class)
     };
     build_beside(folder, |draft| {
-        for (path, text) in TEMPLATE {
+        for (path, text) in template.files {
             // Its own workspace, so that it builds even inside another.
             let ending = if *path == "Cargo.toml" { "\n[workspace]\n" } else { "" };
             write(&draft.join(path), &(rename(text) + ending))?;
         }
-        write(&draft.join(".gitignore"), "/target\n/plugins\n")?;
+        write(&draft.join(".gitignore"), "/target\n/plugins\n/runs\n")?;
         write(&draft.join("rustfmt.toml"), RUSTFMT)?;
         // The versions that soundstage itself was tested with. Cargo drops those that are not needed.
         write(&draft.join("Cargo.lock"), LOCK)?;
         write_api(&draft.join(API_FOLDER))
     })?;
-    let shown = folder.display();
+    let shown = quoted(folder);
+    // In a workspace `check` builds it in place, and a second copy would hide the next build.
+    let in_workspace = std::path::absolute(folder).is_ok_and(|at| Kind::expected_at(&at).is_some());
+    let build = if in_workspace { "check" } else { "install" };
     Ok(vec![
         format!("Created the pack `{name}` in {shown}. Next:"),
         format!("  (cd {shown} && cargo test)"),
-        format!("  soundstage install {shown}"),
-        format!("  soundstage run {id}_chores --oracle"),
+        format!("  soundstage {build} {shown}"),
+        format!("  soundstage {}", kind.first_run(folder, &id)),
     ])
 }
 

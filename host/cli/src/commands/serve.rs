@@ -11,8 +11,10 @@ use soundstage_api::wire::group;
 use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
 use soundstage_runner::{Locator, Task, TraceForm};
 use soundstage_store::unique_name;
+use soundstage_workspace::{Toolchain, Workspace};
 
 use super::bench::gather::{Item, gather};
+use super::modules::examiner;
 use crate::args::{Global, LogLevel, Serve};
 use crate::report::{self, counted};
 use crate::session::{self, Session};
@@ -35,10 +37,23 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
         max_sessions: args.max_sessions as usize,
         idle_timeout: Duration::from_secs(args.idle_timeout.into()),
         on_verdict: on_verdict(args.export.clone(), global.log_level)?,
+        other_paths: soundstage_workspace::openapi_paths(),
     };
+    let router = soundstage_openenv::router(environment)
+        .merge(soundstage_workspace::router(workspace(global, args)));
     session.console.log(LogLevel::Info, &format!("serving {count}"));
-    listening.serve(&mut session.console, "", soundstage_openenv::router(environment), |_| {})?;
+    listening.serve(&mut session.console, "", router, |_| {})?;
     Ok(Exit::Done)
+}
+
+/// Its routes build and run code, so the current folder is not taken for it unasked.
+fn workspace(global: &Global, args: &Serve) -> Workspace {
+    let toolchain = Toolchain {
+        profile: args.compiling.profile.clone(),
+        scanner: || session::scanner(true),
+        examiner: examiner(global, args.holding.playing.pack_timeout(), "--pack-timeout"),
+    };
+    Workspace::new(Some(global.workspace()).filter(|path| path != Path::new("")), toolchain)
 }
 
 fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Listed>> {

@@ -1,0 +1,116 @@
+//! From the arguments of `check` to what is checked.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use soundstage_api::wire::{ComponentInfo, group};
+use soundstage_check::Finding;
+use soundstage_registry::{Registry, Status, is_library, is_scenario_file, walk};
+use soundstage_workspace::{Kind, compile, modules_of, sources_under};
+
+use super::{Report, Subject};
+use crate::args::{Check, Global, LogLevel};
+use crate::console;
+use crate::session::Session;
+
+#[derive(Default)]
+pub struct Selection {
+    /// For each pack that does not build, or is rejected.
+    pub reports: Vec<Report>,
+    pub scenarios: Vec<String>,
+    pub modules: Vec<(Kind, String)>,
+    /// The library of an earlier build may still be in these.
+    unbuilt: Vec<PathBuf>,
+}
+
+impl Selection {
+    /// Builds the source packs in the folders that are named, or else in the workspace.
+    pub fn build(global: &Global, args: &Check) -> Self {
+        let folders = match &args.targets[..] {
+            [] => vec![global.workspace().join("custom")],
+            targets => targets.iter().map(PathBuf::from).collect(),
+        };
+        let mut selection = Self::default();
+        for source in folders.iter().flat_map(|folder| sources_under(folder)) {
+            if global.log_level >= LogLevel::Warn {
+                console::complain("building", &source.display().to_string());
+            }
+            if let Err(issues) = compile(&source, &args.compiling.profile) {
+                selection.reject(&source, issues.into_iter().map(Into::into).collect());
+                selection.unbuilt.push(source);
+            }
+        }
+        selection
+    }
+
+    pub fn add(&mut self, session: &Session, targets: &[String]) -> Result<()> {
+        let registry = &session.registry;
+        if targets.is_empty() && registry.reports().is_empty() && self.reports.is_empty() {
+            let built_in = registry.entries().map(|entry| &entry.info);
+            self.scenarios.extend(built_in.filter_map(scenario));
+        } else if targets.is_empty() {
+            self.add_files(registry, &|_| true);
+        }
+        for target in targets {
+            let (path, before) = (Path::new(target), self.len());
+            let entry = registry.get(target);
+            if let Some(kind) = entry.and_then(|entry| Kind::of(&entry.info)) {
+                self.modules.push((kind, target.clone()));
+            } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
+                session.find(target)?;
+                self.scenarios.push(target.clone());
+            } else if path.is_dir() || is_library(path) {
+                self.add_files(registry, &|file| is_library(file) && file.starts_with(path));
+                let files = walk(path).map(|(file, _)| file).filter(|file| is_scenario_file(file));
+                self.scenarios.extend(files.map(|file| file.display().to_string()));
+            } else {
+                self.scenarios.push(target.clone());
+            }
+            ensure!(
+                self.len() > before || self.unbuilt.iter().any(|source| source.starts_with(path)),
+                "{target}: there is no scenario with a world in it, and no agent or environment of a society"
+            );
+        }
+        Ok(())
+    }
+
+    fn add_files(&mut self, registry: &Registry, is_named: &dyn Fn(&Path) -> bool) {
+        let unbuilt = self.unbuilt.clone();
+        let is_wanted =
+            |file: &Path| is_named(file) && !unbuilt.iter().any(|source| file.starts_with(source));
+        for file in registry.reports().iter().filter(|file| is_wanted(file.path.as_ref())) {
+            if let (Status::Rejected, Some(error)) = (file.status, &file.error) {
+                let finding = Finding::error("pack", error, "mend the file, or remove it");
+                self.reject(file.path.as_ref(), vec![finding]);
+            }
+        }
+        let mut packs = BTreeMap::<&Path, Vec<&ComponentInfo>>::new();
+        for entry in registry.entries() {
+            if let Some(file) = entry.provider.path.as_deref().filter(|file| is_wanted(file)) {
+                self.scenarios.extend(scenario(&entry.info));
+                packs.entry(file).or_default().push(&entry.info);
+            }
+        }
+        for (library, components) in packs.into_iter().filter(|(file, _)| is_library(file)) {
+            let expected = std::path::absolute(library).ok().and_then(|at| Kind::expected_at(&at));
+            let (modules, lack) = modules_of(&components, expected);
+            self.modules.extend(modules.into_iter().map(|(kind, info)| (kind, info.id.clone())));
+            if let Some(issue) = lack {
+                self.reject(library, vec![issue.into()]);
+            }
+        }
+    }
+
+    fn reject(&mut self, path: &Path, findings: Vec<Finding>) {
+        self.reports.push(Report::new(Subject::File, &path.display().to_string(), findings));
+    }
+
+    fn len(&self) -> usize {
+        self.reports.len() + self.scenarios.len() + self.modules.len()
+    }
+}
+
+fn scenario(info: &ComponentInfo) -> Option<String> {
+    (info.group == group::SCENARIO && !info.is_procedure()).then(|| info.id.clone())
+}
