@@ -5,6 +5,7 @@ mod commands;
 mod growth;
 mod mail;
 mod measure;
+mod python;
 mod rig;
 mod sheet;
 mod versus;
@@ -33,6 +34,7 @@ const SECTIONS: &[Section] = &[
     ("episodes", versus::episodes),
     ("fork", versus::fork),
     ("calls", versus::calls),
+    ("python", python::step),
     ("chain", versus::chain),
     ("memory", versus::memory),
     ("parsing", growth::parsing),
@@ -56,6 +58,9 @@ struct Args {
     /// Leave out ARE's side
     #[arg(long)]
     no_are: bool,
+    /// A wheel of the Python package to measure, instead of building one
+    #[arg(long, value_name = "FILE")]
+    wheel: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -69,6 +74,7 @@ pub struct Bench {
     rig: Rig,
     mail: Option<mail::Mail>,
     are: Option<Are>,
+    wheel: Option<PathBuf>,
     sheet: Sheet,
 }
 
@@ -84,7 +90,8 @@ fn main() -> Result<()> {
     install_packs()?;
     let are = (!args.no_are).then(Are::install).transpose()?;
     let rig = Rig::new(world)?;
-    let mut bench = Bench { mail: rig.mail()?, rig, are, sheet: Sheet::default() };
+    let mut bench =
+        Bench { mail: rig.mail()?, rig, are, wheel: args.wheel, sheet: Sheet::default() };
     if bench.mail.is_none() {
         println!("The world has no email in an inbox, so the work that needs one is left out.");
     }
