@@ -9,9 +9,9 @@ fn main() {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../..");
     let folders = [
         ("SCENARIO", "sdk-template"),
-        ("AGENT", "templates/agent"),
-        ("ENV", "templates/env"),
-        ("EXPERIMENT", "templates/experiment"),
+        ("AGENT", "host/cli/templates/agent"),
+        ("ENV", "host/cli/templates/env"),
+        ("EXPERIMENT", "host/cli/templates/experiment"),
         ("API", "plugin-api"),
     ];
     let mut code = folders.map(|(name, path)| folder(name, &root.join(path))).concat();

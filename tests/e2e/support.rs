@@ -45,6 +45,10 @@ pub fn library(name: &str) -> PathBuf {
     static BUILD: Once = Once::new();
     let folder = Path::new(BINARY).parent().unwrap();
     BUILD.call_once(|| {
+        // `tests/run` has built them with the features of the whole workspace, and so only once.
+        if env::var_os("SOUNDSTAGE_TEST_PREBUILT").is_some() {
+            return;
+        }
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--quiet"]).current_dir(ROOT);
         cargo.args(PACKS.iter().flat_map(|pack| ["--package", pack]));

@@ -91,7 +91,7 @@ fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
     let class =
         format!("{}{}", camel.strip_suffix(template.suffix).unwrap_or(&camel), template.suffix);
     let rename = |text: &str| {
-        (text.replace("../../plugin-api", API_FOLDER).replace("../plugin-api", API_FOLDER))
+        (text.replace("../../../../plugin-api", API_FOLDER).replace("../plugin-api", API_FOLDER))
             .replace(template.name, &name)
             .replace(&format!("{their_id}::"), &format!("{crate_name}::"))
             .replace(&their_id, &id)

@@ -48,7 +48,7 @@ impl Are {
     ) -> Result<HashMap<String, f64>> {
         let work = scratch("work")?.join("work.json");
         fs::write(&work, serde_json::to_vec(&mail)?)?;
-        let script = Path::new(ROOT).join("benches/speed/are_side.py");
+        let script = Path::new(ROOT).join("tests/speed/are_side.py");
         let printed = output(self.program("python")?.arg(script).arg(job).args([world, &work]))?;
         Ok(serde_json::from_str(printed.lines().last().context("ARE printed nothing")?)?)
     }

@@ -22,7 +22,7 @@ pub fn step(bench: &mut Bench) -> Result<()> {
     output(python().args(["-m", "pip", "install", "--quiet", "--force-reinstall"]).arg(package))?;
 
     let theirs = bench.theirs("calls")?.get("read").copied().map(Seconds);
-    let script = Path::new(ROOT).join("benches/python_step.py");
+    let script = Path::new(ROOT).join("tests/speed/python_step.py");
     let printed = output(python().arg(script).arg(&bench.rig.file))?;
     let ours = serde_json::from_str::<HashMap<String, f64>>(&printed)?["seconds_per_step"];
     bench.sheet.versus("Read one email in a step from Python", theirs, Seconds(ours), 10.0);

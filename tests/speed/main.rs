@@ -8,6 +8,7 @@ mod measure;
 mod python;
 mod rig;
 mod sheet;
+mod society;
 mod versus;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ const SECTIONS: &[Section] = &[
     ("events", growth::events),
     ("log", growth::log),
     ("forks", growth::forks),
+    ("society", society::society),
     ("batch", commands::batch),
 ];
 
@@ -81,7 +83,8 @@ pub struct Bench {
 fn main() -> Result<()> {
     let args = Args::parse();
     if let Some(job) = &args.alone {
-        println!("{}", growth::do_alone(&Rig::new(args.world)?, job, args.size)?);
+        let work = if job.starts_with("society") { society::do_alone } else { growth::do_alone };
+        println!("{}", work(&Rig::new(args.world)?, job, args.size)?);
         return Ok(());
     }
     let world = unpack(&args.world).with_context(|| {
@@ -120,8 +123,9 @@ fn unpack(file: &Path) -> Result<PathBuf> {
 fn install_packs() -> Result<()> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "-p", "standard-apps", "-p", "sdk-template"]);
+    cargo.args(["-p", "society-pack"]);
     measure::output(cargo.current_dir(ROOT))?;
-    for library in ["standard_apps", "sdk_template"].map(library_name) {
+    for library in ["standard_apps", "sdk_template", "society_pack"].map(library_name) {
         fs::copy(Path::new(BINARY).with_file_name(&library), scratch("plugins")?.join(&library))?;
     }
     Ok(())

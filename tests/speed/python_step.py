@@ -1,6 +1,6 @@
 """Python's side of the benchmark: the time of a step that reads one email.
 
-Usage: python benches/python_step.py WORLD.json
+Usage: python tests/speed/python_step.py WORLD.json
 """
 
 import json
