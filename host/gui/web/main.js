@@ -6,8 +6,8 @@ import { episodePage } from "./episode/page.js";
 import { openTraceButton, takeDroppedFiles } from "./episode/upload.js";
 import { link } from "./lib/address.js";
 import { get } from "./lib/api.js";
-import { fill, h } from "./lib/dom.js";
-import { button, empty, loading, messageOf, toast } from "./lib/parts.js";
+import { entitle, fill, h } from "./lib/dom.js";
+import { button, empty, failed, loading, messageOf, toast } from "./lib/parts.js";
 import { libraryPage } from "./library/page.js";
 import { runsPage } from "./runs/list.js";
 import { comparisonPage, runPage } from "./runs/pages.js";
@@ -40,16 +40,24 @@ async function route() {
   }
   const root = h("div", "page", loading("Loading…"));
   fill(main, root);
+  document.body.classList.remove("offline");
   scrollTo(0, 0);
+  if (!page) {
+    entitle("No such page");
+    return fill(root, empty("There is no page at this address", "Check the link, or start from the library.", libraryLink("primary")));
+  }
   try {
-    if (!page) throw new Error("there is no page at this address");
     await page(root, new URLSearchParams(query), signal);
   } catch (error) {
     if (signal.aborted) return;
     root.className = "page";
-    const ways = [button("Try again", route), h("a", { class: "button", href: "#/library" }, "Go to the library")];
-    fill(root, empty("This cannot be shown", messageOf(error), ways));
+    entitle("This cannot be shown");
+    fill(root, failed("This cannot be shown", messageOf(error), [button("Try again", route, { icon: "refresh" }), libraryLink()]));
   }
+}
+
+function libraryLink(look = "") {
+  return h("a", { class: `button ${look}`, href: "#/library" }, "Go to the library");
 }
 
 function switchTheme() {

@@ -3,7 +3,7 @@
 import { stateView } from "../apps/state.js";
 import { laidOutView } from "../apps/view.js";
 import { fill, h, reveal } from "../lib/dom.js";
-import { button, choices, empty, messageOf, searchBox } from "../lib/parts.js";
+import { button, choices, empty, failed, messageOf, searchBox } from "../lib/parts.js";
 
 /** @param {import("./episode.js").Episode} episode @param {{app: string | null}} shown @returns {import("./page.js").Panel} */
 export function appsPanel(episode, shown) {
@@ -16,7 +16,7 @@ export function appsPanel(episode, shown) {
     make();
     episode.announce();
   };
-  const follow = button("Follow the action", () => change(() => (shown.app = null)), { look: "quiet" });
+  const follow = button("Follow the action", () => change(() => (shown.app = null)), { look: "link" });
   const bar = h("div", "app-bar", about, follow, searchBox("Search this app", "", (text) => change(() => (search = text))));
   const root = h("div", "apps", picker, bar, body);
 
@@ -45,7 +45,7 @@ export function appsPanel(episode, shown) {
       fill(body, now.view ? laidOutView(now.view, start.view, before.view, setting) : stateView(now.state ?? null, start.state ?? null, search));
       reveal(body, body.querySelector(".item.fresh"));
     } catch (error) {
-      fill(body, empty(`${apps[app].name} cannot be shown`, `${messageOf(error)}. The other apps and the timeline still can.`));
+      fill(body, failed(`${apps[app].name} cannot be shown`, `${messageOf(error)}. The other apps and the timeline still can.`));
     }
   }
 

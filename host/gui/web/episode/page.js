@@ -5,7 +5,7 @@ import { get } from "../lib/api.js";
 import { entitle, fill, h } from "../lib/dom.js";
 import { playerName } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { button, choices, empty, heading, loading, messageOf } from "../lib/parts.js";
+import { button, choices, failed, heading, loading, messageOf } from "../lib/parts.js";
 import { appsPanel } from "./apps.js";
 import { branchDialog, branchesPanel } from "./branches.js";
 import { composer } from "./composer.js";
@@ -88,7 +88,7 @@ function panels(episode, shown) {
         await panel.draw();
       }
     } catch (error) {
-      fill(body, empty("This cannot be shown", messageOf(error), button("Try again", draw)));
+      fill(body, failed("This cannot be shown", messageOf(error), button("Try again", draw)));
     }
   });
   const choose = (/** @type {string} */ tab) => {

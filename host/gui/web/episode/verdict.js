@@ -84,5 +84,5 @@ function wordDifference(a, b) {
 
 /** @param {JudgeAnswer} answer */
 function judgeAnswer({ model, accepted, replies }) {
-  return h("blockquote", "judge", h("strong", null, `The judge model ${accepted ? "accepted" : "rejected"} it`), " ", h("span", "muted", model), replies.map((reply) => h("p", "text", reply)));
+  return h("blockquote", "judge", h("strong", null, `The judge model ${accepted ? "accepted" : "rejected"} it`), " ", h("span", "tag", model), replies.map((reply) => h("p", "text", reply)));
 }

@@ -5,8 +5,9 @@ export class Unreachable extends Error {}
 /** @param {string} path @param {RequestInit} [init] @returns {Promise<any>} */
 export async function request(path, init) {
   const response = await fetch(`/api/${path}`, init).catch((error) => {
-    throw error.name === "AbortError" ? error : new Unreachable("soundstage does not answer; if it has stopped, run `soundstage gui` again");
+    throw error.name === "AbortError" ? error : new Unreachable("the server does not answer; if it has stopped, run `soundstage gui` again");
   });
+  document.body.classList.remove("offline");
   if (response.ok) return response.json();
   const isOurs = response.headers.get("content-type") === "application/json";
   throw new Error(isOurs ? (await response.json()).detail : (await response.text()) || response.statusText);
@@ -36,7 +37,6 @@ export function poll(signal, pause, work) {
       hurried = false;
       try {
         await work();
-        document.body.classList.remove("offline");
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
         document.body.classList.add("offline");

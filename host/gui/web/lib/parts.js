@@ -47,6 +47,17 @@ export function empty(title, advice, ways) {
   return h("div", "empty", h("h2", null, title), h("p", null, prose(capital(advice))), ways && h("div", "row", ways));
 }
 
+/** @param {string} title @param {string} advice @param {Child} [ways] */
+export function failed(title, advice, ways) {
+  const root = empty(title, advice, ways);
+  root.prepend(warningSign());
+  return root;
+}
+
+function warningSign() {
+  return h("span", "sign fail", icon("warning"));
+}
+
 /** @param {string} text */
 export function loading(text) {
   return h("p", { class: "loading", role: "status" }, text);
@@ -61,7 +72,7 @@ export function messageOf(error) {
 export function toast(message) {
   document.querySelector(".toast")?.remove();
   const dismiss = button("Dismiss", () => note.remove(), { icon: "close", look: "quiet bare" });
-  const note = h("div", { class: "toast", role: "alert" }, h("p", null, prose(capital(message))), dismiss);
+  const note = h("div", { class: "toast", role: "alert" }, warningSign(), h("p", null, prose(capital(message))), dismiss);
   document.body.append(note);
   addEventListener("hashchange", () => note.remove(), { once: true });
 }

@@ -14,7 +14,8 @@ export async function runsPage(root, _, signal) {
   entitle("Runs");
   /** @type {string[]} */
   let picked = [];
-  const compare = button("Compare", () => go("comparison", { folder: picked[0], other: picked[1] }), { disabled: true, title: "Tick two runs of one kind" });
+  const compare = button("Compare", () => go("comparison", { folder: picked[0], other: picked[1] }), { disabled: true });
+  const hint = h("span", "muted small", "Tick two runs of one kind");
   const memory = { shown: 60 };
   let seen = "";
 
@@ -23,6 +24,7 @@ export async function runsPage(root, _, signal) {
     const onchange = () => {
       picked = picked.includes(folder) ? picked.filter((other) => other !== folder) : [...picked, folder];
       compare.disabled = picked.length !== 2;
+      hint.hidden = !compare.disabled;
     };
     return h("input", { type: "checkbox", "aria-label": `Compare ${folder}`, "data-key": `tick ${folder}`, checked: picked.includes(folder), onchange });
   }
@@ -32,9 +34,9 @@ export async function runsPage(root, _, signal) {
     const { runs, roots } = await get("runs", signal);
     if (seen === (seen = JSON.stringify([runs, Math.floor(Date.now() / 60_000)]))) return;
     runs.sort((a, b) => (b.modified ?? 0) - (a.modified ?? 0));
-    const advice = "Try `soundstage bench multi_app_workflow --oracle`, and it appears here as it runs. For runs kept elsewhere, start `soundstage gui` with `--runs DIR`.";
+    const advice = "Try `soundstage bench multi_app_workflow --oracle` and it appears here as it runs. For runs kept elsewhere, start `soundstage gui` with `--runs DIR`.";
     const rows = (/** @type {RunBrief[]} */ some) => table(["", "Run", "Result", "Progress", "Changed"], some.map((run) => row(run, tickBox)));
-    fill(root, heading("Runs", ["Benchmarks, experiments and societies under ", roots.map((folder) => [h("code", null, folder), " "])], runs.length > 1 && compare), runs.length ? paged(runs, rows, memory) : empty("No runs yet", advice));
+    fill(root, heading("Runs", ["Benchmarks, experiments and societies under ", roots.map((folder) => [h("code", null, folder), " "])], runs.length > 1 && [hint, compare]), runs.length ? paged(runs, rows, memory) : empty("No runs yet", advice));
   }
   await draw();
   poll(signal, () => 1500, draw);
