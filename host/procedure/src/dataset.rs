@@ -45,10 +45,14 @@ impl Table {
             return self.rows;
         };
         for field in fields {
-            let is_text = matches!(field.schema.shape(), Shape::Text { .. } | Shape::Any);
+            let is_any = matches!(field.schema.shape(), Shape::Any);
+            let is_text = is_any || matches!(field.schema.shape(), Shape::Text { .. });
             for cell in self.rows.iter_mut().filter_map(|row| row.get_mut(field.name)) {
                 let text = cell.as_str().unwrap_or_default();
-                if !is_text || text.is_empty() && field.schema.nullable {
+                let is_record = is_any && text.trim_start().starts_with(['{', '[']);
+                if let Some(Ok(record)) = is_record.then(|| serde_json::from_str(text)) {
+                    *cell = record;
+                } else if !is_text || text.is_empty() && field.schema.nullable {
                     let check = |node| Checker::new([]).check_part(&node, field.schema, "").ok();
                     if let Some(value) = Node::of_words("", text).ok().and_then(check) {
                         *cell = value;
@@ -103,4 +107,21 @@ fn csv_rows(text: &str) -> Result<Vec<Value>> {
         rows.push(names.iter().zip(&record).collect());
     }
     Ok(rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Table;
+
+    #[test]
+    fn a_cell_of_no_fixed_type_is_text_unless_it_is_a_json_record() {
+        let csv = "any,text\n\"{\"\"a\"\": 1}\",[1]\n007,x\n[sic],y\n";
+        let schema =
+            json!({"type": "object", "properties": {"any": true, "text": {"type": "string"}}});
+        let rows = Table::parse("a.csv".into(), csv).unwrap().into_rows(&schema);
+        assert_eq!(rows[0], json!({"any": {"a": 1}, "text": "[1]"}));
+        assert_eq!([&rows[1]["any"], &rows[2]["any"]], ["007", "[sic]"]);
+    }
 }

@@ -114,6 +114,9 @@ impl<'a> Census<'a> {
                 self.note_near_misses(columns.iter(), kind);
                 continue;
             }
+            if row.len() < columns.len() && row.iter().any(|cell| cell.contains('\n')) {
+                bail!(place.fault("a quote is never closed, so the lines below it are one cell"));
+            }
             let mut profile = shared.clone();
             for (at, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
                 let column = columns.get(at).filter(|name| !name.is_empty()).ok_or_else(|| {

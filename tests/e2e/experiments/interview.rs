@@ -59,5 +59,6 @@ fn an_existing_file_gives_the_defaults_and_is_never_lost() {
 
     build("temperature=1.5").exits(0);
     assert_mentions(&read(&sandbox, "a.yaml"), &["temperature: 1.5", "factory_id: my-evaluator"]);
+    assert_mentions(&build("temperature=1").exits(0).stderr, &["a.yaml.2.bak"]);
     assert_eq!(read(&sandbox, "a.yaml.bak"), before);
 }

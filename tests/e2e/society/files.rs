@@ -88,6 +88,7 @@ fn bad_input_is_placed_and_explained_before_anything_is_written() {
     let sandbox = Sandbox::new();
     sandbox.write("twice.csv", "id,appetite\n1,2\n\n1,3\n");
     sandbox.write("words.csv", "appetite\n2\nlarge\n");
+    sandbox.write("open.csv", "name,appetite\n\"Ann,3\nBob,2\n");
     sandbox.write("empty.csv", "appetite\n");
     let refuses = |config: &str, steps: &str, parts: &[&str]| {
         sandbox.write("config.yaml", config);
@@ -112,6 +113,7 @@ fn bad_input_is_placed_and_explained_before_anything_is_written() {
             &["twice.csv:4", "two agents have the id 1"],
         ),
         (format!("{POOL}{ONE}    profiles: words.csv"), &["words.csv:3", "`appetite`"]),
+        (format!("{POOL}{ONE}    profiles: open.csv"), &["open.csv:2", "never closed"]),
         (format!("{POOL}{ONE}    profiles: empty.csv"), &["empty.csv", "no rows"]),
         (
             format!("{POOL}    kwargs: {{total: 5}}\n{ONE}"),

@@ -9,6 +9,7 @@ use serde_json::json;
 use soundstage_judge::Verdict;
 use soundstage_report::Counts;
 use soundstage_runner::{Services, Stop};
+use soundstage_society_run::Chronicle;
 use soundstage_store::{Manifest, Row, Run, Store};
 
 use crate::Exit;
@@ -51,13 +52,24 @@ pub fn list(console: &mut Console, runs: &[Run]) -> Result<Exit> {
             ];
             let parts =
                 parts.iter().filter(|(count, _)| *count > 0).map(|(n, what)| format!("{n} {what}"));
-            let results = parts.collect::<Vec<_>>().join(", ");
+            let results = match &*run.manifest.kind {
+                soundstage_society_run::KIND => society_result(&run.folder),
+                _ => parts.collect::<Vec<_>>().join(", "),
+            };
             [run.folder.display().to_string(), run.manifest.kind.clone(), started(run), results]
         });
         let header = ["RUN", "KIND", "STARTED (UTC)", "RESULTS"].map(String::from);
         console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
     }
     Ok(Exit::Done)
+}
+
+fn society_result(folder: &Path) -> String {
+    match Chronicle::open(folder).map(|chronicle| chronicle.summary) {
+        Ok(summary) if !summary.finished => format!("unfinished, at step {}", summary.steps),
+        Ok(summary) => summary.verdict.map_or("done".into(), |verdict| verdict.to_string()),
+        Err(_) => "unreadable".into(),
+    }
 }
 
 /// A resume with one flag forgotten would otherwise play the whole run again without a word.

@@ -34,10 +34,10 @@ pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild)
     // The old file may have comments, which are not carried over.
     if path.exists() {
         let old = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut copy = path.clone().into_os_string();
-        copy.push(".bak");
         if old != text.as_bytes() {
-            write_atomically(copy.as_ref(), &old)?;
+            let copy = free_backup_path(&path);
+            write_atomically(&copy, &old)?;
+            console.warn(&format!("the file that was there is now {}", copy.display()));
         }
     }
     write_atomically(&path, text.as_bytes())?;
@@ -51,6 +51,16 @@ pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild)
         }
     }
     Ok(Exit::Done)
+}
+
+fn free_backup_path(path: &Path) -> PathBuf {
+    let ending = |number| if number == 1 { ".bak".into() } else { format!(".{number}.bak") };
+    let mut copies = (1_u32..).map(|number| {
+        let mut copy = path.as_os_str().to_owned();
+        copy.push(ending(number));
+        PathBuf::from(copy)
+    });
+    copies.find(|copy| !copy.exists()).expect("the numbers do not end")
 }
 
 fn path_of(name: &str) -> PathBuf {

@@ -109,10 +109,10 @@ fn latest_run(plan: &Plan) -> Result<PathBuf> {
 }
 
 fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<Exit> {
-    let rows = earlier.into_iter().flat_map(Run::episodes).filter_map(|(_, row)| row);
-    let kept: HashSet<_> =
-        rows.filter(|row| row.verdict != Verdict::Error).map(|row| &row.key).collect();
-    let is_done = |trial: &&Trial| kept.contains(&trial.planned.key);
+    let is_done = |trial: &&Trial| {
+        let row = earlier.and_then(|run| run.row(&trial.planned.key));
+        row.is_some_and(|row| row.verdict != Verdict::Error)
+    };
     let state = |trial| if is_done(&trial) { "done" } else { "to run" };
     if console.json {
         let rows = plan.trials.iter().map(|trial| {
