@@ -104,7 +104,7 @@ fn three_unclear_replies_are_an_error() {
 
 #[test]
 fn an_error_stands_for_one_referee_and_is_never_an_answer() {
-    let server = Server::play([Response::new(404, "Not here"), Response::chat(YES)]);
+    let server = Server::play([Response::new(400, "Not here"), Response::chat(YES)]);
     let referee = referee(&server, "m", 1);
     let ruling = referee.rule(&letter("a"));
     assert!(
