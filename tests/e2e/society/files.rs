@@ -96,7 +96,7 @@ fn bad_input_is_placed_and_explained_before_anything_is_written() {
         assert_mentions(&sandbox.run(&YAML).exits(2).stderr, parts);
         assert!(!sandbox.path("runs").exists());
     };
-    let configs: [(String, &[&str]); 16] = [
+    let configs: [(String, &[&str]); 17] = [
         (String::new(), &["config.yaml", "`env_modules` is missing"]),
         (format!("{POOL}agents: []"), &["config.yaml:3", "`agents`"]),
         (format!("{POOL}{ONE}    cont: 3"), &["config.yaml:5", "did you mean `count`"]),
