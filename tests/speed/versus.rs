@@ -92,7 +92,7 @@ pub fn chain(bench: &mut Bench) -> Result<()> {
 
 pub fn memory(bench: &mut Bench) -> Result<()> {
     let theirs = bench.theirs("memory")?.get("memory").copied().map(Bytes);
-    let ours = alone(&bench.rig, "episode", 0)?;
+    let ours = median(|| alone(&bench.rig, "episode", 0))?;
     bench.sheet.versus("Peak memory, one episode", theirs, Bytes(ours), 10.0);
     Ok(())
 }
