@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use soundstage_api::Bytes;
-use soundstage_engine::{Driver, FileSource};
+use soundstage_engine::{Driver, NoFiles};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_judge::{Ruling, Verdict};
 use soundstage_registry::{Cache, Prober, Registry, Scanner};
@@ -70,19 +69,6 @@ impl Rig {
         let scenario = soundstage_are::decode(file)?.to_scenario(&self.builder())?;
         let settings = Settings { step_seconds: 0.0, ..Settings::default() };
         Ok(Episode::start(scenario.into(), settings, Arc::new(Ruling::Undecided)))
-    }
-}
-
-/// Neither side is given the contents of the world's files.
-struct NoFiles;
-
-impl FileSource for NoFiles {
-    fn read(&self, _: &str) -> Result<Option<Bytes>> {
-        Ok(None)
-    }
-
-    fn size(&self, _: &str) -> Result<Option<u64>> {
-        Ok(None)
     }
 }
 

@@ -17,6 +17,10 @@ use crate::session;
 /// The tag of an agent that cannot play without a model.
 const NEEDS_MODEL: &str = "model";
 
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 fn unconfigured(id: &str) -> ComponentSpec {
     ComponentSpec { id: id.into(), config: json!({}) }
 }

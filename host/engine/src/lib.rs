@@ -51,6 +51,19 @@ pub trait FileSource: Send + Sync {
     fn size(&self, path: &str) -> Result<Option<u64>>;
 }
 
+/// For a world that is given no file's contents.
+pub struct NoFiles;
+
+impl FileSource for NoFiles {
+    fn read(&self, _: &str) -> Result<Option<Bytes>> {
+        Ok(None)
+    }
+
+    fn size(&self, _: &str) -> Result<Option<u64>> {
+        Ok(None)
+    }
+}
+
 /// Pack code panicked or broke its side of the interface. Never the agent's fault, nor the user's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Broke(pub String);

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use soundstage_api::Bytes;
 use soundstage_api::wire::{AgentId, AppSource, Cue, Object, to_environment};
 use soundstage_engine::{
-    Broke, Catalog, Component, FileSource, Json, PackResident, Setup, Stream, Target, World,
+    Broke, Catalog, Component, Json, NoFiles, PackResident, Setup, Stream, Target, World,
 };
 
 use crate::{Access, Event, Outside, What, module_faults};
@@ -59,18 +58,6 @@ pub struct Failure {
     pub step: u64,
     pub agent: AgentId,
     pub message: String,
-}
-
-struct NoFiles;
-
-impl FileSource for NoFiles {
-    fn read(&self, _: &str) -> Result<Option<Bytes>> {
-        Ok(None)
-    }
-
-    fn size(&self, _: &str) -> Result<Option<u64>> {
-        Ok(None)
-    }
 }
 
 pub(crate) fn setup(catalog: &dyn Catalog, seed: u64) -> Setup<'_> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use soundstage_api::wire::Verdict;
 
 use crate::row::latest_rows;
 use crate::{Manifest, Planned, Row, Shard, layout, lines};
@@ -38,9 +39,9 @@ impl Run {
         Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
     }
 
-    /// The last row of this key, even if the manifest plans no such episode.
-    pub fn row(&self, key: &str) -> Option<&Row> {
-        self.rows.get(key)
+    /// Whether a resume would keep this key's result, even if the manifest plans no such episode.
+    pub fn is_done(&self, key: &str) -> bool {
+        self.rows.get(key).is_some_and(|row| row.verdict != Verdict::Error)
     }
 
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.

@@ -43,7 +43,7 @@ pub fn judge(
         args.traces.iter().map(|given| subjects(given)).collect::<Result<Vec<_>>>()?.concat();
     let copy = args.out.as_deref().map(|out| Rejudged::create(out, args)).transpose()?;
 
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let cores = crate::crew::cores();
     let pool = args.patience.pool(args.pack_memory, global, &registry, cores)?;
 
     let mut all = Vec::new();

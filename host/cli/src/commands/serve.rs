@@ -27,7 +27,7 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
     let copies = tempfile::tempdir().context("cannot make a temporary folder")?;
     let scenarios = scenarios(&session, args, copies.path())?;
     let count = counted(scenarios.len(), "scenario");
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = crate::crew::cores();
     let workers = args.workers.map_or(cores, |workers| workers as usize);
     let environment = Environment {
         catalogue: Catalogue::new(scenarios)

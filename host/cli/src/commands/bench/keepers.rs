@@ -24,7 +24,7 @@ impl Keepers {
     pub fn work<T>(keep: Keep, read: impl FnOnce(&Self) -> Result<T>) -> Result<(T, Copies)> {
         let (sender, files) = sync_channel::<File>(0);
         // One more than there are cores, as each spends some of its time waiting for the disk.
-        let count = thread::available_parallelism().map_or(1, usize::from) + 1;
+        let count = crate::crew::cores() + 1;
         thread::scope(|scope| {
             let keeper = |files: Arc<Mutex<Receiver<File>>>| {
                 scope.spawn(move || {

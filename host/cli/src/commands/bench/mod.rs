@@ -10,7 +10,6 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
-use soundstage_judge::Verdict;
 use soundstage_runner::{Job, run_batch};
 use soundstage_store::{Run, Store, is_run_folder};
 
@@ -53,7 +52,7 @@ pub fn bench(mut session: Session, global: &Global, args: &Bench) -> Result<Exit
     warn_of_stale_results(&session.console, store, &manifest);
     store.set_manifest(&manifest)?;
 
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = crate::crew::cores();
     let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();
     let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
     let pool = args.acting.pool(&args.playing, global, &session.registry, cores.min(in_flight))?;
@@ -81,10 +80,7 @@ fn open_store(args: &Bench) -> Result<Store> {
 fn preview(console: &mut Console, args: &Bench, jobs: &[Job]) -> Result<Exit> {
     let folder = args.out.as_deref().filter(|folder: &&Path| args.resume && is_run_folder(folder));
     let earlier = folder.map(Run::open).transpose()?;
-    let is_done = |job: &Job| {
-        let row = earlier.as_ref().and_then(|run| run.row(&job.planned.key));
-        row.is_some_and(|row| row.verdict != Verdict::Error)
-    };
+    let is_done = |job: &Job| earlier.as_ref().is_some_and(|run| run.is_done(&job.planned.key));
     let state = |job: &Job| match &job.task {
         Err(_) => "error",
         Ok(_) if is_done(job) => "done",

@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_experiment::{Change, Comparison, Experiment, KIND, Plan, Trial};
-use soundstage_judge::Verdict;
 use soundstage_registry::Registry;
 use soundstage_runner::{Services, WorkerLimits, run_batch};
 use soundstage_store::{Run, Store, is_run_folder};
@@ -56,7 +55,7 @@ pub fn run(
     warn_of_stale_results(&console, &store, &manifest);
     store.set_manifest(&manifest)?;
 
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = crew::cores();
     let usual = if plan.asks_a_model() { MOST_WORKERS } else { cores };
     let in_flight = args.jobs.map_or(usual, |jobs| jobs as usize);
     let limits = WorkerLimits {
@@ -109,10 +108,7 @@ fn latest_run(plan: &Plan) -> Result<PathBuf> {
 }
 
 fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<Exit> {
-    let is_done = |trial: &&Trial| {
-        let row = earlier.and_then(|run| run.row(&trial.planned.key));
-        row.is_some_and(|row| row.verdict != Verdict::Error)
-    };
+    let is_done = |trial: &&Trial| earlier.is_some_and(|run| run.is_done(&trial.planned.key));
     let state = |trial| if is_done(&trial) { "done" } else { "to run" };
     if console.json {
         let rows = plan.trials.iter().map(|trial| {
