@@ -34,9 +34,17 @@ pub trait Viewable {
 
 /// The simulated user.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct User {
     /// First and last name.
     pub name: String,
     /// Where they live.
     pub address: Option<String>,
+}
+
+impl User {
+    /// A user of this name, who may have an address.
+    pub fn new(name: impl Into<String>, address: Option<String>) -> Self {
+        Self { name: name.into(), address }
+    }
 }

@@ -119,6 +119,7 @@ pub struct ToolUse {
 
 /// Tokens spent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Usage {
     /// Cached tokens included.
     pub input_tokens: u64,
@@ -127,6 +128,11 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// So many tokens in, and so many out.
+    pub const fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { input_tokens, output_tokens }
+    }
+
     /// Input and output together.
     pub fn total(self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)

@@ -29,7 +29,7 @@ fn messages() -> [Value; 3] {
 fn assert_is_two(reply: Result<Reply, Error>) {
     let reply = reply.unwrap();
     assert_eq!(reply.text, "True, \"2\".");
-    assert_eq!(reply.usage, Some(Usage { input_tokens: 9, output_tokens: 4 }));
+    assert_eq!(reply.usage, Some(Usage::new(9, 4)));
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn row(planned: &Planned, letter: char) -> Option<Row> {
         reasons,
         limit: (letter == 'u').then(|| "steps".into()),
         malformed: 1,
-        tokens: Some(Usage { input_tokens: 10_000, output_tokens: 200 }),
+        tokens: Some(Usage::new(10_000, 200)),
         cost: Some(0.1 * f64::from(*run)),
         seconds: Seconds { model: 30.0, judge: 1.0, simulation: 0.25 },
         ..Row::error(key, "")

@@ -26,7 +26,7 @@ fn letter(actual: &str) -> Question {
     Question::Call {
         task: "Tell Bo when lunch is.".into(),
         date: "Tuesday 2024-10-15".into(),
-        user: Some(User { name: "Ada Byron".into(), address: Some("1 Elm Road".into()) }),
+        user: Some(User::new("Ada Byron", Some("1 Elm Road".into()))),
         tool: "Mail__send_email".into(),
         fields: vec![Field { name, rule: Compare::Letter, expected, actual: actual.into() }],
     }

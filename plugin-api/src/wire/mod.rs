@@ -1,7 +1,7 @@
 //! The JSON that crosses the [`abi`](crate::abi). Hosts need this module; authors do not.
 //!
 //! Readers ignore unknown fields, and every field added later has a default, so either side may be
-//! the newer one.
+//! the newer one. The JSON is promised; these Rust types may gain fields and variants in any release.
 
 // Fields whose names say it all carry no comment.
 #![allow(missing_docs)]

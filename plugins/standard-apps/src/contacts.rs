@@ -193,7 +193,7 @@ impl Contacts {
     #[tool(callers(app))]
     pub fn user_profile(&self) -> Option<User> {
         let user = self.get_current_user_details().ok()?;
-        Some(User { name: full_name(user), address: user.address.clone() })
+        Some(User::new(full_name(user), user.address.clone()))
     }
 
     /// Lay the app out for the web page.

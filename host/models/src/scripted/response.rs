@@ -8,7 +8,7 @@ use soundstage_api::model::Usage;
 use crate::wire::Format;
 
 /// What every ready-made reply reports.
-pub const USAGE: Usage = Usage { input_tokens: 100, output_tokens: 10 };
+pub const USAGE: Usage = Usage::new(100, 10);
 
 #[derive(Clone, Debug)]
 pub struct Response {

@@ -145,5 +145,5 @@ fn total(counts: &Value) -> Option<Usage> {
         .into_iter()
         .filter_map(|name| counts[name].as_u64())
         .fold(uncached.input_tokens, u64::saturating_add);
-    Some(Usage { input_tokens, ..uncached })
+    Some(Usage::new(input_tokens, uncached.output_tokens))
 }

@@ -13,7 +13,7 @@ pub fn text_of(blocks: &Value, block_type: &str) -> String {
 }
 
 pub fn usage(input: &Value, output: &Value) -> Option<Usage> {
-    Some(Usage { input_tokens: input.as_u64()?, output_tokens: output.as_u64()? })
+    Some(Usage::new(input.as_u64()?, output.as_u64()?))
 }
 
 pub fn data_url(image: &Image) -> String {
