@@ -2,6 +2,7 @@
 
 use std::env;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -59,7 +60,10 @@ pub fn library(name: &str) -> PathBuf {
 }
 
 /// An empty folder that is also the user's home, so no test sees another's packs or cache.
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    binary: PathBuf,
+}
 
 pub struct Output {
     pub code: Option<i32>,
@@ -69,11 +73,16 @@ pub struct Output {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self::with_binary(BINARY.as_ref())
+    }
+
+    /// One in which `soundstage` is another build.
+    pub fn with_binary(binary: &Path) -> Self {
+        Self { folder: TempDir::new().unwrap(), binary: binary.into() }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().join(relative)
+        self.folder.path().join(relative)
     }
 
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
@@ -89,13 +98,13 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        self.program(BINARY, args)
+        self.program(&self.binary, args)
     }
 
     /// Runs a script that stops at its first failure, with `soundstage` on the path.
     pub fn shell(&self, script: &str) -> Output {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let ours = Path::new(BINARY).parent().map(Path::to_owned);
+        let ours = self.binary.parent().map(Path::to_owned);
         let path = env::join_paths(ours.into_iter().chain(env::split_paths(&inherited))).unwrap();
         let mut bash = self.program("bash", &["-euc", script]);
         bash.env("PATH", path).env_remove("SOUNDSTAGE_BIN");
@@ -103,9 +112,9 @@ impl Sandbox {
     }
 
     /// Whatever it builds shares one target folder, which outlives the sandbox.
-    fn program(&self, program: &str, args: &[&str]) -> Command {
+    fn program(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(args).current_dir(self.0.path());
+        command.args(args).current_dir(self.folder.path());
         command
             .env("SOUNDSTAGE_CACHE", self.path(".cache"))
             .env("XDG_DATA_HOME", self.path(".data"))

@@ -84,7 +84,7 @@ def test_a_changed_or_missing_pack_is_refused(workbench: Path) -> None:
     Path("saved").write_bytes(pickle.dumps(ss.Environment("desk").reset()[0]))
     assert refusal() == ""
     workbench.write_bytes(workbench.read_bytes() + b"\0")
-    assert "saved with pack `workbench` 0.1.0 (build " in refusal()
+    assert f"saved with pack `workbench` {ss.__version__} (build " in refusal()
     workbench.unlink()
     assert "no pack has the scenario `desk`" in refusal()
 

@@ -194,6 +194,14 @@ Example:
     /// Build a pack, verify it, and put it in the plugins folder
     #[command(after_help = "Example:\n  soundstage install demo")]
     Install(Install),
+    /// Print a script that completes commands, flags and paths in your shell
+    #[command(after_help = "Example:
+  soundstage completions bash > ~/.local/share/bash-completion/completions/soundstage
+  soundstage completions fish > ~/.config/fish/completions/soundstage.fish")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Loads a library, and writes what it registers to a file.
     #[command(hide = true)]
     Probe { library: PathBuf, report: PathBuf },

@@ -44,9 +44,14 @@ fn private_stdout() -> Result<Box<dyn Write + Send>> {
     Ok(Box::new(ours))
 }
 
-#[cfg(not(unix))]
+/// A console is left to the standard library, as only that writes Unicode to it.
+#[cfg(windows)]
 fn private_stdout() -> Result<Box<dyn Write + Send>> {
-    Ok(Box::new(io::stdout()))
+    use filedescriptor::{FileDescriptor, StdioDescriptor};
+    if io::stdout().is_terminal() {
+        return Ok(Box::new(anstream::stdout()));
+    }
+    Ok(Box::new(FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)?))
 }
 
 impl Console {

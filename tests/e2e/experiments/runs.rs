@@ -47,7 +47,7 @@ fn a_trial_leaves_its_record_however_it_ends() {
         let result: Value = serde_json::from_str(&file("conclusion/result.json")).unwrap();
         assert_eq!(
             [&result["verdict"], &result["packs"]["laboratory"]["version"]],
-            [verdict, "0.1.0"]
+            [verdict, env!("CARGO_PKG_VERSION")]
         );
         assert_mentions(&file("conclusion/report.md"), &[reason, "so far so good", "early.value"]);
         assert!(

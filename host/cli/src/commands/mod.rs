@@ -1,5 +1,6 @@
 mod bench;
 mod check;
+mod completions;
 mod experiment;
 mod gui;
 mod install;
@@ -70,6 +71,7 @@ pub fn dispatch(
         Command::Replay(args) => replay::replay(session(console)?, &args),
         Command::New(args) => new::new(console, &args),
         Command::Install(args) => install::install(console, &global, &args),
+        Command::Completions { shell } => completions::completions(console, shell),
         Command::Probe { library, report } => {
             soundstage_registry::run_probe(&library, &report).map(|()| Exit::Done)
         }
