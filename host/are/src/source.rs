@@ -15,6 +15,7 @@ use crate::{Document, FORMAT, VERSION};
 
 /// The limit on a file, packed or unpacked. A Gaia2 scenario is a hundredth of it.
 pub const MAX_BYTES: u64 = 256 << 20;
+const MAX_VALUES: usize = 10_000_000;
 
 /// Reads a scenario or a trace, plain or gzip.
 pub fn read_file(path: &Path) -> Result<Document> {
@@ -59,7 +60,8 @@ pub fn decode(bytes: &[u8]) -> Result<Document> {
         }
         _ => Cow::Borrowed(bytes),
     };
-    let text = text(&bytes)?;
+    let text = soundstage_text::decode(&bytes)?;
+    soundstage_text::check_values(text.as_bytes(), MAX_VALUES)?;
     let document: Document = serde_json::from_str(&text).map_err(|error| explain(&text, &error))?;
     check_versions(Some(&document.version), document.soundstage.as_ref().map(|ours| ours.format))?;
     Ok(document)
@@ -74,27 +76,6 @@ fn bounded(source: impl Read) -> Result<Vec<u8>> {
 fn check_size(bytes: u64) -> Result<()> {
     ensure!(bytes <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
     Ok(())
-}
-
-/// UTF-8 with or without a byte order mark, or UTF-16 as Windows tools save it.
-fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16(&units)
-            .map(Cow::Owned)
-            .context("it is not valid UTF-16; save it as UTF-8")
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(Cow::Borrowed).map_err(|error| {
-                let line =
-                    1 + rest[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
-                anyhow!("line {line} is not UTF-8; save the file as UTF-8")
-            })
-        }
-    }
 }
 
 fn check_versions(version: Option<&str>, format: Option<u32>) -> Result<()> {

@@ -1,11 +1,14 @@
 //! Standard output and standard error. Text from packs, files and agents never reaches a terminal raw.
 
+pub mod terminal;
+
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde::Serialize;
 use soundstage_engine::Broke;
+use soundstage_text::{printable, printable_json};
 
 use crate::args::{Global, LogLevel};
 
@@ -17,22 +20,10 @@ pub struct Console {
     closed: bool,
 }
 
-/// Whether a terminal would obey it: a control character, or one that reorders text.
-fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Escapes unsafe characters, but for the line break.
-pub fn printable(text: &str) -> String {
-    let escapes = |c| is_unsafe(c) && c != '\n';
-    text.chars()
-        .map(|c| if escapes(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
-
 /// Writes to standard error, which may be closed too.
 pub fn complain(label: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{label}: {}", printable(message).replace('\n', "\n  "));
+    let line = format!("{label}: {}\n", printable(message).replace('\n', "\n  "));
+    let _ = terminal::stderr().write_all(line.as_bytes());
 }
 
 /// Takes standard output for ourselves, and points whatever a pack prints at standard error.
@@ -76,15 +67,9 @@ impl Console {
         Ok(())
     }
 
-    /// One JSON value on one line. JSON escapes most unsafe characters itself; this does the rest.
+    /// One JSON value on one line.
     pub fn value(&mut self, value: &impl Serialize) -> Result<()> {
-        let json = serde_json::to_string(value)?;
-        self.write(match json.contains(is_unsafe) {
-            true => (json.chars().filter(|c| *c >= ' '))
-                .map(|c| if is_unsafe(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() })
-                .collect(),
-            false => json,
-        })
+        self.write(printable_json(serde_json::to_string(value)?))
     }
 
     pub fn line(&mut self, text: impl AsRef<str>) -> Result<()> {

@@ -8,10 +8,11 @@ use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_episode::Outcome;
 use soundstage_runner::{crashed, hung};
+use soundstage_text::Relay;
 
 use crate::Exit;
 use crate::args::{Cli, Command, Play, Replay, Show, Society};
-use crate::console::Console;
+use crate::console::{Console, terminal};
 use crate::{invocation, report};
 
 /// Holds the supervisor's process id.
@@ -23,13 +24,17 @@ pub const HUNG: u8 = 110;
 
 /// Whether this process is a worker. If so, it will not outlive its supervisor.
 pub fn become_worker() -> bool {
-    let is_worker = env::var(WORKER).is_ok_and(|supervisor| is_parent(&supervisor));
+    let is_worker = is_worker();
     #[cfg(target_os = "linux")]
     if is_worker {
         let _ =
             rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
     }
     is_worker
+}
+
+pub fn is_worker() -> bool {
+    env::var(WORKER).is_ok_and(|supervisor| is_parent(&supervisor))
 }
 
 /// The variable is inherited by whatever a pack starts, and means nothing there.
@@ -61,10 +66,11 @@ pub fn decode(status: ExitStatus) -> Result<Exit, Broke> {
 }
 
 pub fn supervise(cli: &Cli) -> Result<Exit> {
-    let status = worker()?
-        .args(invocation::arguments())
-        .status()
-        .context("cannot start a worker process")?;
+    let mut worker = worker()?;
+    terminal::lend(worker.args(invocation::arguments()));
+    let (mut child, relay) = Relay::spawn(&mut worker).context("cannot start a worker process")?;
+    let status = child.wait()?;
+    drop(relay);
     let (broke, Play { scenario, playing, .. }) = match (decode(status), &cli.command) {
         (Ok(exit), _) => return Ok(exit),
         (Err(_), Command::Play(play)) if status.code() == Some(HUNG.into()) => {

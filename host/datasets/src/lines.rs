@@ -2,17 +2,15 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result, bail};
 use flate2::bufread::MultiGzDecoder;
 use serde_json::value::RawValue;
 use soundstage_are::MAX_BYTES;
-
-use crate::check_size;
+use soundstage_text::{as_utf8, read_line};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Yields each scenario with the number of its line.
 pub struct Lines {
@@ -26,21 +24,11 @@ impl Lines {
         let mut plain = BufReader::new(file);
         let is_gzip = plain.fill_buf().context("cannot read it")?.starts_with(GZIP_MAGIC);
         let reader: Box<dyn BufRead> = if is_gzip {
-            Box::new(BufReader::new(MultiGzDecoder::new(plain)))
+            Box::new(as_utf8(MultiGzDecoder::new(plain)))
         } else {
-            Box::new(plain)
+            Box::new(as_utf8(plain))
         };
         Ok(Lines { reader, number: 0, is_broken: false })
-    }
-
-    /// Keeps only enough of an overlong line to tell that it is one.
-    fn next_line(&mut self) -> io::Result<Vec<u8>> {
-        let mut line = Vec::new();
-        self.reader.by_ref().take(MAX_BYTES + 1).read_until(b'\n', &mut line)?;
-        if !line.ends_with(b"\n") {
-            self.reader.skip_until(b'\n')?;
-        }
-        Ok(line)
     }
 }
 
@@ -50,11 +38,11 @@ impl Iterator for Lines {
     fn next(&mut self) -> Option<Self::Item> {
         while !self.is_broken {
             self.number += 1;
-            let line = self.next_line();
+            let line = read_line(&mut self.reader, MAX_BYTES);
             self.is_broken = line.is_err();
             let scenario = match line {
-                Ok(line) if line.is_empty() => break,
-                Ok(line) => scenario(&line),
+                Ok(None) => break,
+                Ok(Some(line)) => line.and_then(|line| scenario(&line)),
                 Err(error) => {
                     Err(error).context("cannot read on from here; copy or download the file again")
                 }
@@ -69,15 +57,16 @@ impl Iterator for Lines {
 
 /// `None` for a blank line.
 fn scenario(line: &[u8]) -> Result<Option<Vec<u8>>> {
-    check_size(line.len())?;
-    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+    // Files that were joined may each have begun with a byte order mark.
+    let line = str::from_utf8(line).context("it is not UTF-8; save the file as UTF-8")?;
+    let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
         return Ok(None);
     }
-    let members: HashMap<String, &RawValue> = serde_json::from_slice(line)
+    let members: HashMap<String, &RawValue> = serde_json::from_str(line)
         .context("it is not a JSON object; each line must hold one whole scenario")?;
     Ok(Some(match members.get("data").map(|data| data.get()) {
-        None => line.to_vec(),
+        None => line.into(),
         Some(object) if object.starts_with('{') => object.into(),
         Some(string) if string.starts_with('"') => {
             serde_json::from_str::<String>(string).context("its `data` is not valid text")?.into()

@@ -141,7 +141,7 @@ fn an_overlong_line_costs_only_itself() {
     let mut file = File::create(&path).unwrap();
     file.seek(SeekFrom::Start(MAX_BYTES + 10)).unwrap();
     file.write_all(b"\n{}\n").unwrap();
-    assert_reads(&path, &[(":1", Err("larger than the limit")), (":2", Ok("{}"))]);
+    assert_reads(&path, &[(":1", Err("longer than the limit")), (":2", Ok("{}"))]);
 }
 
 #[test]

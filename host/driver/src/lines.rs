@@ -1,14 +1,15 @@
 //! The JSON lines that `play` and `--agent-cmd` speak.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Notification, Object};
+use soundstage_text::read_line;
 
-const MAX_LINE_BYTES: usize = 16 << 20;
+const MAX_LINE_BYTES: u64 = 16 << 20;
 /// Arguments are stored a few levels down in a trace, which must stay within what JSON readers take.
 pub const MAX_DEPTH: usize = 64;
 
@@ -36,28 +37,14 @@ pub fn opening(time: f64, tools: &[ToolSpec], notifications: &[Notification]) ->
 
 /// The next line that is not blank. The inner error is the line's, and the episode goes on after it.
 pub fn read(input: &mut impl BufRead) -> Result<Option<Result<String>>> {
-    loop {
-        let mut bytes = Vec::new();
-        if input
-            .take(MAX_LINE_BYTES as u64 + 1)
-            .read_until(b'\n', &mut bytes)
-            .context("cannot read the input")?
-            == 0
-        {
-            return Ok(None);
-        }
-        if bytes.len() > MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
-            // A line that is too long is one error; one that never ends is the end of the episode.
-            let skipped = input.take(16 * MAX_LINE_BYTES as u64).skip_until(b'\n')?;
-            let error =
-                anyhow!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
-            return if skipped < 16 * MAX_LINE_BYTES { Ok(Some(Err(error))) } else { Err(error) };
-        }
-        match str::from_utf8(&bytes).map(|line| line.trim_start_matches('\u{feff}').trim()) {
-            Ok("") => {}
-            line => return Ok(Some(line.map(String::from).context("the line is not UTF-8"))),
+    while let Some(line) = read_line(input, MAX_LINE_BYTES).context("cannot read the input")? {
+        let line = line.and_then(|bytes| String::from_utf8(bytes).context("the line is not UTF-8"));
+        match line.map(|line| line.trim_start_matches('\u{feff}').trim().to_owned()) {
+            Ok(line) if line.is_empty() => {}
+            line => return Ok(Some(line)),
         }
     }
+    Ok(None)
 }
 
 pub fn parse(line: &str) -> Result<Request> {

@@ -11,7 +11,8 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use soundstage_server::{MAX_MESSAGE_BYTES, interruption};
-use tokio::io::{AsyncReadExt, DuplexStream};
+use soundstage_text::printable_json;
+use tokio::io::{AsyncBufReadExt, BufReader, DuplexStream};
 
 use crate::Server;
 
@@ -63,10 +64,11 @@ impl Server {
 }
 
 /// Whether all was copied.
-async fn copy(mut from: DuplexStream, mut to: impl Write) -> bool {
-    let mut chunk = vec![0; CHUNK_BYTES];
-    while let Ok(length @ 1..) = from.read(&mut chunk).await {
-        if to.write_all(&chunk[..length]).and_then(|()| to.flush()).is_err() {
+async fn copy(from: DuplexStream, mut to: impl Write) -> bool {
+    let mut messages = BufReader::new(from).lines();
+    while let Ok(Some(message)) = messages.next_line().await {
+        let line = printable_json(message) + "\n";
+        if to.write_all(line.as_bytes()).and_then(|()| to.flush()).is_err() {
             return false;
         }
     }

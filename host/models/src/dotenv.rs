@@ -1,19 +1,27 @@
 //! Variables from the environment or a `.env` file.
 
-use std::{env, fs};
+use std::env;
+use std::fs::File;
+use std::io::Read;
+
+use soundstage_text::as_utf8;
+
+const MAX_BYTES: u64 = 1 << 20;
 
 /// The variable from the environment, else from `./.env`. A blank one counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     let is_set = |value: &String| !value.trim().is_empty();
     env::var(name).ok().filter(is_set).or_else(|| {
-        let file = fs::read(".env").ok()?;
+        let mut file = Vec::new();
+        as_utf8(File::open(".env").ok()?.take(MAX_BYTES)).read_to_end(&mut file).ok()?;
+        // Other programs share the file, so what the other lines hold does not matter.
         find(&String::from_utf8_lossy(&file), name).map(str::to_owned).filter(is_set)
     })
 }
 
 /// The last assignment wins, as in a shell.
 fn find<'a>(file: &'a str, name: &str) -> Option<&'a str> {
-    file.trim_start_matches('\u{feff}').lines().rev().find_map(|line| {
+    file.rsplit(['\n', '\r']).find_map(|line| {
         let (left, right) = line.split_once('=')?;
         let words: Vec<_> = left.split_whitespace().collect();
         (words == [name] || words == ["export", name]).then(|| value(right))
@@ -34,7 +42,7 @@ mod tests {
     #[test]
     fn the_usual_ways_to_write_a_variable_are_read() {
         let cases = [
-            ("\u{feff}KEY=a\r\nOTHER=b\r\n", Some("a")),
+            ("KEY=a\r\nOTHER=b\r\n", Some("a")),
             ("  export\tKEY = a=b  # mine", Some("a=b")),
             ("KEY=\"a #b\" # mine", Some("a #b")),
             ("KEY='a'", Some("a")),

@@ -25,6 +25,11 @@ pub(crate) type Finding = Result<Contents, String>;
 
 /// The child's side. The report goes to a file, since the pack may print anything anywhere.
 pub fn run_probe(library: &Path, report: &Path) -> Result<()> {
+    // A parent that has been killed cannot end a pack that hangs.
+    std::thread::spawn(|| {
+        std::thread::sleep(TIME_LIMIT + Duration::from_secs(1));
+        std::process::exit(1)
+    });
     let finding: Finding = match library::open(library) {
         Ok(pack) => Ok(Contents {
             components: pack.components.iter().map(|component| component.info.clone()).collect(),

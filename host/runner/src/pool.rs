@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use soundstage_text::Relay;
 
 use crate::Inputs;
 use crate::task::{Finished, FromWorker, Task, ToWorker};
@@ -219,19 +220,16 @@ impl Pool {
 
     fn spawn(&self, flag: Option<&str>) -> Result<Worker> {
         let (program, args) = &self.command;
-        let mut child = (Command::new(program)
-            .args(args)
-            .args(flag)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn())
-        .with_context(|| format!("cannot start {} as a worker", program.display()))?;
+        let mut command = Command::new(program);
+        command.args(args).args(flag).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let (mut child, relay) = Relay::spawn(&mut command)
+            .with_context(|| format!("cannot start {} as a worker", program.display()))?;
         let output = BufReader::new(child.stdout.take().context("the worker has no output")?);
         let (sender, lines) = channel();
         std::thread::Builder::new().spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         })?;
-        Ok(Worker { child, lines, serial: self.next_serial() })
+        Ok(Worker { child, lines, serial: self.next_serial(), _relay: relay })
     }
 }
 
@@ -260,6 +258,7 @@ struct Worker {
     child: Child,
     lines: Receiver<String>,
     serial: u64,
+    _relay: Relay,
 }
 
 impl Worker {

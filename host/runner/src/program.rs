@@ -16,7 +16,8 @@ pub struct Program {
     child: Child,
     /// Both pipes have threads, so a program that does not read, or does not write, blocks nobody.
     input: Option<Sender<String>>,
-    output: Receiver<Result<String>>,
+    /// Each line as [`lines::read`] gives it.
+    output: Receiver<Result<Result<String>>>,
 }
 
 impl Program {
@@ -38,7 +39,7 @@ impl Program {
             .spawn(move || to_write.iter().try_for_each(|line| writeln!(stdin, "{line}")))?;
         thread::Builder::new().spawn(move || {
             let mut stdout = BufReader::new(stdout);
-            std::iter::from_fn(|| lines::read(&mut stdout).ok().flatten())
+            std::iter::from_fn(|| lines::read(&mut stdout).transpose())
                 .try_for_each(|line| heard.send(line))
         })?;
         Ok(Self { child, input: Some(input), output })
@@ -59,7 +60,10 @@ impl Program {
         match heard {
             // The agent is told that a line could not be read as it is told of any other bad line.
             Ok(line) => Ok(Timed {
-                value: Some(line.unwrap_or_else(|error| format!("({error:#})"))),
+                value: Some(
+                    line.context("the agent's program")?
+                        .unwrap_or_else(|error| format!("({error:#})")),
+                ),
                 seconds,
             }),
             Err(RecvTimeoutError::Timeout) => {

@@ -61,8 +61,7 @@ pub fn write_json(path: &Path, object: &impl Serialize) -> Result<()> {
 }
 
 pub fn read_json(path: &Path) -> Result<Value> {
-    let read = || -> Result<Value> {
-        Ok(fs::read_to_string(path)?.trim_start_matches('\u{feff}').parse()?)
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
+    const MAX_BYTES: u64 = 32 << 20;
+    let text = soundstage_text::read_text(path, MAX_BYTES)?;
+    text.parse().with_context(|| format!("cannot read {}", path.display()))
 }

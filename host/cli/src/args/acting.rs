@@ -1,11 +1,10 @@
 //! The flags that say who plays, shared by `run` and `bench`.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
+use soundstage_text::read_text;
 
 use super::{component, non_negative};
 
@@ -89,10 +88,11 @@ pub enum Thinking {
 }
 
 fn text_or_file(text: &str) -> Result<String> {
-    let Some(path) = text.strip_prefix('@').map(PathBuf::from) else { return Ok(text.into()) };
-    let text = std::fs::read_to_string(&path)
-        .map_err(|error| anyhow::anyhow!("cannot read {}: {error}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    const MAX_BYTES: u64 = 32 << 20;
+    let Some(path) = text.strip_prefix('@') else { return Ok(text.into()) };
+    // Only the outermost cause would be shown.
+    let text = read_text(path.as_ref(), MAX_BYTES).map_err(|error| anyhow!("{error:#}"))?;
+    Ok(text.trim_end().into())
 }
 
 /// A bare word is a string, which spares the shell's quoting.

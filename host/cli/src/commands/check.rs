@@ -19,6 +19,7 @@ use soundstage_check::module::Depth;
 use soundstage_check::{Finding, Record, Severity, add_unrepeatable, build_findings};
 use soundstage_judge::Verdict;
 use soundstage_registry::{is_library, walk};
+use soundstage_text::Relay;
 use soundstage_workspace::Kind;
 
 use super::modules::examiner;
@@ -154,12 +155,8 @@ fn in_process(global: &Global, args: &Check, name: &str, record_only: bool) -> R
     );
     worker.args(args.building.seed.map(|seed| format!("--seed={seed}")));
     worker.args(args.building.config.as_ref().map(|config| format!("--config={config}")));
-    let mut child = worker
-        .args(["--", name])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot start a worker")?;
+    worker.args(["--", name]).stdin(Stdio::null()).stdout(Stdio::piped());
+    let (mut child, _relay) = Relay::spawn(&mut worker).context("cannot start a worker")?;
 
     let stdout = child.stdout.take().context("the worker has no output")?;
     let (sender, receiver) = mpsc::channel();

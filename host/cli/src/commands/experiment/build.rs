@@ -29,7 +29,7 @@ pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild)
     let file = Interview::new(&registry, &path, earlier.as_ref(), &mut answers)?.conduct()?;
     answers.finish()?;
 
-    let is_json = path.extension().is_some_and(|ending| ending == "json");
+    let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let text = if is_json { format!("{file:#}\n") } else { to_yaml(&file) };
     // The old file may have comments, which are not carried over.
     if path.exists() {
@@ -64,7 +64,7 @@ fn free_backup_path(path: &Path) -> PathBuf {
 }
 
 fn path_of(name: &str) -> PathBuf {
-    if [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) {
+    if [".yaml", ".yml", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
         return name.into();
     }
     let here = PathBuf::from(format!("{name}.yaml"));

@@ -1,6 +1,6 @@
 //! Where the interview's answers come from: flags, and then a terminal or the lines of a script.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustyline::completion::Completer;
@@ -9,13 +9,14 @@ use rustyline::history::DefaultHistory;
 use rustyline::{Config, Editor, Helper};
 use soundstage_api::suggest;
 use soundstage_experiment::{Question, Respondent};
+use soundstage_text::{as_utf8, printable, read_line};
 
 use crate::args::ExperimentBuild;
-use crate::console::printable;
 
 /// The line that ends a text of several lines.
 const END: &str = ".";
 const WIDTH: usize = 100;
+const MAX_LINE_BYTES: u64 = 16 << 20;
 
 pub struct Answers {
     /// Those of `--set` that no question has taken yet.
@@ -25,6 +26,7 @@ pub struct Answers {
     was_given: bool,
     asked: Vec<String>,
     terminal: Option<Editor<Choices, DefaultHistory>>,
+    script: Box<dyn BufRead>,
 }
 
 impl Answers {
@@ -42,6 +44,7 @@ impl Answers {
             was_given: false,
             asked: Vec::new(),
             terminal: io::stdin().is_terminal().then(|| Editor::with_config(config)).transpose()?,
+            script: Box::new(as_utf8(io::stdin())),
         })
     }
 
@@ -57,9 +60,9 @@ impl Answers {
         let ended = || format!("the answers ended at `{}`, so nothing was written", question.path);
         let Some(terminal) = &mut self.terminal else {
             let line =
-                io::stdin().lines().next().with_context(ended)?.context("cannot read an answer")?;
+                self.scripted_line().context("cannot read an answer")?.with_context(ended)?;
             say(&format!("{prompt}{line}"));
-            return Ok(line.trim_start_matches('\u{feff}').into());
+            return Ok(line);
         };
         terminal.set_helper(Some(Choices(
             question.choices.iter().map(|(id, _)| printable(id)).collect(),
@@ -68,6 +71,13 @@ impl Answers {
             Err(ReadlineError::Eof | ReadlineError::Interrupted) => bail!(ended()),
             line => Ok(line?),
         }
+    }
+
+    fn scripted_line(&mut self) -> Result<Option<String>> {
+        let Some(line) = read_line(&mut self.script, MAX_LINE_BYTES)? else { return Ok(None) };
+        let line =
+            String::from_utf8(line?).context("it is not UTF-8; save the answers as UTF-8")?;
+        Ok(Some(line.trim_end_matches(['\r', '\n']).into()))
     }
 
     fn text(&mut self, question: &Question) -> Result<String> {

@@ -2,7 +2,6 @@
 
 pub mod report;
 
-use std::io::{IsTerminal, stderr};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,12 +16,13 @@ use soundstage_society_run::{
 
 use crate::Exit;
 use crate::args::{LogLevel, SocietyRun, SocietyShow};
-use crate::console::{self, Console};
+use crate::console::{self, Console, terminal};
 use crate::report::{counted, criteria, style};
 use crate::session::Session;
 use crate::watchdog::Watchdog;
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
+const DRAWN_PER_SECOND: u8 = 20;
 
 pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Result<Exit> {
     let client =
@@ -77,13 +77,16 @@ fn follow(runner: &mut Runner, is_shown: bool) -> Result<()> {
         let (folder, steps) = (runner.folder().display(), runner.society().steps());
         console::complain("society", &format!("{agents} into {folder}, from step {steps}"));
     }
-    let target = if is_shown { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+    let target = match is_shown {
+        true => ProgressDrawTarget::term(terminal::stderr(), DRAWN_PER_SECOND),
+        false => ProgressDrawTarget::hidden(),
+    };
     let bar = ProgressBar::with_draw_target(Some(all), target)
         .with_style(ProgressStyle::with_template("{bar:24} {msg}  {eta} left")?)
         .with_position(made)
         .with_finish(ProgressFinish::AndClear);
     bar.reset_eta();
-    let (is_logged, mut logged) = (is_shown && !stderr().is_terminal(), Instant::now());
+    let (is_logged, mut logged) = (is_shown && bar.is_hidden(), Instant::now());
     while runner.advance()? {
         let (steps, errors) = (runner.society().steps(), runner.society().failures().count);
         let news = format!("step {steps}  {}", counted(errors as usize, "error"));

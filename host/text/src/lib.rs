@@ -1,0 +1,11 @@
+//! Text from outside: read as people save it, within bounds, and made safe to show.
+
+mod bounds;
+mod decode;
+mod printable;
+mod relay;
+
+pub use bounds::{check_values, read_line};
+pub use decode::{as_utf8, decode, read_text};
+pub use printable::{printable, printable_json};
+pub use relay::Relay;

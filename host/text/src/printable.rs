@@ -1,0 +1,28 @@
+//! Escapes for the characters that a terminal would obey.
+
+/// A control character, or one that reorders text.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes them all, but for the line break.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match is_unsafe(c) && c != '\n' {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// The same JSON on one line. JSON escapes most of them itself; this does the rest.
+pub fn printable_json(json: String) -> String {
+    if !json.contains(is_unsafe) {
+        return json;
+    }
+    (json.chars().filter(|c| *c >= ' '))
+        .map(|c| if is_unsafe(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() })
+        .collect()
+}
