@@ -1,8 +1,8 @@
 //! The text judge of a check.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use soundstage_judge::{Question, Ruling, TextJudge};
 
 /// Stands in for a judge model: the oracle's own text is right, and any other is wrong.
@@ -12,13 +12,13 @@ pub struct OracleWording(Mutex<(bool, HashSet<String>)>);
 impl OracleWording {
     /// The oracle has played; what has not been asked by now is not its text.
     pub fn seal(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).0 = true;
+        self.0.lock().0 = true;
     }
 }
 
 impl TextJudge for OracleWording {
     fn rule(&self, question: &Question) -> Ruling {
-        let (sealed, known) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (sealed, known) = &mut *self.0.lock();
         if !*sealed {
             known.insert(question.key());
         }

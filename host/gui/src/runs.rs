@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use soundstage_experiment::Comparison;
 use soundstage_report::Report;
 use soundstage_society_run::Chronicle;
 use soundstage_store::{Run, is_run_folder};
 use walkdir::WalkDir;
-
-use crate::session::lock;
 
 /// How far below a named folder runs are looked for.
 const DEPTH: usize = 4;
@@ -63,14 +62,14 @@ impl Shelf {
     pub fn described(&self, folder: &Path) -> Result<Arc<Value>> {
         let (stamp, modified) = last_change(folder);
         if let Some(known) =
-            lock(&self.described).get(folder).filter(|known| known["stamp"] == stamp)
+            self.described.lock().get(folder).filter(|known| known["stamp"] == stamp)
         {
             return Ok(known.clone());
         }
         let mut described = describe(&Run::open(folder)?)?;
         (described["stamp"], described["modified"]) = (stamp.into(), modified.into());
         let described = Arc::new(described);
-        lock(&self.described).insert(folder.into(), described.clone());
+        self.described.lock().insert(folder.into(), described.clone());
         Ok(described)
     }
 }

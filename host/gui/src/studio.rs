@@ -1,11 +1,12 @@
 //! All that the page works on: the registry, the open episodes and the folders of runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::group;
@@ -16,7 +17,7 @@ use tempfile::TempDir;
 
 use crate::protocol::{Cue, Look, Mode, Opening, Way};
 use crate::runs::Shelf;
-use crate::session::{Label, Order, Plan, Session, lock};
+use crate::session::{Label, Order, Plan, Session};
 use crate::{Host, Player};
 
 /// The least recently used episode beyond these is closed.
@@ -98,7 +99,7 @@ impl Studio {
             if !document.completed_events.is_empty() {
                 return self.review(name, &path, None);
             }
-            let mut files = lock(&self.files);
+            let mut files = self.files.lock();
             files.retain(|(earlier, _)| earlier != name);
             files.push((name.into(), path));
         }
@@ -114,22 +115,22 @@ impl Studio {
     }
 
     pub(crate) fn registry(&self) -> Arc<Registry> {
-        lock(&self.registry).clone()
+        self.registry.lock().clone()
     }
 
     /// Open episodes keep the packs that they began with.
     pub(crate) fn rescan(&self) -> Result<()> {
         let registry = self.host.scan()?;
-        *lock(&self.registry) = registry.into();
+        *self.registry.lock() = registry.into();
         Ok(())
     }
 
     pub(crate) fn file_names(&self) -> Vec<String> {
-        lock(&self.files).iter().map(|(name, _)| name.clone()).collect()
+        self.files.lock().iter().map(|(name, _)| name.clone()).collect()
     }
 
     pub(crate) fn sessions(&self) -> Vec<Arc<Session>> {
-        lock(&self.sessions).clone()
+        self.sessions.lock().clone()
     }
 
     pub(crate) fn session(&self, id: &str) -> Option<Arc<Session>> {
@@ -140,12 +141,12 @@ impl Studio {
     }
 
     pub(crate) fn close(&self, id: &str) {
-        lock(&self.sessions).retain(|session| session.label.id != id);
+        self.sessions.lock().retain(|session| session.label.id != id);
     }
 
     /// The page names scenarios, and never paths.
     fn locate(&self, name: &str) -> Result<Locator> {
-        if let Some((_, path)) = lock(&self.files).iter().find(|(known, _)| known == name) {
+        if let Some((_, path)) = self.files.lock().iter().find(|(known, _)| known == name) {
             return Ok(Locator::File(path.clone()));
         }
         let registry = self.registry();
@@ -257,7 +258,7 @@ impl Studio {
     fn add(&self, mut plan: Plan) -> Result<Arc<Session>> {
         (plan.label.mode, plan.label.open) = (plan.opening.mode, plan.opening.task.settings.debug);
         let session = Arc::new(Session::start(plan)?);
-        lock(&self.sessions).push(session.clone());
+        self.sessions.lock().push(session.clone());
         self.session(&session.label.id);
         self.by_last_use().iter().skip(MOST_EPISODES).for_each(|old| self.close(&old.label.id));
         Ok(session)

@@ -1,7 +1,8 @@
 //! How many requests may be in flight: halved on overload, one more with each success.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::error::Error;
 
@@ -40,19 +41,19 @@ pub struct Permit<'a> {
 impl Limiter {
     /// Blocks until a request may be sent, or fails with the error that stopped all requests.
     pub fn admit(&self) -> Result<Permit<'_>, Error> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         loop {
             if let Some(error) = &state.fatal {
                 return Err(error.clone());
             }
             let hold = state.held_until.saturating_duration_since(Instant::now());
-            state = if !hold.is_zero() {
-                self.room.wait_timeout(state, hold).unwrap_or_else(PoisonError::into_inner).0
+            if !hold.is_zero() {
+                self.room.wait_for(&mut state, hold);
             } else if state.in_flight >= state.limit {
-                self.room.wait(state).unwrap_or_else(PoisonError::into_inner)
+                self.room.wait(&mut state);
             } else {
                 break;
-            };
+            }
         }
         state.in_flight += 1;
         if state.in_flight < state.limit {
@@ -63,38 +64,33 @@ impl Limiter {
 
     /// Admits nobody for this long.
     pub fn hold_back_all(&self, wait: Duration) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.held_until = state.held_until.max(Instant::now() + wait);
     }
 
     /// Sleeps, but not past a stop.
     pub fn pause(&self, wait: Duration) {
-        drop(self.stopped.wait_timeout_while(self.state(), wait, |state| state.fatal.is_none()));
+        self.stopped.wait_while_for(&mut self.state.lock(), |state| state.fatal.is_none(), wait);
     }
 
     /// Admits nobody ever again. Returns the error that all callers get, which is the first.
     pub fn stop(&self, error: Error) -> Error {
-        let first = self.state().fatal.get_or_insert(error).clone();
+        let first = self.state.lock().fatal.get_or_insert(error).clone();
         self.room.notify_all();
         self.stopped.notify_all();
         first
-    }
-
-    /// No update can panic halfway, so a poisoned state is still whole.
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Permit<'_> {
     pub fn grow_limit(&self) {
-        let mut state = self.limiter.state();
+        let mut state = self.limiter.state.lock();
         state.limit = MOST_AT_ONCE.min(state.limit + 1);
     }
 
     /// Requests that went out together fail together, so only the first of them counts.
     pub fn halve_limit(&self) {
-        let mut state = self.limiter.state();
+        let mut state = self.limiter.state.lock();
         if state.halvings == self.halvings_before {
             // A limit that was never reached says nothing of what the server takes.
             state.limit = state.limit.min(state.in_flight).div_ceil(2);
@@ -105,7 +101,7 @@ impl Permit<'_> {
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        self.limiter.state().in_flight -= 1;
+        self.limiter.state.lock().in_flight -= 1;
         self.limiter.room.notify_one();
     }
 }
@@ -124,18 +120,18 @@ mod tests {
         let limiter = Limiter::default();
         let burst: Vec<_> = (0..40).map(|_| limiter.admit().unwrap()).collect();
         burst.into_iter().for_each(|permit| permit.halve_limit());
-        assert_eq!(limiter.state().limit, 20);
+        assert_eq!(limiter.state.lock().limit, 20);
         limiter.admit().unwrap().grow_limit();
-        assert_eq!(limiter.state().limit, 21);
+        assert_eq!(limiter.state.lock().limit, 21);
         (0..1000).for_each(|_| limiter.admit().unwrap().grow_limit());
-        assert_eq!(limiter.state().limit, MOST_AT_ONCE);
+        assert_eq!(limiter.state.lock().limit, MOST_AT_ONCE);
     }
 
     #[test]
     fn one_request_is_always_allowed() {
         let limiter = Limiter::default();
         (0..20).for_each(|_| limiter.admit().unwrap().halve_limit());
-        assert_eq!(limiter.state().limit, 1);
+        assert_eq!(limiter.state.lock().limit, 1);
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! Who has a session, and when it is taken back.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::Environment;
 use crate::session::Session;
@@ -19,10 +21,6 @@ pub struct Slot {
     environment: Arc<Environment>,
     session: tokio::sync::Mutex<Session>,
     last_used: Mutex<Instant>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A session's id is all that keeps other clients out of it.
@@ -71,7 +69,7 @@ impl Slots {
         let id = id.ok_or_else(|| {
             Problem::invalid("`session_id` is missing; it is in the `metadata` of a reset's reply")
         })?;
-        lock(&self.taken).get(id).filter(|slot| !has_expired(slot)).cloned().ok_or_else(|| {
+        self.taken.lock().get(id).filter(|slot| !has_expired(slot)).cloned().ok_or_else(|| {
             Problem::new(
                 Code::SessionError,
                 "there is no such session; it was closed, or idle too long",
@@ -80,11 +78,11 @@ impl Slots {
     }
 
     pub fn close(&self, id: &str) {
-        lock(&self.taken).remove(id);
+        self.taken.lock().remove(id);
     }
 
     fn without_the_idle(&self) -> MutexGuard<'_, HashMap<String, Arc<Slot>>> {
-        let mut taken = lock(&self.taken);
+        let mut taken = self.taken.lock();
         taken.retain(|_, slot| !has_expired(slot));
         taken
     }
@@ -112,7 +110,7 @@ impl Slot {
         let done = tokio::task::spawn_blocking(move || {
             let mut session = slot.session.blocking_lock();
             let done = work(&mut session, &slot.environment);
-            *lock(&slot.last_used) = Instant::now();
+            *slot.last_used.lock() = Instant::now();
             done
         });
         done.await.map_err(|error| Problem::new(Code::ExecutionError, error))?
@@ -124,7 +122,7 @@ impl Slot {
     }
 
     fn idle_for(&self) -> Duration {
-        self.session.try_lock().map_or(Duration::ZERO, |_| lock(&self.last_used).elapsed())
+        self.session.try_lock().map_or(Duration::ZERO, |_| self.last_used.lock().elapsed())
     }
 
     fn is_finished(&self) -> bool {

@@ -2,9 +2,10 @@
 //!
 //! The threads last for one batch. A pool would not survive the `fork` with which Python starts workers.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 use std::{panic, thread};
 
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use crate::action::Action;
@@ -63,9 +64,7 @@ fn map_in_parallel<J: Send, R: Send>(
     let drain = || {
         let mut done = Vec::new();
         loop {
-            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
-            let taken: Vec<_> = queue.by_ref().take(handful).collect();
-            drop(queue);
+            let taken: Vec<_> = queue.lock().by_ref().take(handful).collect();
             if taken.is_empty() {
                 return done;
             }

@@ -1,8 +1,9 @@
 //! Rules on free text for an episode and all of its forks, and can take its rulings along.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_judge::{Question, Ruling, TextJudge};
 use soundstage_text_judge::{Answer, Referee};
@@ -30,23 +31,19 @@ impl Judge {
     }
 
     pub fn rulings(&self) -> Rulings {
-        Rulings { answers: self.referee.used(), failures: self.failures().clone() }
-    }
-
-    fn failures(&self) -> MutexGuard<'_, Failures> {
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+        Rulings { answers: self.referee.used(), failures: self.failures.lock().clone() }
     }
 }
 
 impl TextJudge for Judge {
     fn rule(&self, question: &Question) -> Ruling {
         let key = question.key();
-        if let Some(failure) = self.failures().get(&key) {
+        if let Some(failure) = self.failures.lock().get(&key) {
             return Ruling::Error(failure.clone());
         }
         let ruling = self.referee.rule(question);
         if let Ruling::Error(failure) = &ruling {
-            self.failures().insert(key, failure.clone());
+            self.failures.lock().insert(key, failure.clone());
         }
         ruling
     }

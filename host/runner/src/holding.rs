@@ -1,9 +1,10 @@
 //! The worker's side of a [`Held`](crate::Held) episode.
 
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use serde_json::json;
 use soundstage_api::wire::{Caller, Object};
 use soundstage_driver::Played;
@@ -30,13 +31,12 @@ impl Shelf {
         }
         let Task { scenario, config, seed, duration, files, evaluators, .. } = task;
         let key = json!([scenario, config, seed, duration, files, evaluators]).to_string();
-        let shelf = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = shelf().extract_if(.., |(its, _)| *its == key).next();
+        let kept = self.0.lock().extract_if(.., |(its, _)| *its == key).next();
         let built = match kept {
             Some((_, built)) => built,
             None => Built::new(task, catalog)?.into(),
         };
-        let mut shelf = shelf();
+        let mut shelf = self.0.lock();
         shelf.push((key, built.clone()));
         let older = shelf.len().saturating_sub(SPARE_SCENARIOS);
         shelf.extract_if(..older, |(_, built)| Arc::strong_count(built) == 1).for_each(drop);

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use soundstage_api::experiment::Prompt;
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_driver::{Interrupt, Outside, Timed};
@@ -51,12 +51,12 @@ impl Line {
     }
 
     pub fn was_paused(&self) -> bool {
-        self.state().paused
+        self.state.lock().paused
     }
 
     /// The judge model's answers, for the trace.
     pub fn answers(&self) -> Vec<Answer> {
-        self.state().answers.values().cloned().collect()
+        self.state.lock().answers.values().cloned().collect()
     }
 
     pub fn prompt(&self, prompt: Prompt) -> Result<Timed<Reply>, Interrupt> {
@@ -70,17 +70,9 @@ impl Line {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, Judged> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn ask(&self, need: Need) -> Result<Input, Interrupt> {
         self.tell(FromWorker::Ask(need));
-        self.inputs
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .recv()
-            .unwrap_or(Err(Interrupt::Paused))
+        self.inputs.lock().recv().unwrap_or(Err(Interrupt::Paused))
     }
 }
 
@@ -107,7 +99,7 @@ impl Outside for Line {
 
 impl TextJudge for Line {
     fn rule(&self, question: &Question) -> Ruling {
-        let (key, mut state) = (question.key(), self.state());
+        let (key, mut state) = (question.key(), self.state.lock());
         if let Some(ruling) = state.rulings.get(&key) {
             return ruling.clone();
         }

@@ -1,8 +1,9 @@
 //! The models and the budget of a run.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use soundstage_api::experiment::Prompt;
 use soundstage_api::model::{Conversation, Reply, Usage};
 use soundstage_driver::{Interrupt, Timed};
@@ -62,7 +63,7 @@ impl Services {
 
     /// Equal specs share a client, and so its limit on requests in flight.
     pub fn client(&self, spec: &ModelSpec) -> Result<Client> {
-        let mut clients = self.shared.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.shared.clients.lock();
         if let Some((_, client)) = clients.iter().find(|(its, _)| its == spec) {
             return Ok(client.clone());
         }
@@ -82,11 +83,11 @@ impl Services {
 
     /// The tokens of the whole run so far.
     pub fn tokens(&self) -> u64 {
-        self.shared.total.lock().unwrap_or_else(PoisonError::into_inner).0
+        self.shared.total.lock().0
     }
 
     pub(crate) fn count(&self, agent: Option<Usage>, judge: Option<Usage>) {
-        let (tokens, cost) = &mut *self.shared.total.lock().unwrap_or_else(PoisonError::into_inner);
+        let (tokens, cost) = &mut *self.shared.total.lock();
         *tokens = agent
             .iter()
             .chain(&judge)

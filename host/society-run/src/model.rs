@@ -2,12 +2,13 @@
 //! it, so a resumed run neither pays for it again nor gets another.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::AgentId;
@@ -62,7 +63,7 @@ impl Provider {
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..jobs {
             let (client, queue, done) = (client.clone(), queue.clone(), done.clone());
-            let next = move || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+            let next = move || queue.lock().recv();
             let work = move || {
                 while let Ok((need, conversation)) = next() {
                     let reply = client.complete(&conversation).map(|completion| completion.reply);

@@ -5,11 +5,11 @@ use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use parking_lot::Mutex;
 
 use crate::atomic::remove_temporaries;
 use crate::lines::{self, Appender, Survives};
@@ -124,12 +124,12 @@ impl Store {
 
     /// The last row of each key, from earlier runs and this one.
     pub fn rows(&self) -> HashMap<String, Row> {
-        self.results().latest.clone()
+        self.results.lock().latest.clone()
     }
 
     /// The row is on disk when this returns. It replaces any earlier one of its key.
     pub fn add_row(&self, row: &Row) -> Result<()> {
-        let mut results = self.results();
+        let mut results = self.results.lock();
         results.file.append(row)?;
         results.latest.insert(row.key.clone(), row.clone());
         Ok(())
@@ -177,11 +177,6 @@ impl Store {
             write_atomically(&path, &packer.finish()?)?;
         }
         Ok(relative)
-    }
-
-    fn results(&self) -> MutexGuard<'_, Results> {
-        // An append that stops half way is mended by the next, so a panic leaves nothing to distrust.
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

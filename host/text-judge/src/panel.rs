@@ -1,8 +1,9 @@
 //! The judge model's votes, taken once for each question.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use soundstage_api::model::{Conversation, Usage};
 use soundstage_judge::Question;
 use soundstage_models::{Client, Completion};
@@ -37,8 +38,8 @@ impl Consultant for Panel {
 
     /// An error is not cached: the outage may be over by the next episode.
     fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
-        let slot = lock(&self.answers).entry(question.key()).or_default().clone();
-        let mut slot = lock(&slot);
+        let slot = self.answers.lock().entry(question.key()).or_default().clone();
+        let mut slot = slot.lock();
         match &*slot {
             Some(consultation) => Ok(consultation.clone()),
             None => Ok(slot.insert(self.poll(question)?).clone()),
@@ -110,9 +111,4 @@ impl Panel {
     fn failure(&self, what: &str) -> JudgeError {
         JudgeError { message: format!("the judge model `{}` {what}", self.model()), fatal: false }
     }
-}
-
-/// Every value under a lock is changed in one step, so a panic elsewhere leaves it whole.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,15 +1,16 @@
 //! Where a ruling comes from: a kept answer, else the model, else the fallback.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_judge::{Question, Ruling, TextJudge};
 use soundstage_models::Client;
 
 use crate::answer::Answer;
 use crate::consultation::{Consultant, Consultation, JudgeError};
-use crate::panel::{Panel, lock};
+use crate::panel::Panel;
 
 /// The ruling when there is no model and no kept answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +72,7 @@ impl Referee {
             if self.panel.as_ref().is_none_or(|panel| panel.model() == answer.model) {
                 // A file can be edited, and an answer is good only for the question beside it.
                 let key = answer.question.key();
-                lock(&self.remembered).insert(key.clone(), Answer { key, ..answer });
+                self.remembered.lock().insert(key.clone(), Answer { key, ..answer });
             }
         }
     }
@@ -79,22 +80,22 @@ impl Referee {
     /// The answer to a question and its cost. Blocks while the model is asked.
     pub fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let key = question.key();
-        if let Some(outcome) = lock(&self.settled).get(&key) {
+        if let Some(outcome) = self.settled.lock().get(&key) {
             return outcome.clone();
         }
-        let remembered = lock(&self.remembered).get(&key).cloned();
+        let remembered = self.remembered.lock().get(&key).cloned();
         let outcome = match (remembered, &self.panel) {
             (answer @ Some(_), _) => Ok(Consultation { answer, ..Consultation::default() }),
             (None, Some(panel)) => panel.consult(question),
             (None, None) => return Ok(Consultation::default()),
         };
         // Another thread may have settled it meanwhile, and the first outcome stands.
-        lock(&self.settled).entry(key).or_insert(outcome).clone()
+        self.settled.lock().entry(key).or_insert(outcome).clone()
     }
 
     /// Every answer that a ruling came from, once each, in the order of their keys.
     pub fn used(&self) -> Vec<Answer> {
-        lock(&self.settled).values().flatten().filter_map(|it| it.answer.clone()).collect()
+        self.settled.lock().values().flatten().filter_map(|it| it.answer.clone()).collect()
     }
 }
 

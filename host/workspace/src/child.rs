@@ -2,9 +2,11 @@
 
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 const MAX_STDOUT_BYTES: usize = 32 << 20;
 const MAX_STDERR_BYTES: usize = 64 << 10;
@@ -59,7 +61,7 @@ impl Drain {
         let reader = thread::spawn(move || {
             let mut buffer = [0; 8192];
             while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut kept = shared.lock();
                 let room = limit - kept.len();
                 kept.extend(&buffer[..length.min(room)]);
             }
@@ -68,6 +70,6 @@ impl Drain {
     }
 
     fn take(self) -> Vec<u8> {
-        std::mem::take(&mut self.kept.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.kept.lock())
     }
 }

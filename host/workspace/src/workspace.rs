@@ -1,9 +1,10 @@
 //! What can be asked of a workspace.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::{Mutex, MutexGuard};
 use soundstage_api::suggest;
 use soundstage_registry::Scanner;
 
@@ -34,11 +35,6 @@ pub struct Workspace {
     latest: Mutex<Option<Arc<Scan>>>,
 }
 
-/// Every file is written whole, so a panic leaves nothing to distrust.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Workspace {
     /// Without a folder it refuses every request.
     pub fn new(folder: Option<PathBuf>, toolchain: Toolchain) -> Self {
@@ -53,12 +49,12 @@ impl Workspace {
     /// Replaces all registrations.
     fn rescan(&self, root: &Root, _busy: &MutexGuard<()>) -> Result<Arc<Scan>> {
         let scan = Arc::new(Scan::take(root, &self.toolchain)?);
-        *lock(&self.latest) = Some(scan.clone());
+        *self.latest.lock() = Some(scan.clone());
         Ok(scan)
     }
 
     pub(crate) fn scan(&self, request: InWorkspace) -> Result<Scanned> {
-        let (root, busy) = (self.root(&request.workspace_path)?, lock(&self.busy));
+        let (root, busy) = (self.root(&request.workspace_path)?, self.busy.lock());
         let scan = self.rescan(&root, &busy)?;
         let [agents, envs] = Kind::ALL.map(|kind| scan.registered(kind));
         let errors: Vec<_> = scan.diagnostics.iter().flat_map(Diagnostic::errors).collect();
@@ -82,7 +78,7 @@ impl Workspace {
 
     /// Scans first, so that it tests the source as it is now.
     pub(crate) fn test(&self, request: TestRequest) -> Result<Tested> {
-        let (root, busy) = (self.root(&request.workspace_path)?, lock(&self.busy));
+        let (root, busy) = (self.root(&request.workspace_path)?, self.busy.lock());
         let scan = self.rescan(&root, &busy)?;
         let name = request.module_class_name.as_deref().filter(|name| !name.is_empty());
         let is_known = scan.diagnostics.iter().any(|module| module.class_name.as_deref() == name);
@@ -108,7 +104,7 @@ impl Workspace {
 
     /// Removes the modules' records. Registrations, workflow runs, sources and libraries stay.
     pub(crate) fn clean(&self, request: InWorkspace) -> Result<Cleaned> {
-        let (root, _busy) = (self.root(&request.workspace_path)?, lock(&self.busy));
+        let (root, _busy) = (self.root(&request.workspace_path)?, self.busy.lock());
         let removed = Kind::ALL.into_iter().map(|kind| records::remove_all_but(&root, kind, &[]));
         let removed_count = removed.sum::<Result<_>>()?;
         Ok(Cleaned {
@@ -120,8 +116,8 @@ impl Workspace {
 
     /// What the last scan registered. If there has been none, it scans.
     pub(crate) fn list(&self, request: InWorkspace) -> Result<Listing> {
-        let (root, latest) = (self.root(&request.workspace_path)?, lock(&self.latest).clone());
-        let scan = latest.map_or_else(|| self.rescan(&root, &lock(&self.busy)), Ok)?;
+        let (root, latest) = (self.root(&request.workspace_path)?, self.latest.lock().clone());
+        let scan = latest.map_or_else(|| self.rescan(&root, &self.busy.lock()), Ok)?;
         let [agents, envs] = Kind::ALL.map(|kind| scan.registered(kind));
         Ok(Listing {
             success: true,
@@ -133,7 +129,7 @@ impl Workspace {
     }
 
     pub(crate) fn status(&self, request: InWorkspace) -> Result<Status> {
-        let (root, latest) = (self.root(&request.workspace_path)?, lock(&self.latest).clone());
+        let (root, latest) = (self.root(&request.workspace_path)?, self.latest.lock().clone());
         let has = |folder| {
             let path = root.path().join(Path::new(folder));
             root.contains(&path) && path.is_dir()
@@ -151,7 +147,7 @@ impl Workspace {
     }
 
     pub(crate) fn open_run(&self, request: RunRequest) -> Result<Opened> {
-        let (root, _runs) = (self.root(&request.workspace_path)?, lock(&self.runs));
+        let (root, _runs) = (self.root(&request.workspace_path)?, self.runs.lock());
         Run::open(&root, request)
     }
 
@@ -161,10 +157,10 @@ impl Workspace {
         Run::read(&root, run_id)?;
         let path = root.admit(&request.module_path)?;
 
-        let busy = lock(&self.busy);
+        let busy = self.busy.lock();
         let scan = self.rescan(&root, &busy)?;
         let report = Report::make(&root, &scan, &self.toolchain.examiner, &path, request)?;
-        let _runs = lock(&self.runs);
+        let _runs = self.runs.lock();
         Run::read(&root, run_id)?.conclude(report)
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use soundstage_api::wire::group;
 use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
 use soundstage_runner::{Locator, Task, TraceForm};
@@ -95,8 +95,7 @@ fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
     }
     let told = Mutex::new(HashSet::new());
     let warn_once = move |warning: String| {
-        if level >= LogLevel::Warn && told.lock().is_ok_and(|mut told| told.insert(warning.clone()))
-        {
+        if level >= LogLevel::Warn && told.lock().insert(warning.clone()) {
             console::complain("warning", &warning);
         }
     };

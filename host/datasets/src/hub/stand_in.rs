@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::Cursor;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::thread;
 
+use parking_lot::{Mutex, MutexGuard};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 use tiny_http::{Header, Response, Server};
@@ -40,7 +41,7 @@ impl StandIn {
                 for request in server.incoming_requests() {
                     let token = request.headers().iter().find(|h| h.field.equiv("authorization"));
                     let token = token.map(|header| header.value.to_string());
-                    let mut state = state.lock().unwrap();
+                    let mut state = state.lock();
                     state.requests.push((request.url().into(), token));
                     let answer = state.answer(request.url(), &hub, &storage);
                     let _ = request.respond(answer);
@@ -55,7 +56,7 @@ impl StandIn {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap()
+        self.state.lock()
     }
 
     pub fn downloads(&self) -> usize {

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError};
 use soundstage_episode::Outcome;
 use soundstage_runner::{Inputs, Need, Services, Task};
 
-use super::{Order, Phase, Shared, lock};
+use super::{Order, Phase, Shared};
 use crate::protocol::{Call, Cue, Progress, Standing};
 
 pub(super) struct Director {
@@ -42,18 +42,18 @@ impl Director {
                 Standing::Held { .. } => self.next_cue(),
             };
             let Some(cue) = cue else { return };
-            let answer = lock(&self.shared.link).cue(cue);
+            let answer = self.shared.link.lock().cue(cue);
             progress = answer.unwrap_or_else(|error| {
                 let outcome =
                     Outcome::broken(&task.name, task.seed.unwrap_or(0), format!("{error:#}"));
-                let now = lock(&self.shared.state).clock.now;
+                let now = self.shared.state.lock().clock.now;
                 Progress { steps: Vec::new(), now, standing: Standing::Over(outcome.into()) }
             });
         }
     }
 
     fn publish(&mut self, Progress { steps, now, standing }: Progress) -> Standing {
-        let mut state = lock(&self.shared.state);
+        let mut state = self.shared.state.lock();
         let (phase, due) = match &standing {
             Standing::Over(_) => (Phase::Over, None),
             _ if !self.recorded.is_empty() => (Phase::CatchingUp, None),
@@ -94,7 +94,7 @@ impl Director {
             return Some(cue);
         }
         loop {
-            let left = lock(&self.shared.state).clock.time_left();
+            let left = self.shared.state.lock().clock.time_left();
             let order = match (self.early.take(), left) {
                 (Some(order), _) => order,
                 (None, None) => self.orders.recv().ok()?,
@@ -103,7 +103,7 @@ impl Director {
                     order => order.ok()?,
                 },
             };
-            let mut state = lock(&self.shared.state);
+            let mut state = self.shared.state.lock();
             let time = state.clock.time();
             let cue = match order {
                 Order::Step if state.clock.due.is_some() => Cue::Step,

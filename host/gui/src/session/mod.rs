@@ -4,12 +4,13 @@ mod clock;
 mod director;
 mod link;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::{Result, ensure};
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use soundstage_api::wire::{Caller, Object};
@@ -24,10 +25,6 @@ use crate::Player;
 use crate::protocol::{Cue, Look, Mode, Opening};
 
 const LONGEST_WAIT: f64 = 366.0 * 86_400.0;
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// What the person at the page does.
 #[derive(Deserialize)]
@@ -166,7 +163,7 @@ impl Session {
 
     /// The episode as it stands, as JSON, with its steps from `since` on.
     pub fn status(&self, since: usize) -> Result<Box<RawValue>> {
-        let State { steps, clock, phase, queued, outcome } = &*lock(&self.shared.state);
+        let State { steps, clock, phase, queued, outcome } = &*self.shared.state.lock();
         let status = Status {
             label: &self.label,
             phase: *phase,
@@ -185,7 +182,7 @@ impl Session {
     /// The clock obeys at once. Anything else waits until a model has answered.
     pub fn order(&self, order: Order) -> Result<()> {
         order.check(&self.label.player)?;
-        let State { clock, phase, queued, .. } = &mut *lock(&self.shared.state);
+        let State { clock, phase, queued, .. } = &mut *self.shared.state.lock();
         match order {
             Order::Play => clock.set(true, clock.speed),
             Order::Pause | Order::Step => clock.set(false, clock.speed),
@@ -197,17 +194,17 @@ impl Session {
     }
 
     pub fn speed(&self) -> Option<f64> {
-        lock(&self.shared.state).clock.speed
+        self.shared.state.lock().clock.speed
     }
 
     pub fn link(&self) -> MutexGuard<'_, Link> {
-        lock(&self.shared.link)
+        self.shared.link.lock()
     }
 
     /// Lets the worker go, unless it is at work.
     pub fn rest(&self) {
         let is_at_work = {
-            let State { clock, phase, .. } = &*lock(&self.shared.state);
+            let State { clock, phase, .. } = &*self.shared.state.lock();
             !matches!(phase, Phase::Ready | Phase::Over) || clock.time_left().is_some()
         };
         if let (false, Ok(mut link)) = (is_at_work, self.shared.link.try_lock()) {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, MutexGuard};
 
+use parking_lot::{Mutex, MutexGuard};
 use soundstage_driver::Interrupt;
 use soundstage_episode::{Outcome, Scenario};
 use soundstage_judge::{Question, Ruling, TextJudge};
@@ -14,7 +15,6 @@ use soundstage_text_judge::{Answer, Fallback, Referee};
 use super::film::Film;
 use super::look::look;
 use crate::protocol::{Cue, FromWorker, Progress, Standing, ToWorker};
-use crate::session::lock;
 
 pub struct Wire {
     pub mailbox: Receiver<ToWorker>,
@@ -54,11 +54,11 @@ impl Desk {
     }
 
     pub fn film(&self) -> MutexGuard<'_, Film> {
-        lock(&self.film)
+        self.film.lock()
     }
 
     pub fn remember(&self, answers: &[Answer]) {
-        lock(&self.asked).extend(answers.iter().map(|answer| (answer.question.key(), None)));
+        self.asked.lock().extend(answers.iter().map(|answer| (answer.question.key(), None)));
         self.referee.remember(answers.iter().cloned());
     }
 
@@ -68,7 +68,7 @@ impl Desk {
 
     /// Reports what has happened since the last cue.
     pub fn next_cue(&self, standing: Standing) -> Cue {
-        let (mut wire, mut film) = (lock(&self.wire), self.film());
+        let (mut wire, mut film) = (self.wire.lock(), self.film());
         let (steps, now) = (film.take_new_steps(), film.head.now());
         wire.send(&FromWorker::Progress(Progress { steps, now, standing }));
         loop {
@@ -110,7 +110,7 @@ pub fn unrepeatable() -> Interrupt {
 impl TextJudge for Desk {
     fn rule(&self, question: &Question) -> Ruling {
         let key = question.key();
-        let known = lock(&self.asked).get(&key).cloned();
+        let known = self.asked.lock().get(&key).cloned();
         let failure = known.unwrap_or_else(|| match self.ask(Need::Judge(question.clone())) {
             Ok(Input::Judge(consultation)) => {
                 self.referee.remember(consultation.answer);
@@ -119,7 +119,7 @@ impl TextJudge for Desk {
             Err(Interrupt::Failed(error)) => Some(error),
             _ => Some("the judge model gave no answer".into()),
         });
-        lock(&self.asked).insert(key, failure.clone());
+        self.asked.lock().insert(key, failure.clone());
         failure.map_or_else(|| self.referee.rule(question), Ruling::Error)
     }
 }

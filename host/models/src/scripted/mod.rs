@@ -5,12 +5,14 @@ mod response;
 
 use std::io::{self, BufReader};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 pub use self::request::Request;
 pub use self::response::{Response, USAGE};
+use parking_lot::Mutex;
+
 use crate::ModelSpec;
 
 /// Stops when it is dropped.
@@ -47,7 +49,7 @@ impl Server {
     pub fn play(responses: impl IntoIterator<Item = Response>) -> Server {
         let responses = Mutex::new(Vec::from_iter(responses).into_iter());
         Server::with(move |_| {
-            let next = responses.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let next = responses.lock().next();
             next.unwrap_or_else(|| Response::new(400, "the script is over"))
         })
     }
@@ -64,7 +66,7 @@ impl Server {
 
     /// In the order of their arrival, those that are not answered yet included.
     pub fn requests(&self) -> Vec<Request> {
-        self.script.requests.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.script.requests.lock().clone()
     }
 }
 
@@ -85,7 +87,7 @@ impl Script {
         stream.set_nodelay(true)?;
         let mut reader = BufReader::new(stream);
         while let Some(request) = Request::read(&mut reader)?.filter(|_| self.is_playing()) {
-            self.requests.lock().unwrap_or_else(PoisonError::into_inner).push(request.clone());
+            self.requests.lock().push(request.clone());
             (self.respond)(&request).write(stream)?;
         }
         Ok(())

@@ -2,11 +2,12 @@
 //! playing it, so on one thread it would leave the other cores idle for half of a run.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
 use std::{iter, thread};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 
 /// Stores a scenario file under its digest, and gives the copy's path.
 pub type Keep<'a> = &'a (dyn Fn(&str, &[u8]) -> Result<PathBuf> + Sync);
@@ -28,7 +29,7 @@ impl Keepers {
         thread::scope(|scope| {
             let keeper = |files: Arc<Mutex<Receiver<File>>>| {
                 scope.spawn(move || {
-                    let files = iter::from_fn(|| files.lock().ok()?.recv().ok());
+                    let files = iter::from_fn(|| files.lock().recv().ok());
                     let kept =
                         files.map(|(ticket, digest, bytes)| Ok((ticket, keep(&digest, &bytes)?)));
                     kept.collect::<Result<Copies>>()

@@ -2,12 +2,12 @@
 
 use std::io::{IsTerminal, stderr};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{
     HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
 };
+use parking_lot::Mutex;
 use soundstage_judge::Verdict;
 use soundstage_store::{Planned, Row};
 
@@ -70,7 +70,7 @@ impl Progress {
     }
 
     pub fn count(&self, planned: &Planned, row: &Row, is_new: bool, tokens: u64) {
-        let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tally = self.tally.lock();
         tally.passed += u32::from(row.verdict == Verdict::Pass);
         tally.judged += u32::from(matches!(row.verdict, Verdict::Pass | Verdict::Fail));
         tally.errors += usize::from(row.verdict == Verdict::Error);
