@@ -19,9 +19,9 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
-use soundstage_engine::Level;
+use soundstage_engine::{Level, digest};
 use soundstage_episode::Settings;
-use soundstage_registry::{digest, plugin_folders_in};
+use soundstage_registry::plugin_folders_in;
 use soundstage_text_judge::Fallback;
 
 pub use acting::{Acting, Thinking};
@@ -301,7 +301,7 @@ impl Judging {
         serde_json::json!({
             "model": self.judge_model,
             "provider": self.judge_provider,
-            "endpoint": self.judge_endpoint.as_ref().map(|address| digest(address.as_bytes())),
+            "endpoint": self.judge_endpoint.as_ref().map(digest),
             "votes": self.judge_votes.unwrap_or(1),
             "soft": self.fallback(),
             "evaluators": self.evaluators,

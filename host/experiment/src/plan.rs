@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::wire::Object;
 use soundstage_config::{Fault, Faults};
-use soundstage_registry::{Registry, digest};
+use soundstage_engine::digest;
+use soundstage_registry::Registry;
 use soundstage_store::{FORMAT, Manifest, Planned, unique_name};
 
 use crate::variant::{Kind, Resolver, label};
@@ -163,7 +164,7 @@ fn trial(experiment: &Experiment, variant: &Arc<Variant>, place: usize, repeat: 
     let content = json!([HOST, name, id, config, options, provenance, seed, keeps_own_seed]);
     let setting = label(&variant.setting);
     let planned = Planned {
-        key: digest(content.to_string().as_bytes()),
+        key: digest(content.to_string()),
         scenario: if setting.is_empty() { name.clone() } else { format!("{name}: {setting}") },
         run: repeat,
         source: experiment.scenario.place.source.to_string(),

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentInfo, Object, group};
 use soundstage_config::{Checker, Fault, Faults, Node, Place, Schema};
 use soundstage_driver::Agent;
+use soundstage_engine::digest;
 use soundstage_procedure::Table;
-use soundstage_registry::{Entry, Registry, digest, folder_digest, is_scenario_file};
+use soundstage_registry::{Entry, Registry, folder_digest, is_scenario_file};
 
 use crate::datasets::{Found, Inventory};
 use crate::options::{OF_PROCEDURES, Options};
@@ -232,7 +233,7 @@ pub(crate) fn is_for_procedures(info: &ComponentInfo) -> bool {
 
 fn scenario_digest(path: &Path) -> Result<String> {
     soundstage_are::read_file(path)?;
-    Ok(digest(&std::fs::read(path).map_err(|error| anyhow!("{}: {error}", path.display()))?))
+    Ok(digest(std::fs::read(path).map_err(|error| anyhow!("{}: {error}", path.display()))?))
 }
 
 fn files_digest(folder: &Path) -> Result<String> {

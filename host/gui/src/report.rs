@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
+use soundstage_engine::digest;
 use soundstage_store::Run;
 
 use crate::{assets, runs};
@@ -27,7 +28,7 @@ pub fn html_report(runs: &[Run]) -> Result<String> {
     let imports = script_text(&json!({ "imports": modules }));
     let style = STYLES.into_iter().map(asset).collect::<Result<String>>()?;
     // No text in the data can hold the data's own hash.
-    let nonce = blake3::hash(data.as_bytes()).to_hex();
+    let nonce = digest(&data);
     Ok(format!(
         r#"<!doctype html>
 <html lang="en">

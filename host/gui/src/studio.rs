@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::group;
 use soundstage_driver::Agent;
+use soundstage_engine::digest;
 use soundstage_registry::Registry;
 use soundstage_runner::{Input, Locator};
 use tempfile::TempDir;
@@ -109,7 +110,7 @@ impl Studio {
 
     pub(crate) fn upload(&self, name: &str, bytes: &[u8]) -> Result<String> {
         soundstage_are::decode(bytes).with_context(|| name.to_owned())?;
-        let path = self.uploads.path().join(blake3::hash(bytes).to_hex().as_str());
+        let path = self.uploads.path().join(digest(bytes));
         soundstage_store::write_atomically(&path, bytes)?;
         self.open(name, Locator::File(path))
     }
@@ -235,7 +236,7 @@ impl Studio {
         // An address from before a restart must not lead to another episode.
         let unique =
             format!("{:?} {}", SystemTime::now(), self.count.fetch_add(1, Ordering::Relaxed));
-        let id = blake3::hash(unique.as_bytes()).to_hex()[..8].to_owned();
+        let id = digest(unique)[..8].to_owned();
         Ok(Plan {
             services: self.host.services(&player)?,
             label: Label {

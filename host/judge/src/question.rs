@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use soundstage_api::interfaces::User;
 use soundstage_api::wire::Compare;
+use soundstage_engine::{Json, digest};
 
 /// A question about free text. It holds the facts and no wording, so an answer that a trace has kept
 /// still fits it after the prompts have changed.
@@ -35,7 +36,7 @@ pub struct Field {
 impl Question {
     /// A digest of the whole question.
     pub fn key(&self) -> String {
-        blake3::hash(soundstage_engine::Json::of(self).text().as_bytes()).to_hex()[..32].to_owned()
+        digest(Json::of(self).text())
     }
 }
 

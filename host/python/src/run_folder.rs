@@ -7,7 +7,7 @@ use anyhow::Result;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_registry::digest;
+use soundstage_engine::digest;
 use soundstage_store::{FORMAT, Manifest, Planned, Row, Run, Store};
 use soundstage_trace::Agent;
 
@@ -51,7 +51,7 @@ fn write(
         let run = *runs.entry(rollout.scenario.clone()).and_modify(|run| *run += 1).or_insert(1);
         let identity = json!([agent, settings, rollout.scenario, rollout.seed, run]);
         episodes.push(Planned {
-            key: digest(identity.to_string().as_bytes()),
+            key: digest(identity.to_string()),
             scenario: rollout.scenario.clone(),
             run,
             capability: rollout.capability.clone(),
@@ -90,7 +90,7 @@ fn store_episode(
 ) -> Result<Row> {
     let world = &end.0.world;
     if store.has_world(world.digest()?).is_none() {
-        store.put_world(world.digest()?, world.text()?.as_bytes())?;
+        store.put_world(world.digest()?, world.text()?)?;
     }
     let agent = Agent { name: agent.into(), model: None, messages };
     let (outcome, trace) = end.record(agent, failure.as_deref(), true)?;

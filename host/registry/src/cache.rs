@@ -22,11 +22,6 @@ pub struct Cache {
     _temporary: Option<TempDir>,
 }
 
-/// 32 hex digits that stand for these bytes.
-pub fn digest(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
-}
-
 fn root() -> Option<PathBuf> {
     let chosen = env::var_os("SOUNDSTAGE_CACHE").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("soundstage")))

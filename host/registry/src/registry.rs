@@ -8,9 +8,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use soundstage_api::wire::{ComponentInfo, PackInfo, group};
 use soundstage_api::{Pack, suggest};
-use soundstage_engine::{AppClass, Broke, Catalog, Component};
+use soundstage_engine::{AppClass, Broke, Catalog, Component, digest};
 
-use crate::cache::digest;
 use crate::library::{self, LoadedPack};
 use crate::{Cache, Contents, Scanner, scan, walk};
 

@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{ComponentInfo, PackInfo, group};
+use soundstage_engine::digest;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cache::digest;
 use crate::probe::Finding;
 use crate::{Cache, Prober, sniff};
 
@@ -135,7 +135,7 @@ fn stamp(path: &Path) -> Option<String> {
     let about = fs::metadata(path).ok()?;
     let (modified, changed) = (about.modified().ok()?, last_change(&about)?);
     let facts = format!("{:?}", (fs::canonicalize(path).ok()?, about.len(), modified, changed));
-    (changed.elapsed().ok()? > SETTLED).then(|| digest(facts.as_bytes()) + "-stamp")
+    (changed.elapsed().ok()? > SETTLED).then(|| digest(facts) + "-stamp")
 }
 
 /// Unlike the time of modification, which copying and unpacking can set, this always moves on.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_driver::{Agent, Interrupt, Timed};
+use soundstage_engine::digest;
 use soundstage_episode::Outcome;
 use soundstage_store::Journal;
 use soundstage_text_judge::Referee;
@@ -73,7 +74,7 @@ impl<'a> Inputs<'a> {
     pub fn supply(&mut self, need: Need) -> Result<Input, Interrupt> {
         let json =
             serde_json::to_vec(&need).map_err(|error| Interrupt::Failed(error.to_string()))?;
-        let digest = blake3::hash(&json).to_hex()[..32].to_owned();
+        let digest = digest(json);
         if self.entries.get(self.given).is_none_or(|entry| entry.need != digest) {
             let entry = Entry { need: digest, input: self.obtain(need)? };
             if let Err(error) = self.keep(entry) {

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use soundstage_api::wire::group;
 use soundstage_are::{Document, ToolRenaming};
 use soundstage_driver::{Agent, Played, drive};
-use soundstage_engine::{Catalog, Driver};
+use soundstage_engine::{Catalog, Driver, digest};
 use soundstage_episode::{Build, Episode, Scenario};
 use soundstage_procedure::conduct;
 use soundstage_trace::{Recording, SuppliedFiles};
@@ -112,8 +112,7 @@ impl Built {
             TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
             TraceForm::Linked(None) => {
                 let text = serde_json::to_string(&Document::of(episode.scenario())?.0)?;
-                let digest = blake3::hash(text.as_bytes()).to_hex()[..32].to_owned();
-                Some(recording.linked(&world.insert((digest, text)).0)?)
+                Some(recording.linked(&world.insert((digest(&text), text)).0)?)
             }
         };
         let trace = trace.map(|document| serde_json::to_string(&document)).transpose()?;

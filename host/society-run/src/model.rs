@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::AgentId;
-use soundstage_engine::Broke;
+use soundstage_engine::{Broke, digest};
 use soundstage_models::{Client, Error, ErrorKind};
 use soundstage_society::Model;
 use soundstage_store::{Journal, Store};
@@ -130,7 +130,7 @@ impl Model for Provider {
             self.journals.push(key.clone());
         }
         let json = serde_json::to_vec(&(agent, &conversation)).expect("a conversation is JSON");
-        let need = (*sent, blake3::hash(&json).to_hex()[..32].into());
+        let need = (*sent, digest(json));
         match earlier.remove(&need) {
             Some(reply) => drop(ready.insert(*sent, Ok(reply))),
             // If the threads are gone, `receive` says so.

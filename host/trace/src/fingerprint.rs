@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use soundstage_api::wire::PackInfo;
-use soundstage_engine::World;
+use soundstage_engine::{World, digest};
 use soundstage_episode::Scenario;
 
 /// By the name of the app.
@@ -12,8 +12,7 @@ pub(crate) type Digests = BTreeMap<String, String>;
 /// Most writes return just an id, so only the state shows whether they did the same again.
 pub(crate) fn state_digests(world: &World) -> Digests {
     let digests = world.cast().members.iter().enumerate().filter_map(|(at, app)| {
-        let digest = blake3::hash(world.snapshot(at).ok()?.text().as_bytes());
-        Some((app.name.clone(), digest.to_hex()[..16].to_owned()))
+        Some((app.name.clone(), digest(world.snapshot(at).ok()?.text())[..16].to_owned()))
     });
     digests.collect()
 }

@@ -6,9 +6,10 @@ use std::{fs, thread};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
+use soundstage_engine::digest;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
-use soundstage_registry::{digest, is_scenario_file, walk};
+use soundstage_registry::{is_scenario_file, walk};
 use soundstage_runner::{Pool, Review, Reviewed};
 use soundstage_store::{Manifest, Planned, Row, Run, Seconds, Store, is_run_folder};
 use soundstage_text_judge::Referee;
@@ -159,7 +160,7 @@ impl Rejudged {
             _ => bail!("--out takes the verdicts of exactly one run folder"),
         };
         let judge = args.judging.settings();
-        let key = |planned: &Planned| digest(json!([planned.key, judge]).to_string().as_bytes());
+        let key = |planned: &Planned| digest(json!([planned.key, judge]).to_string());
         let episodes = first
             .manifest
             .episodes

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use soundstage_engine::digest;
 use tempfile::{NamedTempFile, TempDir};
 
 use super::listing::HubFile;
@@ -26,7 +27,7 @@ impl Cache {
     /// Named after its contents, so that a newer revision never changes a folder that is in use.
     pub fn folder(&self, files: &[(&str, &HubFile)]) -> PathBuf {
         let names: Vec<&str> = files.iter().flat_map(|(path, file)| [*path, &file.oid]).collect();
-        self.root.join("folders").join(digest(&names.join("\0")))
+        self.root.join("folders").join(digest(names.join("\0")))
     }
 
     pub fn listing(&self, route: &str) -> Option<Vec<HubFile>> {
@@ -98,8 +99,4 @@ pub fn holds(folder: &Path, files: &[(&str, &HubFile)]) -> bool {
 
 fn create_parent(path: &Path) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
-}
-
-fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
 }

@@ -99,7 +99,7 @@ impl State {
     fn page(&self, folder: &str, start: usize, url: &str) -> Answer {
         let mut entries = vec![json!({"type": "directory", "path": "any", "oid": "0", "size": 0})];
         for (path, bytes) in self.files.iter().rev().filter(|(path, _)| path.starts_with(folder)) {
-            let oid = blake3::hash(bytes).to_string();
+            let oid = soundstage_engine::digest(bytes);
             entries.push(json!({"type": "file", "path": path, "oid": oid, "size": bytes.len()}));
         }
         let end = entries.len().min(start + PAGE_LENGTH);

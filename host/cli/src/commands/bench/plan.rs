@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use soundstage_api::wire::group;
 use soundstage_datasets::CAPABILITIES;
 use soundstage_driver::{Agent, Casting};
+use soundstage_engine::digest;
 use soundstage_models::ModelSpec;
-use soundstage_registry::{Registry, digest, folder_digest};
+use soundstage_registry::{Registry, folder_digest};
 use soundstage_runner::{Job, Task, TraceForm};
 use soundstage_store::{FORMAT, Manifest, Phase, Planned};
 
@@ -65,10 +66,7 @@ impl<'a> Planner<'a> {
             given => crew::files_folder(given.as_deref(), &sources)?,
         };
         // An address may hold a password.
-        let hidden = |spec: ModelSpec| ModelSpec {
-            endpoint: spec.endpoint.map(|address| digest(address.as_bytes())),
-            ..spec
-        };
+        let hidden = |spec: ModelSpec| ModelSpec { endpoint: spec.endpoint.map(digest), ..spec };
         let settings = json!({
             "host": env!("CARGO_PKG_VERSION"),
             "agent": casting,
@@ -172,8 +170,7 @@ impl<'a> Planner<'a> {
             // Not the error itself, which names a path that differs from machine to machine.
             Err(_) => json!(place),
         };
-        let key =
-            digest(json!([self.settings, content, casting, phase, run]).to_string().as_bytes());
+        let key = digest(json!([self.settings, content, casting, phase, run]).to_string());
         let task = item.found.as_ref().map_err(String::clone).map(|found| Task {
             duration,
             files: self.files.clone(),
@@ -253,6 +250,6 @@ fn program_digests(command: &str) -> Vec<String> {
     let words = shell_words::split(command).unwrap_or_default().into_iter().chain([command.into()]);
     words
         .filter(|word| Path::new(word).is_file())
-        .filter_map(|file| Some(digest(&std::fs::read(file).ok()?)))
+        .filter_map(|file| Some(digest(std::fs::read(file).ok()?)))
         .collect()
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use soundstage_registry::digest;
+use soundstage_engine::digest;
 use soundstage_runner::Report;
 use soundstage_store::{FORMAT, InUse, Manifest, Planned, Row, Run, Store, is_run_folder};
 
@@ -34,7 +34,7 @@ impl Ledger {
         let scenario = outcome.scenario.clone();
         let earlier = manifest.episodes.iter().filter(|planned| planned.scenario == scenario);
         let run = earlier.count() as u32 + 1;
-        let key = digest(json!([scenario, run]).to_string().as_bytes());
+        let key = digest(json!([scenario, run]).to_string());
         let name = format!("{scenario}_run_{run}");
         let trace = trace.as_ref().map(|trace| store.put_trace(&name, trace.as_bytes()));
         store
