@@ -1,11 +1,13 @@
 //! The `soundstage` command.
 
 mod args;
+mod batch;
 mod commands;
 mod console;
 mod crew;
 mod holding;
 mod invocation;
+mod progress;
 mod report;
 mod session;
 mod supervisor;

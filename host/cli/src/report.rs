@@ -1,18 +1,16 @@
 //! Timelines and verdicts, for people.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use soundstage_api::time;
 use soundstage_api::wire::Criterion;
 use soundstage_episode::{Effort, Outcome};
 use soundstage_judge::{Verdict, seconds};
+pub use soundstage_report::counted;
 use soundstage_runner::{Moment, Report};
-use soundstage_store::{unique_name, write_atomically};
+use soundstage_store::{gzip, unique_name, write_atomically};
 
 use crate::Exit;
 use crate::console::Console;
@@ -25,10 +23,6 @@ pub fn style(verdict: Verdict) -> Style {
         Verdict::Error => AnsiColor::Magenta,
     };
     colour.on_default().bold()
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Exports and reports an episode. Each is tried even if the other fails.
@@ -57,13 +51,11 @@ pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) ->
 pub fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
     let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let path = if is_folder { path.join(unique_name(scenario) + ".json") } else { path.into() };
-    let mut bytes = [trace.as_bytes(), b"\n"].concat();
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
-        packer.write_all(&bytes)?;
-        bytes = packer.finish()?;
+    let bytes = [trace.as_bytes(), b"\n"].concat();
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        true => write_atomically(&path, &gzip(&bytes)),
+        false => write_atomically(&path, &bytes),
     }
-    write_atomically(&path, &bytes)
 }
 
 /// The verdict with its criteria, or the same as JSON.

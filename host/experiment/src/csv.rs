@@ -6,7 +6,6 @@ use crate::variant::shown;
 /// Null is an empty cell, and no text becomes a formula.
 pub fn csv(header: &[&str], rows: impl IntoIterator<Item = Vec<Value>>) -> String {
     let cell = |value: &Value| if value.is_null() { String::new() } else { shown(value) };
-    let rows = rows.into_iter().map(|row| row.iter().map(cell).collect());
-    let header = header.iter().map(ToString::to_string).collect();
-    Format::Csv.render(&[Block::Table([header].into_iter().chain(rows).collect())])
+    let rows = rows.into_iter().map(|row| row.iter().map(cell).collect::<Vec<_>>());
+    Format::Csv.render(&[Block::table(header, rows)])
 }

@@ -10,13 +10,11 @@ use soundstage_api::wire::Object;
 use soundstage_config::{Fault, Faults};
 use soundstage_engine::digest;
 use soundstage_registry::Registry;
-use soundstage_store::{FORMAT, Manifest, Planned, unique_name};
+use soundstage_store::{Manifest, Planned, kind, unique_name};
 
 use crate::variant::{Kind, Resolver, label};
 use crate::{Change, Experiment, Trial, Variant};
 
-/// The [`Manifest::kind`] of an experiment's run.
-pub const KIND: &str = "experiment";
 const MAX_TRIALS: usize = 100_000;
 pub(crate) const HOST: &str = env!("CARGO_PKG_VERSION");
 
@@ -115,15 +113,12 @@ impl Plan {
         }
         let agent = self.common(|variant| Some(&*variant.options.agent.as_ref()?.factory_id));
         Manifest {
-            format: FORMAT,
-            kind: KIND.into(),
-            host: HOST.into(),
             agent: agent.unwrap_or_default().into(),
             model: self.common(|variant| variant.options.model.clone()),
             provider: self.common(|variant| variant.options.provider.clone()),
             settings: json!(index),
             episodes: self.trials.iter().map(|trial| trial.planned.clone()).collect(),
-            ..Manifest::default()
+            ..Manifest::new(kind::EXPERIMENT)
         }
     }
 

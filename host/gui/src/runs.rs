@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use soundstage_experiment::Comparison;
-use soundstage_report::Report;
+use soundstage_plot::Picture;
+use soundstage_report::{Report, kind_of};
 use soundstage_society_run::Chronicle;
-use soundstage_store::{Run, is_run_folder};
+use soundstage_store::{Run, is_run_folder, kind};
 use walkdir::WalkDir;
 
 /// How far below a named folder runs are looked for.
@@ -106,8 +106,8 @@ pub fn describe(run: &Run) -> Result<Value> {
     });
     let mut described = serde_json::to_value(report)?;
     match run.manifest.kind.as_str() {
-        soundstage_experiment::KIND => described["findings"] = findings(alone)?,
-        soundstage_society_run::KIND => {
+        kind::EXPERIMENT => described["findings"] = findings(alone)?,
+        kind::SOCIETY => {
             described["society"] = serde_json::to_value(Chronicle::open(&run.folder)?.summary)?;
             described["findings"] = findings(alone)?;
         }
@@ -118,30 +118,19 @@ pub fn describe(run: &Run) -> Result<Value> {
 
 /// What runs of one kind show together. Of benchmarks, only two can be compared.
 pub fn findings(runs: &[Run]) -> Result<Value> {
-    let kind = runs.first().map_or("", |run| &run.manifest.kind);
-    let is_plotted = |run: &Run| {
-        [soundstage_experiment::KIND, soundstage_society_run::KIND].contains(&&*run.manifest.kind)
-    };
-    ensure!(
-        runs.iter().all(|run| run.manifest.kind == kind) || !runs.iter().any(is_plotted),
-        "these runs are of different kinds; compare benchmarks, experiments and societies apart"
-    );
-    Ok(match kind {
-        soundstage_experiment::KIND => {
-            let comparison = Comparison::of(runs)?;
-            let plots: Vec<_> = comparison.plots().into_iter().take(MOST_PLOTS).collect();
-            json!({"variants": comparison.variants, "plots": plots})
+    Ok(match kind_of(runs)? {
+        kind::EXPERIMENT => {
+            let report = soundstage_experiment::Report::of(runs)?;
+            json!({"variants": report.variants, "plots": pictures(report.plots())})
         }
-        soundstage_society_run::KIND => {
-            let read = |run: &Run| {
-                Ok((run.folder.display().to_string(), Chronicle::open(&run.folder)?.statistics()?))
-            };
-            let all = runs.iter().map(read).collect::<Result<Vec<_>>>()?;
-            let lines: Vec<_> =
-                all.iter().map(|(name, statistics)| (name.as_str(), statistics)).collect();
-            let plots = soundstage_society_run::plots(&lines).take(MOST_PLOTS);
-            json!({"plots": plots.map(|(name, svg)| json!({"name": name, "svg": svg})).collect::<Vec<_>>()})
+        kind::SOCIETY => {
+            json!({"plots": pictures(soundstage_society_run::Report::of(runs)?.plots())})
         }
         _ => json!({"paired": Report::of(runs).comparison}),
     })
+}
+
+fn pictures(plots: Vec<Picture>) -> Value {
+    let shown = plots.into_iter().take(MOST_PLOTS);
+    shown.map(|Picture { name, svg }| json!({"name": name, "svg": svg})).collect()
 }

@@ -27,6 +27,14 @@ pub struct Plot<'a> {
     pub y_label: &'a str,
 }
 
+/// A finished plot.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// The figure that it shows.
+    pub name: String,
+    pub svg: String,
+}
+
 /// One line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {

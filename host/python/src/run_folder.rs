@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_engine::digest;
-use soundstage_store::{FORMAT, Manifest, Planned, Row, Run, Store};
+use soundstage_runner::row;
+use soundstage_store::{Manifest, Planned, Row, Run, Store, kind};
 use soundstage_trace::Agent;
 
 use crate::episode::PyEpisode;
@@ -62,15 +63,8 @@ fn write(
     }
 
     let store = Store::create(folder)?;
-    let manifest = Manifest {
-        format: FORMAT,
-        kind: "bench".into(),
-        host: crate::VERSION.into(),
-        agent: agent.into(),
-        settings,
-        episodes,
-        ..Manifest::default()
-    };
+    let manifest =
+        Manifest { agent: agent.into(), settings, episodes, ..Manifest::new(kind::BENCH) };
     store.set_manifest(&manifest)?;
     for (planned, (rollout, end)) in manifest.episodes.iter().zip(played) {
         store.add_row(&match end {
@@ -83,26 +77,17 @@ fn write(
 
 fn store_episode(
     store: &Store,
-    Planned { key, scenario, run, .. }: &Planned,
+    planned: &Planned,
     agent: &str,
     Rollout { messages, failure, .. }: Rollout,
     end: &PyEpisode,
 ) -> Result<Row> {
     let world = &end.0.world;
     if store.has_world(world.digest()?).is_none() {
-        store.put_world(world.digest()?, world.text()?)?;
+        store.put_world(world.digest()?, world.text()?.as_bytes())?;
     }
     let agent = Agent { name: agent.into(), model: None, messages };
     let (outcome, trace) = end.record(agent, failure.as_deref(), true)?;
-    let name = format!("{scenario}_run_{run}_{key}");
-    Ok(Row {
-        verdict: outcome.verdict,
-        reasons: outcome.reasons,
-        limit: outcome.effort.limit.map(|limit| limit.name().into()),
-        steps: outcome.effort.steps,
-        calls: outcome.calls as u64,
-        malformed: outcome.effort.malformed,
-        trace: Some(store.put_trace(&name, &serde_json::to_vec(&trace)?)?),
-        ..Row::error(key, "")
-    })
+    let trace = store.put_trace(&planned.trace_name(), &serde_json::to_vec(&trace)?)?;
+    Ok(Row { trace: Some(trace), ..row(&planned.key, &outcome) })
 }

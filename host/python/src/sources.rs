@@ -1,16 +1,14 @@
 //! From what the user names to scenarios. A file's bytes are kept, so that a state or an environment
 //! can go where the file is not.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use pyo3::prelude::*;
 use soundstage_api::wire::group;
 use soundstage_datasets::{Record, is_source};
 use soundstage_registry::{Cache, Registry};
+use soundstage_store::gzip;
 
 use crate::errors::raise;
 
@@ -74,18 +72,9 @@ fn of_record(Record { source, capability, bytes }: Record) -> Result<Found> {
     let (document, bytes) = decoded.with_context(|| source.clone())?;
     let (id, tags) = (document.id().into(), document.metadata.definition.tags);
     let capability = capability.or_else(|| tagged(&tags));
-    Ok(Found { id, tags, capability, source, file: Some(packed(bytes)?) })
+    Ok(Found { id, tags, capability, source, file: Some(gzip(&bytes).into_owned()) })
 }
 
 fn tagged(tags: &[String]) -> Option<String> {
     tags.iter().find_map(|tag| capability(tag)).map(String::from)
-}
-
-fn packed(bytes: Vec<u8>) -> Result<Vec<u8>> {
-    if let [0x1f, 0x8b, ..] = bytes[..] {
-        return Ok(bytes);
-    }
-    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-    packer.write_all(&bytes)?;
-    Ok(packer.finish()?)
 }

@@ -1,24 +1,31 @@
 //! Turns run folders into scores that can be defended.
 //!
+//! A benchmark has its [`Report`] here. Experiments and societies have their own, made of the same
+//! statistics and [`Block`]s, and all three [`Render`] in every [`Format`].
+//!
 //! Episodes are always taken in the manifest's order, so no figure depends on when its rows arrived.
 
 mod are;
 mod compare;
 mod counts;
+mod plots;
 mod reasons;
 mod render;
 mod report;
 mod statistics;
 mod summary;
+mod words;
 
 pub use are::write_are_outputs;
 pub use compare::Comparison;
 pub use counts::Counts;
+pub use plots::{MOST_PLOTS, write_plots};
 pub use reasons::Reason;
-pub use render::{Block, Format};
-pub use report::{Group, Report, RunReport};
+pub use render::{Block, Format, Render};
+pub use report::{Group, Report, RunReport, kind_of};
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};
+pub use words::{counted, is_unprintable, printable};
 
 use std::collections::BTreeMap;
 

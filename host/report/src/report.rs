@@ -1,14 +1,17 @@
 //! The report as data.
 
+use anyhow::{Result, bail};
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
-use soundstage_store::{Phase, Run, Shard};
+use soundstage_store::{Phase, Run, Shard, kind};
 
 use crate::{Comparison, Reason, Summary, group_by, reasons};
 
 /// Only what stands under the keys `folder` and `seconds` differs between a resumed run and an unbroken one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Report {
+    /// Always `bench`, which tells this report from those of other kinds of run.
+    pub kind: &'static str,
     pub runs: Vec<RunReport>,
     /// Given for exactly two runs.
     pub comparison: Option<Comparison>,
@@ -44,13 +47,33 @@ pub struct Group {
     pub summary: Summary,
 }
 
+/// The one [`kind`] whose report has all of these runs. Episodes are scored alike, whoever played them.
+pub fn kind_of(runs: &[Run]) -> Result<&'static str> {
+    let kind_of = |run: &Run| {
+        let own =
+            [kind::EXPERIMENT, kind::SOCIETY].into_iter().find(|own| *own == run.manifest.kind);
+        own.unwrap_or(kind::BENCH)
+    };
+    let Some(first) = runs.first() else { return Ok(kind::BENCH) };
+    match runs.iter().find(|run| kind_of(run) != kind_of(first)) {
+        None => Ok(kind_of(first)),
+        Some(other) => bail!(
+            "{} holds a run of `{}`, and {} one of `{}`; report them apart",
+            first.folder.display(),
+            first.manifest.kind,
+            other.folder.display(),
+            other.manifest.kind
+        ),
+    }
+}
+
 impl Report {
     pub fn of(runs: &[Run]) -> Self {
         let comparison = match runs {
             [first, second] => Some(Comparison::of(first, second)),
             _ => None,
         };
-        Self { runs: runs.iter().map(RunReport::of).collect(), comparison }
+        Self { kind: kind::BENCH, runs: runs.iter().map(RunReport::of).collect(), comparison }
     }
 }
 

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::Verdict;
-use soundstage_report::{Format, Report, write_are_outputs};
+use soundstage_report::{Format, Render, Report, write_are_outputs};
 use soundstage_store::{FORMAT, Manifest, Phase, Planned, Row, Run, Seconds, Store};
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;

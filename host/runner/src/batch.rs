@@ -1,17 +1,15 @@
 //! Many episodes into a run folder. Each result is stored as it arrives.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::Result;
-use soundstage_api::model::Usage;
 use soundstage_episode::Outcome;
 use soundstage_judge::Verdict;
 use soundstage_store::{Planned, Row, Seconds, Store};
 
-use crate::{Finished, Inputs, Pool, Report, Services, Spent, Task};
+use crate::{Finished, Inputs, Pool, Report, Services, Spent, Stop, Task};
 
 /// One episode of a run, or why it cannot be played.
 pub struct Job {
@@ -46,57 +44,6 @@ impl Work for Job {
                 inputs.conclude(&report.outcome);
                 store_report(planned, *report, inputs.spent, store, services).map(Some)
             }
-        }
-    }
-}
-
-/// What tokens cost, and how much of either a run may spend.
-#[derive(Clone, Copy, Default)]
-pub struct Prices {
-    /// For a million tokens in, and a million out.
-    pub agent: Option<(f64, f64)>,
-    pub judge: Option<(f64, f64)>,
-    pub max_cost: Option<f64>,
-    pub max_tokens: Option<u64>,
-}
-
-impl Prices {
-    /// Of the tokens that have a price.
-    pub fn cost(&self, agent: Option<Usage>, judge: Option<Usage>) -> Option<f64> {
-        let costs = [agent.zip(self.agent), judge.zip(self.judge)].into_iter().flatten();
-        let of = |(usage, (input, output)): (Usage, (f64, f64))| {
-            (usage.input_tokens as f64 * input + usage.output_tokens as f64 * output) / 1e6
-        };
-        costs.map(of).reduce(|a, b| a + b)
-    }
-
-    pub(crate) fn has_budget(&self) -> bool {
-        self.max_cost.is_some() || self.max_tokens.is_some()
-    }
-
-    pub(crate) fn exceeded_by(&self, tokens: u64, cost: f64) -> Option<Stop> {
-        let by_tokens =
-            self.max_tokens.filter(|max| tokens >= *max).map(|max| format!("--token-budget {max}"));
-        by_tokens
-            .or(self.max_cost.filter(|max| cost >= *max).map(|max| format!("--max-cost {max}")))
-            .map(Stop::Budget)
-    }
-}
-
-/// Why a run stops before its end.
-#[derive(Clone, Debug)]
-pub enum Stop {
-    Budget(String),
-    /// A bad key or a spent quota, which every episode would meet.
-    Provider(String),
-    Storage(String),
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Budget(flag) => write!(f, "the budget of {flag} is spent"),
-            Self::Provider(error) | Self::Storage(error) => error.fmt(f),
         }
     }
 }
@@ -169,7 +116,7 @@ fn store_report(
     if let Some((digest, world)) = &report.world {
         store.put_world(digest, world.as_bytes())?;
     }
-    let name = format!("{}_run_{}_{}", planned.scenario, planned.run, planned.key);
+    let name = planned.trace_name();
     Ok(Row {
         judge_tokens: spent.judge_tokens,
         cost: services.prices.cost(report.outcome.effort.tokens, spent.judge_tokens),

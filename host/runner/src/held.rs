@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use soundstage_text_judge::Referee;
 
 use crate::pool::{Berth, Lost, Pool};
+use crate::protocol::{FromWorker, ToWorker};
 use crate::scene::{Act, Offer, Scene};
-use crate::task::{Finished, FromWorker, Report, Task, ToWorker};
+use crate::task::{Finished, Report, Task};
 
 /// An interactive episode held in a worker. All that is kept here is its acts, so when the worker dies
 /// it is played again in another, and its player notices nothing. If its own pack breaks, it ends with

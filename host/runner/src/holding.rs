@@ -13,8 +13,9 @@ use soundstage_episode::{Action, Effort, Episode, Limit, Observation};
 
 use crate::line::Line;
 use crate::playing::Built;
+use crate::protocol::FromWorker;
 use crate::scene::{Act, Fault, Offer, Refusal, Scene};
-use crate::task::{FromWorker, Report, Task, TraceForm};
+use crate::task::{Report, Task, TraceForm};
 
 /// How many scenarios stay built while no episode plays them.
 const SPARE_SCENARIOS: usize = 8;

@@ -10,7 +10,7 @@ use soundstage_store::Journal;
 use soundstage_text_judge::Referee;
 
 use crate::program::Program;
-use crate::task::{Input, Need};
+use crate::protocol::{Input, Need};
 use crate::{Services, Stop, Task};
 
 /// Wall-clock figures, and the judge's tokens.

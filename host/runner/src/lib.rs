@@ -5,6 +5,7 @@
 //! inputs without asking anyone twice.
 
 mod batch;
+mod budget;
 mod held;
 mod holding;
 mod inputs;
@@ -12,19 +13,24 @@ mod line;
 mod playing;
 mod pool;
 mod program;
+mod protocol;
 mod review;
 mod scene;
 mod services;
 mod task;
+mod timeline;
 mod worker;
 
-pub use batch::{Job, Prices, Stop, Work, row, run_batch};
+pub use batch::{Job, Work, row, run_batch};
+pub use budget::{Prices, Stop};
 pub use held::Held;
 pub use inputs::{Inputs, Spent};
 pub use playing::Built;
 pub use pool::{Pool, Process, WorkerLimits, crashed, hung};
+pub use protocol::{Input, Need};
 pub use review::{Review, Reviewed};
 pub use scene::{Act, Fault, Offer, Refusal, Scene};
 pub use services::Services;
-pub use task::{Finished, Input, Locator, Moment, Need, Report, Task, TraceForm, timeline};
+pub use task::{Finished, Locator, Report, Task, TraceForm};
+pub use timeline::Moment;
 pub use worker::serve;

@@ -10,7 +10,7 @@ use soundstage_driver::{Interrupt, Outside, Timed};
 use soundstage_judge::{Question, Ruling, TextJudge};
 use soundstage_text_judge::{Answer, Fallback};
 
-use crate::task::{FromWorker, Input, Need};
+use crate::protocol::{FromWorker, Input, Need};
 
 /// What a worker's main thread waits for.
 pub enum Mail {

@@ -14,7 +14,8 @@ use soundstage_procedure::conduct;
 use soundstage_trace::{Recording, SuppliedFiles};
 
 use crate::line::Line;
-use crate::task::{Locator, Report, Task, TraceForm, timeline};
+use crate::task::{Locator, Report, Task, TraceForm};
+use crate::timeline::timeline;
 
 /// Has the task's agent play. `None` if the run was paused.
 pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Report>> {

@@ -17,7 +17,7 @@ use soundstage_trace::{SuppliedFiles, Trace};
 
 use crate::line::Line;
 use crate::pool::{Lost, Pool};
-use crate::task::{FromWorker, Input, Need, ToWorker};
+use crate::protocol::{FromWorker, Input, Need, ToWorker};
 use crate::worker::guarded;
 
 /// One trace to judge. Its paths are `OsString`s, which need not be Unicode to be sent.

@@ -15,9 +15,10 @@ use soundstage_engine::{Broke, Catalog};
 use crate::holding::{Shelf, hold};
 use crate::line::{Line, Mail};
 use crate::playing::play;
+use crate::protocol::{FromWorker, Input, ToWorker};
 use crate::review::judge;
 use crate::scene::Act;
-use crate::task::{Finished, FromWorker, Input, Report, Task, ToWorker};
+use crate::task::{Finished, Report, Task};
 
 /// What a main thread has, so that a pack behaves here as anywhere.
 const STACK_BYTES: usize = 8 << 20;

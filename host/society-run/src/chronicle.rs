@@ -4,19 +4,18 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{AgentId, Criterion, Object, Verdict};
 use soundstage_api::{suggest, time};
-use soundstage_plot::{Plot, Point, Series};
 use soundstage_society::{Failures, SavedAgent};
-use soundstage_store::FORMAT;
+use soundstage_store::{FORMAT, write_atomically, write_json};
 
 use crate::checkpoint::{self, Checkpoint};
 use crate::opening::Settings;
-use crate::{Branch, Pulse, files, replay};
+use crate::{Branch, Pulse, replay};
 
 /// Written last, so it marks a run as finished.
 #[derive(Serialize, Deserialize)]
@@ -165,12 +164,12 @@ impl Chronicle {
         for app in &society.world.apps {
             let name = app.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
             let path = to.join("env").join(name).join("state/ENV_STATE.json");
-            soundstage_store::write_atomically(&path, format!("{}\n", app.state).as_bytes())?;
+            write_atomically(&path, format!("{}\n", app.state).as_bytes())?;
         }
         for agent in agents.take_while(|_| are_few) {
             let agent = agent?;
             let path = to.join(format!("agents/agent_{:04}/AGENT.json", agent.agent_id));
-            files::write_json(&path, &agent_json(&agent, society.steps, society.world.time))?;
+            write_json(&path, &agent_json(&agent, society.steps, society.world.time))?;
             pulse.beat();
         }
         Ok(())
@@ -189,19 +188,5 @@ fn agent_json(agent: &SavedAgent, steps: u64, now: f64) -> Value {
         "current_time": time::format(now).replace(' ', "T"),
         "profile": profile,
         "state": state,
-    })
-}
-
-/// Each statistic's name and its picture as SVG, with a line for each of the named runs.
-pub fn plots<'a>(runs: &'a [(&str, &Statistics)]) -> impl Iterator<Item = (&'a str, String)> {
-    let names: IndexSet<&str> =
-        runs.iter().flat_map(|(_, its)| its.keys().map(String::as_str)).collect();
-    names.into_iter().map(|name| {
-        let lines = runs.iter().map(|(run, statistics)| {
-            let figures = statistics.get(name).into_iter().flatten();
-            let points = figures.map(|figure| Point::new(figure.step as f64, figure.value));
-            Series { name: (*run).into(), points: points.collect() }
-        });
-        (name, Plot { title: name, x_label: "step", y_label: "" }.lines(&lines.collect::<Vec<_>>()))
     })
 }

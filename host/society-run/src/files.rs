@@ -60,8 +60,3 @@ pub fn numbered(folder: &Path, prefix: &str, suffix: &str) -> Result<Vec<(u64, P
     files.sort();
     Ok(files)
 }
-
-pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    let json = serde_json::to_string_pretty(value)? + "\n";
-    soundstage_store::write_atomically(path, json.as_bytes())
-}

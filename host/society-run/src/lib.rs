@@ -14,18 +14,19 @@ mod opening;
 mod population;
 mod pulse;
 mod replay;
+mod report;
 mod runner;
 mod steps;
 mod table;
 mod verdict;
 mod watch;
 
-pub use chronicle::{AgentHistory, Chronicle, Figure, Statistics, Summary, plots};
+pub use chronicle::{AgentHistory, Chronicle, Figure, Statistics, Summary};
 pub use config::InitConfig;
 pub use opening::{Branch, Request};
 pub use pulse::Pulse;
+pub use report::Report;
 pub use runner::Runner;
 pub use steps::Steps;
 
-/// The `kind` in a society's manifest.
-pub const KIND: &str = "society";
+const KIND: &str = soundstage_store::kind::SOCIETY;

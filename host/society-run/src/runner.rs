@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use soundstage_engine::Catalog;
 use soundstage_society::{Event, Model, Outside, Society, What};
-use soundstage_store::{FORMAT, Store, write_atomically};
+use soundstage_store::{Destination, FORMAT, Store, kind, write_atomically, write_json};
 
 use crate::artifacts::Occasion;
 use crate::checkpoint::{self, Progress};
@@ -16,7 +16,7 @@ use crate::model::Provider;
 use crate::opening::{Opening, Settings};
 use crate::replay::{self, Replay};
 use crate::steps::Entry;
-use crate::{Chronicle, KIND, Pulse, Request, files};
+use crate::{Chronicle, Pulse, Request, files};
 
 /// A larger society's agents get no files of their own, and are read from the checkpoint.
 const MOST_EXPORTED: usize = 1000;
@@ -38,21 +38,17 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// Checks all that can be checked before it makes a folder. The run then has a checkpoint.
     pub fn open(catalog: &'a dyn Catalog, request: &Request) -> Result<Self> {
-        let used = request.out.as_ref().filter(|out| request.resume && out.exists());
-        let store = used.map(Store::resume).transpose()?;
+        let (folder, resume) = (request.out.clone(), request.resume);
+        let is_used = resume && folder.as_ref().is_some_and(|folder| folder.exists());
+        let destination = Destination { kind: kind::SOCIETY, folder, resume };
+        let open = || destination.open(kind::SOCIETY);
+        let store = is_used.then(open).transpose()?;
         let is_under_way = store.as_ref().is_some_and(|store| checkpoint::exists(store.folder()));
         let opening = match &store {
             Some(store) if is_under_way => request.take_up(catalog, store.folder())?,
-            Some(store) if soundstage_store::is_run_folder(store.folder()) => {
-                Settings::read(store.folder()).and_then(|_| request.begin(catalog))?
-            }
             _ => request.begin(catalog)?,
         };
-        let store = Arc::new(match (store, &request.out) {
-            (Some(store), _) => store,
-            (None, Some(out)) => Store::create(out)?,
-            (None, None) => Store::create_fresh("runs", KIND)?,
-        });
+        let store = Arc::new(store.map_or_else(open, Ok)?);
         files::remove(&store.folder().join(Ending::FILE))?;
         store.set_manifest(&request.manifest(&opening)?)?;
 
@@ -141,7 +137,7 @@ impl<'a> Runner<'a> {
         let criteria = self.settings.validation.judge(self.catalog, &self.society, &self.progress);
         let folder = self.folder().to_owned();
         Chronicle::open(&folder)?.export(MOST_EXPORTED, &self.pulse)?;
-        files::write_json(&folder.join(Ending::FILE), &Ending { format: FORMAT, criteria })?;
+        write_json(&folder.join(Ending::FILE), &Ending { format: FORMAT, criteria })?;
         Chronicle::open(&folder)
     }
 

@@ -5,7 +5,10 @@
 //! One [`Store`] writes a folder; any number of [`Run`]s read it.
 
 mod atomic;
+mod destination;
+mod gzip;
 mod journal;
+pub mod kind;
 mod layout;
 mod lines;
 mod manifest;
@@ -14,11 +17,13 @@ mod run;
 mod shard;
 mod store;
 
-pub use atomic::write_atomically;
+pub use atomic::{write_atomically, write_json};
+pub use destination::{Destination, RUNS};
+pub use gzip::gzip;
 pub use journal::Journal;
 pub use layout::unique_name;
 pub use manifest::{FORMAT, Manifest, Phase, Planned};
 pub use row::{Row, Seconds};
-pub use run::{Run, is_run_folder};
+pub use run::{Run, is_run_folder, runs_in};
 pub use shard::{Shard, Shards};
 pub use store::{InUse, Store};

@@ -16,7 +16,7 @@ pub const FORMAT: u32 = 1;
 pub struct Manifest {
     /// [`FORMAT`], when written by this version.
     pub format: u32,
-    /// The kind of run, such as `bench`.
+    /// One of [`kind`](crate::kind).
     pub kind: String,
     /// The version of soundstage.
     pub host: String,
@@ -44,6 +44,13 @@ pub struct Planned {
     pub source: String,
 }
 
+impl Planned {
+    /// What its trace is stored as.
+    pub fn trace_name(&self) -> String {
+        format!("{}_run_{}_{}", self.scenario, self.run, self.key)
+    }
+}
+
 /// The conditions under which a scenario is played.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -67,6 +74,12 @@ impl fmt::Display for Phase {
 }
 
 impl Manifest {
+    /// Of a run that this version writes, with nothing planned yet.
+    pub fn new(kind: &str) -> Self {
+        let (kind, host) = (kind.into(), env!("CARGO_PKG_VERSION").into());
+        Self { format: FORMAT, kind, host, ..Self::default() }
+    }
+
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         /// Read first, since the rest of a newer manifest may not parse.
         #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! Reading a run folder.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -33,6 +34,17 @@ impl Run {
         Ok(Self { folder: folder.into(), manifest, missing_shards: Vec::new(), rows })
     }
 
+    /// [`Self::open`], for those who can use only one [`kind`](crate::kind) of run.
+    pub fn open_as(folder: impl AsRef<Path>, kind: &str) -> Result<Self> {
+        let run = Self::open(folder)?;
+        let (folder, its) = (run.folder.display(), &run.manifest.kind);
+        ensure!(
+            its == kind,
+            "{folder} holds a run of `{its}`, not of `{kind}`; name another folder"
+        );
+        Ok(run)
+    }
+
     /// Unix seconds when it was last started or resumed, which is when its manifest was written.
     pub fn started(&self) -> Option<f64> {
         let written = self.folder.join(layout::MANIFEST).metadata().ok()?.modified().ok()?;
@@ -51,6 +63,16 @@ impl Run {
             .filter(|(place, _)| self.manifest.shard.is_none_or(|shard| shard.has(*place)))
             .map(|(_, planned)| (planned, self.rows.get(&planned.key)))
     }
+}
+
+/// The runs directly in a folder, by when each was last started.
+pub fn runs_in(folder: impl AsRef<Path>) -> Vec<Run> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut runs: Vec<_> = entries.filter_map(|entry| Run::open(entry.path()).ok()).collect();
+    runs.sort_by_cached_key(|run| {
+        (run.started().map(|seconds| (seconds * 1e6) as u64), run.folder.clone())
+    });
+    runs
 }
 
 /// Whether `folder` has a run's manifest, readable by this version or not.

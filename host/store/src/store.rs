@@ -3,20 +3,16 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use parking_lot::Mutex;
 
 use crate::atomic::remove_temporaries;
 use crate::lines::{self, Appender, Survives};
 use crate::row::latest_rows;
-use crate::{Journal, Manifest, Row, is_run_folder, layout, write_atomically};
-
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+use crate::{Journal, Manifest, Row, gzip, is_run_folder, layout, write_atomically, write_json};
 
 /// The one writer of a run folder.
 #[derive(Debug)]
@@ -53,11 +49,7 @@ impl Store {
         let folder = folder.as_ref();
         make_folder(folder)?;
         let refuse_used = |used: bool| {
-            ensure!(
-                !used,
-                "{} is not empty; continue its run with --resume, or choose another --out",
-                folder.display()
-            );
+            ensure!(!used, "{} is not empty; choose another --out", folder.display());
             Ok(())
         };
         refuse_used(!is_empty(folder)?)?;
@@ -117,9 +109,7 @@ impl Store {
     }
 
     pub fn set_manifest(&self, manifest: &Manifest) -> Result<()> {
-        let mut json = serde_json::to_vec_pretty(manifest)?;
-        json.push(b'\n');
-        write_atomically(&self.folder.join(layout::MANIFEST), &json)
+        write_json(&self.folder.join(layout::MANIFEST), manifest)
     }
 
     /// The last row of each key, from earlier runs and this one.
@@ -141,6 +131,17 @@ impl Store {
             Some(path) => Ok(path),
             None => self.put_gzip(layout::world(digest), bytes),
         }
+    }
+
+    /// Takes over a world of another run folder, unless it is here already.
+    pub fn copy_world(&self, digest: &str, from: &Path) -> Result<()> {
+        if self.has_world(digest).is_none() {
+            let path = from.join(layout::world(digest));
+            let bytes =
+                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            self.put_world(digest, &bytes)?;
+        }
+        Ok(())
     }
 
     /// The path of a stored world, relative to the folder.
@@ -168,14 +169,7 @@ impl Store {
     }
 
     fn put_gzip(&self, relative: String, bytes: &[u8]) -> Result<String> {
-        let path = self.folder.join(&relative);
-        if bytes.starts_with(&GZIP_MAGIC) {
-            write_atomically(&path, bytes)?;
-        } else {
-            let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-            packer.write_all(bytes)?;
-            write_atomically(&path, &packer.finish()?)?;
-        }
+        write_atomically(&self.folder.join(&relative), &gzip(bytes))?;
         Ok(relative)
     }
 }

@@ -4,7 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use serde_json::json;
-use soundstage_store::{FORMAT, Manifest, Planned, Row, Run, Store, is_run_folder};
+use soundstage_store::{
+    Destination, FORMAT, Manifest, Planned, Row, Run, Store, is_run_folder, kind,
+};
 use tempfile::TempDir;
 
 fn manifest(keys: &[&str]) -> Manifest {
@@ -94,8 +96,20 @@ fn a_run_has_one_writer() {
     let (folder, store) = started(&[]);
     assert_refused(Store::resume(&folder), "another process");
     drop(store);
-    assert_refused(Store::create(&folder), "--resume");
+    assert_refused(Store::create(&folder), "not empty");
     Store::resume(&folder).unwrap();
+}
+
+#[test]
+fn a_run_is_continued_only_if_asked_and_only_by_its_own_kind() {
+    let parent = tempfile::tempdir().unwrap();
+    let open = |kind, resume| {
+        Destination { kind, folder: Some(parent.path().join("run")), resume }.open("unused")
+    };
+    open(kind::SOCIETY, false).unwrap().set_manifest(&Manifest::new(kind::SOCIETY)).unwrap();
+    assert_refused(open(kind::SOCIETY, false), "--resume");
+    assert_refused(open(kind::BENCH, true), "a run of `society`, not of `bench`");
+    open(kind::SOCIETY, true).unwrap();
 }
 
 #[test]

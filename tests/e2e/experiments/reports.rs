@@ -16,7 +16,7 @@ fn variants_are_compared_item_by_item() {
     let table = sandbox.run(&["report", "out"]).exits(0).stdout;
     assert_mentions(&table, &["agent.total=largest", "0.742 to 0.977", "-0.125", "0.85 passes"]);
     assert_mentions(&read(&sandbox, "out/items.csv"), &["\neval.accuracy,4,1.0,0.0\n"]);
-    assert_mentions(&read(&sandbox, "out/plots/eval_accuracy.svg"), &["<rect", ">0.917<"]);
+    assert_mentions(&read(&sandbox, "out/plots/eval.accuracy.svg"), &["<rect", ">0.917<"]);
     let sheet = sandbox.run(&["report", "out", "--format", "csv"]).exits(0).stdout;
     assert_eq!((sheet.lines().count(), &sheet), (5, &read(&sandbox, "out/trials.csv")));
 }

@@ -146,7 +146,7 @@ fn built_swept_killed_resumed_and_compared() {
     run(&sandbox, "extraction-eval").exits(0);
     let table = sandbox.run(&["report", "runs/extraction-eval", "runs/heat"]).exits(0).stdout;
     assert_mentions(&table, &["heat: temperature=0", "+0.0833"]);
-    assert_mentions(&read(&sandbox, "runs/heat/plots/eval_accuracy.svg"), &["<polygon"]);
+    assert_mentions(&read(&sandbox, "runs/heat/plots/eval.accuracy.svg"), &["<polygon"]);
 }
 
 #[test]

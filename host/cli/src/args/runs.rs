@@ -68,7 +68,8 @@ pub struct Report {
     /// [default: list those under ./runs]
     #[arg(value_name = "RUN")]
     pub runs: Vec<PathBuf>,
-    /// Also write the merged shards as one run folder, or the report, sheets and plots of experiments
+    /// Also write files there: merged shards as one run, the sheets and plots of experiments, or the plots
+    /// of societies
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Write one HTML file that needs nothing else, instead of printing

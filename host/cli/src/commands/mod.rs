@@ -13,7 +13,6 @@ mod play;
 mod replay;
 mod report;
 mod run;
-mod runs;
 mod serve;
 mod show;
 mod society;

@@ -207,7 +207,7 @@ impl Session {
             let State { clock, phase, .. } = &*self.shared.state.lock();
             !matches!(phase, Phase::Ready | Phase::Over) || clock.time_left().is_some()
         };
-        if let (false, Ok(mut link)) = (is_at_work, self.shared.link.try_lock()) {
+        if let (false, Some(mut link)) = (is_at_work, self.shared.link.try_lock()) {
             link.rest();
         }
     }

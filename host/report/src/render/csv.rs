@@ -1,7 +1,7 @@
 //! One record for each group of episodes, with unrounded figures.
 
-use super::{Block, printable};
-use crate::{Report, RunReport, Summary};
+use super::Block;
+use crate::{Report, RunReport, Summary, printable};
 
 /// A column's title, and how to fill it. An unknown figure is an empty cell.
 type Column = (&'static str, fn(&Summary) -> Option<f64>);

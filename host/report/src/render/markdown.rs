@@ -1,7 +1,7 @@
 //! GitHub's Markdown.
 
-use super::page::Block;
-use super::printable;
+use super::Block;
+use crate::printable;
 
 pub(super) fn render(page: &[Block]) -> String {
     let blocks = page.iter().map(|block| match block {

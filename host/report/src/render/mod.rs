@@ -1,13 +1,48 @@
-//! The report as text.
+//! Reports as text.
 
 mod csv;
 mod markdown;
 mod page;
 mod terminal;
 
-pub use page::Block;
+use serde::Serialize;
 
 use crate::Report;
+
+/// The report of some kind of run. Serialized, it is what `--json` prints.
+pub trait Render: Serialize {
+    /// For a reader.
+    fn page(&self) -> Vec<Block>;
+
+    /// For a spreadsheet, with unrounded figures.
+    fn csv(&self) -> String;
+
+    /// Whole lines, each with its newline.
+    fn render(&self, format: Format) -> String {
+        match format {
+            Format::Csv => self.csv(),
+            _ => format.render(&self.page()),
+        }
+    }
+}
+
+/// A part of a page. Its text is raw; each format escapes it.
+pub enum Block {
+    Heading(String),
+    Lines(Vec<String>),
+    /// The first row is the header. The first column is text, and the others are figures.
+    Table(Vec<Vec<String>>),
+}
+
+impl Block {
+    pub fn table<Row: IntoIterator<Item = String>>(
+        header: impl IntoIterator<Item = impl ToString>,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        let header = header.into_iter().map(|title| title.to_string()).collect();
+        Self::Table([header].into_iter().chain(rows.into_iter().map(Vec::from_iter)).collect())
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -29,25 +64,12 @@ impl Format {
     }
 }
 
-impl Report {
-    /// Whole lines, each with its newline.
-    pub fn render(&self, format: Format) -> String {
-        match format {
-            Format::Csv => csv::render(self),
-            _ => format.render(&page::of(self)),
-        }
+impl Render for Report {
+    fn page(&self) -> Vec<Block> {
+        page::of(self)
     }
-}
 
-/// Escapes control characters, and those that break or reorder a line.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
+    fn csv(&self) -> String {
+        csv::render(self)
     }
-    shown
 }

@@ -1,17 +1,10 @@
-//! What a reader is shown, whatever the markup. All text here is raw; the markup escapes it.
+//! What a reader is shown of a benchmark, whatever the markup. All text here is raw; the markup escapes it.
 
-use crate::{Comparison, Estimate, Group, Reason, Report, RunReport, Summary};
+use super::Block;
+use crate::{Comparison, Estimate, Group, Reason, Report, RunReport, Summary, counted};
 
 const UNKNOWN: &str = "-";
 const MOST_NAMED: usize = 10;
-
-/// A part of a page. Its text is raw.
-pub enum Block {
-    Heading(String),
-    Lines(Vec<String>),
-    /// The first row is the header. The first column is text, and the others are figures.
-    Table(Vec<Vec<String>>),
-}
 
 /// A column's title, and how to fill it.
 type Column<'a> = (&'a str, fn(&Summary) -> String);
@@ -30,12 +23,9 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
     let table = |columns: &[Column]| {
         let header = ["capability"].into_iter().chain(columns.iter().map(|(title, _)| *title));
         let rows = groups.iter().map(|(label, summary)| {
-            [label.clone()]
-                .into_iter()
-                .chain(columns.iter().map(|(_, cell)| cell(summary)))
-                .collect()
+            [label.clone()].into_iter().chain(columns.iter().map(|(_, cell)| cell(summary)))
         });
-        Block::Table([header.map(String::from).collect()].into_iter().chain(rows).collect())
+        Block::table(header, rows)
     };
 
     let (any, all) = (format!("pass@{}", run.k), format!("pass^{}", run.k));
@@ -158,9 +148,8 @@ fn notes(summary: &Summary) -> Vec<String> {
 }
 
 fn reasons(title: &str, reasons: &[Reason]) -> Option<Block> {
-    let header = vec![title.into(), "episodes".into()];
-    let rows = reasons.iter().map(|kind| vec![kind.reason.clone(), kind.episodes.to_string()]);
-    (!reasons.is_empty()).then(|| Block::Table([header].into_iter().chain(rows).collect()))
+    let rows = reasons.iter().map(|kind| [kind.reason.clone(), kind.episodes.to_string()]);
+    (!reasons.is_empty()).then(|| Block::table([title, "episodes"], rows))
 }
 
 fn comparison_lines(comparison: &Comparison) -> Vec<String> {
@@ -190,10 +179,6 @@ fn comparison_lines(comparison: &Comparison) -> Vec<String> {
         lines.push(line + ".");
     }
     lines
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn percent(rate: Option<f64>) -> String {

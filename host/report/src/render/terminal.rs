@@ -2,8 +2,8 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::page::Block;
-use super::printable;
+use super::Block;
+use crate::printable;
 
 const WIDTH: usize = 100;
 const GAP: &str = "  ";

@@ -12,7 +12,7 @@ use soundstage_engine::digest;
 use soundstage_models::ModelSpec;
 use soundstage_registry::{Registry, folder_digest};
 use soundstage_runner::{Job, Task, TraceForm};
-use soundstage_store::{FORMAT, Manifest, Phase, Planned};
+use soundstage_store::{Manifest, Phase, Planned, kind};
 
 use super::gather::{Found, Item, gather};
 use super::keepers::Keep;
@@ -207,15 +207,13 @@ impl<'a> Planner<'a> {
 
     fn manifest(&self, jobs: &[Job]) -> Manifest {
         Manifest {
-            format: FORMAT,
-            kind: "bench".into(),
-            host: env!("CARGO_PKG_VERSION").into(),
             agent: self.casting.agent.name().into(),
             model: self.args.acting.model.clone(),
             provider: self.args.acting.provider.clone(),
             settings: self.settings.clone(),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
             shard: self.args.shard,
+            ..Manifest::new(kind::BENCH)
         }
     }
 }

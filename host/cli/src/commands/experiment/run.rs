@@ -1,25 +1,25 @@
 //! `experiment run`
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
-use soundstage_experiment::{Change, Comparison, Experiment, KIND, Plan, Trial};
+use soundstage_experiment::{Change, Experiment, Plan};
 use soundstage_registry::Registry;
-use soundstage_runner::{Services, WorkerLimits, run_batch};
-use soundstage_store::{Run, Store, is_run_folder};
+use soundstage_runner::{Services, WorkerLimits};
+use soundstage_store::{Destination, RUNS, Run, kind, runs_in};
 use soundstage_text_judge::{Fallback, Referee};
 
 use crate::args::{ExperimentRun, Format, Global};
-use crate::commands::bench::progress::Progress;
-use crate::commands::runs::{RUNS, conclude, runs_in, warn_of_stale_results};
+use crate::batch::{self, Batch, State};
+use crate::commands::report;
 use crate::console::Console;
-use crate::report::counted;
 use crate::session::Session;
 use crate::{Exit, crew};
 
+const UNIT: &str = "trial";
 /// A procedure may block, so each trial in flight has a worker of its own, up to so many.
 const MOST_WORKERS: usize = 16;
 
@@ -33,27 +33,13 @@ pub fn run(
         None if args.resume => Some(latest_run(&plan)?),
         given => given.clone(),
     };
-    let earlier = folder.as_ref().filter(|folder| args.resume && is_run_folder(folder));
-    let earlier = earlier.map(Run::open).transpose()?;
-    if let Some(Run { folder, manifest, .. }) = &earlier {
-        let (folder, kind) = (folder.display(), &manifest.kind);
-        ensure!(kind == KIND, "{folder} is a run of `{kind}`; choose another --out");
-    }
+    let destination = Destination { kind: kind::EXPERIMENT, folder, resume: args.resume };
     if args.dry_run {
-        return preview(&mut console, &plan, earlier.as_ref());
+        return preview(&mut console, &plan, destination.earlier()?.as_ref()).map(|()| Exit::Done);
     }
     let no_judge = Referee::new(None, 1, Fallback::default());
     let services = Services::new(None, None, no_judge, args.cost.prices());
     plan.connect(&services)?;
-
-    let store = match folder {
-        Some(folder) if args.resume => Store::resume(folder),
-        Some(folder) => Store::create(folder),
-        None => Store::create_fresh(RUNS, plan.name()),
-    }?;
-    let manifest = plan.manifest();
-    warn_of_stale_results(&console, &store, &manifest);
-    store.set_manifest(&manifest)?;
 
     let cores = crew::cores();
     let usual = if plan.asks_a_model() { MOST_WORKERS } else { cores };
@@ -63,17 +49,14 @@ pub fn run(
         memory: u64::from(args.pack_memory) << 20,
     };
     let pool = crew::pool(global, &registry, in_flight.min(cores.max(MOST_WORKERS)), limits)?;
-    let progress = Progress::start(&console, (KIND, "trial"), plan.trials.len(), store.folder());
-    run_batch(&plan.trials, &store, &pool, &services, in_flight, &|planned, row, is_new| {
-        progress.count(planned, row, is_new, services.tokens());
-    })?;
-    drop((progress, pool));
+    let (work, manifest, store) =
+        (&plan.trials[..], plan.manifest(), destination.open(plan.name())?);
+    let batch = Batch { unit: UNIT, work, manifest, services: &services, pool, in_flight };
+    let run = batch.play(&console, &destination, &store)?;
 
-    let run = Run::open(store.folder())?;
-    let reported = Comparison::of(std::slice::from_ref(&run)).and_then(|comparison| {
-        super::report(&mut console, &comparison, Format::Table, Some(store.folder()))
-    });
-    conclude(&run, &services, reported)
+    let alone = std::slice::from_ref(&run);
+    let reported = report::of_experiments(&mut console, alone, Format::Table, Some(&run.folder));
+    batch::conclude(&run, &services, reported)
 }
 
 /// With the flags applied to each.
@@ -101,34 +84,27 @@ fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experime
 fn latest_run(plan: &Plan) -> Result<PathBuf> {
     let keys: HashSet<_> = plan.trials.iter().map(|trial| &trial.planned.key).collect();
     let is_its = |run: &Run| run.episodes().any(|(planned, _)| keys.contains(&planned.key));
-    let latest = runs_in(Path::new(RUNS)).into_iter().rfind(is_its).map(|run| run.folder);
+    let latest = runs_in(RUNS).into_iter().rfind(is_its).map(|run| run.folder);
     latest.context(
         "no run under ./runs has any of these trials; name one with --out, or leave out --resume",
     )
 }
 
-fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<Exit> {
-    let is_done = |trial: &&Trial| earlier.is_some_and(|run| run.is_done(&trial.planned.key));
-    let state = |trial| if is_done(&trial) { "done" } else { "to run" };
+fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<()> {
+    let states: Vec<_> =
+        plan.trials.iter().map(|trial| State::of(&trial.planned, earlier)).collect();
+    let trials = plan.trials.iter().zip(&states);
     if console.json {
-        let rows = plan.trials.iter().map(|trial| {
+        let rows = trials.map(|(trial, state)| {
             let (variant, repeat) = (&trial.planned.scenario, trial.planned.run);
-            json!({"variant": variant, "repeat": repeat, "state": state(trial), "config": trial.as_run()})
+            json!({"variant": variant, "repeat": repeat, "state": state, "config": trial.as_run()})
         });
-        return console.value(&rows.collect::<Vec<_>>()).map(|()| Exit::Done);
+        return console.value(&rows.collect::<Vec<_>>());
     }
-    let rows = plan
-        .trials
-        .iter()
-        .map(|trial| [trial.seed.to_string(), state(trial).into(), trial.planned.scenario.clone()]);
+    let rows = trials.map(|(trial, state)| {
+        [trial.seed.to_string(), <&str>::from(*state).into(), trial.planned.scenario.clone()]
+    });
     let header = ["SEED", "STATE", "VARIANT"].map(String::from);
     console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
-    let (all, done) = (plan.trials.len(), plan.trials.iter().filter(is_done).count());
-    console.line("")?;
-    console.line(format!(
-        "{}: {} to run, {done} done already",
-        counted(all, "trial"),
-        all - done
-    ))?;
-    Ok(Exit::Done)
+    batch::sum_up(console, UNIT, &states)
 }

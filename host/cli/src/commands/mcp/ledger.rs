@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
 use soundstage_engine::digest;
-use soundstage_runner::Report;
-use soundstage_store::{FORMAT, InUse, Manifest, Planned, Row, Run, Store, is_run_folder};
+use soundstage_runner::{Report, row};
+use soundstage_store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
 
-const KIND: &str = "mcp";
 /// Others hold the folder only while they add an episode.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -35,12 +34,11 @@ impl Ledger {
         let earlier = manifest.episodes.iter().filter(|planned| planned.scenario == scenario);
         let run = earlier.count() as u32 + 1;
         let key = digest(json!([scenario, run]).to_string());
-        let name = format!("{scenario}_run_{run}");
-        let trace = trace.as_ref().map(|trace| store.put_trace(&name, trace.as_bytes()));
-        store
-            .add_row(&Row { trace: trace.transpose()?, ..soundstage_runner::row(&key, outcome) })?;
-        let source = self.source;
-        manifest.episodes.push(Planned { key, scenario, run, source, ..Planned::default() });
+        let planned = Planned { key, scenario, run, source: self.source, ..Planned::default() };
+        let trace =
+            trace.as_ref().map(|trace| store.put_trace(&planned.trace_name(), trace.as_bytes()));
+        store.add_row(&Row { trace: trace.transpose()?, ..row(&planned.key, outcome) })?;
+        manifest.episodes.push(planned);
         store.set_manifest(&manifest)
     }
 }
@@ -58,17 +56,8 @@ fn lock(folder: &Path) -> Result<Store> {
 }
 
 fn manifest(folder: &Path) -> Result<Manifest> {
-    if !is_run_folder(folder) {
-        let host = env!("CARGO_PKG_VERSION").into();
-        let (kind, agent, settings) = (KIND.into(), KIND.into(), json!({}));
-        return Ok(Manifest { format: FORMAT, kind, host, agent, settings, ..Manifest::default() });
+    if is_run_folder(folder) {
+        return Ok(Run::open_as(folder, kind::MCP)?.manifest);
     }
-    let manifest = Run::open(folder)?.manifest;
-    ensure!(
-        manifest.kind == KIND,
-        "{} holds a run of `{}`; choose another --out",
-        folder.display(),
-        manifest.kind
-    );
-    Ok(manifest)
+    Ok(Manifest { agent: kind::MCP.into(), settings: json!({}), ..Manifest::new(kind::MCP) })
 }

@@ -1,17 +1,17 @@
-//! The comparison as CSV, with unrounded figures.
+//! The report as CSV, with unrounded figures.
 
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::{Comparison, TrialSummary, VariantSummary};
+use super::{Report, TrialSummary, VariantSummary};
 use crate::csv::csv;
 use crate::variant::shown;
 
 type Cells = Vec<(String, Value)>;
 
-impl Comparison {
+impl Report {
     /// A row for each trial.
-    pub fn trials_csv(&self) -> String {
+    pub(super) fn trials_csv(&self) -> String {
         let rows = self.variants.iter().flat_map(|variant| {
             variant.trials.iter().map(move |trial| [variant.cells(), trial.cells()].concat())
         });
@@ -19,7 +19,7 @@ impl Comparison {
     }
 
     /// A row for each figure of each variant.
-    pub fn summary_csv(&self) -> String {
+    pub(super) fn summary_csv(&self) -> String {
         let mut rows = Vec::new();
         for variant in &self.variants {
             let passes = variant.pass_rate.map(|rate| {
@@ -45,7 +45,7 @@ impl Comparison {
     }
 
     /// A row for each item of each tracker's metrics, and a column for each variant.
-    pub fn items_csv(&self) -> String {
+    pub(super) fn items_csv(&self) -> String {
         let mut rows = Vec::new();
         for name in self.figure_names() {
             let samples = |variant| VariantSummary::items(variant, name);

@@ -1,16 +1,16 @@
-//! The comparison, for a reader.
+//! The report, for a reader.
 
 use soundstage_api::wire::Verdict;
 use soundstage_plot::figure;
 use soundstage_report::Block;
 
-use super::{Comparison, Figure, TrialSummary, VariantSummary};
+use super::{Figure, Report, TrialSummary, VariantSummary};
 
 const MOST_REASONS: usize = 12;
 const RARE: [&str; 3] = ["undecided", "error", "not run"];
 
-impl Comparison {
-    pub(super) fn page(&self) -> Vec<Block> {
+impl Report {
+    pub(super) fn blocks(&self) -> Vec<Block> {
         let header =
             ["variant", "trials", "pass", "fail", "undecided", "error", "not run", "pass rate"];
         let verdicts =
@@ -91,8 +91,6 @@ fn table(header: &[&str], rows: Vec<Vec<String>>) -> Block {
     let kept: Vec<_> = (0..header.len())
         .filter(|&at| at == 0 || !rows.iter().all(|row| is_blank(at, &row[at])))
         .collect();
-    let rows = [header.iter().map(ToString::to_string).collect()].into_iter().chain(rows);
-    Block::Table(
-        rows.map(|row: Vec<String>| kept.iter().map(|&at| row[at].clone()).collect()).collect(),
-    )
+    let rows = rows.iter().map(|row| kept.iter().map(|&at| row[at].clone()));
+    Block::table(kept.iter().map(|&at| header[at]), rows)
 }

@@ -1,23 +1,25 @@
 //! `judge`
 
-use std::path::{Path, PathBuf};
-use std::{fs, thread};
+mod rejudged;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
-use serde_json::{Value, json};
-use soundstage_engine::digest;
+use serde_json::Value;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
 use soundstage_registry::{is_scenario_file, walk};
 use soundstage_runner::{Pool, Review, Reviewed};
-use soundstage_store::{Manifest, Planned, Row, Run, Seconds, Store, is_run_folder};
+use soundstage_store::{Planned, Row, Run, is_run_folder};
 use soundstage_text_judge::Referee;
 
 use crate::Exit;
 use crate::args::{Global, Judge};
 use crate::report::{self, counted};
 use crate::session::{self, Session};
+use rejudged::Rejudged;
 
 /// A trace's path; or, for an episode of a run that has none, its name and why.
 type Subject = Result<PathBuf, (String, String)>;
@@ -75,9 +77,7 @@ pub fn judge(
             all.push(judged);
         }
     }
-    if let Some(copy) = copy {
-        soundstage_report::write_are_outputs(&Run::open(copy.store.folder())?)?;
-    }
+    copy.map(Rejudged::finish).transpose()?;
 
     if console.json {
         console.value(&all)?;
@@ -142,74 +142,5 @@ fn judge_one(subject: &Subject, pool: &Pool, referee: &Referee, args: &Judge) ->
                 record: None,
             }
         }
-    }
-}
-
-/// A run under another judge. The first is left as it is.
-struct Rejudged {
-    first: PathBuf,
-    store: Store,
-    /// The new key of each episode that was played, with its row in the first run.
-    episodes: Vec<(String, Row)>,
-}
-
-impl Rejudged {
-    fn create(out: &Path, args: &Judge) -> Result<Self> {
-        let first = match &args.traces[..] {
-            [only] if is_run_folder(only) => Run::open(only)?,
-            _ => bail!("--out takes the verdicts of exactly one run folder"),
-        };
-        let judge = args.judging.settings();
-        let key = |planned: &Planned| digest(json!([planned.key, judge]).to_string());
-        let episodes = first
-            .manifest
-            .episodes
-            .iter()
-            .map(|planned| Planned { key: key(planned), ..planned.clone() });
-        let mut manifest = Manifest { episodes: episodes.collect(), ..first.manifest.clone() };
-        if let Some(settings) = manifest.settings.as_object_mut() {
-            settings.insert("judge".into(), judge.clone());
-        }
-        let is_used = fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some());
-        ensure!(!is_used, "{} is not empty; choose another --out", out.display());
-        let store = Store::create(out)?;
-        store.set_manifest(&manifest)?;
-        let episodes = first
-            .episodes()
-            .filter_map(|(planned, row)| Some((key(planned), row?.clone())))
-            .collect();
-        Ok(Self { first: first.folder, store, episodes })
-    }
-
-    fn add(&self, place: usize, outcome: &Outcome, record: Option<Value>) -> Result<()> {
-        let Some((key, earlier)) = self.episodes.get(place) else { return Ok(()) };
-        let trace = earlier.trace.as_ref().zip(record).map(|(path, record)| {
-            let mut document = soundstage_are::read_alone(&self.first.join(path))?;
-            let ours = document.soundstage.get_or_insert_default();
-            ours.run = Some(record);
-            if let Some(digest) =
-                ours.world.as_ref().filter(|digest| self.store.has_world(digest).is_none())
-            {
-                let world = self.first.join(format!("worlds/{digest}.json.gz"));
-                self.store.put_world(
-                    digest,
-                    &fs::read(&world).with_context(|| world.display().to_string())?,
-                )?;
-            }
-            document.set_verdict(outcome.verdict);
-            self.store
-                .put_trace(&format!("{}_{key}", outcome.scenario), &serde_json::to_vec(&document)?)
-        });
-        // What the first judge spent is no part of this run, and what this one spent is not measured.
-        self.store.add_row(&Row {
-            key: key.clone(),
-            verdict: outcome.verdict,
-            reasons: outcome.reasons.clone(),
-            trace: trace.transpose()?,
-            cost: earlier.cost.filter(|_| earlier.judge_tokens.is_none()),
-            judge_tokens: None,
-            seconds: Seconds { judge: 0.0, ..earlier.seconds },
-            ..earlier.clone()
-        })
     }
 }

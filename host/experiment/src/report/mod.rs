@@ -8,21 +8,21 @@ mod sheets;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{Object, Verdict};
 use soundstage_procedure::{Record, TrialFolder};
-use soundstage_report::{Counts, Estimate, Format, proportion};
-use soundstage_store::{Planned, Row, Run, write_atomically};
+use soundstage_report::{Block, Counts, Estimate, Format, Render, proportion, write_plots};
+use soundstage_store::{Planned, Row, Run, kind, write_atomically};
 
-use crate::plan::{Index, KIND, Listed, trial_folder};
+use crate::plan::{Index, Listed, trial_folder};
 use crate::variant::label;
 use figures::Samples;
 pub use figures::{Difference, Figure};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct Report {
     /// Always `experiment`, which tells this report from those of other kinds of run.
     pub kind: &'static str,
     pub folders: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Comparison {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct VariantSummary {
-    /// Unique in the comparison.
+    /// Unique in the report.
     pub label: String,
     pub folder: String,
     pub experiment: String,
@@ -69,28 +69,12 @@ pub struct TrialSummary {
     pub seconds: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Picture {
-    /// The figure that it shows.
-    pub name: String,
-    /// Safe to put into a page as it is.
-    pub svg: String,
-}
-
-impl Comparison {
-    /// Of these run folders as they stand. They may still be being written.
-    pub fn open(folders: &[impl AsRef<Path>]) -> Result<Self> {
-        Self::of(&folders.iter().map(Run::open).collect::<Result<Vec<_>>>()?)
-    }
-
+impl Report {
+    /// Of these runs of experiments as they stand. They may still be being written.
     pub fn of(runs: &[Run]) -> Result<Self> {
         let mut variants = Vec::new();
         for run in runs {
-            let (folder, kind) = (run.folder.display(), &run.manifest.kind);
-            ensure!(
-                kind == KIND,
-                "{folder} is a run of `{kind}`; report it apart from experiments"
-            );
+            let folder = run.folder.display();
             let index = Index::deserialize(&run.manifest.settings)
                 .with_context(|| format!("the manifest in {folder} is damaged"))?;
             let episodes: HashMap<_, _> = run.episodes().map(|its| (&*its.0.key, its)).collect();
@@ -110,35 +94,21 @@ impl Comparison {
             variant.figures = figures.collect();
         }
         let folders = runs.iter().map(|run| run.folder.display().to_string()).collect();
-        Ok(Self { kind: KIND, folders, variants })
-    }
-
-    /// As CSV, it is a row for each trial.
-    pub fn render(&self, format: Format) -> String {
-        match format {
-            Format::Csv => self.trials_csv(),
-            _ => format.render(&self.page()),
-        }
+        Ok(Self { kind: kind::EXPERIMENT, folders, variants })
     }
 
     /// Writes the report, three sheets and the plots.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let mut report = self.render(Format::Markdown);
-        let mut files = Vec::new();
-        for Picture { name, svg } in self.plots() {
-            let path = format!(
-                "plots/{}.svg",
-                plots::file_name(&name, files.iter().map(|(path, _)| path))
-            );
-            report += &format!("\n![]({path})\n");
-            files.push((path, svg));
+        let mut page = self.render(Format::Markdown);
+        for file in write_plots(&folder.join("plots"), &self.plots())? {
+            page += &format!("\n![](plots/{file})\n");
         }
-        files.extend([
-            ("trials.csv".into(), self.trials_csv()),
-            ("summary.csv".into(), self.summary_csv()),
-            ("items.csv".into(), self.items_csv()),
-            ("report.md".into(), report),
-        ]);
+        let files = [
+            ("trials.csv", self.trials_csv()),
+            ("summary.csv", self.summary_csv()),
+            ("items.csv", self.items_csv()),
+            ("report.md", page),
+        ];
         files
             .iter()
             .try_for_each(|(path, text)| write_atomically(&folder.join(path), text.as_bytes()))
@@ -146,6 +116,16 @@ impl Comparison {
 
     fn figure_names(&self) -> IndexSet<&String> {
         self.variants.iter().flat_map(|variant| variant.figures.keys()).collect()
+    }
+}
+
+impl Render for Report {
+    fn page(&self) -> Vec<Block> {
+        self.blocks()
+    }
+
+    fn csv(&self) -> String {
+        self.trials_csv()
     }
 }
 

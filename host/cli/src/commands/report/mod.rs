@@ -1,13 +1,13 @@
 //! `report`
 
+mod list;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use soundstage_experiment::Comparison;
-use soundstage_report::Report;
-use soundstage_store::{Run, Shards, write_atomically};
+use soundstage_report::{Render, Report, kind_of};
+use soundstage_store::{RUNS, Run, Shards, kind, runs_in, write_atomically};
 
-use super::runs::{RUNS, list, runs_in};
 use crate::Exit;
 use crate::args::{self, Format};
 use crate::console::Console;
@@ -18,20 +18,67 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
     if let Some(file) = &args.html {
         return write_html(console, &args.runs, file);
     }
+    console.json |= args.format == Format::Json;
     if args.runs.is_empty() {
-        console.json |= args.format == Format::Json;
-        return list(&mut console, &runs_in(Path::new(RUNS)));
+        return list::list(&mut console, &runs_in(RUNS));
     }
     let runs = args.runs.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
-    if runs.iter().any(|run| run.manifest.kind == soundstage_experiment::KIND) {
-        let (comparison, folder) = (Comparison::of(&runs)?, args.out.as_deref());
-        super::experiment::report(&mut console, &comparison, args.format, folder)?;
-        return Ok(Exit::Done);
+    let (console, format, out) = (&mut console, args.format, args.out.as_deref());
+    match kind_of(&runs)? {
+        kind::EXPERIMENT => of_experiments(console, &runs, format, out).map(|()| Exit::Done),
+        kind::SOCIETY => of_societies(console, &runs, format, out).map(|()| Exit::Done),
+        _ => of_benchmarks(console, runs, format, out),
     }
-    if runs.iter().any(|run| run.manifest.kind == soundstage_society_run::KIND) {
-        return super::society::report::report(console, args);
+}
+
+pub fn print(console: &mut Console, report: &impl Render, format: Format) -> Result<()> {
+    match format.of_text().filter(|_| !console.json) {
+        Some(format) => report.render(format).lines().try_for_each(|line| console.line(line)),
+        None => console.value(report),
     }
-    let runs = match &args.out {
+}
+
+/// The figures are printed even if `out` cannot be written to.
+pub fn of_experiments(
+    console: &mut Console,
+    runs: &[Run],
+    format: Format,
+    out: Option<&Path>,
+) -> Result<()> {
+    let report = soundstage_experiment::Report::of(runs)?;
+    let written = out.map_or(Ok(()), |folder| report.write(folder));
+    print(console, &report, format).and(written)?;
+    if let Some(folder) = out.filter(|_| format == Format::Table && !console.json) {
+        console.line("")?;
+        console.line(format!("The report, sheets and plots are in {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+/// Plots that nobody asked for are no reason to fail.
+fn of_societies(
+    console: &mut Console,
+    runs: &[Run],
+    format: Format,
+    out: Option<&Path>,
+) -> Result<()> {
+    let mut report = soundstage_society_run::Report::of(runs)?;
+    let drawn = report.draw(out);
+    print(console, &report, format)?;
+    if let (Err(error), None) = (&drawn, out) {
+        console.warn(&format!("{error:#}"));
+        return Ok(());
+    }
+    drawn
+}
+
+fn of_benchmarks(
+    console: &mut Console,
+    runs: Vec<Run>,
+    format: Format,
+    out: Option<&Path>,
+) -> Result<Exit> {
+    let runs = match out {
         Some(folder) => {
             let merged = Shards::of(runs)?.merge_into(folder)?;
             soundstage_report::write_are_outputs(&merged)?;
@@ -39,8 +86,8 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
         }
         None => with_shards_as_one(runs)?,
     };
-    print(&mut console, &runs, args.format)?;
-    Ok(warn_of_missing_shards(&console, &runs))
+    print(console, &Report::of(&runs), format)?;
+    Ok(warn_of_missing_shards(console, &runs))
 }
 
 fn write_html(mut console: Console, folders: &[PathBuf], file: &Path) -> Result<Exit> {
@@ -79,12 +126,4 @@ fn warn_of_missing_shards(console: &Console, runs: &[Run]) -> Exit {
         )),
     }
     Exit::NotPassed
-}
-
-pub fn print(console: &mut Console, runs: &[Run], format: Format) -> Result<()> {
-    let report = Report::of(runs);
-    let Some(format) = format.of_text().filter(|_| !console.json) else {
-        return console.value(&report);
-    };
-    report.render(format).lines().try_for_each(|line| console.line(line))
 }

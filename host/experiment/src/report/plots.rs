@@ -3,17 +3,16 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use soundstage_plot::{Bar, Plot, Point, Series};
+use soundstage_plot::{Bar, Picture, Plot, Point, Series};
+use soundstage_report::MOST_PLOTS;
 
-use super::{Comparison, Picture, VariantSummary, joined};
+use super::{Report, VariantSummary, joined};
 use crate::variant::label;
-
-const MOST_PLOTS: usize = 100;
 
 /// A mean, and its interval.
 type Height = (f64, Option<(f64, f64)>);
 
-impl Comparison {
+impl Report {
     /// The pass rate, and then each figure.
     pub fn plots(&self) -> Vec<Picture> {
         let passes = self.plot("pass rate", |variant| {
@@ -60,16 +59,5 @@ impl Comparison {
             }
         };
         Some(Picture { name: name.into(), svg })
-    }
-}
-
-/// A safe stem that none of the paths has yet.
-pub(super) fn file_name<'a>(name: &str, taken: impl Iterator<Item = &'a String>) -> String {
-    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
-    let (stem, taken): (String, Vec<_>) =
-        (name.chars().take(80).map(safe).collect(), taken.collect());
-    match taken.contains(&&format!("plots/{stem}.svg")) {
-        true => format!("{stem}-{}", taken.len()),
-        false => stem,
     }
 }

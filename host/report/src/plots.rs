@@ -1,0 +1,52 @@
+//! A report's pictures, as files.
+
+use std::path::Path;
+
+use anyhow::Result;
+use soundstage_plot::Picture;
+use soundstage_store::write_atomically;
+
+/// A pack may report any number of figures. Later ones are not plotted.
+pub const MOST_PLOTS: usize = 100;
+const LONGEST_STEM: usize = 80;
+
+/// Writes each into the folder, and returns the names of their files.
+pub fn write_plots(folder: &Path, pictures: &[Picture]) -> Result<Vec<String>> {
+    let mut files = Vec::<String>::new();
+    for Picture { name, svg } in pictures {
+        let stem = stem(name);
+        let mut file = format!("{stem}.svg");
+        // No stem has a `+`, and some file systems ignore case.
+        if files.iter().any(|taken| taken.eq_ignore_ascii_case(&file)) {
+            file = format!("{stem}+{}.svg", files.len());
+        }
+        write_atomically(&folder.join(&file), svg.as_bytes())?;
+        files.push(file);
+    }
+    Ok(files)
+}
+
+/// As much of a figure's name as is safe in that of a file.
+fn stem(name: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
+    let stem: String = name.trim_start_matches('.').chars().take(LONGEST_STEM).map(safe).collect();
+    if stem.is_empty() { "_".into() } else { stem }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_picture_gets_a_file_of_its_own_inside_the_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["Env.stock", "env.stock", "pass rate", "pass_rate", "../up", ""];
+        let pictures = names.map(|name| Picture { name: name.into(), svg: name.into() });
+        let files = write_plots(folder.path(), &pictures).unwrap();
+        let stems = ["Env.stock", "env.stock+1", "pass_rate", "pass_rate+3", "_up", "_"];
+        assert_eq!(files, stems.map(|stem| format!("{stem}.svg")));
+        for (file, name) in files.iter().zip(names) {
+            assert_eq!(std::fs::read_to_string(folder.path().join(file)).unwrap(), name);
+        }
+    }
+}
