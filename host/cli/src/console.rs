@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde::Serialize;
 use soundstage_engine::Broke;
-use soundstage_text::{printable, printable_json};
+use soundstage_text::{printable, printable_json, printable_line};
 
 use crate::args::{Global, LogLevel};
 
@@ -79,7 +79,7 @@ impl Console {
     /// One line that begins in a style. A line break in the text cannot start another.
     pub fn styled(&mut self, style: Style, head: &str, rest: impl AsRef<str>) -> Result<()> {
         let style = if self.colour { style } else { Style::new() };
-        let [head, rest] = [head, rest.as_ref()].map(|text| printable(text).replace('\n', "\\n"));
+        let [head, rest] = [head, rest.as_ref()].map(printable_line);
         self.write(format!("{style}{head}{style:#}{rest}").trim_end().into())
     }
 
@@ -99,6 +99,15 @@ impl Console {
                 row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
             self.line(format!("{indent}{}", cells.join("  ")))
         })
+    }
+
+    /// A [`table`](Self::table) under its columns' titles.
+    pub fn listing<const N: usize>(
+        &mut self,
+        titles: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Result<()> {
+        self.table("", &[titles.map(String::from)].into_iter().chain(rows).collect::<Vec<_>>())
     }
 
     pub fn into_output(self) -> Box<dyn Write + Send> {

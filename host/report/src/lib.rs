@@ -14,18 +14,16 @@ mod render;
 mod report;
 mod statistics;
 mod summary;
-mod words;
 
 pub use are::write_are_outputs;
 pub use compare::Comparison;
-pub use counts::Counts;
+pub use counts::{Counts, counted};
 pub use plots::{MOST_PLOTS, write_plots};
 pub use reasons::Reason;
 pub use render::{Block, Format, Render};
 pub use report::{Group, Report, RunReport, kind_of};
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};
-pub use words::{counted, is_unprintable, printable};
 
 use std::collections::BTreeMap;
 

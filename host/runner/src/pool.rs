@@ -1,32 +1,22 @@
-//! The parent's side: worker processes, and what happens when one dies.
+//! The parent's side: which worker has an episode, and what happens when one dies.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use soundstage_text::Relay;
+use parking_lot::Mutex;
 
 use crate::Inputs;
-use crate::task::{Finished, FromWorker, Task, ToWorker};
+use crate::process::{Process, Worker, WorkerLimits};
+use crate::protocol::{FromWorker, ToWorker};
+use crate::task::{Finished, Task};
 
-/// How often a busy worker's time and memory are looked at.
-const WATCH_EVERY: Duration = Duration::from_millis(20);
 /// How long one held episode may keep the others in its worker waiting.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy)]
-pub struct WorkerLimits {
-    /// For the work between two of an episode's inputs.
-    pub time: Duration,
-    /// Resident bytes. Enforced on Linux.
-    pub memory: u64,
-}
 
 pub struct Pool {
     /// A command that calls [`crate::serve`]. It is a parameter, because the program that embeds the
@@ -83,10 +73,6 @@ fn ours(error: impl Into<anyhow::Error>) -> Lost {
     Lost::Ours(format!("{:#}", error.into()))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Berth {
     fn new(id: u64, slot: Arc<Slot>) -> Self {
         slot.episodes.fetch_add(1, Ordering::Relaxed);
@@ -97,7 +83,7 @@ impl Berth {
 impl Drop for Berth {
     fn drop(&mut self) {
         self.slot.episodes.fetch_sub(1, Ordering::Relaxed);
-        lock(&self.slot.forgotten).extend(self.worker.map(|_| self.id));
+        self.slot.forgotten.lock().extend(self.worker.map(|_| self.id));
     }
 }
 
@@ -170,7 +156,7 @@ impl Pool {
         message: &ToWorker,
     ) -> Result<FromWorker, Lost> {
         let (slot, line) = (berth.slot.clone(), serde_json::to_string(message).map_err(ours)?);
-        let mut place = lock(&slot.worker);
+        let mut place = slot.worker.lock();
         let is_its = |worker: &mut Worker| berth.worker.is_none_or(|its| its == worker.serial);
         let mut worker = match place.take_if(is_its) {
             Some(worker) => worker,
@@ -178,7 +164,7 @@ impl Pool {
             None => return Err(Lost::Bystander),
         };
         berth.worker = Some(worker.serial);
-        let forgotten = std::mem::take(&mut *lock(&slot.forgotten));
+        let forgotten = std::mem::take(&mut *slot.forgotten.lock());
         if !forgotten.is_empty() {
             worker.send(serde_json::to_string(&ToWorker::Forget(forgotten)).map_err(ours)?);
         }
@@ -220,103 +206,7 @@ impl Pool {
 
     fn spawn(&self, flag: Option<&str>) -> Result<Worker> {
         let (program, args) = &self.command;
-        let mut command = Command::new(program);
-        command.args(args).args(flag).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let (mut child, relay) = Relay::spawn(&mut command)
-            .with_context(|| format!("cannot start {} as a worker", program.display()))?;
-        let output = BufReader::new(child.stdout.take().context("the worker has no output")?);
-        let (sender, lines) = channel();
-        std::thread::Builder::new().spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        })?;
-        Ok(Worker { child, lines, serial: self.next_serial(), _relay: relay })
-    }
-}
-
-/// A worker that answers each line with a JSON object, under the pool's limits. Dropping it ends it.
-pub struct Process {
-    worker: Worker,
-    limits: WorkerLimits,
-}
-
-impl Process {
-    /// An `Err` tells how the worker was lost.
-    pub fn exchange(&mut self, line: String) -> Result<String, String> {
-        let began = Instant::now();
-        self.worker.send(line);
-        loop {
-            match self.worker.poll(began, self.limits) {
-                Ok(None) => {}
-                Ok(Some(answer)) => return Ok(answer),
-                Err(lost) => return Err(lost.into()),
-            }
-        }
-    }
-}
-
-struct Worker {
-    child: Child,
-    lines: Receiver<String>,
-    serial: u64,
-    _relay: Relay,
-}
-
-impl Worker {
-    fn send(&mut self, line: String) {
-        // If this fails the worker is dead, which the end of its output will show.
-        let _ = self.child.stdin.as_mut().map(|input| input.write_all((line + "\n").as_bytes()));
-    }
-
-    /// Its answer, if that comes within a moment.
-    fn poll(&mut self, began: Instant, limits: WorkerLimits) -> Result<Option<String>, Lost> {
-        match self.lines.recv_timeout(WATCH_EVERY) {
-            // A worker that is killed may leave half a line.
-            Ok(line) if line.ends_with('}') => Ok(Some(line)),
-            Err(RecvTimeoutError::Timeout) if self.resident_bytes() > limits.memory => {
-                Err(Lost::Suspect(format!(
-                    "a pack took more than {} MiB of memory; mend it, or raise --pack-memory",
-                    limits.memory >> 20
-                )))
-            }
-            Err(RecvTimeoutError::Timeout) if began.elapsed() > limits.time => {
-                Err(Lost::Hung(hung(limits.time)))
-            }
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Ok(_) | Err(RecvTimeoutError::Disconnected) => {
-                let _ = self.child.kill();
-                let status = self
-                    .child
-                    .wait()
-                    .map_or_else(|error| error.to_string(), |status| status.to_string());
-                Err(Lost::Suspect(crashed(&status)))
-            }
-        }
-    }
-
-    fn resident_bytes(&self) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))
-            .unwrap_or_default();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-        kilobytes.map_or(0, |kilobytes: u64| kilobytes * 1024)
-    }
-}
-
-pub fn hung(limit: Duration) -> String {
-    format!("a pack hung: it timed out after {limit:?}; mend it, or raise --pack-timeout")
-}
-
-/// What to tell of a process that ran pack code and ended with this status.
-pub fn crashed(status: &str) -> String {
-    format!(
-        "a pack crashed or ended the process ({status}); look in its code for unbounded recursion, `unsafe` or `exit`"
-    )
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        Worker::spawn(Command::new(program).args(args).args(flag), self.next_serial())
+            .with_context(|| format!("cannot start {} as a worker", program.display()))
     }
 }

@@ -11,7 +11,6 @@ use soundstage_procedure::Procedure;
 use soundstage_text_judge::Fallback;
 
 use crate::Moment;
-pub(crate) use crate::protocol::{FromWorker, ToWorker};
 
 /// One episode to play.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,5 +7,5 @@ mod relay;
 
 pub use bounds::{check_values, read_line};
 pub use decode::{as_utf8, decode, read_text};
-pub use printable::{printable, printable_json};
+pub use printable::{printable, printable_json, printable_line};
 pub use relay::Relay;

@@ -1,8 +1,8 @@
 //! Escapes for the characters that a terminal would obey.
 
-/// A control character, or one that reorders text.
+/// A control character, or one that breaks or reorders a line.
 fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Escapes them all, but for the line break.
@@ -15,6 +15,11 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Escapes the line break too, so that the text cannot start another line.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
 }
 
 /// The same JSON on one line. JSON escapes most of them itself; this does the rest.

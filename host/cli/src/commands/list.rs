@@ -64,8 +64,7 @@ pub fn components(
             };
             [info.id.clone(), pack.clone(), summary + &tags]
         });
-        let header = ["ID", "PACK", "SUMMARY"].map(String::from);
-        console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
+        console.listing(["ID", "PACK", "SUMMARY"], rows)?;
     }
     if registry.rejected() > 0 {
         console.warn(&format!(

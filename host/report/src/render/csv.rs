@@ -1,7 +1,9 @@
 //! One record for each group of episodes, with unrounded figures.
 
+use soundstage_text::printable_line;
+
 use super::Block;
-use crate::{Report, RunReport, Summary, printable};
+use crate::{Report, RunReport, Summary};
 
 /// A column's title, and how to fill it. An unknown figure is an empty cell.
 type Column = (&'static str, fn(&Summary) -> Option<f64>);
@@ -88,6 +90,6 @@ fn records(run: &RunReport) -> Vec<Vec<String>> {
 
 /// A spreadsheet takes a cell that begins with an apostrophe as text, whatever follows.
 fn text(raw: &str) -> String {
-    let cell = printable(raw);
+    let cell = printable_line(raw);
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

@@ -1,7 +1,8 @@
 //! GitHub's Markdown.
 
+use soundstage_text::printable_line;
+
 use super::Block;
-use crate::printable;
 
 pub(super) fn render(page: &[Block]) -> String {
     let blocks = page.iter().map(|block| match block {
@@ -27,7 +28,7 @@ fn table(rows: &[Vec<String>]) -> String {
 /// Only inline markup needs escaping, since no line begins with text from a run.
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for c in printable(text).chars() {
+    for c in printable_line(text).chars() {
         if r"\`*_[]<>|&~#$".contains(c) {
             escaped.push('\\');
         }

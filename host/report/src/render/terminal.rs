@@ -1,9 +1,9 @@
 //! Aligned columns.
 
+use soundstage_text::printable_line;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Block;
-use crate::printable;
 
 const WIDTH: usize = 100;
 const GAP: &str = "  ";
@@ -57,7 +57,7 @@ fn widest<'a>(lines: impl IntoIterator<Item = &'a String>) -> usize {
 /// One printable line or more, broken at spaces where there are any. Later lines are indented.
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), String::new());
-    for c in printable(text).chars() {
+    for c in printable_line(text).chars() {
         if line.width() + c.width().unwrap_or(0) > width {
             let space = line.rfind(' ').filter(|&at| at > GAP.len() && c != ' ');
             let rest = line.split_off(space.unwrap_or(line.len()));

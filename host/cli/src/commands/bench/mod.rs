@@ -84,7 +84,6 @@ fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result
             note,
         ]
     });
-    let header = ["SCENARIO", "CAPABILITY", "PHASE", "FROM"].map(String::from);
-    console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
+    console.listing(["SCENARIO", "CAPABILITY", "PHASE", "FROM"], rows)?;
     batch::sum_up(console, UNIT, &jobs.iter().map(state).collect::<Vec<_>>())
 }

@@ -104,7 +104,6 @@ fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<
     let rows = trials.map(|(trial, state)| {
         [trial.seed.to_string(), <&str>::from(*state).into(), trial.planned.scenario.clone()]
     });
-    let header = ["SEED", "STATE", "VARIANT"].map(String::from);
-    console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
+    console.listing(["SEED", "STATE", "VARIANT"], rows)?;
     batch::sum_up(console, UNIT, &states)
 }

@@ -40,8 +40,7 @@ pub fn list(console: &mut Console, runs: &[Run]) -> Result<Exit> {
             };
             [run.folder.display().to_string(), run.manifest.kind.clone(), started(run), results]
         });
-        let header = ["RUN", "KIND", "STARTED (UTC)", "RESULTS"].map(String::from);
-        console.table("", &[header].into_iter().chain(rows).collect::<Vec<_>>())?;
+        console.listing(["RUN", "KIND", "STARTED (UTC)", "RESULTS"], rows)?;
     }
     Ok(Exit::Done)
 }
