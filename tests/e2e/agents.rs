@@ -158,8 +158,7 @@ fn thinking_takes_world_time_and_retries_do_not() {
         ]
     };
     let sandbox = Sandbox::new();
-    let fixed =
-        ["run", FIND, "--thinking", "fixed", "--thinking-seconds", "7", "--export", "t.json"];
+    let fixed = ["run", FIND, "--thinking-seconds", "7", "--export", "t.json"];
     sandbox.run(&with_model(&fixed, &Server::play(script()).url()));
     assert_eq!(call_times(&trace(&sandbox)), [7.0, 15.0]);
 

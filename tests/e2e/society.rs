@@ -188,6 +188,11 @@ fn a_branch_shares_the_past_and_has_its_own_future_and_verdict() {
     assert_mentions(&report, &["quota against base at step 40", "CommonerAgent.wealth", "FAIL"]);
     let plot = sandbox.text("quota/plots/compared/AdvancedEnv.get_stock.svg");
     assert_eq!(plot.matches("<polyline").count(), 2);
+    let report = sandbox.run(&["report", "base", "quota", "--out", "both", "--json"]).exits(0);
+    assert_eq!(report.json()["kind"], "society");
+    assert_eq!(sandbox.text("both/plots/AdvancedEnv.get_stock.svg"), plot);
+    let taken = sandbox.run(&["bench", "tutorial_app", "--oracle", "--out", "base", "--resume"]);
+    assert_mentions(&taken.exits(2).stderr, &["a run of `society`, not of `bench`"]);
     let csv = sandbox.run(&["report", "base", "--format", "csv"]).exits(0).stdout;
     assert_mentions(
         &csv,

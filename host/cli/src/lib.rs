@@ -2,16 +2,16 @@
 
 mod args;
 mod batch;
+mod casting;
 mod commands;
 mod console;
-mod crew;
-mod holding;
 mod invocation;
+mod outcome;
 mod progress;
-mod report;
 mod session;
 mod supervisor;
 mod watchdog;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -64,10 +64,10 @@ fn run(built_in: &'static [Pack]) -> u8 {
     let words = std::iter::once("soundstage".into()).chain(invocation::arguments());
     let cli = Cli::parse_from(args::are::translate(words));
     let is_worker = supervisor::become_worker();
-    let result = if cli.command.runs_pack_code() && !is_worker {
-        supervisor::supervise(&cli)
-    } else {
-        Console::open(&cli.global).and_then(|console| commands::dispatch(cli, console, built_in))
+    let result = match cli.command.own_patience() {
+        Some(patience) if !is_worker => supervisor::supervise(&cli, patience),
+        _ => Console::open(&cli.global)
+            .and_then(|console| commands::dispatch(cli, console, built_in)),
     };
     let exit = result.unwrap_or_else(|error| {
         console::complain("error", &format!("{error:#}"));

@@ -1,6 +1,5 @@
 //! How far a run has got: a bar on a terminal, and a line now and then in a log.
 
-use std::io::{IsTerminal, stderr};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -8,9 +7,10 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 use parking_lot::Mutex;
 
 use crate::args::LogLevel;
-use crate::console::{self, Console};
+use crate::console::{self, Console, terminal};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
+const DRAWN_PER_SECOND: u8 = 20;
 
 pub struct Progress {
     kind: &'static str,
@@ -32,7 +32,7 @@ impl Progress {
         let target = if level >= LogLevel::Warn {
             let advice = format!("if this is stopped, go on with --out {folder} --resume");
             console::complain(kind, &format!("{what} into {folder}; {advice}"));
-            ProgressDrawTarget::stderr()
+            ProgressDrawTarget::term(terminal::stderr(), DRAWN_PER_SECOND)
         } else {
             ProgressDrawTarget::hidden()
         };
@@ -56,7 +56,7 @@ impl Progress {
         self.bar.inc(1);
         let news = format!("{news}  {} left", HumanDuration(self.bar.eta()));
         let mut logged = self.logged.lock();
-        if logged.elapsed() >= LOG_EVERY && !stderr().is_terminal() {
+        if logged.elapsed() >= LOG_EVERY && self.bar.is_hidden() {
             *logged = Instant::now();
             let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
             self.tell(LogLevel::Warn, self.kind, &format!("{done}/{all}  {news}"));

@@ -1,6 +1,6 @@
 //! What the commands share: the registry, and the way from a name to a scenario.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -9,13 +9,11 @@ use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_are::Document;
 use soundstage_engine::{Catalog, Component};
 use soundstage_episode::{Build, Scenario};
-use soundstage_models::{Client, ModelSpec};
 use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file};
 use soundstage_runner::Locator;
-use soundstage_text_judge::Referee;
 use soundstage_trace::SuppliedFiles;
 
-use crate::args::{Building, Global, Judging, LogLevel};
+use crate::args::{Building, Global, LogLevel};
 use crate::console::Console;
 use crate::invocation::this_program;
 
@@ -33,19 +31,6 @@ pub enum Source {
 pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
     let (program, args) = this_program(vec!["probe".into()])?;
     Ok(Scanner { cache: Cache::open()?, prober: Prober { program, args }, retry_rejected })
-}
-
-pub fn referee(judging: &Judging) -> Result<Referee> {
-    let (provider, endpoint) = (judging.judge_provider.clone(), judging.judge_endpoint.clone());
-    let client = judging
-        .judge_model
-        .clone()
-        .map(|model| Client::new(&ModelSpec { model, provider, endpoint, ..Default::default() }));
-    Ok(Referee::new(
-        client.transpose().context("the judge model")?,
-        judging.judge_votes.unwrap_or(1),
-        judging.fallback(),
-    ))
 }
 
 impl Session {
@@ -144,4 +129,19 @@ impl Building {
     pub fn open_files(&self) -> Result<Arc<SuppliedFiles>> {
         SuppliedFiles::new(self.files.as_deref()).map(Arc::new)
     }
+}
+
+/// The folder that `--files` names, or else the one that goes with the sources; fetched if need be.
+pub fn files_folder(given: Option<&Path>, sources: &[String]) -> Result<Option<PathBuf>> {
+    let implied = || sources.iter().find_map(|source| soundstage_datasets::default_files(source));
+    let folder = match given.map(|path| path.to_str().ok_or(path)) {
+        Some(Err(local)) => local.into(),
+        Some(Ok(address)) => soundstage_datasets::files_folder(address, &Cache::downloads())?,
+        None => match implied() {
+            Some(address) => soundstage_datasets::files_folder(&address, &Cache::downloads())?,
+            None => return Ok(None),
+        },
+    };
+    ensure!(folder.is_dir(), "--files {}: there is no such folder", folder.display());
+    Ok(Some(folder))
 }

@@ -4,16 +4,16 @@
 use std::env;
 use std::process::{Command as Process, ExitStatus};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use soundstage_engine::Broke;
 use soundstage_episode::Outcome;
 use soundstage_runner::{crashed, hung};
 use soundstage_text::Relay;
 
 use crate::Exit;
-use crate::args::{Cli, Command, Play, Replay, Show, Society};
+use crate::args::{Cli, Command, Patience, Play};
 use crate::console::{Console, terminal};
-use crate::{invocation, report};
+use crate::{invocation, outcome};
 
 /// Holds the supervisor's process id.
 const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
@@ -65,35 +65,25 @@ pub fn decode(status: ExitStatus) -> Result<Exit, Broke> {
         .ok_or_else(|| Broke(crashed(&status.to_string())))
 }
 
-pub fn supervise(cli: &Cli) -> Result<Exit> {
+pub fn supervise(cli: &Cli, patience: &Patience) -> Result<Exit> {
     let mut worker = worker()?;
     terminal::lend(worker.args(invocation::arguments()));
     let (mut child, relay) = Relay::spawn(&mut worker).context("cannot start a worker process")?;
     let status = child.wait()?;
     drop(relay);
-    let (broke, Play { scenario, playing, .. }) = match (decode(status), &cli.command) {
-        (Ok(exit), _) => return Ok(exit),
-        (Err(_), Command::Play(play)) if status.code() == Some(HUNG.into()) => {
-            (Broke(hung(play.playing.pack_timeout())), play)
-        }
-        (Err(broke), Command::Play(play)) => (broke, play),
-        (Err(broke), Command::Society(Society::Run(run))) => {
-            let is_hung = status.code() == Some(HUNG.into());
-            let cause = if is_hung { hung(run.pack_timeout()) } else { broke.0 };
-            return Err(Broke(format!("{cause}; then continue with --resume")).into());
-        }
-        (
-            Err(_),
-            Command::Show(Show { patience, .. }) | Command::Replay(Replay { patience, .. }),
-        ) if status.code() == Some(HUNG.into()) => {
-            return Err(Broke(hung(patience.limit())).into());
-        }
-        (Err(broke), _) => return Err(broke.into()),
+    let Broke(cause) = match decode(status) {
+        Ok(exit) => return Ok(exit),
+        Err(_) if status.code() == Some(HUNG.into()) => Broke(hung(patience.limit())),
+        Err(broke) => broke,
     };
-    let mut console = Console::open(&cli.global)?;
-    console.json = true;
-    report::outcome(
-        &mut console,
-        &Outcome::broken(scenario, playing.building.seed.unwrap_or(0), broke.0),
-    )
+    match &cli.command {
+        Command::Play(Play { scenario, playing, .. }) => {
+            let mut console = Console::open(&cli.global)?;
+            console.json = true;
+            let seed = playing.building.seed.unwrap_or(0);
+            outcome::print(&mut console, &Outcome::broken(scenario, seed, cause))
+        }
+        Command::Society(_) => bail!(Broke(format!("{cause}; then continue with --resume"))),
+        _ => bail!(Broke(cause)),
+    }
 }

@@ -60,6 +60,16 @@ fn a_trial_leaves_its_record_however_it_ends() {
 }
 
 #[test]
+fn the_flags_of_a_model_set_the_run_section_even_where_no_flag_names_it() {
+    let flags = "--temperature 0.5 --reasoning-effort low --model-arg top_p=0.9 --provider ollama";
+    let trials = run(&laboratory(), &format!("a --dry-run {flags}")).exits(0).json();
+    let expected = serde_json::json!({
+        "provider": "ollama", "temperature": 0.5, "reasoning_effort": "low", "model_args": {"top_p": 0.9},
+    });
+    assert_eq!(trials[0]["config"]["run"], expected);
+}
+
+#[test]
 fn the_config_as_run_gives_the_same_trial_from_anywhere() {
     let sandbox = laboratory();
     let first = run(&sandbox, "a --seed 7 --repeats 2 --sweep model=o3,gpt-4o").exits(0).json();

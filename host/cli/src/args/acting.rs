@@ -1,12 +1,10 @@
-//! The flags that say who plays, shared by `run` and `bench`.
+//! The flags that say who plays.
 
-use anyhow::{Context, Result, anyhow};
 use clap::{Args, ValueEnum};
-use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
-use soundstage_text::read_text;
 
-use super::{component, non_negative};
+use super::parse::{component, non_negative, share, text_or_file};
+use super::{Memory, Model};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "The agent")]
@@ -20,33 +18,18 @@ pub struct Acting {
     /// A program that speaks the lines of `play`, with its arguments
     #[arg(long, value_name = "PROGRAM", conflicts_with = "agent")]
     pub agent_cmd: Option<String>,
-    /// The agent's model
-    #[arg(short, long)]
-    pub model: Option<String>,
-    /// Who serves it: openai, anthropic, ollama, ...
-    #[arg(long, value_name = "NAME", requires = "model")]
-    pub provider: Option<String>,
-    /// The address of its server
-    #[arg(long, value_name = "URL", requires = "model")]
-    pub endpoint: Option<String>,
+    #[command(flatten)]
+    pub model: Model,
     /// Replaces the agent's own guidance; @FILE reads it from a file
     #[arg(long, value_name = "TEXT", value_parser = text_or_file)]
     pub system_prompt: Option<String>,
-    /// Sent only if given
-    #[arg(long, value_name = "T", requires = "model", value_parser = non_negative)]
-    pub temperature: Option<f64>,
-    /// Sent only if given: low, medium, high, ...
-    #[arg(long, value_name = "LEVEL", requires = "model")]
-    pub reasoning_effort: Option<String>,
-    /// Any other field of the request; may be repeated
-    #[arg(long = "model-arg", value_name = "KEY=JSON", requires = "model", value_parser = model_arg)]
-    pub model_args: Vec<(String, Value)>,
-    /// The world time that thinking takes: as long as it really did, or --thinking-seconds
-    #[arg(long, value_name = "MODE", default_value = "measured")]
-    pub thinking: Thinking,
-    /// What each step costs with --thinking fixed
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = non_negative)]
-    pub thinking_seconds: f64,
+    /// The world time that thinking takes: as long as it really did, or --thinking-seconds [default:
+    /// fixed if that is given, else measured]
+    #[arg(long, value_name = "MODE")]
+    pub thinking: Option<Thinking>,
+    /// What each step costs with --thinking fixed [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = non_negative)]
+    pub thinking_seconds: Option<f64>,
 
     /// In one episode [default: 80 calls of a model, or 1000 moves without one]
     #[arg(long, value_name = "N", help_heading = "Limits")]
@@ -57,9 +40,8 @@ pub struct Acting {
     /// Real thinking time in one episode, without retries and queues
     #[arg(long, value_name = "SECONDS", default_value = "1860", value_parser = non_negative, help_heading = "Limits")]
     pub max_time: f64,
-    /// The memory of one worker process (Linux only)
-    #[arg(long, value_name = "MIB", default_value = "4096", help_heading = "Limits")]
-    pub pack_memory: u32,
+    #[command(flatten)]
+    pub memory: Memory,
 
     /// Calls fail at random, tools are renamed, and stray events happen
     #[arg(long, help_heading = "Gaia2's modes")]
@@ -85,30 +67,4 @@ pub struct Acting {
 pub enum Thinking {
     Measured,
     Fixed,
-}
-
-fn text_or_file(text: &str) -> Result<String> {
-    const MAX_BYTES: u64 = 32 << 20;
-    let Some(path) = text.strip_prefix('@') else { return Ok(text.into()) };
-    // Only the outermost cause would be shown.
-    let text = read_text(path.as_ref(), MAX_BYTES).map_err(|error| anyhow!("{error:#}"))?;
-    Ok(text.trim_end().into())
-}
-
-/// A bare word is a string, which spares the shell's quoting.
-pub(super) fn model_arg(text: &str) -> Result<(String, Value)> {
-    let (key, value) = text.split_once('=').context("expected KEY=JSON, such as top_p=0.9")?;
-    let parsed =
-        serde_json::from_str(value).or_else(|error| match value.starts_with(['{', '[', '"']) {
-            true => Err(error),
-            false => Ok(value.into()),
-        });
-    Ok((key.into(), parsed?))
-}
-
-fn share(text: &str) -> Result<f64> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .context("expected a share from 0 to 1")
 }

@@ -1,10 +1,9 @@
 //! The flags that price a run, and limit it.
 
-use anyhow::{Context, Result};
 use clap::Args;
 use soundstage_runner::Prices;
 
-use super::non_negative;
+use super::parse::{non_negative, price};
 
 #[derive(Args)]
 pub struct Cost {
@@ -31,9 +30,4 @@ impl Cost {
             max_tokens: self.token_budget,
         }
     }
-}
-
-fn price(text: &str) -> Result<(f64, f64)> {
-    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
-    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::ArgPredicate;
 
-use super::{Compiling, Listening, Playing, Selection};
+use super::{Compiling, Listening, Memory, Playing, Selection};
 
 #[derive(Args)]
 pub struct Serve {
@@ -63,7 +63,6 @@ pub struct Holding {
     /// Calls and waits in one episode
     #[arg(long, value_name = "N", default_value = "1000", help_heading = "Limits")]
     pub max_steps: u64,
-    /// The memory of one worker process (Linux only)
-    #[arg(long, value_name = "MIB", default_value = "4096", help_heading = "Limits")]
-    pub pack_memory: u32,
+    #[command(flatten)]
+    pub memory: Memory,
 }

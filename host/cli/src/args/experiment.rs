@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use soundstage_experiment::Change;
 
 use super::cost::Cost;
-use super::non_negative;
+use super::{Memory, Model, Patience};
 
 #[derive(Subcommand)]
 pub enum Experiment {
@@ -42,6 +42,10 @@ pub struct ExperimentBuild {
 }
 
 #[derive(Args)]
+#[command(mut_args(Model::named_elsewhere))]
+#[command(mut_arg("model", |model| model.help("Short for --set run.model=MODEL; the next five likewise")))]
+// A procedure may compute for long between two questions to a model.
+#[command(mut_arg("pack_timeout", |limit| limit.default_value("600")))]
 pub struct ExperimentRun {
     /// Experiments or batches, by path or name; or the id of a scenario, to run it with its defaults
     #[arg(required = true, value_name = "FILE")]
@@ -74,22 +78,12 @@ pub struct ExperimentRun {
     /// Short for --set run.agent=ID: who plays a scenario that has a world
     #[arg(short, long, value_name = "ID", help_heading = "The agent")]
     pub agent: Option<String>,
-    /// Short for --set run.model=MODEL
-    #[arg(short, long, help_heading = "The agent")]
-    pub model: Option<String>,
-    /// Who serves the models: openai, anthropic, ollama, ...
-    #[arg(long, value_name = "NAME", help_heading = "The agent")]
-    pub provider: Option<String>,
-    /// The address of their server
-    #[arg(long, value_name = "URL", help_heading = "The agent")]
-    pub endpoint: Option<String>,
-
-    /// How long pack code may run without asking a model before it counts as hung
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = non_negative, help_heading = "Limits")]
-    pub pack_timeout: f64,
-    /// The memory of one worker process (Linux only)
-    #[arg(long, value_name = "MIB", default_value = "4096", help_heading = "Limits")]
-    pub pack_memory: u32,
+    #[command(flatten, next_help_heading = "The agent")]
+    pub model: Model,
+    #[command(flatten)]
+    pub patience: Patience,
+    #[command(flatten)]
+    pub memory: Memory,
     #[command(flatten)]
     pub cost: Cost,
 }

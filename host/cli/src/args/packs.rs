@@ -1,8 +1,20 @@
-//! The flags of the commands that make and try packs.
+//! The flags of the commands that list, make and try packs.
 
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+
+use super::Building;
+
+#[derive(Args)]
+pub struct List {
+    /// `scenario`, `app`, `agent`, `evaluator`, `resident`, a pack's own group, or `all`
+    #[arg(default_value = "scenario")]
+    pub group: String,
+    /// Only those that have all of these tags
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    pub tags: Vec<String>,
+}
 
 #[derive(Args)]
 pub struct New {
@@ -31,10 +43,49 @@ pub enum PackKind {
 }
 
 #[derive(Args)]
+pub struct Install {
+    /// A pack's folder, a built library, or a scenario file
+    pub path: PathBuf,
+    /// Link to the library instead of copying it, so that each new build is picked up
+    #[arg(long)]
+    pub link: bool,
+    /// Install into your data folder, so that it is found from anywhere
+    #[arg(long)]
+    pub user: bool,
+}
+
+#[derive(Args)]
 pub struct Compiling {
     /// Cargo's profile for packs that are built from source; `dev` builds sooner and runs slower
     #[arg(long, value_name = "NAME", default_value = "release")]
     pub profile: String,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Ids, files, libraries or folders; source packs in a folder are built first [default: all in the
+    /// plugin folders and the workspace, else the built-in scenarios]
+    #[arg(value_name = "SCENARIO or DIR")]
+    pub targets: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Take a scenario or a module for hung if checking it lasts longer than this
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = clap::value_parser!(u64).range(1..))]
+    pub timeout: u64,
+    #[command(flatten)]
+    pub compiling: Compiling,
+    #[command(flatten)]
+    pub building: Building,
+}
+
+#[derive(Args)]
+pub struct CheckOne {
+    pub scenario: String,
+    #[arg(long)]
+    pub record_only: bool,
+    #[command(flatten)]
+    pub building: Building,
 }
 
 #[derive(Args)]

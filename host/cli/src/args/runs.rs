@@ -26,7 +26,7 @@ pub struct Bench {
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
     /// How often to play each scenario [default: 1, or 3 with --leaderboard]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(long, visible_alias = "repeats", value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub runs: Option<u32>,
     /// How many episodes are in flight [default: 32 with a model, else twice the cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]

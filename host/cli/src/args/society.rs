@@ -1,14 +1,10 @@
 //! The flags of `society`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use serde_json::Value;
-use soundstage_models::ModelSpec;
 
-use super::acting::model_arg;
-use super::non_negative;
+use super::{Model, Patience};
 
 #[derive(Subcommand)]
 pub enum Society {
@@ -25,6 +21,9 @@ Examples:
 }
 
 #[derive(Args)]
+#[command(mut_arg("model", |model| {
+    model.help("The model of the agents and the coordinator; rule-based agents need none")
+}))]
 pub struct SocietyRun {
     /// The environments and the agents, in YAML or JSON
     #[arg(long, value_name = "FILE", required_unless_present_any = ["from", "resume"])]
@@ -53,48 +52,14 @@ pub struct SocietyRun {
     /// Record only statistics and errors
     #[arg(long, alias = "replay-disable")]
     pub no_replay: bool,
-    /// How long pack code may run without a pause before it counts as hung
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = non_negative)]
-    pack_timeout: f64,
+    #[command(flatten)]
+    pub patience: Patience,
 
-    /// The model of the agents and the coordinator; rule-based agents need none
-    #[arg(short, long, help_heading = "The model")]
-    model: Option<String>,
-    /// Who serves it: openai, anthropic, ollama, ...
-    #[arg(long, value_name = "NAME", requires = "model", help_heading = "The model")]
-    pub provider: Option<String>,
-    /// The address of its server
-    #[arg(long, value_name = "URL", requires = "model", help_heading = "The model")]
-    endpoint: Option<String>,
-    /// Sent only if given
-    #[arg(long, value_name = "T", requires = "model", value_parser = non_negative, help_heading = "The model")]
-    temperature: Option<f64>,
-    /// Sent only if given: low, medium, high, ...
-    #[arg(long, value_name = "LEVEL", requires = "model", help_heading = "The model")]
-    reasoning_effort: Option<String>,
-    /// Any other field of the request; may be repeated
-    #[arg(long = "model-arg", value_name = "KEY=JSON", requires = "model", value_parser = model_arg, help_heading = "The model")]
-    model_args: Vec<(String, Value)>,
+    #[command(flatten, next_help_heading = "The model")]
+    pub model: Model,
     /// How many requests are in flight; it never changes the result
-    #[arg(short, long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u16).range(1..=512), help_heading = "The model")]
+    #[arg(short, long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: u16,
-}
-
-impl SocietyRun {
-    pub fn pack_timeout(&self) -> Duration {
-        Duration::try_from_secs_f64(self.pack_timeout).unwrap_or(Duration::MAX)
-    }
-
-    pub fn model_spec(&self) -> Option<ModelSpec> {
-        Some(ModelSpec {
-            model: self.model.clone()?,
-            provider: self.provider.clone(),
-            endpoint: self.endpoint.clone(),
-            temperature: self.temperature,
-            reasoning_effort: self.reasoning_effort.clone(),
-            extra: self.model_args.iter().cloned().collect(),
-        })
-    }
 }
 
 #[derive(Args)]

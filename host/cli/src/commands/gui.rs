@@ -13,8 +13,8 @@ use soundstage_runner::{Locator, Pool, Prices, Services, Task};
 use soundstage_store::is_run_folder;
 
 use crate::args::{Acting, Global, Gui, Playing};
-use crate::session::{self, Session};
-use crate::{Exit, crew};
+use crate::session::{self, Session, files_folder};
+use crate::{Exit, workers};
 
 pub fn gui(
     session: Session,
@@ -29,8 +29,8 @@ pub fn gui(
     let is_named = casting.agent != Agent::Noop || acting.agent.is_some();
     let usual = Player {
         agent: is_named.then(|| casting.agent.name().into()),
-        model: acting.model.clone(),
-        provider: acting.provider.clone(),
+        model: acting.model.name.clone(),
+        provider: acting.model.provider.clone(),
     };
 
     let (run, scenario): (Vec<_>, Vec<_>) =
@@ -40,7 +40,7 @@ pub fn gui(
         scenario.first().map(|name| session.locate(name).map(|found| (name, found))).transpose()?;
     let Session { mut console, registry } = session;
     let flags = Flags {
-        files: crew::files_folder(playing.building.files.as_deref(), &[])?,
+        files: files_folder(playing.building.files.as_deref(), &[])?,
         built_in: if global.no_builtin { &[] } else { built_in },
         usual_agent: usual.agent.clone(),
         global: global.clone(),
@@ -76,10 +76,10 @@ impl Flags {
             acting.agent = Some(ComponentSpec { id, config: json!({}) });
         }
         // One provider's key never goes to the server that was named for another.
-        if *provider != acting.provider {
-            acting.endpoint = None;
+        if *provider != acting.model.provider {
+            acting.model.endpoint = None;
         }
-        (acting.model, acting.provider) = (model.clone(), provider.clone());
+        (acting.model.name, acting.model.provider) = (model.clone(), provider.clone());
         acting
     }
 }
@@ -90,7 +90,7 @@ impl Host for Flags {
     }
 
     fn pool(&self, registry: &Registry) -> Result<Pool> {
-        self.acting.pool(&self.playing, &self.global, registry, 1)
+        workers::pool(&self.global, registry, 1, &self.playing.patience, &self.acting.memory)
     }
 
     fn task(

@@ -8,10 +8,10 @@ use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_driver::Agent;
 use soundstage_registry::Status;
+use soundstage_report::counted;
 
 use crate::Exit;
 use crate::args::{Global, List};
-use crate::report::counted;
 use crate::session::Session;
 
 pub fn components(

@@ -7,7 +7,6 @@ mod install;
 mod judge;
 mod list;
 mod mcp;
-mod modules;
 mod new;
 mod play;
 mod replay;
@@ -65,7 +64,7 @@ pub fn dispatch(
         Command::Play(args) => play::play(session(console)?, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
         Command::CheckOne(args) => check::check_one(session(console)?, &args),
-        Command::CheckModule(args) => modules::check_module(console, &global, built_in, &args),
+        Command::CheckModule(args) => check::check_module(console, &global, built_in, &args),
         Command::Judge(args) => judge::judge(session(console)?, &global, &args),
         Command::Replay(args) => replay::replay(session(console)?, &args),
         Command::New(args) => new::new(console, &args),

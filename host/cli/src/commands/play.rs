@@ -12,15 +12,15 @@ use soundstage_trace::{Agent, Recording};
 
 use crate::args::Play;
 use crate::console::Console;
-use crate::session::{self, Session};
+use crate::session::Session;
 use crate::watchdog::Watchdog;
-use crate::{Exit, report};
+use crate::{Exit, outcome};
 
 pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     session.console.json = true;
     let (building, judging) = (&args.playing.building, &args.playing.judging);
-    let (files, referee) = (building.open_files()?, Arc::new(session::referee(judging)?));
-    let watchdog = Watchdog::start(args.playing.pack_timeout());
+    let (files, referee) = (building.open_files()?, Arc::new(judging.referee()?));
+    let watchdog = Watchdog::start(args.playing.patience.limit());
     let build = session.builder(building, &files, &judging.evaluators);
     let scenario = match session
         .find(&args.scenario)
@@ -29,7 +29,7 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
         Err(error) if error.downcast_ref::<Broke>().is_some() => {
             let outcome =
                 Outcome::broken(&args.scenario, building.seed.unwrap_or(0), format!("{error:#}"));
-            return report::outcome(&mut session.console, &outcome);
+            return outcome::print(&mut session.console, &outcome);
         }
         built => built?,
     };
@@ -60,7 +60,7 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     let trace = document.map(|document| serde_json::to_string(&document)).transpose()?;
     let played =
         Report { outcome, trace, world: None, unseen: unseen.unwrap_or_default(), timeline: None };
-    watchdog.excuse(|| report::episode(&mut session.console, &played, args.export.as_deref()))
+    watchdog.excuse(|| outcome::conclude(&mut session.console, &played, args.export.as_deref()))
 }
 
 fn converse(

@@ -3,13 +3,13 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 use soundstage_judge::Verdict;
+use soundstage_report::counted;
 use soundstage_trace::{SuppliedFiles, Trace};
 
-use crate::Exit;
 use crate::args::Replay;
-use crate::report::{self, counted};
 use crate::session::Session;
 use crate::watchdog::Watchdog;
+use crate::{Exit, outcome};
 
 pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
     let document = soundstage_are::read_file(&args.trace)?;
@@ -40,11 +40,11 @@ pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
                 counted(replay.calls, "call"),
                 replay.outcome.verdict
             );
-            console.styled(report::style(Verdict::Pass), "SAME", news)?;
+            console.styled(outcome::style(Verdict::Pass), "SAME", news)?;
         }
         Some(difference) => {
             console.styled(
-                report::style(Verdict::Fail),
+                outcome::style(Verdict::Fail),
                 "DIFFERENT",
                 format!("  first at {}", difference.place),
             )?;

@@ -9,8 +9,8 @@ use soundstage_runner::{Finished, Inputs, Locator, Prices, Task, TraceForm};
 use tempfile::NamedTempFile;
 
 use crate::args::{Global, Run};
-use crate::session::Session;
-use crate::{Exit, crew, report};
+use crate::session::{Session, files_folder};
+use crate::{Exit, outcome, workers};
 
 pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
     let Run { scenario: name, playing, acting, .. } = args;
@@ -21,31 +21,28 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
     let scenario = download
         .as_ref()
         .map_or_else(|| session.locate(name), |file| Ok(Locator::File(file.path().into())))?;
-    if !acting.oracle
-        && acting.agent.is_none()
-        && acting.agent_cmd.is_none()
-        && acting.model.is_none()
-    {
+    if !acting.is_named() {
         session.console.warn("no agent is playing; add --oracle, or --model and its --provider");
     }
 
     let task = Task {
-        files: crew::files_folder(playing.building.files.as_deref(), std::slice::from_ref(name))?,
+        files: files_folder(playing.building.files.as_deref(), std::slice::from_ref(name))?,
         trace: if args.export.is_some() { TraceForm::Whole } else { TraceForm::None },
         timeline: !session.console.json,
         ..acting.task(playing, casting, name, scenario)
     };
     let mut inputs = Inputs::new(&services, &task, None);
-    let played =
-        match acting.pool(playing, global, &session.registry, 1)?.play(&task, &mut inputs)? {
-            Finished::Played(played) => played,
-            Finished::Refused(reason) => bail!("{reason}"),
-            Finished::Paused => {
-                bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
-            }
-        };
+    let pool = workers::pool(global, &session.registry, 1, &playing.patience, &acting.memory)?;
+    let played = match pool.play(&task, &mut inputs)? {
+        Finished::Played(played) => played,
+        Finished::Refused(reason) => bail!("{reason}"),
+        Finished::Paused => {
+            bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
+        }
+    };
+    drop(pool);
     inputs.conclude(&played.outcome);
-    report::episode(&mut session.console, &played, args.export.as_deref())
+    outcome::conclude(&mut session.console, &played, args.export.as_deref())
 }
 
 /// The one scenario at an address on the hub.

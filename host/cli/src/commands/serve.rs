@@ -9,30 +9,30 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use soundstage_api::wire::group;
 use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
+use soundstage_report::counted;
 use soundstage_runner::{Locator, Task, TraceForm};
 use soundstage_store::unique_name;
 use soundstage_workspace::{Toolchain, Workspace};
 
 use super::bench::gather::{Item, gather};
-use super::modules::examiner;
+use super::check::examiner;
 use crate::args::{Global, LogLevel, Serve};
-use crate::report::{self, counted};
-use crate::session::{self, Session};
-use crate::{Exit, console, crew};
+use crate::session::{self, Session, files_folder};
+use crate::{Exit, console, outcome, workers};
 
 pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit> {
     let Serve { holding, listening, .. } = args;
-    let referee = session::referee(&holding.playing.judging)?;
+    let referee = holding.playing.judging.referee()?;
     // Files are copied, so that an edit cannot change an episode that is played again.
     let copies = tempfile::tempdir().context("cannot make a temporary folder")?;
     let scenarios = scenarios(&session, args, copies.path())?;
     let count = counted(scenarios.len(), "scenario");
-    let cores = crate::crew::cores();
-    let workers = args.workers.map_or(cores, |workers| workers as usize);
+    let size = args.workers.map_or_else(workers::cores, |size| size as usize);
+    let (patience, memory) = (&holding.playing.patience, &holding.memory);
     let environment = Environment {
         catalogue: Catalogue::new(scenarios)
             .context("there is no scenario to serve; name some, or install a pack")?,
-        pool: holding.pool(global, &session.registry, workers)?,
+        pool: workers::pool(global, &session.registry, size, patience, memory)?.into(),
         referee,
         max_sessions: args.max_sessions as usize,
         idle_timeout: Duration::from_secs(args.idle_timeout.into()),
@@ -51,7 +51,7 @@ fn workspace(global: &Global, args: &Serve) -> Workspace {
     let toolchain = Toolchain {
         profile: args.compiling.profile.clone(),
         scanner: || session::scanner(true),
-        examiner: examiner(global, args.holding.playing.pack_timeout(), "--pack-timeout"),
+        examiner: examiner(global, args.holding.playing.patience.limit(), "--pack-timeout"),
     };
     Workspace::new(Some(global.workspace()).filter(|path| path != Path::new("")), toolchain)
 }
@@ -73,7 +73,7 @@ fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Liste
         Ok(path)
     })?;
 
-    let files = crew::files_folder(playing.building.files.as_deref(), &args.sources)?;
+    let files = files_folder(playing.building.files.as_deref(), &args.sources)?;
     let trace = if args.export.is_some() { TraceForm::Whole } else { TraceForm::None };
     let listed = items.into_iter().filter_map(|Item { id, capability, found, .. }| {
         let found = found.inspect_err(|error| session.console.warn(error)).ok()?;
@@ -108,7 +108,7 @@ fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
         errors.chain(&outcome.warnings).for_each(|text| warn_once(format!("{scenario}: {text}")));
         if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref()) {
             let path = folder.join(format!("{}_{name}.json.gz", unique_name(scenario)));
-            if let Err(error) = report::write_trace(&path, scenario, trace) {
+            if let Err(error) = outcome::write_trace(&path, scenario, trace) {
                 console::complain("error", &format!("{error:#}"));
             }
         }

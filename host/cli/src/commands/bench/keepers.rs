@@ -9,6 +9,8 @@ use std::{iter, thread};
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
+use crate::workers;
+
 /// Stores a scenario file under its digest, and gives the copy's path.
 pub type Keep<'a> = &'a (dyn Fn(&str, &[u8]) -> Result<PathBuf> + Sync);
 
@@ -25,7 +27,7 @@ impl Keepers {
     pub fn work<T>(keep: Keep, read: impl FnOnce(&Self) -> Result<T>) -> Result<(T, Copies)> {
         let (sender, files) = sync_channel::<File>(0);
         // One more than there are cores, as each spends some of its time waiting for the disk.
-        let count = crate::crew::cores() + 1;
+        let count = workers::cores() + 1;
         thread::scope(|scope| {
             let keeper = |files: Arc<Mutex<Receiver<File>>>| {
                 scope.spawn(move || {

@@ -13,11 +13,11 @@ use soundstage_runner::Job;
 use soundstage_store::{Destination, Run, kind};
 
 use super::report;
-use crate::Exit;
 use crate::args::{Bench, Format, Global};
 use crate::batch::{self, Batch, State};
 use crate::console::Console;
 use crate::session::Session;
+use crate::{Exit, workers};
 use plan::Planner;
 
 const UNIT: &str = "episode";
@@ -51,10 +51,11 @@ pub fn bench(
     let (manifest, jobs) = planner
         .plan(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
 
-    let cores = crate::crew::cores();
-    let has_model = args.acting.model.is_some() || args.playing.judging.judge_model.is_some();
+    let cores = workers::cores();
+    let has_model = args.acting.model.name.is_some() || args.playing.judging.judge_model.is_some();
     let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
-    let pool = args.acting.pool(&args.playing, global, &registry, cores.min(in_flight))?;
+    let (patience, memory) = (&args.playing.patience, &args.acting.memory);
+    let pool = workers::pool(global, &registry, cores.min(in_flight), patience, memory)?;
     let batch = Batch { unit: UNIT, work: &jobs, manifest, services: &services, pool, in_flight };
     let run = batch.play(&console, &destination, store()?)?;
 

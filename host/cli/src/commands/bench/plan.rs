@@ -17,7 +17,7 @@ use soundstage_store::{Manifest, Phase, Planned, kind};
 use super::gather::{Found, Item, gather};
 use super::keepers::Keep;
 use crate::args::Bench;
-use crate::crew;
+use crate::session::files_folder;
 
 const GAIA2: &str = "hf://datasets/meta-agents-research-environments/gaia2";
 /// The part of Gaia2 on which its leaderboard runs the noise and Agent2Agent phases.
@@ -41,12 +41,8 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(registry: &'a Registry, args: &'a Bench) -> Result<Self> {
         let Bench { acting, playing, .. } = args;
-        let is_named = acting.oracle
-            || acting.agent.is_some()
-            || acting.agent_cmd.is_some()
-            || acting.model.is_some();
         ensure!(
-            is_named || args.dry_run,
+            acting.is_named() || args.dry_run,
             "no agent is named; give --model and its --provider, --agent, --agent-cmd or --oracle"
         );
         let casting =
@@ -63,7 +59,7 @@ impl<'a> Planner<'a> {
         // A dry run fetches no files, so with files on the hub it cannot tell what is done already.
         let files = match &playing.building.files {
             given if args.dry_run => given.clone(),
-            given => crew::files_folder(given.as_deref(), &sources)?,
+            given => files_folder(given.as_deref(), &sources)?,
         };
         // An address may hold a password.
         let hidden = |spec: ModelSpec| ModelSpec { endpoint: spec.endpoint.map(digest), ..spec };
@@ -71,7 +67,7 @@ impl<'a> Planner<'a> {
             "host": env!("CARGO_PKG_VERSION"),
             "agent": casting,
             "program": acting.agent_cmd.as_deref().map(program_digests),
-            "model": acting.model_spec().map(hidden),
+            "model": acting.model.spec().map(hidden),
             "expert_model": acting.expert_model_spec().map(hidden),
             "episode": playing.settings(),
             "seed": playing.building.seed,
@@ -208,8 +204,8 @@ impl<'a> Planner<'a> {
     fn manifest(&self, jobs: &[Job]) -> Manifest {
         Manifest {
             agent: self.casting.agent.name().into(),
-            model: self.args.acting.model.clone(),
-            provider: self.args.acting.provider.clone(),
+            model: self.args.acting.model.name.clone(),
+            provider: self.args.acting.model.provider.clone(),
             settings: self.settings.clone(),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
             shard: self.args.shard,

@@ -2,22 +2,21 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 use soundstage_experiment::{Change, Experiment, Plan};
 use soundstage_registry::Registry;
-use soundstage_runner::{Services, WorkerLimits};
+use soundstage_runner::Services;
 use soundstage_store::{Destination, RUNS, Run, kind, runs_in};
 use soundstage_text_judge::{Fallback, Referee};
 
-use crate::args::{ExperimentRun, Format, Global};
+use crate::args::{ExperimentRun, Format, Global, Model};
 use crate::batch::{self, Batch, State};
 use crate::commands::report;
 use crate::console::Console;
 use crate::session::Session;
-use crate::{Exit, crew};
+use crate::{Exit, workers};
 
 const UNIT: &str = "trial";
 /// A procedure may block, so each trial in flight has a worker of its own, up to so many.
@@ -41,14 +40,11 @@ pub fn run(
     let services = Services::new(None, None, no_judge, args.cost.prices());
     plan.connect(&services)?;
 
-    let cores = crew::cores();
+    let cores = workers::cores();
     let usual = if plan.asks_a_model() { MOST_WORKERS } else { cores };
     let in_flight = args.jobs.map_or(usual, |jobs| jobs as usize);
-    let limits = WorkerLimits {
-        time: Duration::try_from_secs_f64(args.pack_timeout).unwrap_or(Duration::MAX),
-        memory: u64::from(args.pack_memory) << 20,
-    };
-    let pool = crew::pool(global, &registry, in_flight.min(cores.max(MOST_WORKERS)), limits)?;
+    let size = in_flight.min(cores.max(MOST_WORKERS));
+    let pool = workers::pool(global, &registry, size, &args.patience, &args.memory)?;
     let (work, manifest, store) =
         (&plan.trials[..], plan.manifest(), destination.open(plan.name())?);
     let batch = Batch { unit: UNIT, work, manifest, services: &services, pool, in_flight };
@@ -61,12 +57,7 @@ pub fn run(
 
 /// With the flags applied to each.
 fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experiment>> {
-    let ExperimentRun { agent, model, provider, endpoint, .. } = args;
-    let options =
-        [("agent", agent), ("model", model), ("provider", provider), ("endpoint", endpoint)];
-    let options =
-        options.into_iter().filter_map(|(name, text)| Some(Change::option(name, text.as_ref()?)));
-    let changes: Vec<_> = options.chain(args.changes.iter().cloned()).collect();
+    let changes = [shorthands(args)?, args.changes.clone()].concat();
     let mut experiments = Vec::new();
     for file in &args.files {
         experiments.extend(Experiment::find(file, registry)?);
@@ -78,6 +69,26 @@ fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experime
         experiment.seed = args.seed.or(experiment.seed);
     }
     Ok(experiments)
+}
+
+/// The flags that are short for `--set run.NAME=VALUE`.
+fn shorthands(args: &ExperimentRun) -> Result<Vec<Change>> {
+    let Model { name, provider, endpoint, temperature, reasoning_effort, model_args } = &args.model;
+    let texts = [
+        ("agent", &args.agent),
+        ("model", name),
+        ("provider", provider),
+        ("endpoint", endpoint),
+        ("reasoning_effort", reasoning_effort),
+    ];
+    let fields = (!model_args.is_empty()).then(|| Value::from_iter(model_args.iter().cloned()));
+    let values = [("temperature", temperature.map(Value::from)), ("model_args", fields)];
+    let texts =
+        texts.into_iter().filter_map(|(name, text)| Some(Ok(Change::option(name, text.as_ref()?))));
+    let values = values.into_iter().filter_map(|(name, value)| {
+        Some(Change::parse("--set", &format!("run.{name}={}", value?)))
+    });
+    texts.chain(values).collect()
 }
 
 /// The last under ./runs that has any of the plan's trials.

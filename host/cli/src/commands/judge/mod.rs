@@ -11,14 +11,14 @@ use serde_json::Value;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
 use soundstage_registry::{is_scenario_file, walk};
+use soundstage_report::counted;
 use soundstage_runner::{Pool, Review, Reviewed};
 use soundstage_store::{Planned, Row, Run, is_run_folder};
 use soundstage_text_judge::Referee;
 
-use crate::Exit;
 use crate::args::{Global, Judge};
-use crate::report::{self, counted};
-use crate::session::{self, Session};
+use crate::session::Session;
+use crate::{Exit, outcome, workers};
 use rejudged::Rejudged;
 
 /// A trace's path; or, for an episode of a run that has none, its name and why.
@@ -41,13 +41,12 @@ pub fn judge(
     global: &Global,
     args: &Judge,
 ) -> Result<Exit> {
-    let referee = session::referee(&args.judging)?;
+    let referee = args.judging.referee()?;
     let subjects =
         args.traces.iter().map(|given| subjects(given)).collect::<Result<Vec<_>>>()?.concat();
     let copy = args.out.as_deref().map(|out| Rejudged::create(out, args)).transpose()?;
 
-    let cores = crate::crew::cores();
-    let pool = args.patience.pool(args.pack_memory, global, &registry, cores)?;
+    let pool = workers::pool(global, &registry, workers::cores(), &args.patience, &args.memory)?;
 
     let mut all = Vec::new();
     for batch in subjects.chunks(args.jobs as usize) {
@@ -70,8 +69,8 @@ pub fn judge(
                 .for_each(|warning| console.warn(&format!("{trace}: {warning}")));
             if !console.json {
                 let verdict = format!("{:<10}", outcome.verdict.to_string().to_uppercase());
-                console.styled(report::style(outcome.verdict), &verdict, trace)?;
-                report::criteria(&mut console, &outcome.criteria)?;
+                console.styled(outcome::style(outcome.verdict), &verdict, trace)?;
+                outcome::print_criteria(&mut console, &outcome.criteria)?;
             }
             copy.as_ref().map(|copy| copy.add(all.len(), outcome, record)).transpose()?;
             all.push(judged);

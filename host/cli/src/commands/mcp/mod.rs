@@ -10,8 +10,8 @@ use soundstage_mcp::{PATH, Server};
 use soundstage_runner::{Held, Report, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
-use crate::session::{self, Session};
-use crate::{Exit, console, crew, report};
+use crate::session::{Session, files_folder};
+use crate::{Exit, console, outcome, workers};
 use ledger::Ledger;
 
 const USUAL_FOLDER: &str = "runs/mcp";
@@ -19,12 +19,12 @@ const USUAL_FOLDER: &str = "runs/mcp";
 pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
     let (holding, playing) = (&args.holding, &args.holding.playing);
     let task = Task {
-        files: crew::files_folder(playing.building.files.as_deref(), &[])?,
+        files: files_folder(playing.building.files.as_deref(), &[])?,
         trace: TraceForm::Whole,
         ..holding.task("mcp", &args.scenario, session.locate(&args.scenario)?)
     };
-    let pool = holding.pool(global, &session.registry, 1)?;
-    let held = Held::open(pool, &session::referee(&playing.judging)?, task)?;
+    let pool = workers::pool(global, &session.registry, 1, &playing.patience, &holding.memory)?;
+    let held = Held::open(pool.into(), &playing.judging.referee()?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
     let ledger = folder.map(|folder| Ledger::open(folder, &args.scenario)).transpose()?;
 
@@ -58,7 +58,7 @@ fn save(
         }
     }
     let exported = (export.zip(trace.as_ref()))
-        .map_or(Ok(()), |(path, trace)| report::write_trace(&path, &outcome.scenario, trace));
+        .map_or(Ok(()), |(path, trace)| outcome::write_trace(&path, &outcome.scenario, trace));
     let saved = ledger.map_or(Ok(()), |ledger| ledger.add(played)).and(exported);
     saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
 }

@@ -1,4 +1,4 @@
-//! Timelines and verdicts, for people.
+//! What came of an episode: its timeline and its verdict are printed, and its trace is exported.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use soundstage_api::time;
 use soundstage_api::wire::Criterion;
 use soundstage_episode::{Effort, Outcome};
 use soundstage_judge::{Verdict, seconds};
-pub use soundstage_report::counted;
+use soundstage_report::counted;
 use soundstage_runner::{Moment, Report};
 use soundstage_store::{gzip, unique_name, write_atomically};
 
@@ -25,8 +25,8 @@ pub fn style(verdict: Verdict) -> Style {
     colour.on_default().bold()
 }
 
-/// Exports and reports an episode. Each is tried even if the other fails.
-pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) -> Result<Exit> {
+/// Exports the trace and prints the rest. Each is tried even if the other fails.
+pub fn conclude(console: &mut Console, played: &Report, export: Option<&Path>) -> Result<Exit> {
     let Report { outcome: judged, trace, timeline, unseen, .. } = played;
     let exported =
         export.zip(trace.as_ref()).map(|(path, trace)| write_trace(path, &judged.scenario, trace));
@@ -40,7 +40,7 @@ pub fn episode(console: &mut Console, played: &Report, export: Option<&Path>) ->
         }
         console.line("")?;
     }
-    let exit = outcome(console, judged)?;
+    let exit = print(console, judged)?;
     if exported.transpose()?.is_none() && export.is_some() {
         console.warn("no trace was written, because the pack broke before there was one");
     }
@@ -59,7 +59,7 @@ pub fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
 }
 
 /// The verdict with its criteria, or the same as JSON.
-pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
+pub fn print(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
     outcome.warnings.iter().for_each(|warning| console.warn(warning));
     if console.json {
         console.value(outcome)?;
@@ -78,7 +78,7 @@ pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
         &outcome.verdict.to_string().to_uppercase(),
         ending.unwrap_or_default(),
     )?;
-    criteria(console, &outcome.criteria)?;
+    print_criteria(console, &outcome.criteria)?;
     if let Effort { steps: steps @ 1.., malformed, tokens, .. } = outcome.effort {
         let tokens = tokens.map(|used| {
             format!(", {} tokens in and {} out", used.input_tokens, used.output_tokens)
@@ -92,7 +92,7 @@ pub fn outcome(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
     Ok(outcome.verdict.into())
 }
 
-pub fn criteria(console: &mut Console, criteria: &[Criterion]) -> Result<()> {
+pub fn print_criteria(console: &mut Console, criteria: &[Criterion]) -> Result<()> {
     for criterion in criteria {
         let mark = match criterion.verdict {
             Verdict::Pass => "  ✓ ",

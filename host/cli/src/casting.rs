@@ -1,46 +1,44 @@
-//! From the agent's flags to what the runner needs.
-
-use std::path::{Path, PathBuf};
+//! From the flags that say who plays and who judges to what the runner needs.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_driver::{Agent, Casting, Experts, Limits, Thinking};
 use soundstage_models::{Client, ModelSpec};
-use soundstage_registry::{Cache, Registry};
-use soundstage_runner::{Locator, Pool, Prices, Services, Task, TraceForm, WorkerLimits};
+use soundstage_registry::Registry;
+use soundstage_runner::{Locator, Prices, Services, Task, TraceForm};
+use soundstage_text_judge::Referee;
 
-use crate::args::{self, Acting, Global, Patience, Playing};
-use crate::invocation::this_program;
-use crate::session;
+use crate::args::{self, Acting, Holding, Judging, Playing};
 
 /// The tag of an agent that cannot play without a model.
 const NEEDS_MODEL: &str = "model";
-
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
 
 fn unconfigured(id: &str) -> ComponentSpec {
     ComponentSpec { id: id.into(), config: json!({}) }
 }
 
 impl Acting {
+    /// Whether any flag says who plays.
+    pub fn is_named(&self) -> bool {
+        self.oracle || self.agent.is_some() || self.agent_cmd.is_some() || self.model.name.is_some()
+    }
+
     /// `usual` plays if there is a model and no agent is named.
     pub fn casting(&self, registry: &Registry, usual: &str) -> Result<Casting> {
         let agent = match (&self.agent, &self.agent_cmd) {
             _ if self.oracle => Agent::Oracle,
             (_, Some(command)) => Agent::Program(command.clone()),
             (Some(spec), _) => Agent::named(spec.clone()),
-            _ if self.model.is_some() => Agent::Pack(unconfigured(usual)),
+            _ if self.model.name.is_some() => Agent::Pack(unconfigured(usual)),
             _ => Agent::Noop,
         };
         if let Agent::Pack(spec) = &agent {
-            check_agent(registry, spec, self.model.is_some())?;
+            check_agent(registry, spec, self.model.name.is_some())?;
         }
-        let thinking = match self.thinking {
-            args::Thinking::Measured => Thinking::Measured,
-            args::Thinking::Fixed => Thinking::Fixed(self.thinking_seconds),
+        let thinking = match (self.thinking, self.thinking_seconds) {
+            (Some(args::Thinking::Measured), _) | (None, None) => Thinking::Measured,
+            (_, seconds) => Thinking::Fixed(seconds.unwrap_or(1.0)),
         };
         let share = self.a2a.filter(|share| *share > 0.0);
         Ok(Casting {
@@ -74,19 +72,8 @@ impl Acting {
             (None, Agent::Pack(spec)) if spec.id == "default" => spec.clone(),
             _ => unconfigured("react"),
         };
-        check_agent(registry, &agent, self.model.is_some() || self.a2a_model.is_some())?;
+        check_agent(registry, &agent, self.model.name.is_some() || self.a2a_model.is_some())?;
         Ok(Some(Experts { share, agent }))
-    }
-
-    pub fn model_spec(&self) -> Option<ModelSpec> {
-        Some(ModelSpec {
-            model: self.model.clone()?,
-            provider: self.provider.clone(),
-            endpoint: self.endpoint.clone(),
-            temperature: self.temperature,
-            reasoning_effort: self.reasoning_effort.clone(),
-            extra: self.model_args.iter().cloned().collect(),
-        })
     }
 
     pub fn expert_model_spec(&self) -> Option<ModelSpec> {
@@ -94,7 +81,7 @@ impl Acting {
         let (provider, endpoint) = if is_elsewhere {
             (&self.a2a_provider, &self.a2a_endpoint)
         } else {
-            (&self.provider, &self.endpoint)
+            (&self.model.provider, &self.model.endpoint)
         };
         Some(ModelSpec {
             model: self.a2a_model.clone()?,
@@ -108,36 +95,13 @@ impl Acting {
         let client = |spec: Option<ModelSpec>, whose: &'static str| {
             spec.map(|spec| Client::new(&spec).context(whose)).transpose()
         };
-        let model = client(self.model_spec(), "the agent's model")?;
+        let model = client(self.model.spec(), "the agent's model")?;
         let expert_model = client(self.expert_model_spec(), "the model of --a2a-model")?;
-        Ok(Services::new(model, expert_model, session::referee(&playing.judging)?, prices))
-    }
-
-    pub fn pool(
-        &self,
-        playing: &Playing,
-        global: &Global,
-        registry: &Registry,
-        workers: usize,
-    ) -> Result<Pool> {
-        playing.patience.pool(self.pack_memory, global, registry, workers)
+        Ok(Services::new(model, expert_model, playing.judging.referee()?, prices))
     }
 
     pub fn task(&self, playing: &Playing, casting: Casting, name: &str, scenario: Locator) -> Task {
-        Task { model: self.model.clone(), ..playing.task(casting, name, scenario) }
-    }
-}
-
-impl Patience {
-    pub fn pool(
-        &self,
-        mebibytes: u32,
-        global: &Global,
-        registry: &Registry,
-        workers: usize,
-    ) -> Result<Pool> {
-        let limits = WorkerLimits { time: self.limit(), memory: u64::from(mebibytes) << 20 };
-        pool(global, registry, workers, limits)
+        Task { model: self.model.name.clone(), ..playing.task(casting, name, scenario) }
     }
 }
 
@@ -162,17 +126,29 @@ impl Playing {
     }
 }
 
-/// Workers that have the same packs as this process.
-pub fn pool(
-    global: &Global,
-    registry: &Registry,
-    workers: usize,
-    limits: WorkerLimits,
-) -> Result<Pool> {
-    let plugins = [registry.pinned_libraries()?, global.plugin_folders()].concat();
-    let global = Global { plugins, ..global.clone() };
-    let (program, args) = this_program(global.for_child("worker"))?;
-    Ok(Pool::new(program, args, workers, limits))
+impl Holding {
+    /// `door` is the agent's name in a trace. A client's thinking takes no time in the world.
+    pub fn task(&self, door: &str, name: &str, scenario: Locator) -> Task {
+        let casting = Casting {
+            agent: Agent::Program(door.into()),
+            system_prompt: None,
+            thinking: Thinking::Fixed(0.0),
+            limits: Limits { steps: Some(self.max_steps), tokens: None, seconds: f64::MAX },
+            noise: None,
+            experts: None,
+        };
+        self.playing.task(casting, name, scenario)
+    }
+}
+
+impl Judging {
+    pub fn referee(&self) -> Result<Referee> {
+        let (provider, endpoint) = (self.judge_provider.clone(), self.judge_endpoint.clone());
+        let spec = |model| ModelSpec { model, provider, endpoint, ..ModelSpec::default() };
+        let client = self.judge_model.clone().map(|model| Client::new(&spec(model)));
+        let client = client.transpose().context("the judge model")?;
+        Ok(Referee::new(client, self.judge_votes.unwrap_or(1), self.fallback()))
+    }
 }
 
 fn check_agent(
@@ -187,19 +163,4 @@ fn check_agent(
         "the agent `{id}` needs a model; give --model, with --provider or --endpoint"
     );
     Ok(())
-}
-
-/// The folder that `--files` names, or else the one that goes with the sources; fetched if need be.
-pub fn files_folder(given: Option<&Path>, sources: &[String]) -> Result<Option<PathBuf>> {
-    let implied = || sources.iter().find_map(|source| soundstage_datasets::default_files(source));
-    let folder = match given.map(|path| path.to_str().ok_or(path)) {
-        Some(Err(local)) => local.into(),
-        Some(Ok(address)) => soundstage_datasets::files_folder(address, &Cache::downloads())?,
-        None => match implied() {
-            Some(address) => soundstage_datasets::files_folder(&address, &Cache::downloads())?,
-            None => return Ok(None),
-        },
-    };
-    ensure!(folder.is_dir(), "--files {}: there is no such folder", folder.display());
-    Ok(Some(folder))
 }

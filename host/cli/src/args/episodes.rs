@@ -1,0 +1,80 @@
+//! The flags of the commands about single scenarios and traces.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Acting, Building, Judging, Memory, Patience, Playing};
+
+#[derive(Args)]
+pub struct Show {
+    /// A component's id, or the path of a scenario file or a trace
+    pub scenario: String,
+    #[command(flatten)]
+    pub building: Building,
+    /// Print each app's initial state in full, and every tool's description
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A scenario's id, or the path of a scenario file
+    pub scenario: String,
+    /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub acting: Acting,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// A scenario's id, or the path of a scenario file
+    pub scenario: String,
+    /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
+    /// Allow every tool and {"state": "App"}, and stay open from the start time until `finish`
+    #[arg(long)]
+    pub debug: bool,
+    #[command(flatten)]
+    pub playing: Playing,
+}
+
+#[derive(Args)]
+pub struct Judge {
+    /// Trace files, folders of them, or run folders
+    #[arg(required = true, value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+    /// Store one run folder's new verdicts as another run, for `report`
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// How many traces are judged at a time
+    #[arg(short, long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u32).range(1..=2000))]
+    pub jobs: u32,
+    /// The contents of files that the trace names and does not hold
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub patience: Patience,
+    #[command(flatten)]
+    pub memory: Memory,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A trace file
+    pub trace: PathBuf,
+    /// The contents of files that the trace names and does not hold
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub patience: Patience,
+}

@@ -1,0 +1,53 @@
+//! The flags that name a model, the same for every kind of run.
+
+use clap::builder::Resettable;
+use clap::{Arg, Args};
+use serde_json::Value;
+use soundstage_models::ModelSpec;
+
+use super::parse::{model_arg, non_negative};
+
+#[derive(Args, Clone)]
+pub struct Model {
+    /// The agent's model
+    #[arg(id = "model", short = 'm', long = "model", value_name = "MODEL")]
+    pub name: Option<String>,
+    /// Who serves it: openai, anthropic, ollama, ...
+    #[arg(long, value_name = "NAME", requires = "model")]
+    pub provider: Option<String>,
+    /// The address of its server
+    #[arg(long, value_name = "URL", requires = "model")]
+    pub endpoint: Option<String>,
+    /// Sent only if given
+    #[arg(long, value_name = "T", requires = "model", value_parser = non_negative)]
+    pub temperature: Option<f64>,
+    /// Sent only if given: low, medium, high, ...
+    #[arg(long, value_name = "LEVEL", requires = "model")]
+    pub reasoning_effort: Option<String>,
+    /// Any other field of the request; may be repeated
+    #[arg(long = "model-arg", value_name = "KEY=JSON", requires = "model", value_parser = model_arg)]
+    pub model_args: Vec<(String, Value)>,
+}
+
+impl Model {
+    pub fn spec(&self) -> Option<ModelSpec> {
+        Some(ModelSpec {
+            model: self.name.clone()?,
+            provider: self.provider.clone(),
+            endpoint: self.endpoint.clone(),
+            temperature: self.temperature,
+            reasoning_effort: self.reasoning_effort.clone(),
+            extra: self.model_args.iter().cloned().collect(),
+        })
+    }
+
+    /// Lets a model's settings be given without `--model`, for a command whose files can name one.
+    pub(super) fn named_elsewhere(arg: Arg) -> Arg {
+        match arg.get_id().as_str() {
+            "provider" | "endpoint" | "temperature" | "reasoning_effort" | "model_args" => {
+                arg.requires(Resettable::<clap::Id>::Reset)
+            }
+            _ => arg,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The values that flags take, beyond those that clap knows.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
+use soundstage_api::wire::ComponentSpec;
+use soundstage_text::read_text;
+
+pub fn non_negative(text: &str) -> Result<f64> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.context("expected a number, 0 or more")
+}
+
+pub fn json_object(text: &str) -> Result<Value> {
+    let value: Value = serde_json::from_str(text)?;
+    ensure!(value.is_object(), "expected a JSON object, such as {{\"key\": 1}}");
+    Ok(value)
+}
+
+pub fn component(text: &str) -> Result<ComponentSpec> {
+    let (id, config) = text.split_once('=').unwrap_or((text, "{}"));
+    Ok(ComponentSpec { id: id.into(), config: json_object(config)? })
+}
+
+pub fn text_or_file(text: &str) -> Result<String> {
+    const MAX_BYTES: u64 = 32 << 20;
+    let Some(path) = text.strip_prefix('@') else { return Ok(text.into()) };
+    // Only the outermost cause would be shown.
+    let text = read_text(path.as_ref(), MAX_BYTES).map_err(|error| anyhow!("{error:#}"))?;
+    Ok(text.trim_end().into())
+}
+
+/// A bare word is a string, which spares the shell's quoting.
+pub fn model_arg(text: &str) -> Result<(String, Value)> {
+    let (key, value) = text.split_once('=').context("expected KEY=JSON, such as top_p=0.9")?;
+    let parsed =
+        serde_json::from_str(value).or_else(|error| match value.starts_with(['{', '[', '"']) {
+            true => Err(error),
+            false => Ok(value.into()),
+        });
+    Ok((key.into(), parsed?))
+}
+
+pub fn share(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .context("expected a share from 0 to 1")
+}
+
+pub fn price(text: &str) -> Result<(f64, f64)> {
+    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
+    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
+}

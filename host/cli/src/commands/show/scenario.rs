@@ -1,0 +1,127 @@
+//! A scenario's sheet, for a reader.
+
+use anyhow::Result;
+use clap::builder::styling::Style;
+use serde_json::Value;
+use soundstage_api::time;
+use soundstage_api::wire::{Action, When};
+use soundstage_engine::Json;
+use soundstage_judge::{seconds, value_text};
+use soundstage_report::counted;
+
+use super::component::{print_config, print_tool};
+use super::sheet::Sheet;
+use crate::console::Console;
+
+impl Sheet {
+    pub fn print(&self, console: &mut Console, full: bool) -> Result<()> {
+        console.styled(
+            Style::new().bold(),
+            &self.id,
+            format!("  {}", self.summary.as_deref().unwrap_or_default()),
+        )?;
+        let facts = [
+            ("task", self.task.clone().unwrap_or_default()),
+            ("pack", self.pack.clone().unwrap_or_default()),
+            ("tags", self.tags.join(", ")),
+            ("starts", format!("{} UTC, with seed {}", time::format(self.start_time), self.seed)),
+            ("lasts", self.duration.map_or("until it is answered".into(), seconds)),
+            ("judged by", self.judges.join(", ")),
+            (
+                "records",
+                if self.completed_events > 0 {
+                    counted(self.completed_events, "completed event")
+                } else {
+                    String::new()
+                },
+            ),
+        ];
+        let facts = facts
+            .into_iter()
+            .filter(|(_, fact)| !fact.is_empty())
+            .map(|(name, fact)| [name.into(), fact]);
+        console.table("  ", &facts.collect::<Vec<_>>())?;
+        print_config(console, &self.config)?;
+
+        console.heading("Apps")?;
+        for app in &self.apps {
+            let state = app.state.as_ref().map(Json::value).unwrap_or_default();
+            let class =
+                if app.class == app.name { String::new() } else { format!(" ({})", app.class) };
+            console.styled(Style::new().bold(), &format!("  {}", app.name), class)?;
+            if full {
+                app.tools.iter().try_for_each(|tool| print_tool(console, "    ", tool))?;
+                serde_json::to_string_pretty(&state)?
+                    .lines()
+                    .try_for_each(|line| console.line(format!("    {line}")))?;
+                continue;
+            }
+            let tools: Vec<_> = app.tools.iter().map(|tool| tool.name.as_str()).collect();
+            for (label, text) in [("tools", tools.join(", ")), ("data ", outline(&state))] {
+                if !text.is_empty() {
+                    console.line(format!("    {label}  {text}"))?;
+                }
+            }
+        }
+
+        console.heading("Events")?;
+        for event in &self.events {
+            let after = event.dependencies.join(" and ");
+            let when = match event.when {
+                When::After(delay) => format!(
+                    "{} after {}",
+                    seconds(delay),
+                    if after.is_empty() { "the start" } else { &after }
+                ),
+                When::At(time) if after.is_empty() => format!("at {}", time::format(time)),
+                When::At(time) => format!("at {}, after {after}", time::format(time)),
+            };
+            console.styled(Style::new().bold(), &format!("  {}", event.id), format!("  {when}"))?;
+            console.line(format!("    {}", describe(&event.action)))?;
+        }
+        if !self.lacks.is_empty() {
+            console.heading("It cannot be played here")?;
+            self.lacks.iter().try_for_each(|lack| console.line(format!("  {lack}")))?;
+        }
+        Ok(())
+    }
+}
+
+/// The top level of an app's state, with collections as their sizes.
+fn outline(state: &Value) -> String {
+    let fields = state.as_object().into_iter().flatten().map(|(name, value)| match value {
+        Value::Array(items) => format!("{name}: [{}]", items.len()),
+        Value::Object(fields) => format!("{name}: {{{}}}", fields.len()),
+        plain => format!("{name}: {}", value_text(plain, 40)),
+    });
+    fields.collect::<Vec<_>>().join(", ")
+}
+
+fn describe(action: &Action) -> String {
+    let watch = |kind, milestones: &[String], minefields: &[String]| {
+        format!(
+            "{kind}: milestones [{}], minefields [{}]",
+            milestones.join(", "),
+            minefields.join(", ")
+        )
+    };
+    match action {
+        Action::World { call, .. } | Action::Oracle { call, .. } => {
+            let who = if matches!(action, Action::Oracle { .. }) { "oracle: " } else { "" };
+            let args: Vec<_> = call
+                .args
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", value_text(value, 100)))
+                .collect();
+            format!("{who}{}__{}({})", call.app, call.tool, args.join(", "))
+        }
+        Action::Condition(_) => "condition".into(),
+        Action::Validator(its) => watch("validator", &its.milestones, &its.minefields),
+        Action::AgentValidator(its) => watch("agent validator", &its.milestones, &its.minefields),
+        Action::Replies(count) => format!("waits for the agent's answer to turn {count}"),
+        Action::StandIn { app, tool, turn } => {
+            format!("stands for the agent's {app}__{tool} in turn {}", turn + 1)
+        }
+        Action::Stop => "stop".into(),
+    }
+}

@@ -1,1 +1,0 @@
-pub use soundstage_plot::figure;
