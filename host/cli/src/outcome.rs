@@ -9,7 +9,7 @@ use soundstage_api::wire::Criterion;
 use soundstage_episode::{Effort, Outcome};
 use soundstage_judge::{Verdict, seconds};
 use soundstage_report::counted;
-use soundstage_runner::{Moment, Report};
+use soundstage_runner::{Moment, Played};
 use soundstage_store::{gzip, unique_name, write_atomically};
 
 use crate::Exit;
@@ -26,8 +26,8 @@ pub fn style(verdict: Verdict) -> Style {
 }
 
 /// Exports the trace and prints the rest. Each is tried even if the other fails.
-pub fn conclude(console: &mut Console, played: &Report, export: Option<&Path>) -> Result<Exit> {
-    let Report { outcome: judged, trace, timeline, unseen, .. } = played;
+pub fn conclude(console: &mut Console, played: &Played, export: Option<&Path>) -> Result<Exit> {
+    let Played { outcome: judged, trace, timeline, unseen, .. } = played;
     let exported =
         export.zip(trace.as_ref()).map(|(path, trace)| write_trace(path, &judged.scenario, trace));
     if let Some((start, moments)) = timeline {

@@ -21,7 +21,8 @@ const DEFAULT_MOVES: u64 = 1000;
 /// How often a call fails under noise.
 const FAILURE_RATE: f64 = 0.1;
 
-pub struct Played {
+/// An episode whose agent has made its last move.
+pub struct Driven {
     pub outcome: Outcome,
     /// A model's conversation as it stood at the end, or a program's lines.
     pub messages: Vec<Value>,
@@ -35,7 +36,7 @@ pub fn drive(
     renaming: &ToolRenaming,
     catalog: &dyn Catalog,
     outside: &dyn Outside,
-) -> Result<Option<Played>> {
+) -> Result<Option<Driven>> {
     let tools = Toolbox::of_agent(
         episode,
         renaming,
@@ -86,7 +87,7 @@ pub fn drive(
         outcome.effort.limit = Some(limit);
         ending.cause = format!("the agent reached its limit on {}", limit.name());
     }
-    Ok(Some(Played { outcome, messages }))
+    Ok(Some(Driven { outcome, messages }))
 }
 
 /// Why an agent does not get another move.

@@ -13,7 +13,7 @@ use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{ComponentSpec, Notification, Object};
 use soundstage_episode::Episode;
 
-pub use driver::{Played, drive};
+pub use driver::{Driven, drive};
 
 /// Who plays, and under what conditions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

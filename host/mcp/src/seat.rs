@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::time;
 use soundstage_api::wire::{Notification, NotificationKind, Object, Verdict};
-use soundstage_runner::{Act, Held, Report};
+use soundstage_runner::{Act, Held, Played};
 
 // An app's tools all have `__` in their names, so none can be one of these.
 pub const GET_TASK: &str = "get_task";
@@ -13,7 +13,7 @@ pub const WAIT: &str = "wait";
 pub const FINISH: &str = "finish";
 
 /// Saves the episode. It is called once, before the client learns that the episode is over.
-pub type OnVerdict = Box<dyn FnOnce(&Report) -> Result<()> + Send>;
+pub type OnVerdict = Box<dyn FnOnce(&Played) -> Result<()> + Send>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,8 +54,8 @@ impl Seat {
         told["time"] = now.into();
         told["datetime"] = time::format(now).into();
         told["notifications"] = json!(std::mem::take(&mut self.unheard));
-        told["done"] = self.held.report().is_some().into();
-        if let Some(Report { outcome, .. }) = self.held.report() {
+        told["done"] = self.held.played().is_some().into();
+        if let Some(Played { outcome, .. }) = self.held.played() {
             told["verdict"] = json!(outcome.verdict);
             // Any other reasons would show the oracle to a model that may play this again.
             if outcome.verdict == Verdict::Error {
@@ -72,14 +72,14 @@ impl Seat {
             self.act(Act::Finish);
         }
         std::mem::replace(&mut self.saved, Ok(()))?;
-        Ok(self.held.report().map(|report| report.outcome.verdict))
+        Ok(self.held.played().map(|played| played.outcome.verdict))
     }
 
     fn answer(&mut self, tool: &str, args: Object) -> Result<Value, String> {
         let act = match tool {
             GET_TASK => return Ok(json!({ "task": self.requests.join("\n\n") })),
             FINISH => Ok(Act::Finish),
-            _ if self.held.report().is_some() => return Err("the episode is over".into()),
+            _ if self.held.played().is_some() => return Err("the episode is over".into()),
             WAIT => Wait::deserialize(Value::from(args))
                 .map_err(Into::into)
                 .and_then(|wait| Act::wait(wait.seconds)),
@@ -97,7 +97,7 @@ impl Seat {
     }
 
     fn act(&mut self, act: Act) {
-        if self.held.report().is_none() {
+        if self.held.played().is_none() {
             self.held.act(act);
             self.take_news();
         }
@@ -108,10 +108,10 @@ impl Seat {
         let users = news.iter().filter(|news| news.kind == NotificationKind::User);
         self.requests.extend(users.map(|news| news.text.clone()));
         self.unheard.extend_from_slice(news);
-        if let Some(report) = self.held.report()
+        if let Some(played) = self.held.played()
             && let Some(save) = self.on_verdict.take()
         {
-            self.saved = save(report);
+            self.saved = save(played);
         }
     }
 }

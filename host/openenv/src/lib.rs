@@ -15,7 +15,7 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
-use soundstage_runner::{Pool, Report};
+use soundstage_runner::{Played, Pool};
 use soundstage_text_judge::Referee;
 
 pub use catalogue::{Catalogue, Listed};
@@ -39,4 +39,4 @@ pub struct Environment {
 }
 
 /// Hears of each episode that is played to its end, with a name that no other has. It may block.
-pub type OnVerdict = Box<dyn Fn(&str, &Report) + Send + Sync>;
+pub type OnVerdict = Box<dyn Fn(&str, &Played) + Send + Sync>;

@@ -41,8 +41,8 @@ impl Session {
             episode_id: Some(label.as_ref().unwrap_or(name).clone()),
             scenario: Some(held.task().name.clone()),
             step_count: held.steps(),
-            done: held.report().is_some(),
-            verdict: held.report().map(|report| report.outcome.verdict),
+            done: held.played().is_some(),
+            verdict: held.played().map(|played| played.outcome.verdict),
         }
     }
 
@@ -72,7 +72,7 @@ impl Session {
         let cannot = |why| Problem::new(Code::ExecutionError, why);
         let episode =
             self.episode.as_mut().ok_or(cannot("there is no episode yet; reset first"))?;
-        let is_over = episode.held.report().is_some();
+        let is_over = episode.held.played().is_some();
         let observation = match action {
             Action::Finish {} if is_over => episode.observe(),
             _ if is_over => return Err(cannot("the episode is over; reset to start another")),
@@ -119,13 +119,13 @@ impl Episode {
 
     fn take_news(&mut self, environment: &Environment) {
         self.unheard.extend_from_slice(&self.held.scene().notifications);
-        if let Some(report) = self.held.report() {
-            (environment.on_verdict)(&self.name, report);
+        if let Some(played) = self.held.played() {
+            (environment.on_verdict)(&self.name, played);
         }
     }
 
     fn observe(&mut self) -> Observation {
-        let outcome = self.held.report().map(|report| &report.outcome);
+        let outcome = self.held.played().map(|played| &played.outcome);
         let truncated = outcome.is_some_and(|outcome| {
             outcome.effort.limit.is_some() || outcome.verdict == Verdict::Error
         });

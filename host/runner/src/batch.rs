@@ -9,7 +9,7 @@ use soundstage_episode::Outcome;
 use soundstage_judge::Verdict;
 use soundstage_store::{Planned, Row, Seconds, Store};
 
-use crate::{Finished, Inputs, Pool, Report, Services, Spent, Stop, Task};
+use crate::{Finished, Inputs, Played, Pool, Services, Spent, Stop, Task};
 
 /// One episode of a run, or why it cannot be played.
 pub struct Job {
@@ -40,9 +40,9 @@ impl Work for Job {
         match pool.play(task, &mut inputs)? {
             Finished::Paused => Ok(None),
             Finished::Refused(reason) => Ok(Some(Row::error(&planned.key, reason))),
-            Finished::Played(report) => {
-                inputs.conclude(&report.outcome);
-                store_report(planned, *report, inputs.spent, store, services).map(Some)
+            Finished::Played(played) => {
+                inputs.conclude(&played.outcome);
+                store_played(planned, *played, inputs.spent, store, services).map(Some)
             }
         }
     }
@@ -106,27 +106,27 @@ fn run_job(
     Ok(Some(row))
 }
 
-fn store_report(
+fn store_played(
     planned: &Planned,
-    report: Report,
+    played: Played,
     spent: Spent,
     store: &Store,
     services: &Services,
 ) -> Result<Row> {
-    if let Some((digest, world)) = &report.world {
+    if let Some((digest, world)) = &played.world {
         store.put_world(digest, world.as_bytes())?;
     }
     let name = planned.trace_name();
     Ok(Row {
         judge_tokens: spent.judge_tokens,
-        cost: services.prices.cost(report.outcome.effort.tokens, spent.judge_tokens),
+        cost: services.prices.cost(played.outcome.effort.tokens, spent.judge_tokens),
         seconds: Seconds {
             model: spent.model_seconds,
             judge: spent.judge_seconds,
             simulation: spent.simulation_seconds,
         },
-        trace: report.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
-        ..row(&planned.key, &report.outcome)
+        trace: played.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
+        ..row(&planned.key, &played.outcome)
     })
 }
 

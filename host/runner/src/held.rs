@@ -8,7 +8,7 @@ use soundstage_text_judge::Referee;
 use crate::pool::{Berth, Lost, Pool};
 use crate::protocol::{FromWorker, ToWorker};
 use crate::scene::{Act, Offer, Scene};
-use crate::task::{Finished, Report, Task};
+use crate::task::{Finished, Played, Task};
 
 /// An interactive episode held in a worker. All that is kept here is its acts, so when the worker dies
 /// it is played again in another, and its player notices nothing. If its own pack breaks, it ends with
@@ -27,7 +27,7 @@ pub struct Held {
     /// As JSON, which is a tenth of the size.
     tools: String,
     scene: Scene,
-    report: Option<Box<Report>>,
+    played: Option<Box<Played>>,
 }
 
 /// Where a worker leaves an episode.
@@ -48,7 +48,7 @@ impl Held {
             digests: Vec::new(),
             tools: "[]".into(),
             scene: Scene::default(),
-            report: None,
+            played: None,
         };
         match held.catch_up() {
             Halt::Over(Finished::Refused(reason)) => bail!("{reason}"),
@@ -57,9 +57,9 @@ impl Held {
         Ok(held)
     }
 
-    /// Does nothing once there is a [`report`](Self::report).
+    /// Does nothing once it has been [`played`](Self::played) to its end.
     pub fn act(&mut self, act: Act) {
-        if self.report.is_none() {
+        if self.played.is_none() {
             self.scene = Scene { time: self.scene.time, ..Scene::default() };
             self.advance(act);
         }
@@ -71,8 +71,8 @@ impl Held {
     }
 
     /// The verdict and the trace, once the episode is over.
-    pub fn report(&self) -> Option<&Report> {
-        self.report.as_deref()
+    pub fn played(&self) -> Option<&Played> {
+        self.played.as_deref()
     }
 
     pub fn tools(&self) -> Vec<Offer> {
@@ -105,10 +105,10 @@ impl Held {
             }
             Halt::Over(finished) => {
                 (self.scene.done, self.berth) = (true, None);
-                self.report = Some(match finished {
-                    Finished::Played(report) => report,
-                    Finished::Refused(reason) => Report::broken(&self.task, reason).into(),
-                    Finished::Paused => Report::broken(&self.task, "it was given up".into()).into(),
+                self.played = Some(match finished {
+                    Finished::Played(played) => played,
+                    Finished::Refused(reason) => Played::broken(&self.task, reason).into(),
+                    Finished::Paused => Played::broken(&self.task, "it was given up".into()).into(),
                 });
             }
         }

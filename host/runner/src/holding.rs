@@ -7,7 +7,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde_json::json;
 use soundstage_api::wire::{Caller, Object};
-use soundstage_driver::Played;
+use soundstage_driver::Driven;
 use soundstage_engine::{Catalog, Json};
 use soundstage_episode::{Action, Effort, Episode, Limit, Observation};
 
@@ -15,7 +15,7 @@ use crate::line::Line;
 use crate::playing::Built;
 use crate::protocol::FromWorker;
 use crate::scene::{Act, Fault, Offer, Refusal, Scene};
-use crate::task::{Report, Task, TraceForm};
+use crate::task::{Played, Task, TraceForm};
 
 /// How many scenarios stay built while no episode plays them.
 const SPARE_SCENARIOS: usize = 8;
@@ -52,7 +52,7 @@ pub fn hold(
     shelf: &Shelf,
     line: Arc<Line>,
     acts: Receiver<Act>,
-) -> Result<Option<Report>> {
+) -> Result<Option<Played>> {
     let built = shelf.get(task, catalog)?;
     let mut episode = Episode::start(built.scenario.clone(), task.settings, line.clone());
     let mut tools = Some(serde_json::to_string(&offers(&episode))?);
@@ -86,7 +86,7 @@ pub fn hold(
         ending.cause = format!("the agent reached its limit on {}", limit.name());
     }
     outcome.effort = Effort { limit: effort.limit.or(outcome.effort.limit), ..effort };
-    built.report(task, &episode, Played { outcome, messages }, &line).map(Some)
+    built.record(task, &episode, Driven { outcome, messages }, &line).map(Some)
 }
 
 fn offers(episode: &Episode) -> Vec<Offer> {

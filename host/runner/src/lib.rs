@@ -33,6 +33,6 @@ pub use protocol::{Input, Need};
 pub use review::{Review, Reviewed};
 pub use scene::{Act, Fault, Offer, Refusal, Scene};
 pub use services::Services;
-pub use task::{Finished, Locator, Report, Task, TraceForm};
+pub use task::{Finished, Locator, Played, Task, TraceForm};
 pub use timeline::Moment;
 pub use worker::serve;

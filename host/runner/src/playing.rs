@@ -1,4 +1,4 @@
-//! From a task to its scenario, and from a finished episode to its report. This runs in a worker.
+//! From a task to its scenario, and from a finished episode to its record. This runs in a worker.
 
 use std::sync::Arc;
 
@@ -7,30 +7,30 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use soundstage_api::wire::group;
 use soundstage_are::{Document, ToolRenaming};
-use soundstage_driver::{Agent, Played, drive};
+use soundstage_driver::{Agent, Driven, drive};
 use soundstage_engine::{Catalog, Driver, digest};
 use soundstage_episode::{Build, Episode, Scenario};
 use soundstage_procedure::conduct;
 use soundstage_trace::{Recording, SuppliedFiles};
 
 use crate::line::Line;
-use crate::task::{Locator, Report, Task, TraceForm};
+use crate::task::{Locator, Played, Task, TraceForm};
 use crate::timeline::timeline;
 
 /// Has the task's agent play. `None` if the run was paused.
-pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Report>> {
+pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Option<Played>> {
     if let Some(procedure) = &task.procedure {
         let (config, seed) = (task.config.clone().unwrap_or_default(), task.seed.unwrap_or(0));
         let outcome = conduct(procedure, &config, seed, catalog, &|prompt| line.prompt(prompt))?;
-        return Ok(outcome.map(Report::of));
+        return Ok(outcome.map(Played::of));
     }
     let built = Built::new(task, catalog)?;
     let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
     let mut episode =
         Episode::at_start(built.scenario.clone(), driver, task.settings, line.clone());
-    let played = drive(&mut episode, &task.casting, &built.renaming, catalog, &*line)?;
-    (played.filter(|_| !line.was_paused()))
-        .map(|played| built.report(task, &episode, played, &line))
+    let driven = drive(&mut episode, &task.casting, &built.renaming, catalog, &*line)?;
+    (driven.filter(|_| !line.was_paused()))
+        .map(|driven| built.record(task, &episode, driven, &line))
         .transpose()
 }
 
@@ -76,14 +76,14 @@ impl Built {
         Ok(Self { scenario: scenario.into(), files, renaming, augmentation })
     }
 
-    pub(crate) fn report(
+    pub(crate) fn record(
         &self,
         task: &Task,
         episode: &Episode,
-        played: Played,
+        driven: Driven,
         line: &Line,
-    ) -> Result<Report> {
-        let (Played { mut outcome, messages }, files) = (played, &*self.files);
+    ) -> Result<Played> {
+        let (Driven { mut outcome, messages }, files) = (driven, &*self.files);
         outcome.warnings.extend(files.warning());
 
         let agent = soundstage_trace::Agent {
@@ -119,6 +119,6 @@ impl Built {
         let trace = trace.map(|document| serde_json::to_string(&document)).transpose()?;
         let timeline =
             task.timeline.then(|| (episode.world().plan().start, timeline(episode.world())));
-        Ok(Report { outcome, trace, world, unseen, timeline })
+        Ok(Played { outcome, trace, world, unseen, timeline })
     }
 }

@@ -51,14 +51,15 @@ pub enum TraceForm {
 
 #[derive(Serialize, Deserialize)]
 pub enum Finished {
-    Played(Box<Report>),
+    Played(Box<Played>),
     /// The scenario or the agent could not be built from what the user gave.
     Refused(String),
     Paused,
 }
 
+/// An episode that has its verdict, and whatever else its task asked for.
 #[derive(Serialize, Deserialize)]
-pub struct Report {
+pub struct Played {
     pub outcome: Outcome,
     pub trace: Option<String>,
     /// The digest and the text of the world that a linked trace of a pack's scenario names.
@@ -71,11 +72,11 @@ pub struct Report {
 
 impl Finished {
     pub(crate) fn broken(task: &Task, how: String) -> Self {
-        Self::Played(Report::broken(task, how).into())
+        Self::Played(Played::broken(task, how).into())
     }
 }
 
-impl Report {
+impl Played {
     pub(crate) fn broken(task: &Task, how: String) -> Self {
         Self::of(Outcome::broken(&task.name, task.seed.unwrap_or(0), how))
     }

@@ -18,7 +18,7 @@ use crate::playing::play;
 use crate::protocol::{FromWorker, Input, ToWorker};
 use crate::review::judge;
 use crate::scene::Act;
-use crate::task::{Finished, Report, Task};
+use crate::task::{Finished, Played, Task};
 
 /// What a main thread has, so that a pack behaves here as anywhere.
 const STACK_BYTES: usize = 8 << 20;
@@ -101,9 +101,9 @@ pub fn serve(
     }
 }
 
-fn finish(task: &Task, play: impl FnOnce() -> Result<Option<Report>>) -> FromWorker {
+fn finish(task: &Task, play: impl FnOnce() -> Result<Option<Played>>) -> FromWorker {
     FromWorker::Done(match guarded(play) {
-        Ok(Some(report)) => Finished::Played(report.into()),
+        Ok(Some(played)) => Finished::Played(played.into()),
         Ok(None) => Finished::Paused,
         Err(error) if error.is::<Broke>() => Finished::broken(task, format!("{error:#}")),
         Err(error) => Finished::Refused(format!("{error:#}")),

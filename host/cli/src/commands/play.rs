@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use soundstage_driver::lines::{self, Request};
 use soundstage_engine::{Broke, Json};
 use soundstage_episode::{Action, Episode, Outcome, Settings};
-use soundstage_runner::Report;
+use soundstage_runner::Played;
 use soundstage_trace::{Agent, Recording};
 
 use crate::args::Play;
@@ -59,7 +59,7 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     let (document, unseen) = args.export.as_ref().map(|_| recording.whole()).transpose()?.unzip();
     let trace = document.map(|document| serde_json::to_string(&document)).transpose()?;
     let played =
-        Report { outcome, trace, world: None, unseen: unseen.unwrap_or_default(), timeline: None };
+        Played { outcome, trace, world: None, unseen: unseen.unwrap_or_default(), timeline: None };
     watchdog.excuse(|| outcome::conclude(&mut session.console, &played, args.export.as_deref()))
 }
 

@@ -18,7 +18,7 @@ pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) 
     let mut episode =
         Episode::at_start(built.scenario.clone(), driver, task.settings, desk.clone());
     let stage = Stage::new(desk);
-    let (mut seated, mut played): (Option<Box<Casting>>, _) = (None, None);
+    let (mut seated, mut driven): (Option<Box<Casting>>, _) = (None, None);
     // Only a cue takes anyone off the stage, and the next turn of this loop obeys it.
     let mut outcome = loop {
         match seated.as_deref() {
@@ -30,14 +30,14 @@ pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) 
                 // The backstory holds these.
                 episode.observe(None);
                 match drive(&mut episode, casting, &built.renaming, catalog, &stage) {
-                    Ok(finished) => played = finished,
+                    Ok(finished) => driven = finished,
                     Err(error) => break episode.abandon(&format!("{error:#}")),
                 }
             }
             Some(_) => {}
         }
-        match (&played, stage.exit.take()) {
-            (Some(played), _) => break played.outcome.clone(),
+        match (&driven, stage.exit.take()) {
+            (Some(driven), _) => break driven.outcome.clone(),
             (_, Some(Cue::Seat(casting))) => {
                 seated = casting;
                 stage.seat(&mut episode, seated.as_deref());
@@ -50,7 +50,7 @@ pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) 
     let agent = soundstage_trace::Agent {
         name: seated.map_or("person".into(), |casting| casting.agent.name().into()),
         model: task.model.clone(),
-        messages: played.map_or(stage.replies.take(), |played| played.messages),
+        messages: driven.map_or(stage.replies.take(), |driven| driven.messages),
     };
     let mut film = desk.film();
     film.follow(episode.world(), &[]);

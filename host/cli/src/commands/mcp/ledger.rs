@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 use soundstage_engine::digest;
-use soundstage_runner::{Report, row};
+use soundstage_runner::{Played, row};
 use soundstage_store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
 
 /// Others hold the folder only while they add an episode.
@@ -27,7 +27,7 @@ impl Ledger {
         Ok(Self { folder, source: source.into() })
     }
 
-    pub fn add(self, Report { outcome, trace, .. }: &Report) -> Result<()> {
+    pub fn add(self, Played { outcome, trace, .. }: &Played) -> Result<()> {
         let store = lock(&self.folder)?;
         let mut manifest = manifest(&self.folder)?;
         let scenario = outcome.scenario.clone();

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_mcp::{PATH, Server};
-use soundstage_runner::{Held, Report, Task, TraceForm};
+use soundstage_runner::{Held, Played, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
 use crate::session::{Session, files_folder};
@@ -41,12 +41,12 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
 /// Standard output is the client's, so the verdict goes to standard error. Each place is tried even if
 /// the other fails.
 fn save(
-    played: &Report,
+    played: &Played,
     ledger: Option<Ledger>,
     export: Option<PathBuf>,
     level: LogLevel,
 ) -> Result<()> {
-    let Report { outcome, trace, .. } = played;
+    let Played { outcome, trace, .. } = played;
     if level >= LogLevel::Warn {
         outcome.warnings.iter().for_each(|warning| console::complain("warning", warning));
         console::complain(&outcome.verdict.to_string().to_uppercase(), &outcome.reasons.join("\n"));
