@@ -55,6 +55,26 @@ fn every_link_to_a_file_leads_to_one() {
 }
 
 #[test]
+fn the_map_of_crates_has_each_one_below_all_that_it_depends_on() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
+    let rows = page.lines().filter_map(|line| line.strip_prefix("| `host/")?.split('`').next());
+    let map: Vec<_> = rows.collect();
+    let folders = fs::read_dir(Path::new(ROOT).join("host")).unwrap().map(|it| it.unwrap().path());
+    let crates: Vec<_> = folders.filter(|folder| folder.join("Cargo.toml").exists()).collect();
+    assert_eq!(crates.len(), map.len());
+    let place = |name: &str| map.iter().position(|row| *row == name);
+    for folder in crates {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        assert!(place(name).is_some(), "the map lacks host/{name}");
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+        for ours in manifest.lines().filter_map(|line| line.strip_prefix("soundstage-")) {
+            let used = ours.split(['.', ' ']).next().unwrap();
+            assert!(place(used) <= place(name), "host/{name} uses host/{used}, which is below it");
+        }
+    }
+}
+
+#[test]
 fn the_readme_lists_every_page() {
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
     for (path, _) in pages().iter().filter(|(path, _)| !path.ends_with("README.md")) {

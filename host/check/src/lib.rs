@@ -21,6 +21,9 @@ pub use record::Record;
 use script::Script;
 use wording::OracleWording;
 
+/// A `HashMap` of two entries has its order by luck half the time, so a pack's code is run this often.
+pub const REPEATS: usize = 12;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub severity: Severity,

@@ -4,19 +4,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_driver::{Agent, Casting, Experts, Limits, Thinking};
+use soundstage_engine::needs_model;
 use soundstage_models::{Client, ModelSpec};
 use soundstage_registry::Registry;
-use soundstage_runner::{Locator, Prices, Services, Task, TraceForm};
+use soundstage_runner::{Locator, Prices, Services, Task};
 use soundstage_text_judge::Referee;
 
 use crate::args::{self, Acting, Holding, Judging, Playing};
-
-/// The tag of an agent that cannot play without a model.
-const NEEDS_MODEL: &str = "model";
-
-fn unconfigured(id: &str) -> ComponentSpec {
-    ComponentSpec { id: id.into(), config: json!({}) }
-}
 
 impl Acting {
     /// Whether any flag says who plays.
@@ -30,7 +24,7 @@ impl Acting {
             _ if self.oracle => Agent::Oracle,
             (_, Some(command)) => Agent::Program(command.clone()),
             (Some(spec), _) => Agent::named(spec.clone()),
-            _ if self.model.name.is_some() => Agent::Pack(unconfigured(usual)),
+            _ if self.model.name.is_some() => Agent::unconfigured(usual),
             _ => Agent::Noop,
         };
         if let Agent::Pack(spec) = &agent {
@@ -70,7 +64,7 @@ impl Acting {
             // ARE's name for its own.
             (Some(spec), _) if spec.id != "default_app_agent" => spec.clone(),
             (None, Agent::Pack(spec)) if spec.id == "default" => spec.clone(),
-            _ => unconfigured("react"),
+            _ => ComponentSpec { id: "react".into(), config: json!({}) },
         };
         check_agent(registry, &agent, self.model.name.is_some() || self.a2a_model.is_some())?;
         Ok(Some(Experts { share, agent }))
@@ -108,20 +102,12 @@ impl Acting {
 impl Playing {
     pub fn task(&self, casting: Casting, name: &str, scenario: Locator) -> Task {
         Task {
-            name: name.into(),
-            scenario,
-            procedure: None,
             config: self.building.config.clone(),
             seed: self.building.seed,
-            duration: None,
-            files: None,
             settings: self.settings(),
             evaluators: self.judging.evaluators.clone(),
             soft: self.judging.fallback(),
-            casting,
-            model: None,
-            trace: TraceForm::None,
-            timeline: false,
+            ..Task::new(name, scenario, casting)
         }
     }
 }
@@ -130,12 +116,9 @@ impl Holding {
     /// `door` is the agent's name in a trace. A client's thinking takes no time in the world.
     pub fn task(&self, door: &str, name: &str, scenario: Locator) -> Task {
         let casting = Casting {
-            agent: Agent::Program(door.into()),
-            system_prompt: None,
             thinking: Thinking::Fixed(0.0),
             limits: Limits { steps: Some(self.max_steps), tokens: None, seconds: f64::MAX },
-            noise: None,
-            experts: None,
+            ..Casting::of(Agent::Program(door.into()))
         };
         self.playing.task(casting, name, scenario)
     }
@@ -156,10 +139,9 @@ fn check_agent(
     ComponentSpec { id, .. }: &ComponentSpec,
     has_model: bool,
 ) -> Result<()> {
-    let needs_model =
-        registry.find(group::AGENT, id)?.info.tags.iter().any(|tag| tag == NEEDS_MODEL);
+    let agent = registry.find(group::AGENT, id)?;
     ensure!(
-        has_model || !needs_model,
+        has_model || !needs_model(&agent.info),
         "the agent `{id}` needs a model; give --model, with --provider or --endpoint"
     );
     Ok(())

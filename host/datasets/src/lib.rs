@@ -16,7 +16,8 @@ use anyhow::{Context, Result, ensure};
 pub use capability::{CAPABILITIES, capability};
 use hub::{Address, Hub, Settings};
 
-const GAIA2: &str = "meta-agents-research-environments/gaia2";
+/// Its address on the hub.
+pub const GAIA2: &str = "hf://datasets/meta-agents-research-environments/gaia2";
 const GAIA2_FILES: &str =
     "hf://datasets/meta-agents-research-environments/gaia2_filesystem/demo_filesystem";
 
@@ -64,8 +65,8 @@ pub fn files_folder(address: &str, cache: &Path) -> Result<PathBuf> {
 
 /// The address of the files app's contents, if `source` is Gaia2 on the hub.
 pub fn default_files(source: &str) -> Option<String> {
-    let address = Address::parse(source)?;
-    address.repository.eq_ignore_ascii_case(GAIA2).then(|| GAIA2_FILES.to_owned())
+    let (address, gaia2) = (Address::parse(source)?, Address::parse(GAIA2)?);
+    address.repository.eq_ignore_ascii_case(&gaia2.repository).then(|| GAIA2_FILES.to_owned())
 }
 
 fn check_size(bytes: usize) -> Result<()> {

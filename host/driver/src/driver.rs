@@ -11,13 +11,11 @@ use soundstage_engine::{AppIx, Broke, Catalog, End, Json, PackAgent};
 use soundstage_episode::{Action, Effort, Episode, Limit, Observation, Outcome};
 
 use crate::lines::{self, Request};
+use crate::pace::Pace;
 use crate::toolbox::{ANSWER, Route, TASK, Toolbox, chance};
 use crate::{Agent, Casting, Intent, Interrupt, Outside, Thinking};
 
-const DEFAULT_STEPS: u64 = 80;
 const EXPERT_STEPS: u64 = 50;
-/// For an agent with no model, and for any agent between two calls of its model.
-const DEFAULT_MOVES: u64 = 1000;
 /// How often a call fails under noise.
 const FAILURE_RATE: f64 = 0.1;
 
@@ -82,11 +80,8 @@ pub fn drive(
         }
         _ => episode.finish(),
     };
-    outcome.effort = Effort { limit: outcome.effort.limit, ..effort };
-    if let (Halt::Limit(limit), Some(ending)) = (halt, &mut outcome.ended) {
-        outcome.effort.limit = Some(limit);
-        ending.cause = format!("the agent reached its limit on {}", limit.name());
-    }
+    let limit = if let Halt::Limit(limit) = halt { Some(limit) } else { None };
+    outcome.add_effort(Effort { limit, ..effort });
     Ok(Some(Driven { outcome, messages }))
 }
 
@@ -123,33 +118,6 @@ struct Driver<'a> {
     /// Kept for the main agent while an expert works.
     inbox: Vec<Notification>,
     messages: Vec<Value>,
-}
-
-/// How far one agent has got towards its limit on steps.
-#[derive(Default)]
-struct Pace {
-    thoughts: u64,
-    moves_since: u64,
-}
-
-impl Pace {
-    fn steps(&self) -> u64 {
-        if self.thoughts > 0 { self.thoughts } else { self.moves_since }
-    }
-
-    /// Counts a move, if there is room for it.
-    fn admit(&mut self, is_thought: bool, limit: Option<u64>) -> bool {
-        let has_room = match (is_thought, self.thoughts) {
-            (true, thoughts) => thoughts < limit.unwrap_or(DEFAULT_STEPS),
-            (false, 0) => self.moves_since < limit.unwrap_or(DEFAULT_MOVES),
-            (false, _) => self.moves_since < DEFAULT_MOVES,
-        };
-        if has_room {
-            self.thoughts += u64::from(is_thought);
-            self.moves_since = if is_thought { 0 } else { self.moves_since + 1 };
-        }
-        has_room
-    }
 }
 
 impl Driver<'_> {

@@ -6,11 +6,14 @@
 
 mod driver;
 pub mod lines;
+mod pace;
 mod toolbox;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{ComponentSpec, Notification, Object};
+use soundstage_engine::Driver;
 use soundstage_episode::Episode;
 
 pub use driver::{Driven, drive};
@@ -25,6 +28,14 @@ pub struct Casting {
     /// The seed of tool failures and stray events, if there are to be any.
     pub noise: Option<u64>,
     pub experts: Option<Experts>,
+}
+
+impl Casting {
+    /// Under the usual conditions.
+    pub fn of(agent: Agent) -> Self {
+        let (thinking, limits) = (Thinking::Measured, Limits::default());
+        Self { agent, system_prompt: None, thinking, limits, noise: None, experts: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +64,16 @@ impl Agent {
         }
     }
 
+    /// With the defaults of its config.
+    pub fn unconfigured(id: &str) -> Self {
+        Self::named(ComponentSpec { id: id.into(), config: json!({}) })
+    }
+
+    /// Who makes the agent's calls, as the engine knows it.
+    pub fn driver(&self) -> Driver {
+        if *self == Self::Oracle { Driver::Oracle } else { Driver::Agent }
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Oracle => "oracle",
@@ -79,6 +100,12 @@ pub struct Limits {
     pub tokens: Option<u64>,
     /// Of real thinking time.
     pub seconds: f64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: None, tokens: None, seconds: 1860.0 }
+    }
 }
 
 /// Agent2Agent: a share of the apps can be reached only by asking another agent.

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use soundstage_api::Bytes;
+use soundstage_api::wire::ComponentInfo;
 
 pub use agent::PackAgent;
 pub use apps::{AppIx, Cast, Member, Target};
@@ -40,6 +41,14 @@ pub use stream::Stream;
 pub use world::{
     Driver, End, Evaluator, Level, Rules, SavedApp, SavedWorld, Unfired, WatchResult, World,
 };
+
+/// For a thread that runs pack code: what a main thread has, so that a pack behaves there as anywhere.
+pub const STACK_BYTES: usize = 8 << 20;
+
+/// Whether a component says that it cannot work without a model.
+pub fn needs_model(component: &ComponentInfo) -> bool {
+    component.tags.iter().any(|tag| tag == "model")
+}
 
 /// Where components are found by id.
 pub trait Catalog {

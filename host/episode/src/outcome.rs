@@ -114,6 +114,14 @@ impl Outcome {
         Self::with(episode, vec![Criterion::new(AGENT, Verdict::Error, how)])
     }
 
+    /// Adds what the agent spent. If a limit of its own stopped it, that is why the episode ended.
+    pub fn add_effort(&mut self, effort: Effort) {
+        if let (Some(limit), Some(ending)) = (effort.limit, &mut self.ended) {
+            ending.cause = format!("the agent reached its limit on {}", limit.name());
+        }
+        self.effort = Effort { limit: effort.limit.or(self.effort.limit), ..effort };
+    }
+
     pub fn is_abandoned(&self) -> bool {
         self.is_error_of(AGENT)
     }

@@ -1,9 +1,9 @@
 //! The `run` section: who plays, with which model, and who judges.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use soundstage_api::config;
 use soundstage_api::wire::{ComponentSpec, Object, group};
 use soundstage_driver::{Agent, Casting, Limits, Thinking};
@@ -14,8 +14,6 @@ use soundstage_runner::{Locator, Task, TraceForm};
 /// The options that a procedure has a use for.
 pub const OF_PROCEDURES: [&str; 6] =
     ["model", "provider", "endpoint", "temperature", "reasoning_effort", "model_args"];
-/// As for `run` and `bench`.
-const MAX_THINKING_SECONDS: f64 = 1860.0;
 
 /// Each means what the flag of `run` with its name does.
 #[config]
@@ -103,24 +101,23 @@ impl Options {
     pub fn agent(&self) -> Agent {
         match (&self.agent, &self.model) {
             (Some(chosen), _) => Agent::named(chosen.spec()),
-            (None, Some(_)) => {
-                Agent::Pack(ComponentSpec { id: "default".into(), config: json!({}) })
-            }
+            (None, Some(_)) => Agent::unconfigured("default"),
             (None, None) => Agent::Noop,
         }
     }
 
     pub fn task(&self, name: &str, scenario: Locator, seed: u64) -> Task {
         let usual = Settings::default();
-        let (steps, tokens) = (self.max_steps, self.max_tokens);
+        let casting = Casting {
+            system_prompt: self.system_prompt.clone(),
+            thinking: self.thinking_seconds.map_or(Thinking::Measured, Thinking::Fixed),
+            limits: Limits { steps: self.max_steps, tokens: self.max_tokens, ..Limits::default() },
+            noise: self.noise.unwrap_or(false).then_some(seed),
+            ..Casting::of(self.agent())
+        };
         Task {
-            name: name.into(),
-            scenario,
-            procedure: None,
-            config: None,
             seed: Some(seed),
-            duration: None,
-            files: self.files.as_deref().map(|folder| Path::new(folder).into()),
+            files: self.files.as_deref().map(PathBuf::from),
             settings: Settings {
                 step_seconds: self.step_seconds.unwrap_or(usual.step_seconds),
                 notifications: self.notifications.unwrap_or(usual.notifications),
@@ -128,17 +125,9 @@ impl Options {
             },
             evaluators: self.evaluators.iter().flatten().map(Chosen::spec).collect(),
             soft: self.soft.unwrap_or_default(),
-            casting: Casting {
-                agent: self.agent(),
-                system_prompt: self.system_prompt.clone(),
-                thinking: self.thinking_seconds.map_or(Thinking::Measured, Thinking::Fixed),
-                limits: Limits { steps, tokens, seconds: MAX_THINKING_SECONDS },
-                noise: self.noise.unwrap_or(false).then_some(seed),
-                experts: None,
-            },
             model: self.model.clone(),
             trace: TraceForm::Linked(None),
-            timeline: false,
+            ..Task::new(name, scenario, casting)
         }
     }
 }

@@ -10,16 +10,13 @@ use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentInfo, Object, group};
 use soundstage_config::{Checker, Fault, Faults, Node, Place, Schema};
 use soundstage_driver::Agent;
-use soundstage_engine::digest;
+use soundstage_engine::{digest, needs_model};
 use soundstage_procedure::Table;
 use soundstage_registry::{Entry, Registry, folder_digest, is_scenario_file};
 
 use crate::datasets::{Found, Inventory};
 use crate::options::{OF_PROCEDURES, Options};
 use crate::{Change, Experiment};
-
-/// The tag of a component that cannot work without a model.
-pub const NEEDS_MODEL: &str = "model";
 
 pub struct Variant {
     pub experiment: String,
@@ -196,7 +193,7 @@ fn check_options(
     options: &Options,
     used: &[&Entry],
 ) -> Result<(), Fault> {
-    let needy = used.iter().find(|entry| entry.info.tags.iter().any(|tag| tag == NEEDS_MODEL));
+    let needy = used.iter().find(|entry| needs_model(&entry.info));
     let needy = needy.map(|entry| &entry.info.id);
     if let Kind::Procedure = kind {
         let given = written.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null());

@@ -7,6 +7,7 @@ use std::{panic, thread};
 
 use parking_lot::Mutex;
 use pyo3::prelude::*;
+use soundstage_engine::STACK_BYTES;
 
 use crate::action::Action;
 use crate::episode::PyEpisode;
@@ -16,9 +17,6 @@ use crate::state::State;
 const STEPS_WORTH_A_THREAD: usize = 16;
 /// How many episodes may wait for a judge model at a time.
 const WAITING_THREADS: usize = 32;
-/// What a main thread has, so that a pack behaves here as anywhere.
-const STACK_BYTES: usize = 8 << 20;
-
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 

@@ -45,7 +45,7 @@ impl Shelf {
     }
 }
 
-/// Shows a scene for each act, and reports after [`Act::Finish`]. `None` if the parent let go of it.
+/// Shows a scene for each act, and has it judged after [`Act::Finish`]. `None` if the parent let go of it.
 pub fn hold(
     task: &Task,
     catalog: &dyn Catalog,
@@ -82,10 +82,7 @@ pub fn hold(
     }
 
     let mut outcome = episode.finish();
-    if let (Some(limit), Some(ending)) = (effort.limit, &mut outcome.ended) {
-        ending.cause = format!("the agent reached its limit on {}", limit.name());
-    }
-    outcome.effort = Effort { limit: effort.limit.or(outcome.effort.limit), ..effort };
+    outcome.add_effort(effort);
     built.record(task, &episode, Driven { outcome, messages }, &line).map(Some)
 }
 

@@ -7,8 +7,8 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use soundstage_api::wire::group;
 use soundstage_are::{Document, ToolRenaming};
-use soundstage_driver::{Agent, Driven, drive};
-use soundstage_engine::{Catalog, Driver, digest};
+use soundstage_driver::{Driven, drive};
+use soundstage_engine::{Catalog, digest};
 use soundstage_episode::{Build, Episode, Scenario};
 use soundstage_procedure::conduct;
 use soundstage_trace::{Recording, SuppliedFiles};
@@ -25,7 +25,7 @@ pub fn play(task: &Task, catalog: &dyn Catalog, line: Arc<Line>) -> Result<Optio
         return Ok(outcome.map(Played::of));
     }
     let built = Built::new(task, catalog)?;
-    let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
+    let driver = task.casting.agent.driver();
     let mut episode =
         Episode::at_start(built.scenario.clone(), driver, task.settings, line.clone());
     let driven = drive(&mut episode, &task.casting, &built.renaming, catalog, &*line)?;

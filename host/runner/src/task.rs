@@ -35,6 +35,28 @@ pub struct Task {
     pub timeline: bool,
 }
 
+impl Task {
+    /// With the scenario's own config and seed, the usual settings, and no trace.
+    pub fn new(name: &str, scenario: Locator, casting: Casting) -> Self {
+        Self {
+            name: name.into(),
+            scenario,
+            procedure: None,
+            config: None,
+            seed: None,
+            duration: None,
+            files: None,
+            settings: Settings::default(),
+            evaluators: Vec::new(),
+            soft: Fallback::default(),
+            casting,
+            model: None,
+            trace: TraceForm::None,
+            timeline: false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Locator {
     Pack(String),

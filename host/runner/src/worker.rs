@@ -10,7 +10,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use soundstage_driver::Interrupt;
-use soundstage_engine::{Broke, Catalog};
+use soundstage_engine::{Broke, Catalog, STACK_BYTES};
 
 use crate::holding::{Shelf, hold};
 use crate::line::{Line, Mail};
@@ -19,9 +19,6 @@ use crate::protocol::{FromWorker, Input, ToWorker};
 use crate::review::judge;
 use crate::scene::Act;
 use crate::task::{Finished, Played, Task};
-
-/// What a main thread has, so that a pack behaves here as anywhere.
-const STACK_BYTES: usize = 8 << 20;
 
 /// The ways to an episode's thread. Without them, it ends.
 struct Waiting {

@@ -6,12 +6,11 @@ use soundstage_engine::Catalog;
 use soundstage_society::{Environment, Event, Outside, Society, What};
 
 use super::{Bench, Fault, excerpt};
+use crate::REPEATS;
 
 pub const TICK: f64 = 60.0;
 /// 2025-01-01.
 const START: f64 = 1_735_689_600.0;
-/// A `HashMap` of two entries has its order by luck half the time.
-const REPEATS: usize = 12;
 
 pub type Witness<'a> = &'a mut dyn FnMut(Event);
 pub type Making = dyn Fn(&mut Society, Witness) -> Result<String, Fault>;

@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use soundstage_api::wire::ComponentSpec;
+use soundstage_driver::Limits;
 
 use super::parse::{component, non_negative, share, text_or_file};
 use super::{Memory, Model};
@@ -38,7 +39,7 @@ pub struct Acting {
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub max_tokens: Option<u64>,
     /// Real thinking time in one episode, without retries and queues
-    #[arg(long, value_name = "SECONDS", default_value = "1860", value_parser = non_negative, help_heading = "Limits")]
+    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().seconds, value_parser = non_negative, help_heading = "Limits")]
     pub max_time: f64,
     #[command(flatten)]
     pub memory: Memory,

@@ -27,9 +27,9 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     pub export: Option<PathBuf>,
     #[command(flatten)]
-    pub playing: Playing,
-    #[command(flatten)]
     pub acting: Acting,
+    #[command(flatten)]
+    pub playing: Playing,
 }
 
 #[derive(Args)]

@@ -16,9 +16,9 @@ pub struct Gui {
     #[arg(long, value_name = "DIR", default_value = "runs")]
     pub runs: Vec<PathBuf>,
     #[command(flatten)]
-    pub playing: Playing,
-    #[command(flatten)]
     pub acting: Acting,
+    #[command(flatten)]
+    pub playing: Playing,
     #[command(flatten)]
     pub listening: Listening,
 }

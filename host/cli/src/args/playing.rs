@@ -25,6 +25,7 @@ pub struct Building {
 
 /// Of every command that plays an episode.
 #[derive(Args)]
+#[command(next_help_heading = "The episode")]
 pub struct Playing {
     #[command(flatten)]
     pub building: Building,

@@ -41,11 +41,11 @@ pub struct Bench {
     pub dry_run: bool,
 
     #[command(flatten)]
-    pub cost: Cost,
+    pub acting: Acting,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]
-    pub acting: Acting,
+    pub cost: Cost,
 }
 
 /// Which of the sources' scenarios are wanted.

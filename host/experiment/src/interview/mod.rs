@@ -9,12 +9,13 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_config::{Checker, Node, Place, Schema, Shape};
+use soundstage_engine::needs_model;
 use soundstage_registry::Registry;
 
 use crate::datasets::Inventory;
 use crate::options::{OF_PROCEDURES, Options};
 use crate::trial::without_blanks;
-use crate::variant::{NEEDS_MODEL, components, shown};
+use crate::variant::{components, shown};
 use crate::{Change, Experiment, Plan};
 use dialogue::{Back, Dialogue};
 pub use dialogue::{Question, Respondent};
@@ -150,7 +151,7 @@ impl<'a> Interview<'a> {
     }
 
     fn note_needs(&mut self, chosen: &ComponentInfo) {
-        self.needs_model |= chosen.tags.iter().any(|tag| tag == NEEDS_MODEL);
+        self.needs_model |= needs_model(chosen);
     }
 }
 

@@ -16,15 +16,13 @@ use serde_json::value::RawValue;
 use soundstage_api::wire::{Caller, Object};
 use soundstage_driver::lines::check_depth;
 use soundstage_episode::Outcome;
-use soundstage_runner::{Pool, Services};
+use soundstage_runner::{Act, Pool, Services};
 
 use self::clock::Clock;
 use self::director::Director;
 pub use self::link::Link;
 use crate::Player;
 use crate::protocol::{Cue, Look, Mode, Opening};
-
-const LONGEST_WAIT: f64 = 366.0 * 86_400.0;
 
 /// What the person at the page does.
 #[derive(Deserialize)]
@@ -59,7 +57,7 @@ impl Order {
             }
             Self::Wait { seconds } => {
                 ensure!(is_person, "an agent is playing; branch to take its place");
-                ensure!((0.0..=LONGEST_WAIT).contains(seconds), "wait from 0 seconds to a year");
+                Act::wait(Some(*seconds))?;
             }
             Self::Play | Self::Pause | Self::Step | Self::Finish => {}
         }

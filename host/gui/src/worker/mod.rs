@@ -19,7 +19,7 @@ use std::sync::mpsc::channel;
 use std::{process, thread};
 
 use anyhow::{Context, Result, bail};
-use soundstage_engine::Catalog;
+use soundstage_engine::{Catalog, STACK_BYTES};
 use soundstage_episode::Settings;
 use soundstage_runner::{Built, Locator};
 use soundstage_trace::{SuppliedFiles, Trace};
@@ -27,9 +27,6 @@ use soundstage_trace::{SuppliedFiles, Trace};
 use self::desk::{Desk, Wire};
 use self::review::FromAre;
 use crate::protocol::{FromWorker, Mode, Opening};
-
-/// What a main thread has, so that a pack behaves here as anywhere.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Answers the server until its input ends, and returns then even if the episode hangs.
 pub fn serve_worker(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::value::to_raw_value;
 use soundstage_driver::{Agent, Casting, drive};
-use soundstage_engine::{Catalog, Driver};
+use soundstage_engine::Catalog;
 use soundstage_episode::{Episode, Outcome};
 use soundstage_runner::{Built, Task};
 use soundstage_trace::Recording;
@@ -14,7 +14,7 @@ use super::stage::Stage;
 use crate::protocol::Cue;
 
 pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) -> Outcome {
-    let driver = if task.casting.agent == Agent::Oracle { Driver::Oracle } else { Driver::Agent };
+    let driver = task.casting.agent.driver();
     let mut episode =
         Episode::at_start(built.scenario.clone(), driver, task.settings, desk.clone());
     let stage = Stage::new(desk);

@@ -1,6 +1,6 @@
 // Talks to the server.
 
-export class Unreachable extends Error {}
+class Unreachable extends Error {}
 
 /** @param {string} path @param {RequestInit} [init] @returns {Promise<any>} */
 export async function request(path, init) {

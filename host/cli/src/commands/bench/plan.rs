@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use soundstage_api::wire::group;
-use soundstage_datasets::CAPABILITIES;
+use soundstage_datasets::{CAPABILITIES, GAIA2};
 use soundstage_driver::{Agent, Casting};
 use soundstage_engine::digest;
 use soundstage_models::ModelSpec;
@@ -19,7 +19,6 @@ use super::keepers::Keep;
 use crate::args::Bench;
 use crate::session::files_folder;
 
-const GAIA2: &str = "hf://datasets/meta-agents-research-environments/gaia2";
 /// The part of Gaia2 on which its leaderboard runs the noise and Agent2Agent phases.
 const MINI: &str = "mini";
 const LEADERBOARD_RUNS: u32 = 3;

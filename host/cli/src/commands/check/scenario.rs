@@ -7,15 +7,12 @@ use std::{io, thread};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use soundstage_check::{Finding, Record, add_unrepeatable, build_findings};
+use soundstage_check::{Finding, REPEATS, Record, add_unrepeatable, build_findings};
 use soundstage_text::Relay;
 
 use crate::args::{Check, CheckOne, Global};
 use crate::session::Session;
 use crate::{Exit, supervisor};
-
-/// A `HashMap` of two entries has its order by luck half the time, so a pack's code runs this often.
-const REPEATS: usize = 12;
 
 /// What the process that checks one scenario hands back.
 #[derive(Default, Serialize, Deserialize)]
