@@ -159,11 +159,12 @@ impl Conductor<'_> {
                 Table::parse(name, &text)?
             }
         };
-        let (source, blake3, rows) = (table.source.clone(), table.digest.clone(), table.rows.len());
-        let fact = Fact::Dataset { id, source, blake3, rows };
+        let (source, blake3) = (table.source.clone(), table.digest.clone());
+        let rows = table.into_rows(schema)?;
+        let fact = Fact::Dataset { id, source, blake3, rows: rows.len() };
         let entry = Entry { seconds: self.clock(), component: reader.into(), fact };
         append(&self.procedure.folder.record(), &entry)?;
-        Ok(table.into_rows(schema).into())
+        Ok(rows.into())
     }
 }
 

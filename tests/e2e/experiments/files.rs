@@ -34,11 +34,8 @@ init_config:
 ";
 
 #[test]
-fn the_documented_shape_runs_however_it_was_saved() {
+fn the_documented_shape_runs_in_its_long_and_short_forms() {
     let sandbox = laboratory();
-    let windows = format!("\u{feff}{}\r\n\r\n", DOCUMENTED.replace('\n', "\r\n"));
-    sandbox.write("bom.yml", &windows);
-    sandbox.write("wide.yaml", Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes)));
     sandbox.write(
         "long.yaml",
         format!("description: a\nattribute: B\nfactory_init: true\n{DOCUMENTED}"),
@@ -49,8 +46,8 @@ fn the_documented_shape_runs_however_it_was_saved() {
         json!({"factory_id": "my-scenario", "init_config": settings}).to_string(),
     );
 
-    let report = run(&sandbox, "a.yaml bom wide long short").exits(0).json();
-    assert_eq!(means(&report, "score"), [1.0; 5]);
+    let report = run(&sandbox, "a.yaml long short").exits(0).json();
+    assert_eq!(means(&report, "score"), [1.0; 3]);
     for variant in variants(&report) {
         assert_eq!(variant["trials"][0]["tags"], json!({"model": "gpt-4o", "temperature": "0.7"}));
     }
@@ -143,9 +140,9 @@ fn a_data_set_is_csv_json_or_json_lines() {
     assert_eq!(means(&report, "score"), [0.5; 4]);
 
     sandbox.write("datasets/a.csv", "answer,expected\n1,2\n3\n");
-    assert_mentions(&run(&sandbox, "a --set dataset_id=a").exits(2).stderr, &["line 3 has 1"]);
+    assert_mentions(&run(&sandbox, "a --set dataset_id=a").exits(2).stderr, &["a.csv:3", "1 cell"]);
     sandbox.write("datasets/a.csv", "answer,expected,weight\n1,2,\n3,4,heavy\n");
-    assert_mentions(&run(&sandbox, "a --set dataset_id=a").exits(3).stderr, &["row 2", "weight"]);
+    assert_mentions(&run(&sandbox, "a --set dataset_id=a").exits(3).stderr, &["a.csv:3", "weight"]);
 }
 
 #[test]

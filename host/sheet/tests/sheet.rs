@@ -1,0 +1,69 @@
+use serde_json::{Value, json};
+use soundstage_config::Fault;
+use soundstage_sheet::Sheet;
+
+fn read(text: &str) -> Result<Value, Fault> {
+    let kinds = json!({
+        "first_name": {"type": "string"},
+        "share": {"type": "number"},
+        "age": {"type": ["integer", "null"]},
+        "votes": {"type": "boolean"},
+    });
+    let schema = json!({"type": "object", "properties": kinds});
+    Sheet::open("a.csv", text, &schema, &[])?.map(|row| Ok(row?.1)).collect()
+}
+
+#[test]
+fn ordinary_spellings_give_the_same_rows() {
+    let rows = json!([
+        {"first_name": "Jo", "share": 0.5, "age": 41, "votes": true},
+        {"first_name": "007", "share": 1234.5},
+    ]);
+    for text in [
+        "first_name,share,age,votes\nJo,0.5,41,true\n007,1234.5,,\n",
+        "first_name,share,age,votes\n\nJo,.5,41.0,yes\n007,1.2345e3\n,,,\n",
+        "First Name;SHARE;age;votes;\nJo;0,5;41;TRUE;\n007;1234,5;;;",
+        "sep=;\nfirst_name;share;age;votes\nJo;0.5;41;True\n007;1234.5;;\n",
+        "first-name\tshare\tage\tvotes\nJo\t0,5\t41\ttrue\n007\t1234,5\t\t\n",
+        "share, first_name, age, votes\n0.5, \"Jo\", 41, true\n1234.5, 007, , \n",
+        ",first_name,share,age,votes\n0,Jo,0.5,41,true\n1,007,1234.5,,\n",
+        r#""first_name","share","age","votes"
+"Jo","0,5","41","true"
+"007","1234.5","","""#,
+    ] {
+        assert_eq!(read(text), Ok(rows.clone()), "{text}");
+    }
+}
+
+#[test]
+fn text_is_kept_as_it_is_typed() {
+    let rows = read("first_name,other\n a ,\"b\n\"\"c\"\"\"\n,.\n").unwrap();
+    assert_eq!(rows[0], json!({"first_name": " a ", "other": "b\n\"c\""}));
+    assert_eq!(rows[1], json!({"first_name": "", "other": "."}));
+}
+
+#[test]
+fn semicolons_tell_what_a_mark_in_a_number_means() {
+    for text in ["share;age\n1,234;1\n", "share;age\n1.234;1\n", "share,age\n1.234,1\n"] {
+        assert_eq!(read(text).unwrap()[0]["share"], 1.234, "{text}");
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused_at_its_line() {
+    for (text, expected) in [
+        ("share,age\n\"1,234\",1\n", "a.csv:2: `share` is `1,234`, which may mean 1.234 or 1234"),
+        ("share;age\n0,5;1\n1.234;1\n", "a.csv:3: `share` is `1.234`, which may mean"),
+        ("share;age\n1;1.000\n", "a.csv:2: `age` is `1.000`, which may mean"),
+        ("share,age\n\n\nn/a,1\n", "a.csv:4: `share` must be a number, not `n/a`"),
+        ("Our people\n\nshare;age\n1;2\n", "a.csv:1: the columns are named on line 3"),
+        ("Jo,0.5\nAl,1\n", "a.csv:1: the first row must name the columns"),
+        ("age,share,age\n", "a.csv:1: two columns are named `age`"),
+        ("share,age\n0,5,41\n", "a.csv:2: cell 3 is in a column that has no name"),
+        ("first_name,age\nJo,41\nSaved on Monday\n", "a.csv:3: this row has 1 cell"),
+        ("age,first_name\n41,\"Jo\n42,Al\n", "a.csv:2: a quote is never closed"),
+    ] {
+        let fault = read(text).unwrap_err().to_string();
+        assert!(fault.starts_with(expected), "{text}: {fault}");
+    }
+}
