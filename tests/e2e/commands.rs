@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Output, Sandbox, assert_mentions, column, scenario_file};
+use crate::support::{Output, Sandbox, assert_mentions, column};
 
 fn run(args: &[&str]) -> Output {
     Sandbox::new().run(args)
@@ -97,44 +97,4 @@ fn bad_usage_exits_with_2_and_prints_no_data() {
         assert_eq!(output.stdout, "");
         assert_mentions(&output.stderr, &["error:"]);
     }
-}
-
-#[test]
-fn control_characters_never_reach_the_terminal() {
-    const SLY: &str = "a\u{1b}[2J\u{7}\u{9b}\u{202e}z";
-    let sandbox = Sandbox::new();
-    sandbox.write(&format!("plugins/{SLY}.json"), scenario_file(SLY, SLY));
-    sandbox.write(&format!("plugins/{SLY}.so"), "text");
-    for args in [&["list"][..], &["packs"], &["show", SLY], &["run", SLY], &["run", &SLY[1..]]] {
-        for format in [&[][..], &["--json"]] {
-            let output = sandbox.run(&[args, format, &["--log-level", "debug"]].concat());
-            let text = output.stdout + &output.stderr;
-            assert!(
-                !text.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}']),
-                "{args:?}: {text:?}"
-            );
-        }
-    }
-    assert_eq!(sandbox.run(&["show", SLY, "--json"]).json()["task"], SLY);
-}
-
-#[test]
-fn a_closed_pipe_is_no_error_and_the_exit_code_is_still_the_verdict() {
-    let sandbox = Sandbox::new();
-    for (args, code) in [
-        (&["list"][..], 0),
-        (&["run", "tutorial_app", "--oracle"], 0),
-        (&["play", "tutorial_app", "--export", "trace.json"], 1),
-    ] {
-        let (_, writer) = std::io::pipe().unwrap();
-        assert_eq!(Output::of(sandbox.command(args).stdout(writer)).exits(code).stderr, "");
-    }
-    assert!(sandbox.path("trace.json").is_file());
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn output_that_cannot_be_written_is_a_breakage() {
-    let output = Sandbox::new().shell("soundstage list > /dev/full").exits(3);
-    assert_mentions(&output.stderr, &["cannot write the output"]);
 }

@@ -22,7 +22,7 @@ fn patched(mut bytes: Vec<u8>, old: &str, new: &str) -> Vec<u8> {
 }
 
 /// A library of the `hostile` pack. With a conduct that it does not know, it behaves.
-fn hostile(conduct: &str) -> Vec<u8> {
+pub fn hostile(conduct: &str) -> Vec<u8> {
     patched(fs::read(library("hostile")).unwrap(), "conduct:.", &format!("conduct:{conduct}"))
 }
 

@@ -9,9 +9,14 @@ mod discovery;
 mod docs;
 mod doors;
 mod engine;
+mod escapes;
 mod experiments;
 mod files;
 mod judging;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod models;
 mod noise_events;
 mod play;

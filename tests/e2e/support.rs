@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Once;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -27,7 +29,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
-    const PACKS: [&str; 14] = [
+    const PACKS: [&str; 15] = [
         "standard-apps",
         "agent-pack",
         "example-pack",
@@ -39,6 +41,7 @@ pub fn library(name: &str) -> PathBuf {
         "laboratory",
         "misfits",
         "troupe",
+        "unruly",
         "unsound-pack",
         "village",
         "workbench",
@@ -81,6 +84,11 @@ impl Sandbox {
         Self { folder: TempDir::new().unwrap(), binary: binary.into() }
     }
 
+    /// In a folder whose name begins so.
+    pub fn named(prefix: &str) -> Self {
+        Self { folder: TempDir::with_prefix(prefix).unwrap(), binary: BINARY.into() }
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
     }
@@ -101,6 +109,21 @@ impl Sandbox {
         self.program(&self.binary, args)
     }
 
+    /// A command from its words as a shell would split them.
+    pub fn line(&self, words: &str) -> Command {
+        let mut command = self.command(&[]);
+        command.args(shell_words::split(words).unwrap());
+        command
+    }
+
+    /// The same, after a shell has set these limits.
+    pub fn limited(&self, limits: &str, words: &str) -> Command {
+        let mut bash =
+            self.program("bash", &["-ec", &format!("{limits}; exec \"$0\" \"$@\""), BINARY]);
+        bash.args(shell_words::split(words).unwrap());
+        bash
+    }
+
     /// Runs a script that stops at its first failure, with `soundstage` on the path.
     pub fn shell(&self, script: &str) -> Output {
         let inherited = env::var_os("PATH").unwrap_or_default();
@@ -112,7 +135,7 @@ impl Sandbox {
     }
 
     /// Whatever it builds shares one target folder, which outlives the sandbox.
-    fn program(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Command {
+    pub fn program(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(self.folder.path());
         command
@@ -141,12 +164,17 @@ impl Sandbox {
     }
 }
 
-impl Output {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Self { code: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
     }
 
     #[track_caller]
@@ -193,6 +221,21 @@ pub fn scenario_file(id: &str, task: &str) -> String {
         ],
     });
     file.to_string()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+/// The messages with which an MCP client begins, and then makes one request.
+pub fn mcp_lines(method: &str, params: Value) -> [Value; 2] {
+    let about = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about});
+    [("initialize", hello), (method, params)].map(
+        |(method, params)| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params}),
+    )
 }
 
 /// One text field of each item of a JSON array.

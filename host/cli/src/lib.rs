@@ -45,7 +45,15 @@ impl From<Verdict> for Exit {
 
 impl From<&anyhow::Error> for Exit {
     fn from(error: &anyhow::Error) -> Self {
-        if error.downcast_ref::<Broke>().is_some() { Self::Broke } else { Self::BadInput }
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+        let is_full =
+            causes.any(|io| matches!(io.kind(), StorageFull | QuotaExceeded | FileTooLarge));
+        if is_full || error.downcast_ref::<Broke>().is_some() {
+            Self::Broke
+        } else {
+            Self::BadInput
+        }
     }
 }
 

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use flate2::bufread::MultiGzDecoder;
 use serde_json::value::RawValue;
 use soundstage_are::MAX_BYTES;
 use soundstage_text::{as_utf8, read_line};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+/// A few megabytes of gzip can hold billions.
+const MAX_LINES: u64 = 1_000_000;
 
 /// Yields each scenario with the number of its line.
 pub struct Lines {
@@ -39,9 +41,12 @@ impl Iterator for Lines {
         while !self.is_broken {
             self.number += 1;
             let line = read_line(&mut self.reader, MAX_BYTES);
-            self.is_broken = line.is_err();
+            self.is_broken = line.is_err() || self.number > MAX_LINES;
             let scenario = match line {
                 Ok(None) => break,
+                _ if self.number > MAX_LINES => {
+                    Err(anyhow!("the file has more than the limit of {MAX_LINES} lines; split it"))
+                }
                 Ok(Some(line)) => line.and_then(|line| scenario(&line)),
                 Err(error) => {
                     Err(error).context("cannot read on from here; copy or download the file again")

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Notification, Object};
-use soundstage_text::read_line;
+use soundstage_text::{MAX_MESSAGE_VALUES, check_values, read_line};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// Arguments are stored a few levels down in a trace, which must stay within what JSON readers take.
@@ -51,6 +51,7 @@ pub fn parse(line: &str) -> Result<Request> {
     const FORMS: &str =
         r#"send {"call": "App__tool", "args": {...}}, {"wait": SECONDS} or {"finish": true}"#;
     ensure!(line.starts_with('{'), "the line is not a JSON object; {FORMS}");
+    check_values(line.as_bytes(), MAX_MESSAGE_VALUES).context("the line is refused")?;
     Ok(match serde_json::from_str(line).map_err(|error| anyhow!("{error}; {FORMS}"))? {
         Line { call: Some(tool), args, wait: None, state: None, finish: None } => {
             let args = args.unwrap_or_default();

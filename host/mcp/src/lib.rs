@@ -4,9 +4,10 @@
 //! and a client that reconnects finds the world as it left it.
 
 mod handler;
+mod http;
 mod seat;
-mod transport;
+mod stdio;
 
 pub use handler::Server;
+pub use http::PATH;
 pub use seat::OnVerdict;
-pub use transport::PATH;

@@ -103,6 +103,7 @@ impl Client {
     fn read(&self, response: &Response, conversation: &Conversation) -> Result<Reply, Error> {
         let body = status::check(response.status, &response.body)?;
         let reply = self.target.endpoint.format.reply(&body, conversation)?;
+        reply.calls.iter().try_for_each(|call| status::check_count(&call.arguments))?;
         // A reply is never rewritten, and this one must reach no trace.
         if self.target.key.as_ref().is_some_and(|key| key.is_exposed_by(&json!(reply).to_string()))
         {

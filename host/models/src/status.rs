@@ -1,6 +1,7 @@
 //! What a server's error means.
 
 use serde_json::Value;
+use soundstage_text::{MAX_MESSAGE_VALUES, check_values};
 
 use crate::error::{Error, ErrorKind};
 
@@ -28,6 +29,7 @@ const CONTEXT_OVERFLOW: [&str; 4] =
 
 /// The body of a response as JSON, or the error that the response reports.
 pub fn check(status: u16, body: &str) -> Result<Value, Error> {
+    check_count(body)?;
     let json = serde_json::from_str::<Value>(body);
     match (status, json) {
         (200..300, Ok(json)) if json["error"].is_null() => Ok(json),
@@ -38,6 +40,13 @@ pub fn check(status: u16, body: &str) -> Result<Value, Error> {
         (_, Ok(json)) => Err(failure(status, body, &message(&json))),
         (_, Err(_)) => Err(failure(status, body, body)),
     }
+}
+
+/// For a body, and for the JSON that it holds as text.
+pub fn check_count(json: &str) -> Result<(), Error> {
+    check_values(json.as_bytes(), MAX_MESSAGE_VALUES).map_err(|cause| {
+        Error::new(ErrorKind::Malformed, format!("the response is refused: {cause}"))
+    })
 }
 
 /// A server that has already sent 200 puts the real status in the body, as a number or a word.

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::wire::{Notification, Object, Verdict};
+use soundstage_text::{MAX_MESSAGE_VALUES, check_values};
 
 /// Starts an episode. With neither `scenario` nor `task_index`, the seed chooses the scenario; with no
 /// seed either, the scenarios take turns.
@@ -208,6 +209,8 @@ impl IntoResponse for Problem {
 
 /// An empty body is null.
 pub fn parse(bytes: &[u8]) -> Result<Value, Problem> {
+    check_values(bytes, MAX_MESSAGE_VALUES)
+        .map_err(|cause| Problem::invalid(format!("the message is refused: {cause}")))?;
     match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii() {
         [] => Ok(Value::Null),
         json => serde_json::from_slice(json)

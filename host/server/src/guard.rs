@@ -5,14 +5,14 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State, WebSocketUpgrade};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use http_body_util::Limited;
 use serde_json::json;
+use soundstage_text::{MAX_MESSAGE_VALUES, check_values};
 
 use crate::Listen;
 use crate::token::Token;
@@ -48,10 +48,10 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
                 Some(_) if is_visit(&request) => {
                     Redirect::to(&without_token(request.uri())).into_response()
                 }
-                _ => {
-                    next.run(request.map(|body| Body::new(Limited::new(body, MAX_MESSAGE_BYTES))))
-                        .await
-                }
+                _ => match within_limits(request).await {
+                    Ok(request) => next.run(request).await,
+                    Err(cause) => too_large(&cause),
+                },
             };
             if let Some(Ok(cookie)) = token.map(|token| token.cookie().try_into()) {
                 response.headers_mut().append(header::SET_COOKIE, cookie);
@@ -67,6 +67,22 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// The body is read here, so that no route parses more than it can hold.
+async fn within_limits(request: Request) -> anyhow::Result<Request> {
+    let (head, body) = request.into_parts();
+    let body = to_bytes(body, MAX_MESSAGE_BYTES).await.map_err(|_| size_limit())?;
+    check_values(&body, MAX_MESSAGE_VALUES)?;
+    Ok(Request::from_parts(head, Body::from(body)))
+}
+
+fn size_limit() -> anyhow::Error {
+    anyhow::anyhow!("it is larger than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
+}
+
+fn too_large(cause: &anyhow::Error) -> Response {
+    refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is refused: {cause}"))
 }
 
 impl Guard {
@@ -100,10 +116,7 @@ impl Guard {
             return Some(([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response());
         }
         let length = text(request, "content-length").and_then(|length| length.parse().ok());
-        (length > Some(MAX_MESSAGE_BYTES as u64)).then(|| {
-            let message = format!("a request may hold {} MiB at most", MAX_MESSAGE_BYTES >> 20);
-            refusal(StatusCode::PAYLOAD_TOO_LARGE, message)
-        })
+        (length > Some(MAX_MESSAGE_BYTES as u64)).then(|| too_large(&size_limit()))
     }
 
     /// Only a name can be pointed at this machine by a stranger. An address may be that of a gateway,

@@ -99,7 +99,11 @@ impl Table {
         }
         let mut seal = || {
             self.write_batch()?;
-            let file = self.file.take().context("it was just opened")?.into_inner()?;
+            let mut writer = self.file.take().context("it was just opened")?;
+            // `into_inner` would turn the cause of a failure into text.
+            writer.finish()?;
+            let file = writer.inner().try_clone()?;
+            drop(writer);
             files::finish(file, &self.folder, &format!("{last_move:09}.parquet"))
         };
         seal().with_context(|| files::cannot_write(&self.folder))

@@ -198,8 +198,9 @@ fn cannot_make(folder: &Path) -> String {
     format!("cannot make the folder {}; choose another --out", folder.display())
 }
 
+/// A command that failed at its first write has left its lock.
 fn is_empty(folder: &Path) -> Result<bool> {
     let mut entries =
         fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-    Ok(entries.next().is_none())
+    Ok(entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == layout::LOCK)))
 }

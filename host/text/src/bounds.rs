@@ -4,6 +4,8 @@ use std::io::{BufRead, Read};
 
 use anyhow::{Result, anyhow, ensure};
 
+/// In one message from an agent, a client or a model.
+pub const MAX_MESSAGE_VALUES: usize = 1_000_000;
 /// How far beyond its limit the end of a line is looked for.
 const MAX_SKIPPED_BYTES: usize = 256 << 20;
 

@@ -5,7 +5,7 @@ mod decode;
 mod printable;
 mod relay;
 
-pub use bounds::{check_values, read_line};
+pub use bounds::{MAX_MESSAGE_VALUES, check_values, read_line};
 pub use decode::{as_utf8, decode, read_text};
 pub use printable::{printable, printable_json, printable_line};
 pub use relay::Relay;

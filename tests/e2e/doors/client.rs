@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -32,7 +32,11 @@ pub struct Socket(pub WebSocket<TcpStream>);
 
 impl Server {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
-        let mut command = sandbox.command(&[args, &["--port", "0", "--json"]].concat());
+        Self::of(sandbox.command(args))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        command.args(["--port", "0", "--json"]);
         command.env_remove("SOUNDSTAGE_TOKEN").stdout(Stdio::piped()).stderr(Stdio::null());
         let (mut process, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -48,7 +52,8 @@ impl Server {
     }
 
     /// `line` is such as `GET /health`. `Host` and `Content-Length` are true unless they are given.
-    pub fn request(&self, line: &str, headers: &[&str], body: &str) -> Response {
+    pub fn request(&self, line: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Response {
+        let body = body.as_ref();
         let usual = [format!("Host: {}", self.address), format!("Content-Length: {}", body.len())];
         let is_given = |usual: &str| {
             headers.iter().any(|given| given.split(':').next() == usual.split(':').next())
@@ -57,11 +62,8 @@ impl Server {
         let head: String =
             all.chain(headers.iter().copied()).flat_map(|header| [header, "\r\n"]).collect();
         let (mut stream, mut text) = (self.stream(), String::new());
-        stream
-            .write_all(
-                format!("{line} HTTP/1.1\r\nConnection: close\r\n{head}\r\n{body}").as_bytes(),
-            )
-            .unwrap();
+        let head = format!("{line} HTTP/1.1\r\nConnection: close\r\n{head}\r\n");
+        stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
         stream.read_to_string(&mut text).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").unwrap();
         let body = serde_json::from_str(body).unwrap_or(body.into());
@@ -73,7 +75,7 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: Value) -> Response {
-        self.request(&format!("POST {path}"), &[], &body.to_string())
+        self.request(&format!("POST {path}"), &[], body.to_string())
     }
 
     pub fn connect(&self) -> Socket {
@@ -100,7 +102,7 @@ impl Server {
     #[cfg(unix)]
     pub fn interrupt(&mut self) -> Option<i32> {
         let kill = format!("kill -INT {}", self.process.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         self.process.wait().unwrap().code()
     }
 }

@@ -150,7 +150,7 @@ fn over_http_the_episode_outlives_connections_and_ctrl_c_saves_it() {
     let headers = ["Content-Type: application/json", "Accept: application/json, text/event-stream"];
     let params = json!({"name": BOOK, "arguments": meeting("Team Standup")});
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
-    let reply = server.request("POST /mcp", &headers, &request.to_string()).body;
+    let reply = server.request("POST /mcp", &headers, request.to_string()).body;
     assert_eq!(reply["result"]["isError"], false, "{reply}");
     assert_eq!(server.interrupt(), Some(0));
     assert_eq!(overall(&sandbox, "runs/mcp")["pass"], 1);

@@ -1,19 +1,9 @@
 //! A bad file is bad input with a message that says where, and never a crash.
 
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use crate::story::{self, FILE};
-use crate::support::{Sandbox, assert_mentions};
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-    packer.write_all(bytes).unwrap();
-    packer.finish().unwrap()
-}
+use crate::support::{Sandbox, assert_mentions, gzip};
 
 fn edited(pointer: &str, value: Value) -> String {
     let mut scenario = story::scenario();
@@ -39,22 +29,6 @@ fn empty_and_truncated_files() {
     assert_refused("", &["empty"]);
     assert_refused(&whole[..200], &["cut short"]);
     assert_refused(&gzip(&whole)[..200], &["gzip"]);
-}
-
-#[test]
-fn a_gzip_bomb() {
-    let sandbox = Sandbox::new();
-    let mebibytes = (soundstage_are::MAX_BYTES >> 20) as usize + 1;
-    sandbox.write("bomb.json.gz", gzip(&vec![b' '; 1 << 20]).repeat(mebibytes));
-    assert_mentions(&sandbox.run(&["show", "bomb.json.gz"]).exits(2).stderr, &["limit of 256 MiB"]);
-}
-
-#[test]
-fn json_that_is_nested_too_deeply() {
-    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    let with_deep = |pointer| edited(pointer, json!("DEEP")).replace(r#""DEEP""#, &deep);
-    assert_refused(with_deep("/events/0/action/args/0/value"), &["recursion limit"]);
-    assert_refused(with_deep("/apps/1/app_state/contacts"), &["Contacts"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use soundstage_api::wire::group;
 use soundstage_datasets::{Record, capability, is_source};
 use soundstage_registry::{Cache, Registry, digest};
@@ -12,6 +12,9 @@ use soundstage_runner::Locator;
 
 use super::keepers::{Keep, Keepers};
 use crate::args::Selection;
+
+/// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
+const MAX_UNPLAYABLE: usize = 10_000;
 
 pub struct Item {
     pub id: String,
@@ -103,7 +106,7 @@ impl Gatherer<'_> {
     fn read(&mut self, source: &str) -> Result<()> {
         let mut kept = Ok(());
         soundstage_datasets::read(source, &Cache::downloads(), &mut |record| {
-            kept = self.add(record);
+            kept = self.add(record).and_then(|()| self.check_unplayable());
             if kept.is_err() || self.is_full() {
                 ControlFlow::Break(())
             } else {
@@ -111,6 +114,15 @@ impl Gatherer<'_> {
             }
         })?;
         kept
+    }
+
+    fn check_unplayable(&self) -> Result<()> {
+        if self.items.len() - self.firsts.len() <= MAX_UNPLAYABLE {
+            return Ok(());
+        }
+        let first = self.items.iter().find_map(|item| item.found.as_ref().err());
+        let first = first.cloned().unwrap_or_default();
+        bail!("more than the limit of {MAX_UNPLAYABLE} scenarios cannot be played; first, {first}")
     }
 
     fn add(&mut self, Record { source, capability, bytes }: Record) -> Result<()> {

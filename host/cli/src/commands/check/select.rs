@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
 use soundstage_registry::{Registry, Status, is_library, is_scenario_file, walk};
+use soundstage_runner::Locator;
 use soundstage_workspace::{Kind, compile, modules_of, sources_under};
 
 use super::{Report, Subject};
@@ -58,7 +59,10 @@ impl Selection {
             if let Some(kind) = entry.and_then(|entry| Kind::of(&entry.info)) {
                 self.modules.push((kind, target.clone()));
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
-                session.find(target)?;
+                // A pack is loaded only by the worker that checks it.
+                if let Locator::File(file) = session.locate(target)? {
+                    soundstage_are::read_file(&file)?;
+                }
                 self.scenarios.push(target.clone());
             } else if path.is_dir() || is_library(path) {
                 self.add_files(registry, &|file| is_library(file) && file.starts_with(path));

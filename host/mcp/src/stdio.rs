@@ -1,0 +1,113 @@
+//! Standard input and output. rmcp would pass over a message that it cannot read, and leave the client
+//! waiting, so the limits are kept here.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::{iter, thread};
+
+use anyhow::{Context, Result, ensure};
+use rmcp::ServiceExt;
+use rmcp::model::{ErrorData, RequestId};
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use soundstage_server::{MAX_MESSAGE_BYTES, interruption};
+use soundstage_text::{MAX_MESSAGE_VALUES, check_values, printable_json, read_line};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
+
+use crate::Server;
+
+const CHUNK_BYTES: usize = 64 << 10;
+/// A message of up to this size is refused with its id.
+const MAX_LINE_BYTES: u64 = 4 * MAX_MESSAGE_BYTES as u64;
+
+impl Server {
+    /// Serves until standard input ends, `output` is closed, or Ctrl-C.
+    pub fn serve_stdio(&self, output: impl Write) -> Result<()> {
+        let output = RefCell::new(output);
+        let say = |message: String| {
+            let (mut output, line) = (output.borrow_mut(), printable_json(message) + "\n");
+            output.write_all(line.as_bytes()).and_then(|()| output.flush())
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let served = runtime.block_on(async {
+            let ((admitted, reader), (writer, written)) =
+                (duplex(CHUNK_BYTES), duplex(CHUNK_BYTES));
+            let interrupted = interruption()?;
+            let conversation = tokio::spawn(self.clone().converse(reader, writer));
+            tokio::select! {
+                Err(error) = admit(admitted, say) => Err(error),
+                copied = copy(written, say) => match copied {
+                    Ok(()) => conversation.await?,
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                    Err(error) => Err(error).context("cannot write the output"),
+                },
+                () = interrupted => Ok(()),
+            }
+        });
+        runtime.shutdown_background();
+        served
+    }
+
+    async fn converse(self, reader: DuplexStream, writer: DuplexStream) -> Result<()> {
+        match self.serve(AsyncRwTransport::new_server(reader, writer)).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            running => {
+                running.context("the client does not speak MCP")?.waiting().await?;
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Passes on the messages that are within the limits, and answers the others.
+async fn admit(mut to: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> Result<()> {
+    let (sender, mut lines) = tokio::sync::mpsc::channel(1);
+    // A read of standard input cannot be called off, so this thread is left to itself.
+    thread::Builder::new().spawn(move || {
+        iter::from_fn(|| read_line(&mut io::stdin().lock(), MAX_LINE_BYTES).transpose())
+            .try_for_each(|line| sender.blocking_send(line).ok())
+    })?;
+    while let Some(line) = lines.recv().await {
+        let (id, cause) = match line.context("cannot read the input")? {
+            Ok(line) => match check_limits(&line) {
+                Ok(()) if to.write_all(&line).await.is_ok() => continue,
+                Ok(()) => break,
+                Err(cause) => (id_of(&line), cause),
+            },
+            Err(cause) => (Value::Null, cause),
+        };
+        let error = ErrorData::invalid_request(format!("the message is refused: {cause}"), None);
+        // If the output has failed, so will the next answer.
+        let _ = say(json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string());
+    }
+    Ok(())
+}
+
+fn check_limits(message: &[u8]) -> Result<()> {
+    let mebibytes = MAX_MESSAGE_BYTES >> 20;
+    ensure!(message.len() <= MAX_MESSAGE_BYTES, "it is larger than the limit of {mebibytes} MiB");
+    check_values(message, MAX_MESSAGE_VALUES)?;
+    match serde_json::from_slice::<Value>(message) {
+        // Finding the id takes no recursion, so only its depth can have been at fault.
+        Err(error) if !id_of(message).is_null() => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn id_of(message: &[u8]) -> Value {
+    #[derive(Deserialize)]
+    struct Request {
+        id: RequestId,
+    }
+    serde_json::from_slice(message).map_or(Value::Null, |Request { id }| json!(id))
+}
+
+async fn copy(from: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> io::Result<()> {
+    let mut messages = BufReader::new(from).lines();
+    while let Some(message) = messages.next_line().await? {
+        say(message)?;
+    }
+    Ok(())
+}
