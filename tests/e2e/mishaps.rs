@@ -51,7 +51,7 @@ const WRITERS: [(&str, i32); 11] = [
 fn furnished() -> Sandbox {
     let sandbox = Sandbox::named("mes données ");
     sandbox.write("le thé.json", scenario_file("thé", "Où?"));
-    let agents = json!([{"agent_type": "CommonerAgent", "count": 50}]);
+    let agents = json!([{"agent_type": "CommonerAgent", "count": 200}]);
     let config = json!({"env_modules": [{"module_type": "AdvancedEnv"}], "agents": agents});
     sandbox.write("la cité.yaml", config.to_string());
     sandbox.write("l été.yaml", "steps: [{type: run, num_steps: 3}]");
@@ -233,6 +233,17 @@ fn signal(child: &mut Child, how: &str) -> std::process::ExitStatus {
     status
 }
 
+/// A shell's background job ignores Ctrl-C, and so would all that these tests start from one.
+fn interruptible(sandbox: &Sandbox, line: &str) -> Command {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap_or("0");
+    let is_ignored = u64::from_str_radix(ignored.trim(), 16).unwrap() & (1 << (SIGINT - 1)) != 0;
+    let mut command = sandbox.program("env", &[]);
+    command.args(is_ignored.then_some("--default-signal=INT"));
+    command.arg(BINARY).args(shell_words::split(line).unwrap());
+    command
+}
+
 const CTRL_C: &str = "-INT -- -";
 const KILL: &str = "-KILL ";
 
@@ -250,7 +261,8 @@ fn ctrl_c_or_a_kill_ends_a_command_with_the_workers_in_which_a_pack_hangs() {
     let others = ["experiment run mural --set how=hang", SOCIETY].map(String::from);
     for line in commands.iter().chain(&others) {
         for how in [CTRL_C, KILL] {
-            let mut child = piped(&sandbox, sandbox.line(line)).process_group(0).spawn().unwrap();
+            let mut child =
+                piped(&sandbox, interruptible(&sandbox, line)).process_group(0).spawn().unwrap();
             let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
             assert!(said.any(|said| said.starts_with("hang ")), "{line}");
             let status = signal(&mut child, how);
@@ -273,6 +285,25 @@ fn ctrl_c_or_a_kill_ends_a_server_with_its_workers() {
             assert!(how == KILL || status.success(), "{command}: {status}");
         }
     }
+}
+
+#[test]
+fn ctrl_c_again_ends_mcp_without_waiting_for_the_verdict() {
+    let sandbox = Sandbox::new();
+    sandbox.add_pack("unruly");
+    let spray = json!({"name": "Wall__spray", "arguments": {"how": "hang"}});
+    let [hello, spray] = mcp_lines("tools/call", spray);
+    sandbox.write("input", format!("{hello}\n{spray}\n"));
+    let mut command = piped(&sandbox, sandbox.line("mcp graffiti --pack-timeout 100"));
+    let mut child = command.process_group(0).spawn().unwrap();
+    let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(said.any(|said| said.starts_with("hang ")));
+    while child.try_wait().unwrap().is_none() {
+        Command::new("bash").args(["-c", &format!("kill -INT {}", child.id())]).output().unwrap();
+        thread::sleep(Duration::from_millis(100));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_all_end(child.id());
 }
 
 #[test]

@@ -13,6 +13,8 @@ mod supervisor;
 mod watchdog;
 mod workers;
 
+use std::error::Error;
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -45,16 +47,17 @@ impl From<Verdict> for Exit {
 
 impl From<&anyhow::Error> for Exit {
     fn from(error: &anyhow::Error) -> Self {
-        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
-        let is_full =
-            causes.any(|io| matches!(io.kind(), StorageFull | QuotaExceeded | FileTooLarge));
-        if is_full || error.downcast_ref::<Broke>().is_some() {
-            Self::Broke
-        } else {
-            Self::BadInput
-        }
+        let broke = error.downcast_ref::<Broke>().is_some() || error.chain().any(is_full_disk);
+        if broke { Self::Broke } else { Self::BadInput }
     }
+}
+
+fn is_full_disk(cause: &(dyn Error + 'static)) -> bool {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    // It does not give the error that it wraps as its source.
+    let of_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+    let kind = cause.downcast_ref().map(io::Error::kind).or_else(of_json);
+    matches!(kind, Some(StorageFull | QuotaExceeded | FileTooLarge))
 }
 
 /// Runs the command line, with these packs built in.

@@ -9,4 +9,4 @@ mod listen;
 mod token;
 
 pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
-pub use listen::{Address, Listen, interruption, serve};
+pub use listen::{Address, Listen, exit_on_ctrl_c, interruption, serve};

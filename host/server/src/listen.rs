@@ -140,6 +140,20 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
+/// Once [`interruption`] has listened, Ctrl-C no longer ends the process. This makes it do so again,
+/// for work that follows the serving and may take long.
+pub fn exit_on_ctrl_c() {
+    const INTERRUPTED: i32 = 130;
+    std::thread::spawn(|| {
+        // A launcher may pass on the Ctrl-C that its child has had already.
+        std::thread::sleep(GRACE);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        if runtime.and_then(|runtime| runtime.block_on(tokio::signal::ctrl_c())).is_ok() {
+            std::process::exit(INTERRUPTED);
+        }
+    });
+}
+
 /// The usual soft limit of 1,024 open files is fewer than a trainer's connections.
 fn allow_many_connections() {
     #[cfg(unix)]

@@ -34,6 +34,7 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
         true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
         false => server.serve_stdio(session.console.into_output()),
     };
+    soundstage_server::exit_on_ctrl_c();
     let verdict = server.conclude().context(Broke("the episode could not be saved".into()))?;
     served.map(|()| verdict.map_or(Exit::Done, Exit::from))
 }
