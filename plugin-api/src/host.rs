@@ -88,6 +88,12 @@ pub(crate) fn int_in(bits: u64, range: RangeInclusive<i64>) -> i64 {
     range.start().wrapping_add_unsigned(((u128::from(bits) * width) >> 64) as u64)
 }
 
+pub(crate) fn shuffle<T>(items: &mut [T], mut draw: impl FnMut(RangeInclusive<i64>) -> i64) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, draw(0..=last as i64) as usize);
+    }
+}
+
 /// The next number of a SplitMix64 stream.
 pub(crate) fn split_mix(state: &mut u64) -> u64 {
     *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);

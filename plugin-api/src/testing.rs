@@ -16,7 +16,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub use crate::wire::Verdict;
+use crate::model::ToolSpec;
+pub use crate::wire::{Criterion, Verdict};
 use crate::{Seconds, ToolCall};
 
 /// Builds the pack in a folder with `cargo build` and these arguments, and returns its library.
@@ -96,9 +97,9 @@ impl Harness {
 
     /// Starts an episode in which the test is the agent.
     pub fn play(&self, scenario: &str) -> Result<Agent> {
-        let mut agent =
-            Agent { host: self.start(&["play", scenario])?, time: 0.0, notifications: Vec::new() };
-        agent.observe()?;
+        let host = self.start(&["play", scenario])?;
+        let mut agent = Agent { host, time: 0.0, tools: Vec::new(), notifications: Vec::new() };
+        agent.tools = serde_json::from_value(agent.observe()?["tools"].take())?;
         Ok(agent)
     }
 
@@ -190,6 +191,7 @@ impl Drop for Host {
 pub struct Agent {
     host: Host,
     time: f64,
+    tools: Vec<ToolSpec>,
     notifications: Vec<String>,
 }
 
@@ -199,7 +201,7 @@ impl Agent {
         let call = call.into_call().into_spec();
         self.host
             .send(&json!({"call": format!("{}__{}", call.app, call.tool), "args": call.args}))?;
-        Ok(serde_json::from_value(self.observe()?)?)
+        Ok(serde_json::from_value(self.observe()?["result"].take())?)
     }
 
     /// Lets exactly this much time pass.
@@ -211,6 +213,11 @@ impl Agent {
     /// Unix seconds in the world.
     pub fn now(&self) -> f64 {
         self.time
+    }
+
+    /// The tools that it may call.
+    pub fn tools(&self) -> &[ToolSpec] {
+        &self.tools
     }
 
     /// The text of every notification so far, the user's messages among them.
@@ -225,7 +232,7 @@ impl Agent {
     }
 
     fn observe(&mut self) -> Result<Value> {
-        let mut line: Value = self.host.receive()?;
+        let line: Value = self.host.receive()?;
         self.time = line["time"]
             .as_f64()
             .with_context(|| format!("the episode has ended: {}", line["reasons"]))?;
@@ -234,7 +241,7 @@ impl Agent {
             .extend(notifications.filter_map(|note| note["text"].as_str().map(String::from)));
         match line["error"].as_str() {
             Some(error) => bail!("{error}"),
-            None => Ok(line["result"].take()),
+            None => Ok(line),
         }
     }
 }
@@ -247,7 +254,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Why.
     pub reasons: Vec<String>,
-    criteria: Vec<crate::wire::Criterion>,
+    /// Each part of the verdict, those that passed included.
+    pub criteria: Vec<Criterion>,
 }
 
 impl Outcome {

@@ -24,6 +24,7 @@ pub struct Act<'a> {
     pub agent: AgentId,
     pub cue: &'a Cue,
     pub has_model: bool,
+    pub read_only: bool,
     pub profile: &'a RawValue,
 }
 

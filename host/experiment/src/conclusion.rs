@@ -167,7 +167,7 @@ fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block>
     page
 }
 
-fn observation(Entry { seconds, component, fact }: &Entry) -> String {
+fn observation(Entry { seconds, component, tags, fact }: &Entry) -> String {
     let short = |text: &str| match text.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
@@ -181,5 +181,6 @@ fn observation(Entry { seconds, component, fact }: &Entry) -> String {
         Fact::AgentTurn(turn) => format!("{} → {}", short(&turn.prompt), short(&turn.response)),
         _ => String::new(),
     };
-    format!("{seconds:.3} s, {component}: {text}")
+    let tags: String = tags.iter().map(|tag| format!(", {}", short(tag))).collect();
+    format!("{seconds:.3} s, {component}{tags}: {text}")
 }

@@ -33,9 +33,7 @@ impl TrialFolder {
     }
 
     pub fn folders(&self) -> Folders {
-        let [metrics, datasets, images, other, conclusion] =
-            ["metrics", "datasets", "images", "other", "conclusion"].map(|name| self.0.join(name));
-        Folders { metrics, datasets, images, other, conclusion }
+        Folders::under(&self.0)
     }
 
     /// Each attempt starts from empty folders, and does again what an earlier one did.
@@ -44,9 +42,8 @@ impl TrialFolder {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             other => other,
         };
-        let Folders { metrics, datasets, images, other, conclusion } = self.folders();
-        for folder in [metrics, datasets, images, other, conclusion] {
-            allow_absent(fs::remove_dir_all(&folder))?;
+        for folder in self.folders().iter() {
+            allow_absent(fs::remove_dir_all(folder))?;
             fs::create_dir_all(folder)?;
         }
         allow_absent(fs::remove_file(self.conversations()))?;

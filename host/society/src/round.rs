@@ -115,8 +115,9 @@ impl Round<'_, '_> {
     fn advance(&mut self, mut turn: Turn, mut reply: Option<Result<model::Reply, String>>) {
         let Agent { id, profile, resident } = &self.agents[self.order[turn.place]];
         let said = loop {
-            let act =
-                Act { agent: *id, cue: self.cue, has_model: self.outside.model.is_some(), profile };
+            let has_model = self.outside.model.is_some();
+            let read_only = self.access == Access::ReadOnly;
+            let act = Act { agent: *id, cue: self.cue, has_model, read_only, profile };
             let host = Surroundings {
                 now: self.society.world.now(),
                 chance: self.chance.nth(*id),

@@ -1,5 +1,5 @@
 use std::ops::{Range, RangeInclusive};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::record::Recorder;
 use super::{Dataset, Interface, Nested, Prompt, ResultBuilder, Tracker, Turn};
-use crate::host::{float_in, int_in, split_mix};
+use crate::host::{float_in, int_in, shuffle, split_mix};
 use crate::model::Reply;
 use crate::wire::{Errand, Fact, Trial};
 
@@ -27,6 +27,7 @@ pub struct Lab {
 
 /// The trial's own folders. They exist, and whatever is put in them is listed in its report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Folders {
     /// Trackers are saved here.
     pub metrics: PathBuf,
@@ -38,6 +39,21 @@ pub struct Folders {
     pub other: PathBuf,
     /// The result and the report are saved here.
     pub conclusion: PathBuf,
+}
+
+impl Folders {
+    /// Those of the trial in this folder.
+    pub fn under(trial: &Path) -> Self {
+        let [metrics, datasets, images, other, conclusion] =
+            ["metrics", "datasets", "images", "other", "conclusion"].map(|name| trial.join(name));
+        Self { metrics, datasets, images, other, conclusion }
+    }
+
+    /// Each of them.
+    pub fn iter(&self) -> impl Iterator<Item = &Path> {
+        let Self { metrics, datasets, images, other, conclusion } = self;
+        [metrics, datasets, images, other, conclusion].into_iter().map(PathBuf::as_path)
+    }
 }
 
 /// Where a component leaves its errand for the host, and finds the answer.
@@ -114,6 +130,11 @@ impl Lab {
         Tracker::new(name.into(), self.recorder.clone())
     }
 
+    /// Marks all that this component records from now on, in place of any earlier tags.
+    pub fn tag_observations(&self, tags: impl IntoIterator<Item: Into<String>>) {
+        self.recorder.set_tags(tags.into_iter().map(Into::into).collect());
+    }
+
     /// Observes something.
     pub fn note(&self, message: impl Into<String>) {
         self.recorder.write(Fact::Note { message: message.into() });
@@ -163,9 +184,7 @@ impl Lab {
 
     /// Puts the items in an order that follows from the seed.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        for last in (1..items.len()).rev() {
-            items.swap(last, self.random_int(0..=last as i64) as usize);
-        }
+        shuffle(items, |range| self.random_int(range));
     }
 
     async fn send(&mut self, errand: Errand) -> Result<Value> {

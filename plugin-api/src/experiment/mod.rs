@@ -48,7 +48,7 @@ pub(crate) use dataset::DatasetFactory;
 pub use lab::{Folders, Lab};
 pub use nested::{Interface, Nested, Pair, Procedure, Scorer};
 pub use prompt::Prompt;
-pub use record::{ResultBuilder, Tracker, Turn};
+pub use record::{Measure, ResultBuilder, Tracker, Turn};
 
 use crate::Component;
 

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::Usage;
 use crate::suggest;
 use crate::wire::{Entry, Fact, Verdict};
 
@@ -21,6 +22,7 @@ pub(super) struct Recorder(Arc<Mutex<Writer>>);
 struct Writer {
     file: File,
     component: String,
+    tags: Vec<String>,
     /// The trial's seconds as the host last gave them, and when it did.
     clock: (f64, Instant),
     /// The first failure to write, which ends the trial.
@@ -29,7 +31,8 @@ struct Writer {
 
 impl Recorder {
     pub fn new(file: File, component: String) -> Self {
-        let writer = Writer { file, component, clock: (0.0, Instant::now()), failure: None };
+        let clock = (0.0, Instant::now());
+        let writer = Writer { file, component, tags: Vec::new(), clock, failure: None };
         Self(Arc::new(Mutex::new(writer)))
     }
 
@@ -41,6 +44,10 @@ impl Recorder {
         self.writer().clock = (seconds, Instant::now());
     }
 
+    pub fn set_tags(&self, tags: Vec<String>) {
+        self.writer().tags = tags;
+    }
+
     pub fn seconds(&self) -> f64 {
         let (seconds, since) = self.writer().clock;
         seconds + since.elapsed().as_secs_f64()
@@ -48,7 +55,8 @@ impl Recorder {
 
     pub fn write(&self, fact: Fact) {
         let (seconds, mut writer) = (self.seconds(), self.writer());
-        let entry = Entry { seconds, component: writer.component.clone(), fact };
+        let (component, tags) = (writer.component.clone(), writer.tags.clone());
+        let entry = Entry { seconds, component, tags, fact };
         let line = serde_json::to_string(&entry).map_err(Into::into);
         if let Err(error) = line.and_then(|line| writer.file.write_all((line + "\n").as_bytes())) {
             writer.failure.get_or_insert(error);
@@ -111,6 +119,30 @@ impl ResultBuilder {
     }
 }
 
+/// What a [`Tracker`] takes: any number, or a `bool` as 0 or 1.
+pub trait Measure {
+    /// The nearest `f64`.
+    fn measure(self) -> f64;
+}
+
+impl Measure for bool {
+    fn measure(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! numbers_are_measures {
+    ($($number:ty),*) => {$(
+        impl Measure for $number {
+            fn measure(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+numbers_are_measures!(f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
 /// Series of measurements. Each is saved as it is added, and becomes a row of `metrics/NAME.csv`.
 pub struct Tracker {
     name: String,
@@ -124,18 +156,13 @@ impl Tracker {
     }
 
     /// The metric's next value. One that is not finite is left out, with a warning.
-    pub fn add(&mut self, metric: &str, value: impl Into<f64>) -> &mut Self {
-        self.measure(None, metric, value.into())
+    pub fn add(&mut self, metric: &str, value: impl Measure) -> &mut Self {
+        self.measure(None, metric, value.measure())
     }
 
     /// The same for a named item, by which settings are compared pair by pair whatever the order.
-    pub fn add_for(
-        &mut self,
-        item: impl Display,
-        metric: &str,
-        value: impl Into<f64>,
-    ) -> &mut Self {
-        self.measure(Some(item.to_string()), metric, value.into())
+    pub fn add_for(&mut self, item: impl Display, metric: &str, value: impl Measure) -> &mut Self {
+        self.measure(Some(item.to_string()), metric, value.measure())
     }
 
     /// All of the metric's values, oldest first.
@@ -182,6 +209,8 @@ pub struct Turn {
     pub model: Option<String>,
     /// How long it took.
     pub latency_ms: Option<f64>,
+    /// The tokens that it took.
+    pub usage: Option<Usage>,
 }
 
 impl Turn {
@@ -198,5 +227,10 @@ impl Turn {
     /// With how long it took.
     pub fn latency_ms(self, milliseconds: f64) -> Self {
         Self { latency_ms: Some(milliseconds), ..self }
+    }
+
+    /// With the tokens that it took, such as a reply's `usage`.
+    pub fn usage(self, usage: impl Into<Option<Usage>>) -> Self {
+        Self { usage: usage.into(), ..self }
     }
 }

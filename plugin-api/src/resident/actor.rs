@@ -18,6 +18,7 @@ pub struct Actor {
     id: AgentId,
     profile: Box<RawValue>,
     has_model: bool,
+    read_only: bool,
     now: f64,
     chance: u64,
     pub(super) note: Option<String>,
@@ -46,6 +47,7 @@ impl Actor {
         id: AgentId,
         profile: Box<RawValue>,
         has_model: bool,
+        read_only: bool,
         host: &HostRef<'_>,
         exchange: Exchange,
     ) -> Self {
@@ -53,6 +55,7 @@ impl Actor {
             id,
             profile,
             has_model,
+            read_only,
             now: host.now(),
             chance: host.random(),
             note: None,
@@ -126,6 +129,11 @@ impl Actor {
     /// The results of every `#[tool(statistics)]` that is open to agents, by `App__tool`.
     pub async fn statistics(&mut self) -> Result<Value> {
         self.send(to_society::Survey { kind: ToolKind::Statistics }).await
+    }
+
+    /// Whether it is answering a question, under which only read-only tools can be called.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
     }
 
     /// Whether the user gave a model. Without one, whatever needs it is an `Err`.

@@ -75,9 +75,9 @@ impl<R: Resident> RawComponent for Adapter<R> {
 }
 
 fn begin<R: Resident>(mut resident: R, act: Act, host: &HostRef<'_>) -> Activity<R> {
-    let Act { agent, cue, has_model, profile } = act;
+    let Act { agent, cue, has_model, read_only, profile } = act;
     let exchange = Exchange::default();
-    let mut me = Actor::new(agent, profile, has_model, host, exchange.clone());
+    let mut me = Actor::new(agent, profile, has_model, read_only, host, exchange.clone());
     let future = Box::pin(async move {
         match cue {
             Cue::Start => resident.start(&mut me).await?,

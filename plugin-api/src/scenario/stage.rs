@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::event::Test;
 use super::{EventId, IntoEvent, Seconds, Validation, World};
 use crate::abi::HostRef;
-use crate::host::Host;
+use crate::host::{Host, shuffle};
 use crate::wire::{ComponentSpec, PlanSpec, to_host};
 use crate::{AppClass, ToolCall, time};
 
@@ -64,12 +64,24 @@ impl<'a> Stage<'a> {
         self.host.random_int(range)
     }
 
+    /// A number from the same stream, uniform in the range.
+    pub fn random_float(&mut self, range: Range<f64>) -> f64 {
+        self.host.random_float(range)
+    }
+
+    /// Puts the items in an order that is drawn from the same stream.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        shuffle(items, |range| self.random_int(range));
+    }
+
     /// Adds an empty app, named after its class.
     pub fn add<A: AppClass>(&mut self) -> Result<A::Handle> {
         self.add_as::<A>(A::CLASS)
     }
 
     /// Adds an empty app under a name of your choice. The agent sees its tools as `name__tool`.
+    ///
+    /// A handle is `Copy`, so it cannot own the name: for one that is computed, use [`String::leak`].
     pub fn add_as<A: AppClass>(&mut self, name: &'static str) -> Result<A::Handle> {
         self.add_app::<A>(name, None)
     }

@@ -54,6 +54,8 @@ pub struct Entry {
     pub seconds: f64,
     /// The id of the component that it comes from.
     pub component: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     #[serde(flatten)]
     pub fact: Fact,
 }

@@ -52,7 +52,7 @@ pub mod to_resident {
 
     ops! {
         /// Has it act. Anything that it had not finished is dropped.
-        "act" Act { agent: AgentId, cue: Cue, has_model: bool, profile: Box<RawValue> } -> Pause;
+        "act" Act { agent: AgentId, cue: Cue, has_model: bool, read_only: bool, profile: Box<RawValue> } -> Pause;
         /// Has it go on, with the model's reply or the reason why there is none.
         "thought" Thought { reply: Result<Reply, String> } -> Pause;
         /// All of its state.

@@ -49,7 +49,10 @@ fn a_trial_leaves_its_record_however_it_ends() {
             [&result["verdict"], &result["packs"]["laboratory"]["version"]],
             [verdict, env!("CARGO_PKG_VERSION")]
         );
-        assert_mentions(&file("conclusion/report.md"), &[reason, "so far so good", "early.value"]);
+        assert_mentions(
+            &file("conclusion/report.md"),
+            &[reason, "opening: so far so good", "early.value"],
+        );
         assert!(
             file("metrics/early.csv").starts_with("metric,step,item,value,seconds\nvalue,0,,1.5,")
         );

@@ -53,6 +53,8 @@ fn the_host_enforces_read_only_and_who_is_calling() {
             json!({"type": "intervene", "call": "Square__post", "args": {"text": "e"}}),
             "only an agent",
         ),
+        (ask("May you write?"), "may write: false"),
+        (tell("May you write?"), "may write: true"),
     ];
     sandbox.plan_society(&village(&[json!({}), json!({})]), &cases.clone().map(|case| case.0));
     let outcome = sandbox.run_society("run", &[]).exits(3).json();

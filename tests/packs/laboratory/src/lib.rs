@@ -161,6 +161,7 @@ struct Mishap {
 /// Writes a little down, and then goes wrong.
 #[procedure]
 async fn mishap(lab: &mut Lab, its: &Mishap) -> Result<()> {
+    lab.tag_observations(["opening"]);
     lab.note("so far so good");
     lab.tracker("early").add("value", 1.5);
     match &*its.how {

@@ -118,6 +118,9 @@ impl Resident for Villager {
     }
 
     async fn ask(&mut self, me: &mut Actor, question: &str) -> Result<String> {
+        if question == "May you write?" {
+            return Ok(format!("may write: {}", !me.is_read_only()));
+        }
         let (tool, args) = question.split_once(' ').context("it does not understand")?;
         let result = me.call_by_name(tool, serde_json::from_str(args)?).await;
         Ok(result
