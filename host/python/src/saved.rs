@@ -30,7 +30,7 @@ struct Saved<A> {
 pub fn save(state: &State) -> Result<String> {
     Ok(serde_json::to_string(&Saved {
         packs: state.world.packs.clone(),
-        world: state.world.digest()?.into(),
+        world: state.world.fingerprint()?.into(),
         actions: state.history()[1..].iter().map(|step| &step.action).collect(),
         truncated: state.truncated,
         rulings: state.judge.rulings(),
@@ -54,7 +54,7 @@ pub fn resume(world: &Arc<World>, saved: &str, all: bool) -> PyResult<Vec<State>
         return refuse(format!(
             "it was saved with pack `{name}` {then}, which here is {now}; put that pack back, or start a new episode"
         ));
-    } else if saved.world != world.digest().map_err(raise)? {
+    } else if saved.world != world.fingerprint().map_err(raise)? {
         return refuse(
             "the scenario has changed since it was saved; put the earlier one back, or start a new episode".into(),
         );

@@ -25,10 +25,12 @@ pub struct World {
     pub scenario: Arc<Scenario>,
     pub files: Arc<SuppliedFiles>,
     pub rules: Arc<Rules>,
-    /// The version and the build of each pack whose code it runs, by the pack's name.
+    /// The version and the build of each library whose code it runs, by the pack's name. Built-in packs
+    /// are left out, as each release would otherwise refuse the states of the last.
     pub packs: BTreeMap<String, String>,
     tools: OnceLock<Tools>,
     digest: OnceLock<String>,
+    fingerprint: OnceLock<String>,
 }
 
 /// The agent's tools, under names that every model provider takes.
@@ -52,12 +54,11 @@ impl World {
             .chain(scenario.origin.as_ref().map(|_| &*scenario.id));
         let packs = components.filter_map(|id| {
             let provider = &registry.get(id)?.provider;
-            let (pack, build) = (provider.pack.as_ref()?, provider.digest());
-            let build = build.get(..12).map_or("built in".into(), |build| format!("build {build}"));
-            Some((pack.name.clone(), format!("{} ({build})", pack.version)))
+            let (pack, build) = (provider.pack.as_ref()?, provider.digest().get(..12)?);
+            Some((pack.name.clone(), format!("{} (build {build})", pack.version)))
         });
-        let (packs, tools, digest) = (packs.collect(), OnceLock::new(), OnceLock::new());
-        Self { scenario: Arc::new(scenario), files, rules, packs, tools, digest }
+        let (packs, (tools, digest, fingerprint)) = (packs.collect(), Default::default());
+        Self { scenario: Arc::new(scenario), files, rules, packs, tools, digest, fingerprint }
     }
 
     fn tools(&self) -> &Tools {
@@ -107,6 +108,19 @@ impl World {
         }
         let text = self.text()?;
         Ok(self.digest.get_or_init(|| digest(text.as_bytes())))
+    }
+
+    /// A digest of the apps' data and the events. It has no version in it, and so outlasts a release.
+    pub fn fingerprint(&self) -> Result<&str> {
+        if let Some(known) = self.fingerprint.get() {
+            return Ok(known);
+        }
+        let (world, plan) = (self.scenario.world(), self.scenario.world().plan());
+        let mut text = Json::of(&(plan.start, plan.to_spec(world.cast()).events)).to_string();
+        for (at, app) in world.cast().members.iter().enumerate() {
+            text.extend([&app.name, world.saved_state(at)?.text()]);
+        }
+        Ok(self.fingerprint.get_or_init(|| digest(text.as_bytes())))
     }
 }
 
