@@ -21,9 +21,12 @@ fn builds_a_pack(block: &str) -> bool {
 }
 
 /// A block may need what an earlier one made, so a page is left at the first that is not `wanted`.
+/// Those of the README stand alone.
 fn run_page(path: &Path, page: &str, wanted: impl Fn(&str) -> bool) {
     let sandbox = Sandbox::new();
-    for block in shell_blocks(page).take_while(|block| wanted(block)) {
+    let reached =
+        shell_blocks(page).take_while(|block| wanted(block) || path.ends_with("README.md"));
+    for block in reached.filter(|block| wanted(block)) {
         println!("{}:\n{block}", path.display());
         sandbox.shell(block).exits(0);
     }

@@ -12,6 +12,7 @@ mod engine;
 mod escapes;
 mod experiments;
 mod files;
+mod installs;
 mod judging;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -23,6 +24,7 @@ mod play;
 mod scaffold;
 mod scenarios;
 mod society;
+mod stability;
 mod standard_apps;
 mod story;
 mod support;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Output, ROOT, Sandbox, assert_mentions, column, library};
+use crate::support::{Sandbox, assert_mentions, column, library};
 
 fn scaffold(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -150,25 +150,4 @@ fn a_linked_pack_follows_its_builds() {
     sandbox.run(&["run", "sdk_template_chores", "--oracle"]).exits(0);
     build("workbench");
     sandbox.run(&["run", "two_turns", "--oracle"]).exits(0);
-}
-
-#[test]
-#[ignore = "builds the host and a pack for release"]
-fn an_installed_host_needs_no_checkout() {
-    let script = format!(
-        r#"mkdir checkout
-        tar -C '{ROOT}' --exclude=./target --exclude=./.git -cf - . | tar -C checkout -xf -
-        cargo install --locked --path checkout --root installed
-        rm -r checkout
-        PATH="$PWD/installed/bin:$PATH"
-        soundstage new fresh
-        (cd fresh && cargo test && cargo clippy --all-targets -- -D warnings && cargo build --release)
-        mkdir plugins
-        cp "$CARGO_TARGET_DIR"/release/libfresh{} plugins/
-        soundstage list
-        soundstage run fresh_chores --oracle"#,
-        std::env::consts::DLL_SUFFIX
-    );
-    let Output { stdout, .. } = Sandbox::new().shell(&script).exits(0);
-    assert_mentions(&stdout, &["4 passed", "Tick off the chore", "PASS"]);
 }

@@ -40,6 +40,7 @@ pub fn library(name: &str) -> PathBuf {
         "hostile",
         "laboratory",
         "misfits",
+        "thawed",
         "troupe",
         "unruly",
         "unsound-pack",

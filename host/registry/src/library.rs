@@ -53,8 +53,12 @@ pub(crate) fn open(path: &Path) -> Result<LoadedPack> {
 
     let (theirs, ours) = (header.version_strings(), abi::VERSION);
     let module = header.init_root_module::<PackRef>().map_err(|error| match error {
-        LibraryError::IncompatibleVersionNumber { .. } => {
-            anyhow!("it was built for ABI version {theirs}, and this host has {ours}; {REBUILD}")
+        LibraryError::IncompatibleVersionNumber { expected_version, actual_version, .. } => {
+            let is_newer = actual_version.major > expected_version.major;
+            let upgrade = if is_newer { "upgrade soundstage, or " } else { "" };
+            anyhow!(
+                "it was built for ABI version {theirs}, and this host has {ours}; {upgrade}{REBUILD}"
+            )
         }
         _ => anyhow!("its ABI layout (version {theirs}) is not this host's ({ours}); {REBUILD}"),
     })?;

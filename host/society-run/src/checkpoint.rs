@@ -132,7 +132,7 @@ impl Checkpoint {
         let (format, path) = (first["format"].as_u64().unwrap_or(0), lines.path.display());
         ensure!(
             format <= FORMAT.into(),
-            "{path} has format {format}, but this soundstage reads up to {FORMAT}; update soundstage"
+            "{path} has format {format}, but this soundstage reads up to {FORMAT}; upgrade soundstage"
         );
         let progress =
             serde_json::from_value(first).with_context(|| format!("{path} is damaged"))?;

@@ -93,7 +93,7 @@ fn a_symbol_that_the_system_lacks() {
 #[test]
 fn another_abi_version() {
     let library = patched(hostile("behaves"), soundstage_api::abi::VERSION, "9");
-    assert_rejected(library, &["ABI version 9.", "soundstage new --update"]);
+    assert_rejected(library, &["ABI version 9.", "upgrade soundstage", "soundstage new --update"]);
 }
 
 #[test]

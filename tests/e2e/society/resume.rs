@@ -128,7 +128,7 @@ fn a_run_can_be_lengthened_but_not_rewritten() {
     let checkpoint = sandbox.text("run/checkpoints/latest.jsonl");
     let damages = [
         (checkpoint[..checkpoint.len() - 20].to_owned(), "damaged"),
-        (checkpoint.replacen(r#""format":1"#, r#""format":99"#, 1), "update soundstage"),
+        (checkpoint.replacen(r#""format":1"#, r#""format":99"#, 1), "upgrade soundstage"),
     ];
     for (text, complaint) in damages {
         fs::remove_file(sandbox.path("run/checkpoints/latest.jsonl")).unwrap();

@@ -36,8 +36,10 @@ pub fn install(mut console: Console, global: &Global, args: &Install) -> Result<
     };
     let destination = folder.join(source.file_name().unwrap_or_default());
     match args.link {
-        true => link(&source, &destination)
-            .with_context(|| format!("cannot link {}", destination.display()))?,
+        true => link(&source, &destination).with_context(|| {
+            let note = if cfg!(windows) { " (on Windows, links need Developer Mode)" } else { "" };
+            format!("cannot link {}{note}", destination.display())
+        })?,
         false => write_atomically(&destination, &fs::read(&source)?)?,
     }
 

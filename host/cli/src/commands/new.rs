@@ -68,8 +68,13 @@ impl PackKind {
     }
 }
 
+/// For the user's shell. Those of Windows have only double quotes in common.
 fn quoted(path: &Path) -> String {
-    shell_words::quote(&path.to_string_lossy()).into()
+    match path.to_string_lossy() {
+        path if !cfg!(windows) => shell_words::quote(&path).into(),
+        path if path.contains([' ', '&', '(', ')', ';', '\'']) => format!("\"{path}\""),
+        path => path.into(),
+    }
 }
 
 fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
@@ -115,7 +120,7 @@ fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
     let build = if in_workspace { "check" } else { "install" };
     Ok(vec![
         format!("Created the pack `{name}` in {shown}. Next:"),
-        format!("  (cd {shown} && cargo test)"),
+        format!("  cargo test --manifest-path {}", quoted(&folder.join("Cargo.toml"))),
         format!("  soundstage {build} {shown}"),
         format!("  soundstage {}", kind.first_run(folder, &id)),
     ])

@@ -1,0 +1,82 @@
+//! What the first release promised: its packs load, its files open and its flags are known.
+//!
+//! Each promise is a function of the host, so that it is held against a later release too.
+
+mod flags;
+mod later;
+mod pack;
+mod stored;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use walkdir::WalkDir;
+
+use crate::support::{BINARY, Output, ROOT, Sandbox};
+
+fn frozen(path: &str) -> PathBuf {
+    Path::new(ROOT).join("tests/frozen").join(path)
+}
+
+/// Builds the frozen pack on its own copy of the API and its own, older dependencies.
+fn build_frozen(mut cargo: Command, target: &str) -> PathBuf {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join(target);
+    cargo.args(["build", "--locked", "--target-dir"]).arg(&target).current_dir(frozen("pack"));
+    Output::of(&mut cargo).exits(0);
+    target.join(format!("debug/{DLL_PREFIX}frozen{DLL_SUFFIX}"))
+}
+
+static FROZEN: LazyLock<PathBuf> =
+    LazyLock::new(|| build_frozen(Command::new(env!("CARGO")), "packs"));
+
+/// A host, and the build of the frozen pack that it is given.
+#[derive(Clone, Copy)]
+struct Pairing<'a> {
+    host: &'a Path,
+    pack: &'a Path,
+}
+
+impl Pairing<'_> {
+    fn today() -> Self {
+        Self { host: BINARY.as_ref(), pack: &FROZEN }
+    }
+
+    /// With the pack, and a copy of this folder of `tests/frozen`.
+    fn sandbox(self, folder: &str) -> Sandbox {
+        let sandbox = Sandbox::with_binary(self.host);
+        sandbox.write(&format!("plugins/frozen{DLL_SUFFIX}"), fs::read(self.pack).unwrap());
+        for (name, contents) in files(&frozen(folder)) {
+            sandbox.write(&name, contents);
+        }
+        sandbox
+    }
+}
+
+/// By their paths in the folder, in order.
+fn files(folder: &Path) -> impl Iterator<Item = (String, Vec<u8>)> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "target").map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(move |entry| {
+        let name = entry.path().strip_prefix(folder).unwrap().to_str().unwrap();
+        (name.replace('\\', "/"), fs::read(entry.path()).unwrap())
+    })
+}
+
+/// `--json` with these words, none of which has a space.
+fn json(sandbox: &Sandbox, words: &str, code: i32) -> serde_json::Value {
+    sandbox.run(&words.split(' ').chain(["--json"]).collect::<Vec<_>>()).exits(code).json()
+}
+
+/// A rename across the repository would otherwise mend the very test that should catch it.
+#[test]
+fn what_is_frozen_has_not_been_edited() {
+    for (folder, digest) in [("pack", "DIGEST_PACK"), ("stored/1", "DIGEST_STORED")] {
+        let folder = frozen(folder);
+        let all: Vec<u8> =
+            files(&folder).flat_map(|(name, bytes)| [name.into(), bytes]).flatten().collect();
+        assert_eq!(soundstage_registry::digest(&all), digest, "{} has changed", folder.display());
+    }
+}

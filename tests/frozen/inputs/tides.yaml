@@ -1,0 +1,3 @@
+factory_id: frozen_tides
+sweep:
+  scorer.lenient: [false, true]

@@ -1,0 +1,24 @@
+//! Scenarios: apps with their data, an event graph, and validation.
+
+mod adapter;
+mod event;
+mod stage;
+mod validation;
+mod world;
+
+use anyhow::Result;
+
+pub(crate) use adapter::ScenarioFactory;
+pub use event::{Dependencies, Event, EventId, IntoEvent, Seconds, kind};
+pub use stage::Stage;
+pub use validation::Validation;
+pub use world::{LoggedCall, World};
+
+use crate::Component;
+
+/// A scenario. [`#[scenario]`](macro@crate::scenario) implements this for a function; implement it
+/// yourself to register a family of scenarios from a table.
+pub trait Scenario: Component {
+    /// Sets the stage. The same config and seed must set the same stage.
+    fn build(&self, stage: &mut Stage, config: Self::Config) -> Result<()>;
+}

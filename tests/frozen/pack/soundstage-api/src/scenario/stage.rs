@@ -1,0 +1,147 @@
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::event::Test;
+use super::{EventId, IntoEvent, Seconds, Validation, World};
+use crate::abi::HostRef;
+use crate::host::{Host, shuffle};
+use crate::wire::{ComponentSpec, PlanSpec, to_host};
+use crate::{AppClass, ToolCall, time};
+
+/// Where a scenario is set up: add apps, fill them with data, schedule events, say what success is.
+pub struct Stage<'a> {
+    host: Host<'a>,
+    script: Script,
+}
+
+type Validate = Box<dyn Fn(&World) -> Result<Validation> + Send + Sync>;
+
+/// What remains of a stage once it is set: the plan, and the code that the plan refers to.
+#[derive(Default)]
+pub(super) struct Script {
+    pub plan: PlanSpec,
+    pub tests: HashMap<String, Vec<Test>>,
+    pub validations: Vec<Validate>,
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(host: &'a HostRef<'_>) -> Self {
+        Self { host: Host::new(host), script: Script::default() }
+    }
+
+    pub(super) fn into_script(self) -> Script {
+        self.script
+    }
+
+    /// Sets the start, as `YYYY-MM-DD HH:MM:SS` in UTC, before any app is added. The default is the
+    /// Unix epoch.
+    pub fn starts_at(&mut self, datetime: &str) -> Result<()> {
+        self.host.send(&to_host::StartAt { time: time::parse(datetime)? })
+    }
+
+    /// The start in Unix seconds.
+    pub fn start_time(&self) -> f64 {
+        self.host.now()
+    }
+
+    /// Ends the episode this long after the start. By default there is no limit.
+    pub fn lasts(&mut self, duration: impl Seconds) {
+        self.script.plan.duration = Some(duration.seconds());
+    }
+
+    /// Sets the length of a tick, by which conditions and validators poll. The default is a second.
+    pub fn ticks_every(&mut self, tick: impl Seconds) {
+        self.script.plan.tick = tick.seconds();
+    }
+
+    /// An integer from the scenario's seeded stream, so that `--seed` varies the scenario.
+    pub fn random_int(&mut self, range: RangeInclusive<i64>) -> i64 {
+        self.host.random_int(range)
+    }
+
+    /// A number from the same stream, uniform in the range.
+    pub fn random_float(&mut self, range: Range<f64>) -> f64 {
+        self.host.random_float(range)
+    }
+
+    /// Puts the items in an order that is drawn from the same stream.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        shuffle(items, |range| self.random_int(range));
+    }
+
+    /// Adds an empty app, named after its class.
+    pub fn add<A: AppClass>(&mut self) -> Result<A::Handle> {
+        self.add_as::<A>(A::CLASS)
+    }
+
+    /// Adds an empty app under a name of your choice. The agent sees its tools as `name__tool`.
+    ///
+    /// A handle is `Copy`, so it cannot own the name: for one that is computed, use [`String::leak`].
+    pub fn add_as<A: AppClass>(&mut self, name: &'static str) -> Result<A::Handle> {
+        self.add_app::<A>(name, None)
+    }
+
+    /// Adds an app with its state as a scenario file would hold it: for most apps, the struct itself.
+    pub fn add_with<A: AppClass>(
+        &mut self,
+        name: &'static str,
+        state: impl Serialize,
+    ) -> Result<A::Handle> {
+        self.add_app::<A>(name, Some(serde_json::to_value(state)?))
+    }
+
+    fn add_app<A: AppClass>(&self, name: &'static str, state: Option<Value>) -> Result<A::Handle> {
+        self.host.send(&to_host::AddApp { name: name.into(), class: A::CLASS.into(), state })?;
+        Ok(A::named(name))
+    }
+
+    /// Makes a call now, to populate an app. It is not logged, and notifies nobody.
+    #[track_caller]
+    pub fn run<C: ToolCall<Output: DeserializeOwned>>(&mut self, call: C) -> Result<C::Output> {
+        let place = std::panic::Location::caller();
+        self.host
+            .call(call.into_call(), false)
+            .with_context(|| format!("the call at {place} failed"))
+    }
+
+    /// Adds an [`Event`](super::Event), or a plain call that is due at the start. Other events can
+    /// depend on the id that this returns.
+    pub fn schedule(&mut self, event: impl IntoEvent) -> EventId {
+        let (spec, tests) = event.into_event().into_parts(self.script.plan.events.len() + 1);
+        let id = EventId(spec.id.clone());
+        if !tests.is_empty() {
+            self.script.tests.insert(spec.id.clone(), tests);
+        }
+        self.script.plan.events.push(spec);
+        id
+    }
+
+    /// Judges the finished world. An `Err` or a panic makes the verdict `error`, never `fail`.
+    pub fn validate(
+        &mut self,
+        judge: impl Fn(&World) -> Result<Validation> + Send + Sync + 'static,
+    ) {
+        self.script.plan.validates = true;
+        self.script.validations.push(Box::new(judge));
+    }
+
+    /// Has an [evaluator](macro@crate::evaluator) of any pack judge the finished world as well.
+    pub fn evaluate_with(&mut self, id: &str, config: impl Serialize) -> Result<()> {
+        let config = serde_json::to_value(config)?;
+        self.script.plan.evaluators.push(ComponentSpec { id: id.into(), config });
+        Ok(())
+    }
+
+    /// Says whether the agent's writes must match the oracle's steps.
+    ///
+    /// By default they must, unless the scenario [validates](Self::validate) or has a milestone;
+    /// then the oracle only shows one way to pass.
+    pub fn judge_by_oracle(&mut self, required: bool) {
+        self.script.plan.judged_by_oracle = Some(required);
+    }
+}

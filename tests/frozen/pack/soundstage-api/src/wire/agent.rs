@@ -1,0 +1,71 @@
+//! What an agent asks of the host, and what it is told.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Object;
+use crate::model::{Conversation, ToolSpec};
+
+/// What an agent knows when it starts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Briefing {
+    pub time: f64,
+    pub tools: Vec<ToolSpec>,
+    pub notifications: Vec<Notification>,
+    /// The user's `--system-prompt`.
+    pub system_prompt: Option<String>,
+}
+
+/// An agent's next move. It is resumed with the [`Answer`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Move {
+    Call {
+        tool: String,
+        args: Object,
+    },
+    Wait(f64),
+    /// Until the next notification.
+    Idle,
+    Think(Conversation),
+    /// Its model gave no usable action.
+    Malformed,
+    Finish,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    pub time: f64,
+    pub notifications: Vec<Notification>,
+    /// A tool's result, or a model's [`crate::model::Reply`].
+    pub result: Value,
+    pub error: Option<String>,
+}
+
+/// Something that the agent is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notification {
+    /// Unix seconds in the world.
+    pub time: f64,
+    pub kind: NotificationKind,
+    /// The name of the app that it comes from.
+    pub app: String,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NotificationKind {
+    /// The user's own words.
+    User,
+    /// A wait ended with nothing else to tell.
+    Timeout,
+    /// Anything else, kinds that a later version defines included.
+    #[serde(other)]
+    Environment,
+}
