@@ -17,7 +17,7 @@ pub struct Rules {
     day_first: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[config]
 #[serde(rename_all = "lowercase")]
 enum Total {
     Labelled,

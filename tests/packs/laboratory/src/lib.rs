@@ -49,7 +49,7 @@ async fn my_scenario(lab: &mut Lab, trial: &Trial) -> Result<()> {
 }
 
 /// Scores 1 if the lengths are equal.
-#[component(offers = Scorer, id = "my-evaluator")]
+#[component(id = "my-evaluator", offers = Scorer)]
 async fn my_evaluator(_: &mut Lab, pair: Pair) -> Result<f64> {
     Ok((pair.answer.to_string().len() == pair.expected.to_string().len()).into())
 }
