@@ -12,6 +12,7 @@ mod engine;
 mod escapes;
 mod experiments;
 mod files;
+mod habits;
 mod installs;
 mod judging;
 #[cfg(target_os = "linux")]

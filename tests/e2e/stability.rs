@@ -73,7 +73,8 @@ fn json(sandbox: &Sandbox, words: &str, code: i32) -> serde_json::Value {
 /// A rename across the repository would otherwise mend the very test that should catch it.
 #[test]
 fn what_is_frozen_has_not_been_edited() {
-    for (folder, digest) in [("pack", "DIGEST_PACK"), ("stored/1", "DIGEST_STORED")] {
+    let digests = fs::read_to_string(frozen("digests.txt")).unwrap();
+    for (folder, digest) in digests.lines().map(|line| line.split_once(' ').unwrap()) {
         let folder = frozen(folder);
         let all: Vec<u8> =
             files(&folder).flat_map(|(name, bytes)| [name.into(), bytes]).flatten().collect();

@@ -69,8 +69,14 @@ impl Session {
             !name.starts_with("hf://"),
             "only `run` and `bench` read from the hub; `soundstage run {name} --export FILE` saves it as a file"
         );
-        let path = Path::new(name);
-        if self.registry.get(name).is_none()
+        let (path, entry) = (Path::new(name), self.registry.get(name));
+        let is_yaml = path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
+        ensure!(
+            entry.is_some() || !is_yaml,
+            "{name}: a scenario file is JSON; YAML is for `soundstage experiment run`, whose --dry-run \
+             checks it, and for `soundstage society run`"
+        );
+        if entry.is_none()
             && (path.is_file() || is_scenario_file(path) || path.components().count() > 1)
         {
             return Ok(Locator::File(path.into()));
@@ -84,6 +90,11 @@ impl Session {
 
     /// Reads the scenario's file, or loads its pack.
     pub fn find(&self, name: &str) -> Result<Source> {
+        ensure!(
+            !self.registry.get(name).is_some_and(|entry| entry.info.is_procedure()),
+            "`{name}` is a procedure, and has no world; run it with `soundstage experiment run {name}`, \
+             or check it with --dry-run there"
+        );
         Ok(match self.locate(name)? {
             Locator::File(path) => {
                 Source::File(path.display().to_string(), soundstage_are::read_file(&path)?.into())

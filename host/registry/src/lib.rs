@@ -17,5 +17,5 @@ pub use digest::folder_digest;
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
 pub use probe::{Prober, run_probe};
 pub use registry::{Entry, FileReport, Provider, Registry, Status};
-pub use scan::{Contents, Scanner, is_library, is_scenario_file, walk};
+pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};
 pub use soundstage_engine::digest;

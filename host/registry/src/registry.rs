@@ -276,13 +276,18 @@ impl Registry {
                 bail!("`{id}` is in the group `{}`, not `{group}`", info.group)
             }
             None => {
-                let known = self
-                    .entries()
-                    .filter(|entry| entry.info.group == group)
-                    .map(|entry| entry.info.id.as_str());
-                let hint = match suggest::nearest(id, known) {
-                    Some(nearest) => format!("did you mean `{nearest}`?"),
-                    None => format!("`soundstage list {group}` shows those there are"),
+                let nearest = |is_in_group: bool| {
+                    let among =
+                        self.entries().filter(|its| (its.info.group == group) == is_in_group);
+                    self.get(suggest::nearest(id, among.map(|its| its.info.id.as_str()))?)
+                };
+                let list = format!("`soundstage list {group}` shows those there are");
+                let hint = match (nearest(true), nearest(false)) {
+                    (Some(Entry { info, .. }), _) => format!("did you mean `{}`?", info.id),
+                    (None, Some(Entry { info, .. })) => {
+                        format!("{list}, or did you mean the {} `{}`?", info.group, info.id)
+                    }
+                    (None, None) => list,
                 };
                 let rejected = if self.rejected() > 0 {
                     " (`soundstage packs` shows files that were rejected)"

@@ -45,8 +45,17 @@ pub fn is_scenario_file(path: &Path) -> bool {
     has_ending(path, &[".json", ".json.gz"])
 }
 
-/// The libraries and scenario files under a folder, in the order of their names, each with the error
-/// that it gave if it could not be reached.
+/// What to say of a file that lies where AgentSociety keeps its modules, and so was meant to be found.
+pub fn python_module_refusal(path: &Path) -> Option<String> {
+    let kind = path.parent()?.file_name()?.to_str()?.strip_suffix('s')?;
+    let is_module = has_ending(path, &[".py"]) && !has_ending(path, &["__init__.py"]);
+    (is_module && matches!(kind, "agent" | "env")).then(|| {
+        format!("it is Python, and a module is a Rust pack; start one with `soundstage new NAME --kind {kind}`")
+    })
+}
+
+/// The libraries and scenario files under a folder, in the order of their names, each with its error if
+/// it cannot be reached or is no use.
 pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -61,7 +70,8 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     entries.filter_entry(move |entry| !is_skipped(entry)).filter_map(|entry| match entry {
         Ok(entry) => {
             let is_wanted = !entry.file_type().is_dir() && (is_library(entry.path()) || is_scenario_file(entry.path()));
-            is_wanted.then(|| (entry.into_path(), None))
+            let refusal = python_module_refusal(entry.path());
+            (is_wanted || refusal.is_some()).then(|| (entry.into_path(), refusal))
         }
         // A link back to a folder above has no I/O error, and leads to nothing new.
         Err(error) => {

@@ -95,7 +95,7 @@ impl Manifest {
         let Version { format } = serde_json::from_slice(&bytes).with_context(foreign)?;
         ensure!(
             format <= FORMAT,
-            "{} has format {format}, but this soundstage reads up to {FORMAT}; update soundstage",
+            "{} has format {format}, but this soundstage reads up to {FORMAT}; upgrade soundstage",
             path.display()
         );
         serde_json::from_slice(&bytes).with_context(foreign)

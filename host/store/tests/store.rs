@@ -159,8 +159,8 @@ fn a_newer_format_is_refused() {
     let (folder, _store) = started(&[]);
     fs::write(folder.path().join("manifest.json"), json!({"format": FORMAT + 1}).to_string())
         .unwrap();
-    assert_refused(Run::open(&folder), "update soundstage");
-    assert_refused(Store::resume(&folder), "update soundstage");
+    assert_refused(Run::open(&folder), "upgrade soundstage");
+    assert_refused(Store::resume(&folder), "upgrade soundstage");
 }
 
 #[test]

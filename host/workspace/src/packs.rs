@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use soundstage_registry::is_library;
+use soundstage_registry::{is_library, python_module_refusal};
 use walkdir::{DirEntry, WalkDir};
 
 pub struct Pack {
@@ -50,7 +50,9 @@ pub fn packs_under(folder: &Path, is_allowed: &dyn Fn(&Path) -> bool) -> Vec<Pac
             }
         };
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-        let form = if !is_folder && !is_library(path) {
+        let form = if let Some(refusal) = python_module_refusal(path) {
+            Form::Barred(refusal)
+        } else if !is_folder && !is_library(path) {
             continue;
         } else if !is_allowed(path) {
             Form::Barred(format!("it {STRAYS}"))

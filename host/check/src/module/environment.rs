@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use soundstage_api::wire::{AgentId, Caller, ENVIRONMENT, ToolKind};
-use soundstage_engine::{AppClass, Json, Target, Tool};
+use soundstage_engine::{AppClass, Catalog, Json, Target, Tool};
 use soundstage_society::{Society, module_faults};
 
 use super::rehearsal::{Move, Rehearsal, TICK, Witness, society, watched_by};
@@ -39,6 +39,11 @@ pub fn examine(Subject { catalog, info, depth, .. }: Subject, bench: &mut Bench)
     if depth == Depth::Behaviour {
         Rehearsal { catalog, open: &open, moves: &moves(&class) }.run(bench);
     }
+}
+
+/// The state that an environment starts in if it is given no `kwargs`.
+pub fn default_state(catalog: &dyn Catalog, class: &str) -> Result<Json> {
+    society(catalog, &[class.into()])?.environment_state(class)
 }
 
 fn offered(class: &AppClass) -> impl Iterator<Item = &Tool> {

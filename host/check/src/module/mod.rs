@@ -13,6 +13,7 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_engine::Catalog;
 
 use crate::Finding;
+pub use environment::default_state;
 
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {

@@ -39,7 +39,7 @@ const GLOBAL_VALUES: [&str; 4] = ["--plugins", "--workspace", "--log-level", "--
 pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let args: Vec<OsString> = args.into_iter().collect();
     let is_run = match command(&args) {
-        Some("run") => true,
+        Some("run" | "gui") => true,
         Some("bench" | "judge") => false,
         _ => return args,
     };
@@ -67,6 +67,10 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
             "" => {
                 dataset = Some(ours.len());
                 ours.extend(value());
+            }
+            "--list-scenarios" => {
+                let command = ours.iter_mut().rfind(|word| *word == "run");
+                command.into_iter().for_each(|word| *word = "list".into());
             }
             "--out" if is_run => folder = value(),
             // ARE's takes no value, and writes to the output folder.
@@ -157,6 +161,8 @@ mod tests {
                 "bench --hf-dataset a/b --hf-config mini -l 2",
                 "bench -l 2 hf://datasets/a/b/mini/validation",
             ),
+            ("gui -s x -mp local", "gui x --provider local"),
+            ("run --list-scenarios --json", "list --json"),
             ("bench -- -s", "bench -- -s"),
             ("report a b --out run", "report a b --out run"),
             ("--plugins run --json bench -d a --out b", "--plugins run --json bench a --out b"),

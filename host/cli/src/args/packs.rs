@@ -8,7 +8,7 @@ use super::Building;
 
 #[derive(Args)]
 pub struct List {
-    /// `scenario`, `app`, `agent`, `evaluator`, `resident`, a pack's own group, or `all`
+    /// `scenario`, `app`, `agent`, `evaluator`, `resident`, `environment`, a pack's own group, or `all`
     #[arg(default_value = "scenario")]
     pub group: String,
     /// Only those that have all of these tags
@@ -52,6 +52,8 @@ pub struct Install {
     /// Install into your data folder, so that it is found from anywhere
     #[arg(long)]
     pub user: bool,
+    #[command(flatten)]
+    pub compiling: Compiling,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+use soundstage_api::Pack;
 use soundstage_api::testing::build_library;
 use soundstage_registry::{is_library, is_scenario_file, user_folder};
 use soundstage_store::write_atomically;
@@ -12,12 +13,17 @@ use soundstage_store::write_atomically;
 use crate::Exit;
 use crate::args::{Global, Install};
 use crate::console::Console;
-use crate::session;
+use crate::session::{self, Session};
 
-pub fn install(mut console: Console, global: &Global, args: &Install) -> Result<Exit> {
+pub fn install(
+    console: Console,
+    global: &Global,
+    built_in: &[Pack],
+    args: &Install,
+) -> Result<Exit> {
     ensure!(args.path.exists(), "{}: there is no such file or folder", args.path.display());
     let source = if args.path.is_dir() {
-        build_library(&args.path, &["--release"])?
+        build_library(&args.path, &["--profile", &args.compiling.profile])?
     } else {
         args.path.clone()
     };
@@ -42,6 +48,11 @@ pub fn install(mut console: Console, global: &Global, args: &Install) -> Result<
         })?,
         false => write_atomically(&destination, &fs::read(&source)?)?,
     }
+
+    let mut global = global.clone();
+    global.plugins.retain(|folder| folder.exists());
+    // This warns of any id that the pack takes from another, or loses to one.
+    let Session { mut console, .. } = Session::open(&global, console, built_in, false)?;
 
     let (name, version) = contents.pack.map(|pack| (pack.name, pack.version)).unzip();
     if console.json {

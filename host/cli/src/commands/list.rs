@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_api::suggest;
-use soundstage_api::wire::{ComponentInfo, group};
+use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
 use soundstage_driver::Agent;
 use soundstage_registry::Status;
 use soundstage_report::counted;
@@ -20,9 +20,16 @@ pub fn components(
     args: &List,
 ) -> Result<Exit> {
     const SUMMARY_WIDTH: usize = 90;
-    let mut groups: BTreeSet<&str> =
-        ["all", group::SCENARIO, group::APP, group::AGENT, group::EVALUATOR, group::RESIDENT]
-            .into();
+    let mut groups: BTreeSet<&str> = [
+        "all",
+        group::SCENARIO,
+        group::APP,
+        group::AGENT,
+        group::EVALUATOR,
+        group::RESIDENT,
+        ENVIRONMENT,
+    ]
+    .into();
     groups.extend(registry.entries().map(|entry| entry.info.group.as_str()));
     let singular = args.group.strip_suffix('s').unwrap_or(&args.group);
     let Some(&group) = groups.get(args.group.as_str()).or(groups.get(singular)) else {
@@ -41,7 +48,11 @@ pub fn components(
         .entries()
         .map(|entry| (&entry.info, entry.provider.name())))
     .chain(native.iter().filter(|_| !global.no_builtin).map(|info| (info, "soundstage".into())))
-    .filter(|(info, _)| group == "all" || info.group == group)
+    .filter(|(info, _)| match group {
+        "all" => true,
+        ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
+        _ => info.group == group,
+    })
     .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
     .collect();
     entries.sort_by_key(|(info, _)| &info.id);
@@ -62,9 +73,15 @@ pub fn components(
             } else {
                 format!("  [{}]", info.tags.join(", "))
             };
-            [info.id.clone(), pack.clone(), summary + &tags]
+            [info.id.clone(), info.group.clone(), pack.clone(), summary + &tags]
         });
-        console.listing(["ID", "PACK", "SUMMARY"], rows)?;
+        match group {
+            "all" => console.listing(["ID", "GROUP", "PACK", "SUMMARY"], rows)?,
+            _ => {
+                let rows = rows.map(|[id, _, pack, summary]| [id, pack, summary]);
+                console.listing(["ID", "PACK", "SUMMARY"], rows)?;
+            }
+        }
     }
     if registry.rejected() > 0 {
         console.warn(&format!(

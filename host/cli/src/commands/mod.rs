@@ -68,7 +68,7 @@ pub fn dispatch(
         Command::Judge(args) => judge::judge(session(console)?, &global, &args),
         Command::Replay(args) => replay::replay(session(console)?, &args),
         Command::New(args) => new::new(console, &args),
-        Command::Install(args) => install::install(console, &global, &args),
+        Command::Install(args) => install::install(console, &global, built_in, &args),
         Command::Completions { shell } => completions::completions(console, shell),
         Command::Probe { library, report } => {
             soundstage_registry::run_probe(&library, &report).map(|()| Exit::Done)

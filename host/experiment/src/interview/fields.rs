@@ -49,7 +49,12 @@ impl Interview<'_> {
             }
             Shape::Mapping(fields, None) => {
                 if schema.nullable
-                    && !self.confirm(&question, "Give it?", &path, earlier.is_some())?
+                    && !self.confirm(
+                        &question,
+                        &format!("{} Give it?", question.text),
+                        &path,
+                        earlier.is_some(),
+                    )?
                 {
                     return Ok(Value::Null);
                 }
@@ -86,6 +91,8 @@ impl Interview<'_> {
         earlier: Option<&Value>,
     ) -> Result<Value> {
         let bare = |choice: String| (choice, String::new());
+        let stop = if question.hint.ends_with(char::is_alphanumeric) { "." } else { "" };
+        let hint = format!("{}{stop}", question.hint);
         match shape {
             Shape::Choice(choices) => {
                 question.choices = choices.iter().map(|c| bare(shown(c))).collect()
@@ -95,11 +102,9 @@ impl Interview<'_> {
                     self.inventory.ids().into_iter().map(|id| bare(id.into())).collect()
             }
             Shape::Text { multiline } => question.multiline = *multiline,
-            Shape::Boolean => question.hint = format!("{} Yes or no.", question.hint),
-            Shape::Integer(_) | Shape::Number(_) => {
-                question.hint = format!("{} Give {shape}.", question.hint)
-            }
-            _ => question.hint = format!("{} Give it as JSON.", question.hint),
+            Shape::Boolean => question.hint = format!("{hint} Yes or no."),
+            Shape::Integer(_) | Shape::Number(_) => question.hint = format!("{hint} Give {shape}."),
+            _ => question.hint = format!("{hint} Give it as JSON."),
         }
         question.default = match earlier {
             Some(Value::Bool(yes)) => Some(if *yes { "yes" } else { "no" }.into()),
@@ -174,10 +179,13 @@ impl Interview<'_> {
         let mut items = Vec::new();
         while length.max.is_none_or(|most| (items.len() as f64) < most) {
             let earlier = earlier.and_then(|its| its.get(items.len()));
-            let offer = if items.is_empty() { "Add one?" } else { "Add another?" };
+            let offer = match items.len() {
+                0 => format!("{} Add one?", question.text),
+                count => format!("Add another to the {count} so far?"),
+            };
             let path = format!("{}.{}", question.path, items.len());
             if items.len() as f64 >= least
-                && !self.confirm(question, offer, &path, earlier.is_some())?
+                && !self.confirm(question, &offer, &path, earlier.is_some())?
             {
                 break;
             }
@@ -196,7 +204,7 @@ impl Interview<'_> {
         let question = Question {
             default: Some(if default { "yes" } else { "no" }.into()),
             leads_to: Some(next.into()),
-            ..Question::new(&about.path, format!("{} {offer}", about.text).trim())
+            ..Question::new(&about.path, offer.trim())
         };
         self.dialogue.ask(&question, |answer| match &*answer.to_lowercase() {
             "yes" | "y" | "true" | "more" => Ok(true),

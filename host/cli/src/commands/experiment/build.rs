@@ -20,8 +20,10 @@ const BLUEPRINTS: &str = "blueprints";
 pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild) -> Result<Exit> {
     let mut answers = Answers::new(args)?;
     let mut name = args.name.clone().unwrap_or_default();
+    let mut refusal = None;
     while name.trim().is_empty() {
-        name = answers.answer(&Question::new("name", "What is the experiment called?"), None)?;
+        name = answers.answer(&Question::new("name", "What is the experiment called?"), refusal)?;
+        refusal = Some("it needs a name, which becomes that of its file");
     }
     let path = path_of(name.trim());
     let start = args.from.as_deref().or(path.exists().then_some(&*path));

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use clap::builder::styling::Style;
 use serde_json::{Value, json};
-use soundstage_api::wire::ToolInfo;
+use soundstage_api::wire::{ToolInfo, ToolKind, group};
 use soundstage_config::{Field, Schema, Shape};
-use soundstage_engine::AppClass;
+use soundstage_engine::{AppClass, Json};
+use soundstage_judge::value_text;
 use soundstage_registry::Entry;
 
 use crate::Exit;
@@ -15,18 +16,29 @@ pub fn show(
     console: &mut Console,
     Entry { info, provider, .. }: &Entry,
     class: Option<&AppClass>,
+    kwargs: Option<Json>,
 ) -> Result<Exit> {
     let tools: Vec<&ToolInfo> =
         class.into_iter().flat_map(|class| &class.tools).map(|tool| &**tool).collect();
     if console.json {
         let mut sheet = json!(info);
         (sheet["pack"], sheet["tools"]) = (provider.name().into(), json!(tools));
+        sheet["kwargs"] = json!(kwargs);
         console.value(&sheet)?;
         return Ok(Exit::Done);
     }
     console.styled(Style::new().bold(), &info.id, format!("  {}", info.summary))?;
     console.line(format!("  {} of {}", info.group, provider.describe()))?;
+    let description = info.config["description"].as_str().filter(|_| info.group == group::RESIDENT);
+    for paragraph in description.unwrap_or_default().split("\n\n").skip(1) {
+        console.line(format!("  {}", paragraph.replace('\n', " ")))?;
+    }
     print_config(console, &info.config)?;
+    if let Some(Value::Object(fields)) = kwargs.map(|state| state.value()) {
+        let rows = fields.iter().map(|(name, value)| [name.clone(), value_text(value, 80)]);
+        console.heading("Its first state, which `kwargs` set")?;
+        console.table("  ", &rows.collect::<Vec<_>>())?;
+    }
     for tool in tools {
         console.line("")?;
         print_tool(console, "", tool)?;
@@ -51,8 +63,13 @@ pub fn print_config(console: &mut Console, schema: &Value) -> Result<()> {
 pub fn print_tool(console: &mut Console, indent: &str, tool: &ToolInfo) -> Result<()> {
     let callers: Vec<_> =
         tool.callers.iter().map(|caller| format!("{caller:?}").to_lowercase()).collect();
-    let label =
-        format!("  ({}; for {})", if tool.write { "write" } else { "read" }, callers.join(", "));
+    let kind = match tool.kind {
+        Some(ToolKind::Observe) => "observe",
+        Some(ToolKind::Statistics) => "statistics",
+        _ if tool.write => "write",
+        _ => "read",
+    };
+    let label = format!("  ({kind}; for {})", callers.join(", "));
     console.styled(Style::new().bold(), &format!("{indent}{}", tool.name), label)?;
     let mut paragraphs = tool.description.lines().filter(|line| !line.is_empty());
     paragraphs.try_for_each(|line| console.line(format!("{indent}  {line}")))?;

@@ -5,7 +5,8 @@ mod scenario;
 mod sheet;
 
 use anyhow::Result;
-use soundstage_api::wire::group;
+use soundstage_api::wire::{ENVIRONMENT, group};
+use soundstage_check::module::default_state;
 use soundstage_engine::Catalog;
 
 use crate::Exit;
@@ -24,8 +25,11 @@ pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
         let class = (entry.info.group == group::APP)
             .then(|| session.registry.app_class(&entry.info.id))
             .transpose()?;
+        let is_environment = entry.info.interfaces.iter().any(|its| its == ENVIRONMENT);
+        // One that needs `kwargs` is still worth showing; `check` says why it does not start.
+        let kwargs = is_environment.then(|| default_state(&session.registry, &entry.info.id).ok());
         drop(watchdog);
-        return component::show(&mut session.console, entry, class.as_deref());
+        return component::show(&mut session.console, entry, class.as_deref(), kwargs.flatten());
     }
     let source = session.find(&args.scenario)?;
     let build = session.builder(&args.building, &args.building.open_files()?, &[]);
