@@ -15,7 +15,7 @@ fn the_oracle_passes() -> Result<()> {
 #[test]
 fn ticking_off_the_right_chore_passes() -> Result<()> {
     let (todo, mut agent) = (Todo::handle(), Harness::build()?.play(SCENARIO)?);
-    assert!(agent.tools().iter().any(|tool| tool.name == "SdkTemplateTodo__list_items"));
+    assert!(agent.tools().iter().any(|tool| tool.name.ends_with("__list_items")));
     let items = agent.call(todo.list_items())?;
     agent.call(todo.complete_item(&items[0].id))?;
 

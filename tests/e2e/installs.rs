@@ -54,8 +54,8 @@ fn bash_completes_commands_flags_and_values() {
 fn fish_and_zsh_take_their_scripts() {
     let fish =
         r#"fish -Nc 'soundstage completions fish | source; complete -C "soundstage bench --res"'"#;
-    let zsh = "soundstage completions zsh > _soundstage && zsh -n _soundstage
-        zsh -fc 'fpath=($PWD $fpath); autoload compinit; compinit -uD; echo $_comps[soundstage]'";
+    let zsh = "zsh -fc 'autoload compinit; compinit -u -D
+        source <(soundstage completions zsh); echo $_comps[soundstage]'";
     for (shell, script, answer) in [("fish", fish, "--resume"), ("zsh", zsh, "_soundstage")] {
         match Command::new(shell).arg("--version").output() {
             Ok(_) => assert_mentions(&Sandbox::new().shell(script).exits(0).stdout, &[answer]),

@@ -9,7 +9,11 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         let spelling = strsim::normalized_damerau_levenshtein(&name, &candidate);
         let part = name.len().min(candidate.len()) >= 3
             && (candidate.contains(&name) || name.contains(&candidate));
-        if part { 0.6 + 0.4 * spelling } else { spelling }
+        match name.split('_').eq(candidate.rsplit('_')) {
+            true => 0.9 + 0.1 * spelling,
+            false if part => 0.6 + 0.4 * spelling,
+            false => spelling,
+        }
     };
     (known.into_iter().map(|candidate| (likeness(candidate), candidate)))
         .filter(|(likeness, _)| *likeness >= 0.55)
@@ -24,6 +28,7 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 /// use soundstage_api::suggest::hint;
 ///
 /// assert_eq!(hint("sendmail", ["send_email", "search"]), "; did you mean `send_email`?");
+/// assert_eq!(hint("email_send", ["send_email", "email_add"]), "; did you mean `send_email`?");
 /// assert_eq!(hint("fly", ["walk", "run"]), "; expected one of `walk`, `run`");
 /// ```
 pub fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

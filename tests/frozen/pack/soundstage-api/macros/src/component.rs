@@ -1,8 +1,7 @@
 //! Components that are written as one function.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-use syn::parse::{ParseStream, Parser};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, ItemFn, LitStr, Token, Type};
 
 use crate::syntax;
@@ -60,18 +59,23 @@ pub fn procedure(options: TokenStream, item: TokenStream) -> syn::Result<TokenSt
 
 /// `#[component]`
 pub fn nested(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let split = |input: ParseStream| {
-        if !input.parse::<syn::Ident>().is_ok_and(|option| option == "offers") {
-            let message = "name its interface first, as in `#[component(offers = Scorer)]`";
-            return Err(input.error(message));
+    let (mut interface, mut others) = (None, TokenStream::new());
+    syntax::options(options, |option| {
+        if option.path.is_ident("offers") {
+            interface = Some(option.value()?.parse::<Type>()?.into_token_stream());
+            return Ok(());
         }
-        let (_, interface, _): (Token![=], Type, Option<Token![,]>) =
-            (input.parse()?, input.parse()?, input.parse()?);
-        Ok((quote!(#interface), input.parse()?))
-    };
-    let (interface, options) = split.parse2(options)?;
+        option.path.to_tokens(&mut others);
+        while !option.input.is_empty() && !option.input.peek(Token![,]) {
+            option.input.parse::<TokenTree>()?.to_tokens(&mut others);
+        }
+        others.extend(quote!(,));
+        Ok(())
+    })?;
+    let message = "name its interface, as in `#[component(offers = Scorer)]`";
+    let interface = interface.ok_or_else(|| syn::Error::new(Span::call_site(), message))?;
     let subjects = [LAB, ("its input", "__input")];
-    component(options, item, &subjects, |name, body| callable(name, interface, body))
+    component(others, item, &subjects, |name, body| callable(name, interface, body))
 }
 
 const LAB: (&str, &str) = ("`&mut Lab`", "__subject");

@@ -3,20 +3,27 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprRange, Field, Fields, ItemStruct, RangeLimits, Token, parse_quote};
+use syn::{
+    Attribute, Data, DataStruct, DeriveInput, Expr, ExprRange, Field, Fields, RangeLimits, Token,
+    parse_quote,
+};
 
 use crate::syntax;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     syntax::options(options, |option| Err(option.error("`config` takes no options")))?;
-    let mut config: ItemStruct = syn::parse2(item)?;
-    let Fields::Named(fields) = &mut config.fields else {
-        return Err(syn::Error::new_spanned(&config, "a config is a struct with named fields"));
-    };
+    let mut config: DeriveInput = syn::parse2(item)?;
     let name = &config.ident;
-    let defaults = (fields.named.iter_mut())
-        .map(|field| rewrite(name, field))
-        .collect::<syn::Result<Vec<_>>>()?;
+    let defaults = match &mut config.data {
+        Data::Struct(DataStruct { fields: Fields::Named(fields), .. }) => {
+            fields.named.iter_mut().map(|field| rewrite(name, field)).collect::<syn::Result<_>>()?
+        }
+        Data::Enum(_) => Vec::new(),
+        _ => {
+            let message = "a config is a struct with named fields, or an enum";
+            return Err(syn::Error::new_spanned(name, message));
+        }
+    };
     Ok(quote! {
         #[derive(::soundstage_api::__private::serde::Deserialize)]
         #[derive(::soundstage_api::__private::schemars::JsonSchema)]

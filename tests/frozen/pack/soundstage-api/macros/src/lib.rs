@@ -109,7 +109,7 @@ pub fn component(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct the config of any component. The interview of `experiment build`, the checks on a
-/// file and the text of `show` all follow from it.
+/// file and the text of `show` all follow from it. On an enum, it makes a choice for such a struct.
 ///
 /// The first paragraph of a field's comment is its question, and the rest is a hint. A field is a
 /// `String`, a number, a `bool`, an enum, another config, a `Nested` component, a `Dataset`, or an

@@ -9,6 +9,9 @@ use syn::{ExprArray, FnArg, Ident, ImplItemFn, LitStr, ReturnType, Type};
 use crate::signature::{Parameter, Signature};
 use crate::syntax;
 
+const OPTIONS: &str = "expected `callers`, `read`, `write`, `read_when`, `judged_as`, `opens_turn`, \
+    `ends_turn`, `waits`, `observe`, `statistics`, `keeps_effects_on_error` or `extra_args`";
+
 pub struct Tool {
     pub signature: Signature,
     mutates: bool,
@@ -48,7 +51,10 @@ impl Options {
             })?,
             "keeps_effects_on_error" => self.keeps_effects_on_error = true,
             "extra_args" => self.extra_args = true,
-            _ => return Err(option.error("unknown option; see the documentation of `#[app]`")),
+            "readonly" | "read_only" => {
+                return Err(option.error("a tool is read-only if it takes `&self`; remove this"));
+            }
+            _ => return Err(option.error(OPTIONS)),
         }
         Ok(())
     }
@@ -72,6 +78,9 @@ impl Tool {
         let docs = syntax::docs(&method.attrs);
         if docs.is_empty() {
             return refuse("a tool needs a doc comment: it is what the agent reads");
+        }
+        if method.sig.asyncness.is_some() {
+            return refuse("a tool never waits, so remove `async`; `ctx.schedule` acts later");
         }
         let mutates = match method.sig.receiver().map(|this| &*this.ty) {
             Some(Type::Reference(this)) => this.mutability.is_some(),

@@ -11,6 +11,8 @@ use crate::{Map, handle};
 /// A tool that makes or moves an email returns its id.
 #[handle(class = "EmailClientV2")]
 pub trait EmailClient {
+    /// One page of a folder, newest first. It has 10 emails unless `limit` says otherwise, so count
+    /// with `total_emails`.
     fn list_emails(
         folder_name: Option<String>,
         offset: Option<usize>,

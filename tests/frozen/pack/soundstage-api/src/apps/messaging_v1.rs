@@ -61,7 +61,8 @@ pub trait MessagingV1 {
 
     /// Set-up: stores a whole record, in place of any conversation with its id. Returns that id.
     fn add_conversation(conversation: Conversation) -> String;
-    /// Set-up: a participant wrote at this time, by default now. Returns the message's id.
+    /// Set-up: a participant wrote at this time, by default now. Notifies nobody, and returns the
+    /// message's id.
     fn add_message(
         conversation_id: String,
         sender: String,

@@ -297,6 +297,10 @@ impl fmt::Display for EventId {
 }
 
 /// One event or several, for [`Event::depends_on`].
+#[diagnostic::on_unimplemented(
+    message = "an event cannot depend on `{Self}`",
+    note = "give `&event`, `[&a, &b]` or an id; for a delay from the start, use `.after(seconds)`"
+)]
 pub trait Dependencies {
     /// Appends their ids.
     fn add_to(&self, ids: &mut Vec<String>);
