@@ -29,7 +29,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 /// The library of a pack in this workspace, by its crate's name. `cargo test` builds none of them.
 pub fn library(name: &str) -> PathBuf {
-    const PACKS: [&str; 15] = [
+    const PACKS: &[&str] = &[
         "standard-apps",
         "agent-pack",
         "example-pack",

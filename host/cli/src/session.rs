@@ -70,6 +70,11 @@ impl Session {
             "only `run` and `bench` read from the hub; `soundstage run {name} --export FILE` saves it as a file"
         );
         let (path, entry) = (Path::new(name), self.registry.get(name));
+        ensure!(
+            !entry.is_some_and(|entry| entry.info.is_procedure()),
+            "`{name}` is a procedure, and has no world; run it with `soundstage experiment run {name}`, \
+             or check it with --dry-run there"
+        );
         let is_yaml = path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
         ensure!(
             entry.is_some() || !is_yaml,
@@ -90,11 +95,6 @@ impl Session {
 
     /// Reads the scenario's file, or loads its pack.
     pub fn find(&self, name: &str) -> Result<Source> {
-        ensure!(
-            !self.registry.get(name).is_some_and(|entry| entry.info.is_procedure()),
-            "`{name}` is a procedure, and has no world; run it with `soundstage experiment run {name}`, \
-             or check it with --dry-run there"
-        );
         Ok(match self.locate(name)? {
             Locator::File(path) => {
                 Source::File(path.display().to_string(), soundstage_are::read_file(&path)?.into())

@@ -162,7 +162,8 @@ impl Conductor<'_> {
         let (source, blake3) = (table.source.clone(), table.digest.clone());
         let rows = table.into_rows(schema)?;
         let fact = Fact::Dataset { id, source, blake3, rows: rows.len() };
-        let entry = Entry { seconds: self.clock(), component: reader.into(), tags: Vec::new(), fact };
+        let entry =
+            Entry { seconds: self.clock(), component: reader.into(), tags: Vec::new(), fact };
         append(&self.procedure.folder.record(), &entry)?;
         Ok(rows.into())
     }
