@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use serde_json::Value;
+use soundstage_text::shortened;
 
 use crate::{Fault, Place};
 
@@ -90,8 +91,7 @@ impl Node {
             Content::Scalar(Value::Null, _) => "nothing".into(),
             Content::Scalar(value, spelling) => {
                 let text = spelling.clone().unwrap_or_else(|| value.to_string());
-                let more = if text.chars().count() > LONGEST { "…" } else { "" };
-                format!("`{}{more}`", text.chars().take(LONGEST).collect::<String>())
+                format!("`{}`", shortened(&text, LONGEST))
             }
         }
     }

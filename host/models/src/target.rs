@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use soundstage_api::model::Conversation;
+use soundstage_text::shortened;
 
 use crate::endpoint::Endpoint;
 use crate::error::{Error, ErrorKind};
@@ -93,10 +94,7 @@ impl Target {
 fn short_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_CAUSE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shortened(&line, LONGEST_CAUSE)
 }
 
 #[cfg(test)]

@@ -7,5 +7,5 @@ mod relay;
 
 pub use bounds::{MAX_MESSAGE_VALUES, check_values, read_line};
 pub use decode::{as_utf8, decode, read_text};
-pub use printable::{printable, printable_json, printable_line};
+pub use printable::{printable, printable_json, printable_line, shortened};
 pub use relay::Relay;

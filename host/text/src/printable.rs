@@ -1,4 +1,4 @@
-//! Escapes for the characters that a terminal would obey.
+//! Text that is fit to show: with escapes for the characters that a terminal would obey, and short.
 
 /// A control character, or one that breaks or reorders a line.
 fn is_unsafe(c: char) -> bool {
@@ -20,6 +20,14 @@ pub fn printable(text: &str) -> String {
 /// Escapes the line break too, so that the text cannot start another line.
 pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', "\\n")
+}
+
+/// Its first so many characters, and an ellipsis if there are more.
+pub fn shortened(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
 }
 
 /// The same JSON on one line. JSON escapes most of them itself; this does the rest.

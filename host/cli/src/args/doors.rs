@@ -19,9 +19,9 @@ pub struct Serve {
     #[arg(long, value_name = "DIR")]
     pub export: Option<PathBuf>,
     #[command(flatten)]
-    pub holding: Holding,
-    #[command(flatten)]
     pub compiling: Compiling,
+    #[command(flatten)]
+    pub holding: Holding,
     /// How many sessions may be open at once
     #[arg(long, value_name = "N", default_value = "2000", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Limits")]
     pub max_sessions: u32,

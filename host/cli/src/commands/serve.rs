@@ -14,9 +14,9 @@ use soundstage_runner::{Locator, Task, TraceForm};
 use soundstage_store::unique_name;
 use soundstage_workspace::{Toolchain, Workspace};
 
-use super::bench::gather::{Item, gather};
 use super::check::examiner;
 use crate::args::{Global, LogLevel, Serve};
+use crate::gather::{Gatherer, Item};
 use crate::session::{self, Session, files_folder};
 use crate::{Exit, console, outcome, workers};
 
@@ -67,7 +67,7 @@ fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Liste
         [] => all.map(|entry| entry.info.id.clone()).collect(),
         given => given.to_vec(),
     };
-    let items = gather(registry, &args.selection, &sources, &|digest, bytes| {
+    let items = Gatherer::new(registry, &args.selection).gather(&sources, &|digest, bytes| {
         let path = copies.join(digest);
         fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)

@@ -5,6 +5,7 @@ use serde_json::Value;
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, Notification, Object, Role};
 use soundstage_engine::{AppIx, Entry, World};
+use soundstage_text::shortened;
 
 /// Longer strings and results are cut. The page asks for the whole when a row is opened.
 const LONGEST_ARGUMENT: usize = 2000;
@@ -75,7 +76,7 @@ impl Step {
             tool: tool.name.clone(),
             write: tool.write && tool.writes(&tool.with_defaults(args.clone())),
             args: shortened(args),
-            result: result.map(|result| cut(result.text(), LONGEST_RESULT)),
+            result: result.map(|result| shortened(result.text(), LONGEST_RESULT)),
             error: entry.outcome.clone().err(),
             role: tool.role,
             event: entry.event.map(|event| world.plan().events[event].id.clone()),
@@ -130,20 +131,14 @@ fn name_of(caller: Caller) -> &'static str {
     }
 }
 
-fn cut(text: &str, longest: usize) -> String {
-    text.char_indices()
-        .nth(longest)
-        .map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 fn shortened(mut args: Object) -> Object {
     for value in args.values_mut() {
         match value {
-            Value::String(text) => *text = cut(text, LONGEST_ARGUMENT),
+            Value::String(text) => *text = shortened(text, LONGEST_ARGUMENT),
             Value::Array(_) | Value::Object(_) => {
                 let text = value.to_string();
                 if text.len() > LONGEST_ARGUMENT {
-                    *value = cut(&text, LONGEST_ARGUMENT).into();
+                    *value = shortened(&text, LONGEST_ARGUMENT).into();
                 }
             }
             _ => {}

@@ -1,7 +1,5 @@
 //! `bench`
 
-pub(super) mod gather;
-mod keepers;
 mod plan;
 
 use std::sync::OnceLock;

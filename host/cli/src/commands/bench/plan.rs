@@ -14,9 +14,8 @@ use soundstage_registry::{Registry, folder_digest};
 use soundstage_runner::{Job, Task, TraceForm};
 use soundstage_store::{Manifest, Phase, Planned, kind};
 
-use super::gather::{Found, Item, gather};
-use super::keepers::Keep;
 use crate::args::Bench;
+use crate::gather::{Found, Gatherer, Item, Keep};
 use crate::session::files_folder;
 
 /// The part of Gaia2 on which its leaderboard runs the noise and Agent2Agent phases.
@@ -29,6 +28,7 @@ const OTHER_DURATION: f64 = 1800.0;
 pub struct Planner<'a> {
     registry: &'a Registry,
     args: &'a Bench,
+    gatherer: Gatherer<'a>,
     casting: Casting,
     sources: Vec<String>,
     mini_sources: Vec<String>,
@@ -77,7 +77,8 @@ impl<'a> Planner<'a> {
             "a2a_app_prop": acting.a2a.unwrap_or(1.0),
             "judge": playing.judging.settings(),
         });
-        Ok(Self { registry, args, casting, sources, mini_sources, files, settings })
+        let gatherer = Gatherer::new(registry, &args.selection);
+        Ok(Self { registry, args, gatherer, casting, sources, mini_sources, files, settings })
     }
 
     /// The whole run's manifest, and the jobs that this command plays. A shard keeps only its own worlds.
@@ -110,15 +111,15 @@ impl<'a> Planner<'a> {
 
     /// Run by run, so that a run that is cut short has seen every scenario as often as it could.
     fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
-        let Bench { acting, leaderboard, runs, selection, .. } = self.args;
-        let items = gather(self.registry, selection, &self.sources, keep)?;
+        let Bench { acting, leaderboard, runs, .. } = self.args;
+        let items = self.gatherer.gather(&self.sources, keep)?;
         let is_file = |item: &Item| item.found.as_ref().is_ok_and(|found| found.digest.is_some());
         ensure!(
             self.args.playing.building.config.is_none() || !items.iter().all(is_file),
             "scenario files take no --config"
         );
         let mini = (!self.mini_sources.is_empty())
-            .then(|| gather(self.registry, selection, &self.mini_sources, keep))
+            .then(|| self.gatherer.gather(&self.mini_sources, keep))
             .transpose()?;
         let mini = mini.as_ref().unwrap_or(&items);
 

@@ -9,7 +9,7 @@ use rustyline::history::DefaultHistory;
 use rustyline::{Config, Editor, Helper};
 use soundstage_api::suggest;
 use soundstage_experiment::{Question, Respondent};
-use soundstage_text::{as_utf8, printable, read_line};
+use soundstage_text::{as_utf8, printable, read_line, shortened};
 
 use crate::args::ExperimentBuild;
 
@@ -139,11 +139,7 @@ fn show(Question { path, text, hint, choices, default, multiline, .. }: &Questio
     for ((id, summary), number) in choices.iter().zip(1..) {
         let mark = if are_numbers { "-".into() } else { number.to_string() };
         let line = format!("  {mark:>2}  {id:width$}  {summary}").replace('\n', " ");
-        let more = if line.chars().count() > WIDTH { "…" } else { "" };
-        say(&format!(
-            "{}{more}",
-            line.chars().take(WIDTH - more.len()).collect::<String>().trim_end()
-        ));
+        say(shortened(&line, WIDTH).trim_end());
     }
     if *multiline {
         say(&format!("  End it with a line that is only `{END}`."));

@@ -1,0 +1,208 @@
+//! From the sources that the user names to the scenarios that pass the filters.
+
+mod keepers;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use soundstage_api::wire::group;
+use soundstage_datasets::{Record, capability, is_source};
+use soundstage_engine::digest;
+use soundstage_registry::{Cache, Registry};
+use soundstage_runner::Locator;
+
+use crate::args::Selection;
+pub use keepers::Keep;
+use keepers::Keepers;
+
+/// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
+const MAX_UNPLAYABLE: usize = 10_000;
+
+pub struct Item {
+    pub id: String,
+    pub source: String,
+    pub capability: Option<String>,
+    pub found: Result<Found, String>,
+}
+
+pub struct Found {
+    pub locator: Locator,
+    /// That of the file, for a scenario that is one.
+    pub digest: Option<String>,
+    /// The components whose code it runs; `None` if that is known only once it is built.
+    pub classes: Option<Vec<String>>,
+}
+
+/// All that is needed of a scenario file before it is played.
+#[derive(Clone)]
+struct Header {
+    id: String,
+    tags: Vec<String>,
+    classes: Option<Vec<String>>,
+}
+
+pub struct Gatherer<'a> {
+    registry: &'a Registry,
+    selection: &'a Selection,
+    /// By the file's digest. A shard goes through its sources twice, and decodes them only once.
+    headers: RefCell<HashMap<String, Header>>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(registry: &'a Registry, selection: &'a Selection) -> Self {
+        Self { registry, selection, headers: RefCell::default() }
+    }
+
+    /// A file that cannot be read, or whose id came before, is an item too, so that it is counted.
+    pub fn gather(&self, sources: &[String], keep: Keep) -> Result<Vec<Item>> {
+        let (mut items, copies) = Keepers::work(keep, |keepers| {
+            let (items, firsts) = Default::default();
+            Pass { gatherer: self, keepers, items, firsts, passed_over: 0 }.over(sources)
+        })?;
+        for (item, copy) in copies {
+            if let Ok(found) = &mut items[item].found {
+                found.locator = Locator::File(copy);
+            }
+        }
+        Ok(items)
+    }
+
+    fn header(&self, digest: &str, bytes: &[u8]) -> Result<Header> {
+        if let Some(known) = self.headers.borrow().get(digest) {
+            return Ok(known.clone());
+        }
+        let document = soundstage_are::decode(bytes)?;
+        let is_data = document.soundstage.as_ref().is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
+        let header = Header {
+            id: document.id().into(),
+            classes: is_data.then(|| document.classes().map(String::from).collect()),
+            tags: document.metadata.definition.tags,
+        };
+        self.headers.borrow_mut().insert(digest.into(), header.clone());
+        Ok(header)
+    }
+}
+
+/// One way through some sources.
+struct Pass<'a> {
+    gatherer: &'a Gatherer<'a>,
+    keepers: &'a Keepers,
+    items: Vec<Item>,
+    /// Where each id was first seen.
+    firsts: HashMap<String, String>,
+    passed_over: usize,
+}
+
+impl Pass<'_> {
+    fn over(mut self, sources: &[String]) -> Result<Vec<Item>> {
+        let registry = self.gatherer.registry;
+        for source in sources {
+            let entry = match registry.get(source) {
+                None if is_source(source) => None,
+                _ => Some(registry.find(group::SCENARIO, source)?),
+            };
+            match entry {
+                _ if self.is_full() => {}
+                Some(entry) if entry.provider.pack.is_some() => {
+                    let locator = Locator::Pack(source.clone());
+                    let found = || Ok(Found { locator, digest: None, classes: None });
+                    self.offer(source, entry.provider.describe(), &entry.info.tags, None, found)?;
+                }
+                _ => match entry.and_then(|entry| entry.provider.path.as_ref()) {
+                    Some(file) => self.read(&file.display().to_string())?,
+                    None => self.read(source)?,
+                },
+            }
+        }
+        ensure!(
+            self.passed_over == 0 || !self.firsts.is_empty(),
+            "none of the {} scenarios matches --capability and --tags; `bench --dry-run` without them shows what there is",
+            self.passed_over
+        );
+        Ok(self.items)
+    }
+
+    fn is_full(&self) -> bool {
+        self.gatherer.selection.limit.is_some_and(|limit| self.firsts.len() >= limit as usize)
+    }
+
+    fn read(&mut self, source: &str) -> Result<()> {
+        let mut kept = Ok(());
+        soundstage_datasets::read(source, &Cache::downloads(), &mut |record| {
+            kept = self.add(record).and_then(|()| self.check_unplayable());
+            if kept.is_err() || self.is_full() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        kept
+    }
+
+    fn check_unplayable(&self) -> Result<()> {
+        if self.items.len() - self.firsts.len() <= MAX_UNPLAYABLE {
+            return Ok(());
+        }
+        let first = self.items.iter().find_map(|item| item.found.as_ref().err());
+        let first = first.cloned().unwrap_or_default();
+        bail!("more than the limit of {MAX_UNPLAYABLE} scenarios cannot be played; first, {first}")
+    }
+
+    fn add(&mut self, Record { source, capability, bytes }: Record) -> Result<()> {
+        let read = bytes.and_then(|bytes| {
+            let digest = digest(&bytes);
+            Ok((self.gatherer.header(&digest, &bytes)?, digest, bytes))
+        });
+        let (Header { id, tags, classes }, digest, bytes) = match read {
+            Ok(read) => read,
+            Err(error) => {
+                let found = Err(format!("{source}: {error:#}"));
+                self.items.push(Item { id: source.clone(), source, capability, found });
+                return Ok(());
+            }
+        };
+        let (keepers, item) = (self.keepers, self.items.len());
+        self.offer(&id, source, &tags, capability, || {
+            keepers.hand_over(item, digest.clone(), bytes)?;
+            // Its path is known once the file has been kept.
+            Ok(Found { locator: Locator::File(PathBuf::new()), digest: Some(digest), classes })
+        })
+    }
+
+    fn offer(
+        &mut self,
+        id: &str,
+        source: String,
+        tags: &[String],
+        placed: Option<String>,
+        found: impl FnOnce() -> Result<Found>,
+    ) -> Result<()> {
+        let own = placed.or_else(|| tags.iter().find_map(|tag| capability(tag)).map(String::from));
+        let Selection { capabilities, tags: wanted, .. } = self.gatherer.selection;
+        let is_same = |tag: &String, wanted: &String| {
+            tag.eq_ignore_ascii_case(wanted.trim())
+                || capability(tag).is_some_and(|its| Some(its) == capability(wanted))
+        };
+        let matches = (capabilities.is_empty()
+            || own.as_deref().is_some_and(|own| capabilities.contains(&own)))
+            && wanted.iter().all(|wanted| tags.iter().any(|tag| is_same(tag, wanted)));
+        if !matches {
+            self.passed_over += 1;
+            return Ok(());
+        }
+        let found = match self.firsts.get(id) {
+            Some(first) => Err(format!(
+                "duplicate id `{id}`: {source} repeats the id of {first}; rename or remove one"
+            )),
+            None => {
+                self.firsts.insert(id.into(), source.clone());
+                Ok(found()?)
+            }
+        };
+        self.items.push(Item { id: id.into(), source, capability: own, found });
+        Ok(())
+    }
+}
