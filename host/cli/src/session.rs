@@ -87,10 +87,7 @@ impl Session {
             return Ok(Locator::File(path.into()));
         }
         let provider = &self.registry.find(group::SCENARIO, name)?.provider;
-        Ok(match (&provider.pack, &provider.path) {
-            (None, Some(path)) => Locator::File(path.clone()),
-            _ => Locator::Pack(name.into()),
-        })
+        Ok(Locator::of(name, provider.scenario_file()))
     }
 
     /// Reads the scenario's file, or loads its pack.

@@ -8,7 +8,8 @@ use soundstage_api::wire::{Entry, Fact};
 use soundstage_plot::figure;
 use soundstage_procedure::{Record, TrialFolder};
 use soundstage_report::{Block, Format, deviation, mean};
-use soundstage_store::{FORMAT, Row, unique_name, write_atomically};
+use soundstage_store::{FORMAT, Row, unique_name, write_atomically, write_json};
+use soundstage_text::shortened;
 use walkdir::WalkDir;
 
 use crate::Trial;
@@ -62,7 +63,7 @@ pub(crate) fn conclude(
         "datasets": record.datasets,
         "artifacts": artifacts(folder),
     });
-    write_atomically(&folder.result(), format!("{result:#}\n").as_bytes())?;
+    write_json(&folder.result(), &result)?;
     let report = Format::Markdown.render(&page(trial, row, &result, &record));
     write_atomically(&folder.report(), report.as_bytes())
 }
@@ -118,11 +119,7 @@ fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block>
     let entries = |key: &str| result[key].as_object().into_iter().flatten();
     let mut table = |title: &str, header: &[&str], rows: Vec<Vec<String>>| {
         if !rows.is_empty() {
-            let header = header.iter().map(ToString::to_string).collect();
-            page.extend([
-                Block::Heading(title.into()),
-                Block::Table([vec![header], rows].concat()),
-            ]);
+            page.extend([Block::Heading(title.into()), Block::table(header, rows)]);
         }
     };
     let pairs = |key| entries(key).map(|(name, value)| vec![name.clone(), cell(value)]).collect();
@@ -168,10 +165,7 @@ fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block>
 }
 
 fn observation(Entry { seconds, component, tags, fact }: &Entry) -> String {
-    let short = |text: &str| match text.char_indices().nth(LONGEST_TEXT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    };
+    let short = |text: &str| shortened(text, LONGEST_TEXT);
     let text = match fact {
         Fact::Note { message } => short(message),
         Fact::Warn { message } => format!("Warning: {}", short(message)),

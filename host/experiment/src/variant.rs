@@ -172,8 +172,8 @@ impl<'a> Resolver<'a> {
             return Ok((Kind::File(absolute(&path)), None));
         }
         let entry = self.registry.find(group::SCENARIO, id)?;
-        Ok(match (&entry.provider.pack, &entry.provider.path) {
-            (None, Some(path)) => (Kind::File(absolute(path)), None),
+        Ok(match entry.provider.scenario_file() {
+            Some(path) => (Kind::File(absolute(path)), None),
             _ if entry.info.is_procedure() => (Kind::Procedure, Some(entry)),
             _ => (Kind::Scenario, Some(entry)),
         })

@@ -152,8 +152,7 @@ impl Studio {
         }
         let registry = self.registry();
         let provider = &registry.find(group::SCENARIO, name)?.provider;
-        let file = provider.path.clone().filter(|_| provider.pack.is_none());
-        Ok(file.map_or(Locator::Pack(name.into()), Locator::File))
+        Ok(Locator::of(name, provider.scenario_file()))
     }
 
     pub(crate) fn start(&self, new: NewEpisode) -> Result<String> {

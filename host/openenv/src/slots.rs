@@ -25,9 +25,7 @@ pub struct Slot {
 
 /// A session's id is all that keeps other clients out of it.
 pub fn random_id() -> Result<String, Problem> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| Problem::new(Code::ExecutionError, error))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+    soundstage_server::random_id().map_err(|error| Problem::new(Code::ExecutionError, error))
 }
 
 impl Slots {

@@ -47,7 +47,7 @@ pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
         return read(source);
     }
     let entry = registry.find(group::SCENARIO, source)?;
-    if let (None, Some(path)) = (&entry.provider.pack, &entry.provider.path) {
+    if let Some(path) = entry.provider.scenario_file() {
         return read(&path.display().to_string());
     }
     let tags = entry.info.tags.clone();

@@ -8,11 +8,11 @@ use pyo3::prelude::*;
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Caller, Role};
 use soundstage_are::Document;
-use soundstage_engine::Json;
+use soundstage_engine::{Json, digest};
 use soundstage_episode::{Episode, Scenario};
 use soundstage_judge::Ruling;
 use soundstage_models::ToolNames;
-use soundstage_registry::{Registry, digest};
+use soundstage_registry::Registry;
 use soundstage_trace::SuppliedFiles;
 
 use crate::episode::PyEpisode;
@@ -107,7 +107,7 @@ impl World {
             return Ok(known);
         }
         let text = self.text()?;
-        Ok(self.digest.get_or_init(|| digest(text.as_bytes())))
+        Ok(self.digest.get_or_init(|| digest(text)))
     }
 
     /// A digest of the apps' data and the events. It has no version in it, and so outlasts a release.
@@ -120,7 +120,7 @@ impl World {
         for (at, app) in world.cast().members.iter().enumerate() {
             text.extend([&app.name, world.saved_state(at)?.text()]);
         }
-        Ok(self.fingerprint.get_or_init(|| digest(text.as_bytes())))
+        Ok(self.fingerprint.get_or_init(|| digest(text)))
     }
 }
 

@@ -5,17 +5,21 @@
 
 mod cache;
 mod digest;
+mod file_report;
 mod folders;
 mod library;
 mod probe;
+mod provider;
 mod registry;
 mod scan;
 mod sniff;
 
 pub use cache::Cache;
 pub use digest::folder_digest;
+pub use file_report::{FileReport, Status};
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
 pub use probe::{Prober, run_probe};
-pub use registry::{Entry, FileReport, Provider, Registry, Status};
+pub use provider::Provider;
+pub use registry::{Entry, Registry};
 pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};
 pub use soundstage_engine::digest;

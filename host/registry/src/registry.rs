@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::Serialize;
-use soundstage_api::wire::{ComponentInfo, PackInfo, group};
+use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_api::{Pack, suggest};
-use soundstage_engine::{AppClass, Broke, Catalog, Component, digest};
+use soundstage_engine::{AppClass, Broke, Catalog, Component};
 
-use crate::library::{self, LoadedPack};
-use crate::{Cache, Contents, Scanner, scan, walk};
+use crate::{Cache, Contents, FileReport, Provider, Scanner, Status, library, walk};
 
 pub struct Registry {
     entries: BTreeMap<String, Entry>,
@@ -26,94 +24,6 @@ pub struct Entry {
     pub info: ComponentInfo,
     pub provider: Arc<Provider>,
     class: OnceLock<Arc<AppClass>>,
-}
-
-/// A library, a scenario file or a built-in pack.
-pub struct Provider {
-    /// Absent for a scenario file.
-    pub pack: Option<PackInfo>,
-    /// Absent for a built-in pack.
-    pub path: Option<PathBuf>,
-    digest: String,
-    loaded: OnceLock<Result<LoadedPack, String>>,
-}
-
-/// What became of one file.
-#[derive(Clone, Debug, Serialize)]
-pub struct FileReport {
-    pub path: String,
-    pub name: Option<String>,
-    pub status: Status,
-    /// The cause and the cure. Beside `loaded`, it tells of components that lost to another's.
-    pub error: Option<String>,
-    pub version: Option<String>,
-    /// The ids that it adds to the registry.
-    pub components: Vec<String>,
-    /// The earlier file that has the same bytes.
-    pub copy_of: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Loaded,
-    Rejected,
-}
-
-impl FileReport {
-    fn new(path: &Path, status: Status, error: Option<String>) -> Self {
-        let error = error.map(|error| error.split_whitespace().collect::<Vec<_>>().join(" "));
-        Self {
-            path: path.display().to_string(),
-            name: None,
-            status,
-            error,
-            version: None,
-            components: Vec::new(),
-            copy_of: None,
-        }
-    }
-}
-
-impl Provider {
-    /// The pack's name, or the scenario file's.
-    pub fn name(&self) -> String {
-        let file = || self.path.as_deref()?.file_name().map(|name| name.to_string_lossy().into());
-        self.pack.as_ref().map(|pack| pack.name.clone()).or_else(file).unwrap_or_default()
-    }
-
-    /// Of the file's content; empty for a built-in pack.
-    pub fn digest(&self) -> &str {
-        &self.digest
-    }
-
-    pub fn describe(&self) -> String {
-        match (&self.pack, &self.path) {
-            (Some(pack), Some(path)) => format!("pack `{}` ({})", pack.name, path.display()),
-            (None, Some(path)) => path.display().to_string(),
-            (_, None) => format!("the built-in pack `{}`", self.name()),
-        }
-    }
-
-    /// The library as it was when it was scanned.
-    fn copy(&self, cache: &Cache) -> Result<PathBuf> {
-        cache.find_copy(&self.digest).map(Ok).unwrap_or_else(|| {
-            let bytes = scan::read(self.path.as_deref().context("it has no file")?)?;
-            ensure!(
-                digest(&bytes) == self.digest,
-                "it changed while this command ran; run it again"
-            );
-            cache.copy(&self.digest, &bytes)
-        })
-    }
-
-    fn load(&self, cache: &Cache) -> Result<&LoadedPack> {
-        let open = || library::open(&self.copy(cache)?);
-        let loaded = self
-            .loaded
-            .get_or_init(|| open().map_err(|error| format!("{}: {error:#}", self.describe())));
-        loaded.as_ref().map_err(|error| Broke(error.clone()).into())
-    }
 }
 
 impl Registry {

@@ -1,6 +1,6 @@
 //! An episode to play, and what came of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -61,6 +61,13 @@ impl Task {
 pub enum Locator {
     Pack(String),
     File(PathBuf),
+}
+
+impl Locator {
+    /// A registered scenario: its file if it is one, and else its pack's.
+    pub fn of(id: &str, file: Option<&Path>) -> Self {
+        file.map_or_else(|| Self::Pack(id.into()), |file| Self::File(file.into()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,3 +10,4 @@ mod token;
 
 pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
 pub use listen::{Address, Listen, exit_on_ctrl_c, interruption, serve};
+pub use token::random_id;

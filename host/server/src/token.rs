@@ -5,6 +5,13 @@ use axum::extract::Request;
 use axum::http::header::{AUTHORIZATION, COOKIE};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+/// 32 hex digits that nobody can guess.
+pub fn random_id() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot draw a random id: {error}"))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
+
 pub struct Token {
     text: String,
     /// Browsers share cookies between a host's ports, so the name holds ours.
@@ -22,9 +29,7 @@ impl Token {
     }
 
     pub fn random(port: u16) -> Result<Self> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot make a token: {error}"))?;
-        Self::given(&format!("{:032x}", u128::from_le_bytes(bytes)), port)
+        Self::given(&random_id()?, port)
     }
 
     pub fn text(&self) -> &str {

@@ -9,6 +9,7 @@ use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
 use soundstage_driver::Agent;
 use soundstage_registry::Status;
 use soundstage_report::counted;
+use soundstage_text::shortened;
 
 use crate::Exit;
 use crate::args::{Global, List};
@@ -66,8 +67,7 @@ pub fn components(
         console.line("Nothing matches. `soundstage packs` shows where soundstage looked.")?;
     } else {
         let rows = entries.iter().map(|(info, pack)| {
-            let mut summary: String = info.summary.chars().take(SUMMARY_WIDTH).collect();
-            summary += if summary.len() < info.summary.len() { "…" } else { "" };
+            let summary = shortened(&info.summary, SUMMARY_WIDTH);
             let tags = if info.tags.is_empty() {
                 String::new()
             } else {

@@ -75,7 +75,8 @@ impl<'a> Gatherer<'a> {
             return Ok(known.clone());
         }
         let document = soundstage_are::decode(bytes)?;
-        let is_data = document.soundstage.as_ref().is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
+        let is_data =
+            document.soundstage.as_ref().is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
         let header = Header {
             id: document.id().into(),
             classes: is_data.then(|| document.classes().map(String::from).collect()),
@@ -111,7 +112,7 @@ impl Pass<'_> {
                     let found = || Ok(Found { locator, digest: None, classes: None });
                     self.offer(source, entry.provider.describe(), &entry.info.tags, None, found)?;
                 }
-                _ => match entry.and_then(|entry| entry.provider.path.as_ref()) {
+                _ => match entry.and_then(|entry| entry.provider.scenario_file()) {
                     Some(file) => self.read(&file.display().to_string())?,
                     None => self.read(source)?,
                 },

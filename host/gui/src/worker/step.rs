@@ -75,7 +75,7 @@ impl Step {
             app: cast.members[entry.target.app].name.clone(),
             tool: tool.name.clone(),
             write: tool.write && tool.writes(&tool.with_defaults(args.clone())),
-            args: shortened(args),
+            args: abridged(args),
             result: result.map(|result| shortened(result.text(), LONGEST_RESULT)),
             error: entry.outcome.clone().err(),
             role: tool.role,
@@ -98,7 +98,7 @@ impl Step {
             who: name_of(caller),
             app: app.into(),
             tool: tool.into(),
-            args: shortened(args),
+            args: abridged(args),
             result: None,
             error,
             write: false,
@@ -131,7 +131,7 @@ fn name_of(caller: Caller) -> &'static str {
     }
 }
 
-fn shortened(mut args: Object) -> Object {
+fn abridged(mut args: Object) -> Object {
     for value in args.values_mut() {
         match value {
             Value::String(text) => *text = shortened(text, LONGEST_ARGUMENT),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -122,8 +122,7 @@ impl<'a> Run<'a> {
     }
 
     fn new(root: &'a Root) -> Result<Self> {
-        let chance = getrandom::u64().map_err(|error| anyhow!("cannot draw an id: {error}"))?;
-        let run_id = format!("{chance:016x}")[..ID_DIGITS].into();
+        let run_id = soundstage_server::random_id()?[..ID_DIGITS].into();
         let state = RunState { run_id, created_at: now(), ..RunState::default() };
         Ok(Self { root, state, design: Object::new() })
     }

@@ -139,7 +139,7 @@ fn show(Question { path, text, hint, choices, default, multiline, .. }: &Questio
     for ((id, summary), number) in choices.iter().zip(1..) {
         let mark = if are_numbers { "-".into() } else { number.to_string() };
         let line = format!("  {mark:>2}  {id:width$}  {summary}").replace('\n', " ");
-        say(shortened(&line, WIDTH).trim_end());
+        say(&shortened(line.trim_end(), WIDTH - 1));
     }
     if *multiline {
         say(&format!("  End it with a line that is only `{END}`."));
