@@ -112,9 +112,10 @@ impl Document {
 
         let mut setup = build.setup(self.id(), seed);
         setup.start_at(definition.start_time.unwrap_or(0.0))?;
+        // Only a pack's scenario is written with snapshots, so only one is read with them.
+        let snapshots = ours.filter(|_| origin.is_some()).map(|ours| &ours.snapshots);
         for app in &self.apps {
-            let snapshot =
-                ours.and_then(|ours| ours.snapshots.get(&app.name)).map(|snapshot| &**snapshot);
+            let snapshot = snapshots.and_then(|all| all.get(&app.name)).map(|snapshot| &**snapshot);
             setup.add_app(
                 &app.name,
                 app.class(),

@@ -99,6 +99,12 @@ impl City {
         self.api_call_limit = limit;
     }
 
+    /// Reads no more than is saved, or a trace could not rebuild its world.
+    #[hook(load)]
+    fn load(saved: Self, _: &mut Context) -> Result<Self> {
+        Ok(Self { api_call_count: 0, locked_out_at: None, ..saved })
+    }
+
     #[hook(save)]
     fn save(&self) -> Saved<'_> {
         Saved { api_call_limit: self.api_call_limit, crime_data: &self.crime_data }

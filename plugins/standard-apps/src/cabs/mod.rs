@@ -32,6 +32,7 @@ struct Booking {
     ride_position: usize,
     quotation_position: usize,
     /// Gaia2's files have no place for the current ride, so only a scenario's own is saved.
+    #[serde(default)]
     is_from_setup: bool,
 }
 
@@ -283,6 +284,12 @@ impl Cabs {
         service: Service,
     ) {
         self.services.insert(service_type, service);
+    }
+
+    #[hook(load)]
+    fn load(mut saved: Self, _: &mut Context) -> Result<Self> {
+        saved.current_ride.iter_mut().for_each(|booking| booking.is_from_setup = true);
+        Ok(saved)
     }
 
     #[hook(save)]

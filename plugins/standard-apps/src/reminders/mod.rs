@@ -137,7 +137,11 @@ impl Reminders {
 
     #[hook(load)]
     fn load(saved: Option<Self>, ctx: &mut Context) -> Result<Self> {
-        let app = Self { created_at: ctx.now(), ..saved.unwrap_or_default() };
+        let mut app = Self { created_at: ctx.now(), ..saved.unwrap_or_default() };
+        app.is_set_up |= !app.reminders.is_empty();
+        app.reminders
+            .iter_mut()
+            .for_each(|(key, entry)| entry.reminder.reminder_id.clone_from(key));
         for entry in app.undelivered() {
             ctx.wake_at(entry.due)?;
         }
