@@ -166,6 +166,8 @@ impl AdvancedEnv {
     #[hook(start)]
     fn fill(&mut self, _: &mut Context) -> Result<()> {
         ensure!(self.total_resources > 0.0, "`total_resources` must be above 0");
+        // So that no sum of what is taken becomes infinite, which a checkpoint could not hold.
+        ensure!(self.total_resources <= 1e15, "`total_resources` must be at most 1e15");
         ensure!(self.regeneration_rate >= 0.0, "`regeneration_rate` must be 0 or more");
         self.current_resources = self.total_resources;
         self.set_quota(self.quota)

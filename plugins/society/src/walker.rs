@@ -17,7 +17,7 @@ impl Resident for WalkerAgent {
             me.call(counter.decrement()).await?;
         } else {
             me.call(counter.increment()).await?;
-            self.raises += 1;
+            self.raises = self.raises.saturating_add(1);
         }
         Ok(())
     }
