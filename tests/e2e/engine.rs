@@ -4,6 +4,5 @@ mod agents;
 mod breakage;
 mod calls;
 mod events;
-mod forks;
 mod refusals;
 mod watches;

@@ -22,6 +22,7 @@ mod mishaps;
 mod models;
 mod noise_events;
 mod play;
+mod properties;
 mod scaffold;
 mod scenarios;
 mod society;

@@ -18,12 +18,17 @@ pub const MAX_DEPTH: usize = 64;
 /// With aliases written out.
 pub const MAX_VALUES: usize = 1_000_000;
 
-/// A text file in UTF-8 or UTF-16, without its byte order mark and with `\n` for every line break.
+/// A text file, as [`decode_text`] gives it.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
     (File::open(path).and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes)))
         .with_context(|| format!("cannot read {name}"))?;
     ensure!(bytes.len() as u64 <= max_bytes, "{name} is larger than {} MiB", max_bytes >> 20);
+    decode_text(&name.to_string(), bytes)
+}
+
+/// UTF-8 or UTF-16, without its byte order mark and with `\n` for every line break.
+pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String> {
     let wide = |unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
         String::from_utf16(&units).ok()

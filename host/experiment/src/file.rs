@@ -96,7 +96,8 @@ impl Experiment {
         )
     }
 
-    pub(crate) fn of(name: &str, folder: PathBuf, root: &Node) -> Result<Self> {
+    /// `folder` is what the paths in it are relative to.
+    pub fn of(name: &str, folder: PathBuf, root: &Node) -> Result<Self> {
         let any = Value::Bool(true);
         let of_each = |values| json!({"type": ["object", "null"], "additionalProperties": values});
         let schema = json!({"type": "object", "properties": {

@@ -24,4 +24,6 @@ pub use client::{Client, Completion};
 pub use dotenv::variable;
 pub use error::{Error, ErrorKind};
 pub use spec::ModelSpec;
+pub use status::check as check_status;
+pub use wire::Format;
 pub use wire::tools::Names as ToolNames;

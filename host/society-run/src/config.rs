@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use soundstage_api::wire::{AgentId, Object, group};
-use soundstage_config::{Checker, Node, Place};
+use soundstage_config::{Checker, Node, Place, read_text};
 use soundstage_engine::Catalog;
 use soundstage_society::{Environment, Society};
 
@@ -19,11 +19,16 @@ use crate::{Pulse, population};
 /// The largest whole number that every reader of JSON keeps exactly.
 pub(crate) const MAX_ID: u64 = (1 << 53) - 1;
 pub(crate) const MAX_AGENTS: usize = 20_000_000;
+const MAX_CSV_BYTES: u64 = 2 << 30;
+
+/// Gives the text of a file of profiles.
+pub(crate) type ReadProfiles = dyn Fn(&Path) -> Result<String> + Send + Sync;
 
 pub struct InitConfig {
     node: Node,
     /// What the paths in it are relative to.
     folder: PathBuf,
+    read_profiles: Box<ReadProfiles>,
     file: File,
 }
 
@@ -79,8 +84,16 @@ pub(crate) fn place(node: &Node, list: &str, at: usize) -> Place {
 
 impl InitConfig {
     pub fn read(path: &Path) -> Result<Self> {
-        let node = Node::read(path)?;
-        Ok(Self { file: read(&node)?, node, folder: path.with_file_name("") })
+        Self::of(Node::read(path)?, path.with_file_name(""), |csv| read_text(csv, MAX_CSV_BYTES))
+    }
+
+    /// `read_profiles` is given each path under `profiles`, joined to `folder`.
+    pub fn of(
+        node: Node,
+        folder: PathBuf,
+        read_profiles: impl Fn(&Path) -> Result<String> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        Ok(Self { file: read(&node)?, node, folder, read_profiles: Box::new(read_profiles) })
     }
 
     pub(crate) fn digest(&self) -> String {
@@ -112,7 +125,7 @@ impl InitConfig {
         let mut society =
             Society::new(catalog, seed, start, &environments).context(listed.place.clone())?;
 
-        let mut census = population::Census::new(&self.folder, pulse);
+        let mut census = population::Census::new(&self.folder, &*self.read_profiles, pulse);
         for (at, population) in self.file.agents.iter().enumerate() {
             let place = place(&self.node, "agents", at);
             let kind = catalog.component(group::RESIDENT, &population.agent_type);

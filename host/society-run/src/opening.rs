@@ -80,6 +80,11 @@ impl Request {
         self.steps.as_ref().context("there is no checkpoint to go on from; give --steps")
     }
 
+    /// The society that a run would begin with, checked against its steps. Nothing is written.
+    pub fn society(&self, catalog: &dyn Catalog) -> Result<Society> {
+        Ok(self.begin(catalog)?.society)
+    }
+
     /// A society that has not taken a step of this run.
     pub(crate) fn begin(&self, catalog: &dyn Catalog) -> Result<Opening> {
         let opening = match (&self.from, &self.config) {

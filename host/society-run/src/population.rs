@@ -9,17 +9,16 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use soundstage_api::suggest;
 use soundstage_api::wire::{AgentId, Object};
-use soundstage_config::{Place, read_text};
+use soundstage_config::Place;
 use soundstage_engine::Component;
 use soundstage_society::Society;
 
 use crate::Pulse;
-use crate::config::{MAX_AGENTS, MAX_ID, Population};
-
-const MAX_CSV_BYTES: u64 = 2 << 30;
+use crate::config::{MAX_AGENTS, MAX_ID, Population, ReadProfiles};
 
 pub struct Census<'a> {
     folder: &'a Path,
+    read_profiles: &'a ReadProfiles,
     pulse: &'a Pulse,
     entries: Vec<Entry>,
     next_id: AgentId,
@@ -34,8 +33,9 @@ struct Entry {
 }
 
 impl<'a> Census<'a> {
-    pub fn new(folder: &'a Path, pulse: &'a Pulse) -> Self {
-        Self { folder, pulse, entries: Vec::new(), next_id: 1, warnings: BTreeSet::new() }
+    pub fn new(folder: &'a Path, read_profiles: &'a ReadProfiles, pulse: &'a Pulse) -> Self {
+        let (entries, warnings) = (Vec::new(), BTreeSet::new());
+        Self { folder, read_profiles, pulse, entries, next_id: 1, warnings }
     }
 
     pub fn take(
@@ -65,7 +65,7 @@ impl<'a> Census<'a> {
             return self.take_rows(&self.folder.join(file), first, &kind, &shared);
         }
         let profile: Arc<RawValue> = to_raw_value(&shared)?.into();
-        (first..).take(count.unwrap_or(1)).try_for_each(|id| {
+        (first..=AgentId::MAX).take(count.unwrap_or(1)).try_for_each(|id| {
             self.push(Entry {
                 id,
                 kind: kind.clone(),
@@ -82,15 +82,14 @@ impl<'a> Census<'a> {
         kind: &Arc<Component>,
         shared: &Object,
     ) -> Result<()> {
-        let (text, file) =
-            (read_text(path, MAX_CSV_BYTES)?, Place::of(&path.display().to_string()));
+        let (text, file) = ((self.read_profiles)(path)?, Place::of(&path.display().to_string()));
         let heading = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         let commonest = |mark: &u8| heading.bytes().filter(|byte| byte == mark).count();
         let delimiter = [b'\t', b';', b','].into_iter().max_by_key(commonest).unwrap_or(b',');
         let mut reader = csv::ReaderBuilder::new();
         reader.delimiter(delimiter).trim(csv::Trim::All).flexible(true).has_headers(false);
 
-        let (mut columns, mut ids) = (Vec::<String>::new(), first..);
+        let (mut columns, mut ids) = (Vec::<String>::new(), first..=AgentId::MAX);
         let before = self.entries.len();
         for row in reader.from_reader(text.as_bytes()).records() {
             let row = row.context(file.clone())?;

@@ -80,15 +80,18 @@ pub(crate) struct Questionnaire {
 
 impl Steps {
     pub fn read(path: &Path) -> Result<Self> {
-        let node = Node::read(path)?;
-        let File { start_t, steps } = read(&node)?;
-        let when = node.get("start_t").unwrap_or(&node);
+        Self::of(&Node::read(path)?)
+    }
+
+    pub fn of(node: &Node) -> Result<Self> {
+        let File { start_t, steps } = read(node)?;
+        let when = node.get("start_t").unwrap_or(node);
         let start = start_t.as_deref().map(unix_seconds).transpose().context(when.place.clone())?;
         let items = node.get("steps").and_then(Node::as_list).unwrap_or_default();
         Ok(Self {
             start: start.unwrap_or(0.0),
             entries: items.iter().map(Entry::read).collect::<Result<_>>()?,
-            places: (0..steps.len()).map(|at| place(&node, "steps", at)).collect(),
+            places: (0..steps.len()).map(|at| place(node, "steps", at)).collect(),
         })
     }
 

@@ -1,4 +1,4 @@
-//! Properties of episodes, in process and on seeded random actions.
+//! Forks and failed calls in the `workbench` pack, whose tools call each other, schedule calls and fail halfway.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use soundstage_judge::Ruling;
 use soundstage_registry::{Cache, Prober, Registry, Scanner};
 use soundstage_trace::SuppliedFiles;
 
+use super::{Case, seeds};
 use crate::support::{BINARY, Sandbox, library};
 
-const SEEDS: u64 = 20;
 const STEPS: usize = 30;
 
 /// An episode in which calls take no time, so that nothing but the call can change the world.
@@ -66,8 +66,9 @@ fn fate(episode: &Episode) -> Vec<Json> {
 /// Calls `check` after each step of some random episodes.
 fn for_each_state(check: impl Fn(&Episode, &mut Rng)) {
     let start = desk();
-    for seed in 0..SEEDS {
-        let (mut episode, mut rng) = (start.clone(), Rng::with_seed(seed));
+    for seed in seeds(20) {
+        let case = Case("desk", seed);
+        let (mut episode, mut rng) = (start.clone(), case.rng());
         for _ in 0..STEPS {
             episode.step(random_action(&mut rng));
             check(&episode, &mut rng);

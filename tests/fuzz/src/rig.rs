@@ -1,0 +1,60 @@
+//! The built-in packs, and worlds made of them.
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use soundstage_driver::{Agent, Casting, Limits, Thinking};
+use soundstage_engine::{Driver, NoFiles};
+use soundstage_episode::{Build, Episode, Scenario, Settings};
+use soundstage_judge::Ruling;
+use soundstage_registry::{Cache, Prober, Registry, Scanner};
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+    // With no folder to scan, neither the cache nor the prober is ever used.
+    let cache = Cache::at(tempfile::tempdir().unwrap().path()).unwrap();
+    let prober = Prober { program: Default::default(), args: Vec::new() };
+    let packs = [
+        soundstage_standard_apps::PACK,
+        soundstage_agents::PACK,
+        soundstage_examples::PACK,
+        soundstage_society_examples::PACK,
+    ];
+    Registry::scan(&[], &packs, Scanner { cache, prober, retry_rejected: false }).unwrap()
+});
+
+/// Every standard app, with a record or two of each kind.
+pub const TOWN_FILE: &[u8] = include_bytes!("../seeds/scenario_file/town.json");
+pub static TOWN: LazyLock<Arc<Scenario>> = LazyLock::new(|| scenario(TOWN_FILE).unwrap());
+
+/// A few apps, and two turns with placeholders and a time window.
+pub static ERRAND: LazyLock<Arc<Scenario>> =
+    LazyLock::new(|| scenario(include_bytes!("../seeds/scenario_file/errand.json")).unwrap());
+
+pub fn build() -> Build<'static> {
+    let files = Arc::new(NoFiles);
+    Build { catalog: &*REGISTRY, files, seed: None, noise: None, evaluators: Vec::new() }
+}
+
+pub fn scenario(file: &[u8]) -> Result<Arc<Scenario>> {
+    Ok(Arc::new(soundstage_are::decode(file)?.to_scenario(&build())?))
+}
+
+pub fn begin(scenario: &Arc<Scenario>, driver: Driver, settings: Settings) -> Episode {
+    Episode::at_start(scenario.clone(), driver, settings, Arc::new(Ruling::Undecided))
+}
+
+/// An episode in which every tool can be called, and that no call ends.
+pub fn debug(scenario: &Arc<Scenario>) -> Episode {
+    begin(scenario, Driver::Agent, Settings { debug: true, ..Settings::default() })
+}
+
+pub fn casting(agent: Agent) -> Casting {
+    Casting {
+        agent,
+        system_prompt: None,
+        thinking: Thinking::Fixed(1.0),
+        limits: Limits { steps: Some(32), tokens: Some(1 << 20), seconds: 60.0 },
+        noise: None,
+        experts: None,
+    }
+}

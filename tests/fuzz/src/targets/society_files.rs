@@ -1,0 +1,65 @@
+//! A config, a steps file and a table of profiles: the society is built, stepped, saved and restored.
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use soundstage_config::{Node, decode_text};
+use soundstage_society::{Outside, Question, Society};
+use soundstage_society_run::{InitConfig, Request, Steps};
+
+use crate::rig::REGISTRY;
+
+pub const SEPARATOR: &str = "\n===\n";
+const MAX_COUNT: f64 = 20.0;
+
+pub fn run(input: &[u8]) -> Result<()> {
+    let text = decode_text("the input", input.into())?;
+    let mut files = text.splitn(3, SEPARATOR);
+    let [config, steps, table] = [(); 3].map(|()| files.next().unwrap_or_default());
+    let (config, steps) = (Node::parse("config", config)?, Node::parse("steps", steps)?);
+    ensure!(!is_crowded(&config), "it has too many agents to be quick");
+
+    let table = table.to_owned();
+    let request = Request {
+        config: Some(InitConfig::of(config, "".into(), move |_| Ok(table.clone()))?),
+        steps: Some(Steps::of(&steps)?),
+        ..Request::default()
+    };
+    let mut society = request.society(&*REGISTRY)?;
+    society.start(&mut Outside::default())?;
+    for entry in steps.to_value()["steps"].as_array().into_iter().flatten().take(8) {
+        make(entry, &mut society)?;
+    }
+
+    let (saved, agents) = society.save().unwrap();
+    let restored = Society::restore(&*REGISTRY, &saved, agents);
+    let restored = restored.unwrap_or_else(|error| panic!("it cannot be restored: {error:#}"));
+    assert_eq!(as_text(&restored), as_text(&society), "it is changed by restoring");
+    Ok(())
+}
+
+fn is_crowded(config: &Node) -> bool {
+    let populations = config.get("agents").and_then(Node::as_list).unwrap_or_default();
+    let mut counts = populations.iter().filter_map(|it| it.get("count")?.as_text()?.parse().ok());
+    counts.any(|count: f64| count > MAX_COUNT)
+}
+
+/// An entry's first move. The real runner cannot be used, as it names files after what it reads.
+fn make(entry: &Value, society: &mut Society) -> Result<()> {
+    let outside = &mut Outside::default();
+    if entry["type"] == "run" {
+        society.step(entry["tick"].as_f64().unwrap_or(1.0), outside)?;
+    } else if let Some(call) = entry["call"].as_str() {
+        let target = society.world().cast().offered(call, |_| true)?;
+        let _ = society.call(None, target, &entry["args"].to_string(), outside)?;
+    } else if let Ok(asked) = serde_json::from_value::<Vec<Question>>(entry["questions"].clone()) {
+        let everyone: Vec<_> = society.agents().map(|(id, ..)| id).collect();
+        society.poll(&everyone, &asked, outside)?;
+    }
+    society.statistics(outside)?;
+    Ok(())
+}
+
+fn as_text(society: &Society) -> String {
+    let (saved, agents) = society.save().unwrap();
+    serde_json::to_string(&(saved, agents.collect::<Result<Vec<_>>>().unwrap())).unwrap()
+}
