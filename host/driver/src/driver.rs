@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Message};
 use soundstage_api::wire::{
-    Answer, Briefing, ComponentSpec, Move, Notification, NotificationKind, Object, group,
+    Answer, Briefing, ComponentSpec, Move, Notification, NotificationKind, Object, Role, group,
 };
 use soundstage_are::ToolRenaming;
 use soundstage_engine::{AppIx, Broke, Catalog, End, Json, PackAgent};
@@ -49,6 +49,7 @@ pub fn drive(
         thought_for: 0.0,
         calls: 0,
         inbox: Vec::new(),
+        missed_news: false,
         messages: Vec::new(),
     };
     let halt = match &casting.agent {
@@ -117,6 +118,8 @@ struct Driver<'a> {
     calls: u64,
     /// Kept for the main agent while an expert works.
     inbox: Vec<Notification>,
+    /// A notification came during the latest thought, so the move that followed was made without it.
+    missed_news: bool,
     messages: Vec<Value>,
 }
 
@@ -287,7 +290,10 @@ impl Driver<'_> {
             Thinking::Measured => (seconds * 1000.0).round() / 1000.0,
             Thinking::Fixed(seconds) => seconds,
         };
-        self.step(Action::Wait(charged)).map(drop)
+        let known = self.inbox.len();
+        self.step(Action::Wait(charged))?;
+        self.missed_news = self.inbox.len() > known;
+        Ok(())
     }
 
     fn call(&mut self, tools: &Toolbox, name: &str, args: Object) -> Result<Called, Halt> {
@@ -308,9 +314,13 @@ impl Driver<'_> {
                 let cast = self.episode.world().cast();
                 let (tool, fits) =
                     (cast.full_name(target), cast.tool(target).faults(&args, |_| false).is_empty());
-                let called = self
-                    .step(Action::Call { tool, args: Json::of(&args) })?
-                    .unwrap_or(Ok(Json::of(&())));
+                // What the agent means to wait for has come, and the world no longer has it to end a wait.
+                let waits = fits && cast.tool(target).role == Some(Role::Waits);
+                let action = match waits && std::mem::take(&mut self.missed_news) {
+                    true => Action::Wait(self.episode.settings().step_seconds),
+                    false => Action::Call { tool, args: Json::of(&args) },
+                };
+                let called = self.step(action)?.unwrap_or(Ok(Json::of(&())));
                 self.effort.malformed += u64::from(called.is_err() && !fits);
                 return Ok(called);
             }

@@ -1,8 +1,8 @@
 //! `--agent-cmd`, with the shell as the other language.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, assert_mentions};
+use crate::support::{Output, Sandbox, assert_mentions, column};
 
 fn run(script: &str, flags: &[&str]) -> (Sandbox, Output) {
     let sandbox = Sandbox::new();
@@ -48,4 +48,28 @@ fn a_silent_program_meets_the_time_limit_and_a_tireless_one_the_step_limit() {
     let outcome =
         run(r#"while read -r line; do echo '{"wait": 0}'; done"#, &["--max-steps", "5"]).1.json();
     assert_eq!((&outcome["limit"], &outcome["steps"]), (&json!("steps"), &json!(5)));
+}
+
+#[test]
+fn a_notification_that_comes_while_the_agent_thinks_ends_the_wait_that_follows() {
+    let sandbox = Sandbox::new();
+    // The file's reminder falls due 20 seconds in, during the second thought.
+    sandbox.write("errand.json", include_str!("../../fuzz/seeds/scenario_file/errand.json"));
+    let script = r#"
+        wait='{"call": "SystemApp__wait_for_notification", "args": {"timeout": 600}}'
+        read -r opening
+        echo '{"wait": 18.5}'; read -r quiet
+        echo "$wait"; read -r first
+        echo "$wait"; read -r second
+        printf '[%s, %s]' "$first" "$second" > heard
+    "#;
+    sandbox.write("agent.sh", script);
+    let flags = ["--agent-cmd", "sh agent.sh", "--thinking", "fixed", "--export", "trace.json"];
+    sandbox.run(&[&["run", "errand.json"], &flags[..]].concat()).exits(1);
+    let heard: Value =
+        serde_json::from_slice(&std::fs::read(sandbox.path("heard")).unwrap()).unwrap();
+    assert_eq!(column(&heard[0]["notifications"], "kind"), ["environment"]);
+    assert_eq!(column(&heard[1]["notifications"], "kind"), ["timeout"]);
+    assert_eq!(heard[0]["time"], 1_706_691_600.0 + 21.5);
+    sandbox.run(&["replay", "trace.json"]).exits(0);
 }
