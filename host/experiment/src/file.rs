@@ -50,9 +50,10 @@ impl Change {
         Self::parse(flag, &if is_bracketed { text.into() } else { format!("{key}=[{values}]") })
     }
 
-    /// An option of the `run` section, as this very text.
-    pub fn option(name: &str, text: &str) -> Self {
-        Self(format!("run.{name}"), Node::of(&text.into(), &Place::of(&format!("--{name}"))))
+    /// An option of the `run` section, as this very value.
+    pub fn option(name: &str, value: &Value) -> Self {
+        let flag = format!("--{}", name.replace('_', "-"));
+        Self(format!("run.{name}"), Node::of(value, &Place::of(&flag)))
     }
 }
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use soundstage_api::wire::{AgentId, Object, group};
 use soundstage_config::{Checker, Node, Place, read_text};
-use soundstage_engine::Catalog;
+use soundstage_engine::{Catalog, digest};
 use soundstage_society::{Environment, Society};
 
 use crate::verdict::{Check, Validation};
@@ -97,7 +97,7 @@ impl InitConfig {
     }
 
     pub(crate) fn digest(&self) -> String {
-        blake3::hash(self.node.to_value().to_string().as_bytes()).to_hex()[..32].into()
+        digest(self.node.to_value().to_string())
     }
 
     pub(crate) fn seed(&self) -> Option<u64> {

@@ -28,5 +28,3 @@ pub use pulse::Pulse;
 pub use report::Report;
 pub use runner::Runner;
 pub use steps::Steps;
-
-const KIND: &str = soundstage_store::kind::SOCIETY;

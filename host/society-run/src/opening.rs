@@ -2,21 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use soundstage_engine::Catalog;
+use soundstage_engine::{Catalog, needs_model};
 use soundstage_models::Client;
 use soundstage_society::Society;
-use soundstage_store::{FORMAT, Manifest, Run};
+use soundstage_store::{Manifest, Run, kind};
 
 use crate::checkpoint::{Checkpoint, Progress};
 use crate::steps::Entry;
 use crate::verdict::Validation;
 use crate::watch::Watch;
-use crate::{InitConfig, KIND, Pulse, Steps};
-
-/// The tag of an agent that cannot live without a model.
-const NEEDS_MODEL: &str = "model";
+use crate::{InitConfig, Pulse, Steps};
 
 /// What a user asked for.
 #[derive(Default)]
@@ -60,11 +57,12 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn read(folder: &Path) -> Result<(Self, Manifest)> {
-        let Run { manifest, .. } = Run::open(folder)?;
-        let (kind, folder) = (&manifest.kind, folder.display());
-        ensure!(kind == KIND, "{folder} holds a run of the kind `{kind}`, not a society");
+        let Run { manifest, .. } = Run::open_as(folder, kind::SOCIETY)?;
         let settings = Self::deserialize(&manifest.settings);
-        Ok((settings.with_context(|| format!("the manifest in {folder} is damaged"))?, manifest))
+        Ok((
+            settings.with_context(|| format!("the manifest in {} is damaged", folder.display()))?,
+            manifest,
+        ))
     }
 }
 
@@ -193,7 +191,7 @@ impl Request {
     fn vet(&self, steps: &Steps, Opening { society, progress, .. }: &Opening) -> Result<()> {
         let mut kinds =
             society.agents().map(|(_, kind, _)| &kind.info).filter(|_| self.model.is_none());
-        if let Some(kind) = kinds.find(|kind| kind.tags.iter().any(|tag| tag == NEEDS_MODEL)) {
+        if let Some(kind) = kinds.find(|kind| needs_model(kind)) {
             bail!("`{}` needs a model; give --model, with --provider or --endpoint", kind.id);
         }
         steps.vet((progress.entry, progress.within), society, self.model.is_some())
@@ -203,14 +201,11 @@ impl Request {
         let kinds: indexmap::IndexSet<_> =
             society.agents().map(|(_, kind, _)| &*kind.info.id).collect();
         Ok(Manifest {
-            format: FORMAT,
-            kind: KIND.into(),
-            host: env!("CARGO_PKG_VERSION").into(),
             agent: Vec::from_iter(kinds).join(", "),
             model: self.model.as_ref().map(|(client, _)| client.model().into()),
             provider: self.provider.clone(),
             settings: serde_json::to_value(settings)?,
-            ..Manifest::default()
+            ..Manifest::new(kind::SOCIETY)
         })
     }
 }

@@ -11,6 +11,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_engine::Catalog;
+use soundstage_text::shortened;
 
 use crate::Finding;
 pub use environment::default_state;
@@ -163,9 +164,5 @@ impl From<anyhow::Error> for Fault {
 
 /// The start of a text that may be of any length.
 fn excerpt(text: &str) -> String {
-    const MAX_CHARS: usize = 200;
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.into(),
-    }
+    shortened(text, 200)
 }

@@ -57,7 +57,7 @@ pub fn run(
 
 /// With the flags applied to each.
 fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experiment>> {
-    let changes = [shorthands(args)?, args.changes.clone()].concat();
+    let changes = [shorthands(args), args.changes.clone()].concat();
     let mut experiments = Vec::new();
     for file in &args.files {
         experiments.extend(Experiment::find(file, registry)?);
@@ -72,23 +72,20 @@ fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experime
 }
 
 /// The flags that are short for `--set run.NAME=VALUE`.
-fn shorthands(args: &ExperimentRun) -> Result<Vec<Change>> {
+fn shorthands(args: &ExperimentRun) -> Vec<Change> {
     let Model { name, provider, endpoint, temperature, reasoning_effort, model_args } = &args.model;
-    let texts = [
-        ("agent", &args.agent),
-        ("model", name),
-        ("provider", provider),
-        ("endpoint", endpoint),
-        ("reasoning_effort", reasoning_effort),
-    ];
     let fields = (!model_args.is_empty()).then(|| Value::from_iter(model_args.iter().cloned()));
-    let values = [("temperature", temperature.map(Value::from)), ("model_args", fields)];
-    let texts =
-        texts.into_iter().filter_map(|(name, text)| Some(Ok(Change::option(name, text.as_ref()?))));
-    let values = values.into_iter().filter_map(|(name, value)| {
-        Some(Change::parse("--set", &format!("run.{name}={}", value?)))
-    });
-    texts.chain(values).collect()
+    let options = [
+        ("agent", json!(args.agent)),
+        ("model", json!(name)),
+        ("provider", json!(provider)),
+        ("endpoint", json!(endpoint)),
+        ("temperature", json!(temperature)),
+        ("reasoning_effort", json!(reasoning_effort)),
+        ("model_args", json!(fields)),
+    ];
+    let given = options.iter().filter(|(_, value)| !value.is_null());
+    given.map(|(name, value)| Change::option(name, value)).collect()
 }
 
 /// The last under ./runs that has any of the plan's trials.
