@@ -22,4 +22,3 @@ pub use probe::{Prober, run_probe};
 pub use provider::Provider;
 pub use registry::{Entry, Registry};
 pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};
-pub use soundstage_engine::digest;

@@ -4,7 +4,7 @@ use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::meta::ParseNestedMeta;
-use syn::{ExprArray, FnArg, Ident, ImplItemFn, LitStr, ReturnType, Type};
+use syn::{ExprArray, FnArg, Ident, ImplItemFn, LitStr, ReceiverKind, ReturnType, Type};
 
 use crate::signature::{Parameter, Signature};
 use crate::syntax;
@@ -82,8 +82,8 @@ impl Tool {
         if method.sig.asyncness.is_some() {
             return refuse("a tool never waits, so remove `async`; `ctx.schedule` acts later");
         }
-        let mutates = match method.sig.receiver().map(|this| &*this.ty) {
-            Some(Type::Reference(this)) => this.mutability.is_some(),
+        let mutates = match method.sig.receiver().map(|this| &this.kind) {
+            Some(ReceiverKind::Reference(_, _, mutability)) => mutability.is_some(),
             _ => return refuse("a tool takes `&self` or `&mut self`; make a helper private"),
         };
 
