@@ -82,6 +82,7 @@ fn yaml_that_multiplies_or_nests() {
         ("- &a0 ha\n".to_owned() + &laughs.collect::<String>(), "with its aliases written out"),
         ("- ".repeat(100_000), "nested more than 64 deep"),
         (nested(100_000), "recursion limit"),
+        (format!("[{}0]", "0,".repeat(15 << 20)), "1000000 values"),
     ] {
         sandbox.write("a.yaml", text);
         assert_refused(&sandbox, "experiment run a.yaml", 2, cause);
@@ -120,6 +121,7 @@ fn an_endless_line() {
         ("experiment build a", 2, "limit of 16 MiB"),
         ("run tutorial_app --agent-cmd 'cat /dev/zero'", 3, "limit of 16 MiB"),
         ("run tutorial_app --system-prompt @/dev/zero", 2, "not text"),
+        ("society run --config /dev/zero --steps /dev/zero", 2, "not text"),
         ("judge /dev/zero", 2, "limit of 256 MiB"),
     ] {
         let zeros = std::fs::File::open("/dev/zero").unwrap();

@@ -26,6 +26,7 @@ mod properties;
 mod scaffold;
 mod scenarios;
 mod society;
+mod spellings;
 mod stability;
 mod standard_apps;
 mod story;

@@ -23,6 +23,6 @@ mod write;
 pub use check::Checker;
 pub use fault::{Fault, Faults, Place};
 pub use node::{Content, Node};
-pub use read::{MAX_BYTES, MAX_DEPTH, MAX_VALUES, decode_text, read_text};
+pub use read::{MAX_BYTES, MAX_DEPTH, MAX_VALUES};
 pub use schema::{Bounds, Field, Schema, Shape, Slot};
 pub use write::to_yaml;

@@ -1,14 +1,13 @@
 //! From a file to a [`Node`]. JSON is read as the YAML that it is.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use indexmap::IndexMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Number, Value};
+use soundstage_text::read_text;
 
 use crate::{Content, Fault, Node, Place};
 
@@ -17,31 +16,6 @@ pub const MAX_BYTES: u64 = 32 << 20;
 pub const MAX_DEPTH: usize = 64;
 /// With aliases written out.
 pub const MAX_VALUES: usize = 1_000_000;
-
-/// A text file, as [`decode_text`] gives it.
-pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    let (name, mut bytes) = (path.display(), Vec::new());
-    (File::open(path).and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes)))
-        .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= max_bytes, "{name} is larger than {} MiB", max_bytes >> 20);
-    decode_text(&name.to_string(), bytes)
-}
-
-/// UTF-8 or UTF-16, without its byte order mark and with `\n` for every line break.
-pub fn decode_text(name: &str, bytes: Vec<u8>) -> Result<String> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16(&units).ok()
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text = text.filter(|text| !text.contains('\0'));
-    let text = text.with_context(|| format!("{name} is not text; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-}
 
 impl Node {
     /// An empty file is null.
@@ -66,6 +40,24 @@ impl Node {
     }
 
     fn parse_at(place: Place, text: &str) -> Result<Self, Fault> {
+        // The parser holds all of a list in brackets before it gives the first value.
+        if text.matches(',').nth(MAX_VALUES).is_some() {
+            return Err(place.fault(format!("the file has more than {MAX_VALUES} values")));
+        }
+        Self::read_events(place, text).map_err(|mut fault| {
+            // It looks like a space, and YAML takes it for a letter.
+            let is_misplaced = |line: &str| {
+                line.contains(":\u{a0}")
+                    || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
+            };
+            if let Some(above) = text.lines().position(is_misplaced) {
+                fault.message += &format!("; line {} has a no-break space", above + 1);
+            }
+            fault
+        })
+    }
+
+    fn read_events(place: Place, text: &str) -> Result<Self, Fault> {
         let text = join_surrogates(text.trim_start_matches('\u{feff}'));
         let events = Parser::new_from_str(&text);
         let mut reader = Reader { events, place, anchors: HashMap::new(), size: Size::default() };

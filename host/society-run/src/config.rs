@@ -8,9 +8,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use soundstage_api::wire::{AgentId, Object, group};
-use soundstage_config::{Checker, Node, Place, read_text};
+use soundstage_config::{Checker, Node, Place};
 use soundstage_engine::{Catalog, digest};
 use soundstage_society::{Environment, Society};
+use soundstage_text::read_text;
 
 use crate::verdict::{Check, Validation};
 use crate::watch::Watch;

@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use soundstage_api::suggest;
 use soundstage_api::wire::{AgentId, Object};
 use soundstage_config::Place;
 use soundstage_engine::Component;
+use soundstage_sheet::Sheet;
 use soundstage_society::Society;
 
 use crate::Pulse;
 use crate::config::{MAX_AGENTS, MAX_ID, Population, ReadProfiles};
+
+/// What a profile may hold for any type of agent.
+const OWN_KEYS: [&str; 3] = ["agent_id", "id", "name"];
 
 pub struct Census<'a> {
     folder: &'a Path,
@@ -83,45 +87,23 @@ impl<'a> Census<'a> {
         shared: &Object,
     ) -> Result<()> {
         let (text, file) = ((self.read_profiles)(path)?, Place::of(&path.display().to_string()));
-        let heading = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        let commonest = |mark: &u8| heading.bytes().filter(|byte| byte == mark).count();
-        let delimiter = [b'\t', b';', b','].into_iter().max_by_key(commonest).unwrap_or(b',');
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(delimiter).trim(csv::Trim::All).flexible(true).has_headers(false);
+        let sheet = Sheet::open(&file.source, &text, &kind.info.config, &OWN_KEYS)?;
+        let names = sheet.columns().iter().map(|column| &column.name);
+        self.note_near_misses(names, kind);
+        let untyped = sheet.columns().iter().filter(|it| it.schema.is_none() && it.name != "name");
+        let untyped: BTreeSet<_> = untyped.map(|column| column.name.clone()).collect();
 
-        let (mut columns, mut ids) = (Vec::<String>::new(), first..=AgentId::MAX);
-        let before = self.entries.len();
-        for row in reader.from_reader(text.as_bytes()).records() {
-            let row = row.context(file.clone())?;
-            // A row's position is that of the blank lines before it.
-            let line = row.position().map(|at| {
-                let blank = text.bytes().skip(at.byte() as usize).take_while(|byte| *byte == b'\n');
-                at.line() as usize + blank.count()
-            });
-            let place = Place { line, ..file.clone() };
-            if row.iter().all(str::is_empty) {
-                continue;
-            }
-            if columns.is_empty() {
-                columns = row.iter().map(String::from).collect();
-                let mut seen = BTreeSet::new();
-                if let Some(twice) =
-                    columns.iter().find(|name| !name.is_empty() && !seen.insert(*name))
-                {
-                    bail!(place.fault(format!("two columns are named `{twice}`")));
-                }
-                self.note_near_misses(columns.iter(), kind);
-                continue;
-            }
-            if row.len() < columns.len() && row.iter().any(|cell| cell.contains('\n')) {
-                bail!(place.fault("a quote is never closed, so the lines below it are one cell"));
-            }
-            let mut profile = shared.clone();
-            for (at, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-                let column = columns.get(at).filter(|name| !name.is_empty()).ok_or_else(|| {
-                    place.fault(format!("cell {} is in a column that has no name", at + 1))
-                })?;
-                profile.insert(column.clone(), typed(cell, column, kind, delimiter));
+        let (mut ids, before) = (first..=AgentId::MAX, self.entries.len());
+        for row in sheet {
+            let ((place, row), mut profile) = (row?, shared.clone());
+            for (column, cell) in row {
+                let value = match cell.as_str().map(str::trim) {
+                    Some("") => continue,
+                    Some(text) if untyped.contains(&column) => spelt(text),
+                    Some(text) => text.into(),
+                    None => cell,
+                };
+                profile.insert(column, value);
             }
             let id = id_in(&profile).context(place.clone())?.or(ids.next()).unwrap_or(first);
             self.push(Entry {
@@ -185,22 +167,8 @@ fn id_in(profile: &Object) -> Result<Option<AgentId>> {
     .transpose()
 }
 
-/// A cell is text if its field is; else it is the number, truth value, list or object that it spells.
-fn typed(cell: &str, column: &str, kind: &Component, delimiter: u8) -> Value {
-    let types = &kind.info.config["properties"][column]["type"];
-    let is = |wanted: &str| types == wanted || types[0] == wanted;
-    if is("string") || column == "name" {
-        return cell.into();
-    }
-    let spelling = match cell.to_ascii_lowercase() {
-        word if word == "true" || word == "false" => word,
-        // Spreadsheets write semicolons between cells where the comma is the decimal mark.
-        _ if is("number") && delimiter == b';' => cell.replace(',', "."),
-        _ => cell.into(),
-    };
-    let number = || is("number").then(|| spelling.parse::<f64>().ok().filter(|n| n.is_finite()))?;
-    serde_json::from_str(&spelling)
-        .ok()
-        .or_else(|| number().map(Value::from))
-        .unwrap_or_else(|| cell.into())
+/// The number, truth value, list or object that a cell spells, if any.
+fn spelt(cell: &str) -> Value {
+    let truth = cell.to_ascii_lowercase().parse().map(Value::Bool);
+    truth.or_else(|_| cell.parse()).unwrap_or_else(|_| cell.into())
 }
