@@ -12,8 +12,9 @@ use crate::story::{event, user_says};
 use crate::support::{Output, Sandbox, assert_mentions, gzip, mcp_lines, scenario_file};
 
 /// 1 GiB for each process. It counts what is written to, so address space that is only reserved is free.
+/// A minute of CPU time tells a refusal from a command that grinds on, however busy the machine is.
 fn capped(sandbox: &Sandbox, line: &str) -> Command {
-    sandbox.limited("ulimit -d 1048576", line)
+    sandbox.limited("ulimit -d 1048576 -t 60", line)
 }
 
 #[track_caller]
@@ -72,6 +73,9 @@ fn a_bomb_of_small_things() {
     let values = gzip("[0],".repeat(1 << 18).as_bytes()).repeat(24);
     sandbox.write("values.json.gz", [gzip(br#"{"context": ["#), values, gzip(b"0]}")].concat());
     assert_refused(&sandbox, "show values.json.gz", 2, "limit of 10000000 values");
+    sandbox.write("set.json", format!("[{}0]", "[0],".repeat(5_000_000)));
+    let experiment = "experiment run extraction-eval --set dataset_id=set.json";
+    assert_refused(&sandbox, experiment, 2, "limit of 5000000 values");
 }
 
 #[test]
@@ -117,7 +121,7 @@ fn an_endless_line() {
     let sandbox = Sandbox::new();
     for (line, code, cause) in [
         ("play tutorial_app", 2, "limit of 16 MiB"),
-        ("mcp tutorial_app", 2, "limit of 32 MiB"),
+        ("mcp tutorial_app", 2, "limit of 8 MiB"),
         ("experiment build a", 2, "limit of 16 MiB"),
         ("run tutorial_app --agent-cmd 'cat /dev/zero'", 3, "limit of 16 MiB"),
         ("run tutorial_app --system-prompt @/dev/zero", 2, "not text"),

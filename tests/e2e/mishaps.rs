@@ -260,6 +260,9 @@ fn ctrl_c_or_a_kill_ends_a_command_with_the_workers_in_which_a_pack_hangs() {
         .map(|command| format!(r#"{command} graffiti --config '{{"how": "hang"}}'"#));
     let others = ["experiment run mural --set how=hang", SOCIETY].map(String::from);
     for line in commands.iter().chain(&others) {
+        // A worker's own watchdog would otherwise end it, and pass the test.
+        let patience = if line.starts_with("check") { "--timeout" } else { "--pack-timeout" };
+        let line = &format!("{line} {patience} 1000");
         for how in [CTRL_C, KILL] {
             let mut child =
                 piped(&sandbox, interruptible(&sandbox, line)).process_group(0).spawn().unwrap();

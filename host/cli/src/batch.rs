@@ -104,7 +104,7 @@ pub fn conclude(run: &Run, services: &Services, reported: Result<()>) -> Result<
     let Some(stop) = services.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
         return reported.map(|()| exit);
     };
-    let folder = run.folder.display();
+    let folder = crate::invocation::quoted(&run.folder);
     let advice = format!("{stop}\nto go on, give the same command with --out {folder} --resume");
     console::complain("stopped", &advice);
     Ok(exit.max(if is_budget(stop) { Exit::NotPassed } else { Exit::Broke }))

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -34,4 +34,13 @@ pub fn this_program(args: Vec<OsString>) -> Result<(PathBuf, Vec<OsString>)> {
         Some(host) => (host.program.clone(), [host.leading.clone(), args].concat()),
         None => (env::current_exe().context("cannot find this program's own file")?, args),
     })
+}
+
+/// A path as a word for the user's shell. Those of Windows have only double quotes in common.
+pub fn quoted(path: &Path) -> String {
+    match path.to_string_lossy() {
+        path if !cfg!(windows) => shell_words::quote(&path).into(),
+        path if path.contains([' ', '&', '(', ')', ';', '\'']) => format!("\"{path}\""),
+        path => path.into(),
+    }
 }

@@ -33,6 +33,13 @@ pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
     Ok(Scanner { cache: Cache::open()?, prober: Prober { program, args }, retry_rejected })
 }
 
+pub fn ensure_workspace(global: &Global) -> Result<()> {
+    if let Some(folder) = &global.workspace {
+        ensure!(folder.is_dir(), "--workspace {}: there is no such folder", folder.display());
+    }
+    Ok(())
+}
+
 impl Session {
     pub fn open(
         global: &Global,
@@ -43,9 +50,7 @@ impl Session {
         for folder in &global.plugins {
             ensure!(folder.exists(), "--plugins {}: there is no such folder", folder.display());
         }
-        if let Some(folder) = &global.workspace {
-            ensure!(folder.is_dir(), "--workspace {}: there is no such folder", folder.display());
-        }
+        ensure_workspace(global)?;
         let folders = global.plugin_folders();
         folders.iter().for_each(|folder| {
             console.log(LogLevel::Debug, &format!("looking in {}", folder.display()))

@@ -349,7 +349,9 @@ impl Driver<'_> {
         };
         let briefing =
             Briefing { time, tools: tools.specs(), notifications: vec![task], system_prompt: None };
+        let missed_news = std::mem::take(&mut self.missed_news);
         let answer = self.seat(&expert, briefing, &tools, true)?;
+        self.missed_news |= missed_news;
         Ok(answer
             .map(|answer| Json::of(&answer))
             .ok_or("the assistant stopped without an answer; some of the work may be done".into()))

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::{iter, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use rmcp::ServiceExt;
 use rmcp::model::{ErrorData, RequestId};
 use rmcp::service::ServerInitializeError;
@@ -70,13 +70,13 @@ async fn admit(mut to: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> 
             .try_for_each(|line| sender.blocking_send(line).ok())
     })?;
     while let Some(line) = lines.recv().await {
-        let (id, cause) = match line.context("cannot read the input")? {
+        let (id, cause) = match line.map_err(unreadable)? {
             Ok(line) => match check_limits(&line) {
                 Ok(()) if to.write_all(&line).await.is_ok() => continue,
                 Ok(()) => break,
                 Err(cause) => (id_of(&line), cause),
             },
-            Err(cause) => (Value::Null, cause),
+            Err(_) => (Value::Null, too_large()),
         };
         let error = ErrorData::invalid_request(format!("the message is refused: {cause}"), None);
         // If the output has failed, so will the next answer.
@@ -85,9 +85,16 @@ async fn admit(mut to: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> 
     Ok(())
 }
 
+fn too_large() -> Error {
+    anyhow!("it is larger than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
+}
+
+fn unreadable(error: Error) -> Error {
+    if error.is::<io::Error>() { error } else { too_large() }.context("cannot read a message")
+}
+
 fn check_limits(message: &[u8]) -> Result<()> {
-    let mebibytes = MAX_MESSAGE_BYTES >> 20;
-    ensure!(message.len() <= MAX_MESSAGE_BYTES, "it is larger than the limit of {mebibytes} MiB");
+    ensure!(message.len() <= MAX_MESSAGE_BYTES, too_large());
     check_values(message, MAX_MESSAGE_VALUES)?;
     match serde_json::from_slice::<Value>(message) {
         // Finding the id takes no recursion, so only its depth can have been at fault.

@@ -6,10 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use soundstage_config::{Schema, Shape};
 use soundstage_sheet::Sheet;
-use soundstage_text::read_text;
+use soundstage_text::{check_values, read_text};
 
 pub const ENDINGS: [&str; 5] = ["jsonl", "ndjson", "json", "csv", "tsv"];
 const MAX_BYTES: u64 = 512 << 20;
+const MAX_VALUES: usize = 5_000_000;
 
 pub struct Table {
     /// The file's name.
@@ -36,7 +37,11 @@ impl Table {
         let (count, rows) = match &*ending {
             "csv" | "tsv" => {
                 let mut sheet = Sheet::open(&source, text, &Value::Null, &[])?;
-                (sheet.try_fold(0, |count, row| row.map(|_| count + 1))?, Rows::Csv(text.into()))
+                let most = MAX_VALUES / (sheet.columns().len() + 1);
+                let mut rows = sheet.by_ref().take(most + 1);
+                let count = rows.try_fold(0, |count, row| row.map(|_| count + 1))?;
+                ensure!(count <= most, "{source} holds more than the limit of {MAX_VALUES} values");
+                (count, Rows::Csv(text.into()))
             }
             "json" | "jsonl" | "ndjson" => {
                 let rows = json_rows(text, ending == "json").context(source.clone())?;
@@ -77,8 +82,10 @@ fn json_record(cell: &Value) -> Option<Value> {
 
 /// A row on each line, or an array of them. A `.json` file may be an object that holds one array.
 fn json_rows(text: &str, is_document: bool) -> Result<Vec<Value>> {
-    let values = serde_json::Deserializer::from_str(text).into_iter();
+    check_values(text.as_bytes(), MAX_VALUES)?;
+    let values = serde_json::Deserializer::from_str(text).into_iter().take(MAX_VALUES + 1);
     let values: Vec<Value> = values.collect::<Result<_, _>>()?;
+    ensure!(values.len() <= MAX_VALUES, "it holds more than the limit of {MAX_VALUES} values");
     Ok(match <[_; 1]>::try_from(values) {
         Ok([Value::Array(rows)]) if is_document || rows.iter().all(Value::is_object) => rows,
         Ok([row]) if !is_document => vec![row],

@@ -46,7 +46,12 @@ impl<'a> Sheet<'a> {
     ) -> Result<Self, Fault> {
         let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         let commonest = DELIMITERS.into_iter().max_by_key(|mark| first.matches(*mark).count());
-        let delimiter = commonest.unwrap_or(',');
+        // Excel is told the delimiter by such a line.
+        let declared = match first.trim_end_matches(' ').as_bytes() {
+            [b's', b'e', b'p', b'=', mark] => Some(char::from(*mark)),
+            _ => None,
+        };
+        let delimiter = declared.or(commonest).unwrap_or(',');
         let mut reader = ReaderBuilder::new();
         reader.delimiter(delimiter as u8).flexible(true).has_headers(false);
         let mut sheet = Self {
@@ -58,8 +63,7 @@ impl<'a> Sheet<'a> {
             is_padded: false,
             has_decimal_commas: OnceCell::new(),
         };
-        // Excel is told the delimiter by such a line.
-        if first.trim().strip_prefix("sep=").is_some_and(|mark| mark.len() <= 1) {
+        if declared.is_some() {
             sheet.record()?;
         }
         if let Some(header) = sheet.record()? {

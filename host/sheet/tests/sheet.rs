@@ -23,6 +23,7 @@ fn ordinary_spellings_give_the_same_rows() {
         "first_name,share,age,votes\nJo,0.5,41,true\n007,1234.5,,\n",
         "first_name,share,age,votes\n\nJo,.5,41.0,yes\n007,1.2345e3\n,,,\n",
         "First Name;SHARE;age;votes;\nJo;0,5;41;TRUE;\n007;1234,5;;;",
+        "sep=|\nfirst_name|share|age|votes\nJo|0.5|41|True\n007|1234.5||\n",
         "sep=;\nfirst_name;share;age;votes\nJo;0.5;41;True\n007;1234.5;;\n",
         "first-name\tshare\tage\tvotes\nJo\t0,5\t41\ttrue\n007\t1234,5\t\t\n",
         "share, first_name, age, votes\n0.5, \"Jo\", 41, true\n1234.5, 007, , \n",

@@ -70,6 +70,12 @@ fn the_flags_of_a_model_set_the_run_section_even_where_no_flag_names_it() {
         "provider": "ollama", "temperature": 0.5, "reasoning_effort": "low", "model_args": {"top_p": 0.9},
     });
     assert_eq!(trials[0]["config"]["run"], expected);
+
+    let sandbox = laboratory();
+    sandbox.write("b.yaml", format!("{}run: {{model_args: {{seed: 3}}}}\n", super::DOCUMENTED));
+    let trials = run(&sandbox, "b --dry-run --model-arg top_p=0.9").exits(0).json();
+    let merged = serde_json::json!({"seed": 3, "top_p": 0.9});
+    assert_eq!(trials[0]["config"]["run"]["model_args"], merged);
 }
 
 #[test]

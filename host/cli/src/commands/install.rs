@@ -22,6 +22,7 @@ pub fn install(
     args: &Install,
 ) -> Result<Exit> {
     ensure!(args.path.exists(), "{}: there is no such file or folder", args.path.display());
+    session::ensure_workspace(global)?;
     let source = if args.path.is_dir() {
         build_library(&args.path, &["--profile", &args.compiling.profile])?
     } else {

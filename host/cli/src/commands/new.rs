@@ -11,6 +11,7 @@ use soundstage_workspace::Kind;
 use crate::Exit;
 use crate::args::{New, PackKind};
 use crate::console::Console;
+use crate::invocation::quoted;
 
 // `API` and each kind's template, as lists of paths with their text; and the texts `LOCK` and `RUSTFMT`.
 include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
@@ -65,15 +66,6 @@ impl PackKind {
             ),
             Self::Experiment => format!("experiment run {}", file("experiment.yaml")),
         }
-    }
-}
-
-/// For the user's shell. Those of Windows have only double quotes in common.
-fn quoted(path: &Path) -> String {
-    match path.to_string_lossy() {
-        path if !cfg!(windows) => shell_words::quote(&path).into(),
-        path if path.contains([' ', '&', '(', ')', ';', '\'']) => format!("\"{path}\""),
-        path => path.into(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 use soundstage_experiment::{Change, Experiment, Plan};
 use soundstage_registry::Registry;
 use soundstage_runner::Services;
@@ -74,7 +74,6 @@ fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experime
 /// The flags that are short for `--set run.NAME=VALUE`.
 fn shorthands(args: &ExperimentRun) -> Vec<Change> {
     let Model { name, provider, endpoint, temperature, reasoning_effort, model_args } = &args.model;
-    let fields = (!model_args.is_empty()).then(|| Value::from_iter(model_args.iter().cloned()));
     let options = [
         ("agent", json!(args.agent)),
         ("model", json!(name)),
@@ -82,10 +81,12 @@ fn shorthands(args: &ExperimentRun) -> Vec<Change> {
         ("endpoint", json!(endpoint)),
         ("temperature", json!(temperature)),
         ("reasoning_effort", json!(reasoning_effort)),
-        ("model_args", json!(fields)),
     ];
     let given = options.iter().filter(|(_, value)| !value.is_null());
-    given.map(|(name, value)| Change::option(name, value)).collect()
+    // One by one, so that the file's other fields stay.
+    let fields =
+        model_args.iter().map(|(key, value)| Change::option(&format!("model_args.{key}"), value));
+    given.map(|(name, value)| Change::option(name, value)).chain(fields).collect()
 }
 
 /// The last under ./runs that has any of the plan's trials.
