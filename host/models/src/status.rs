@@ -27,11 +27,18 @@ const TOOLS_REFUSED: [&str; 2] = ["array_above_max_length", "Function tools with
 const CONTEXT_OVERFLOW: [&str; 4] =
     ["context_length_exceeded", "exceed_context_size", "context length", "prompt is too long"];
 
+/// A reply is passed on a few levels down in other JSON, which must stay within what readers take.
+const MAX_DEPTH: usize = 100;
+
 /// The body of a response as JSON, or the error that the response reports.
 pub fn check(status: u16, body: &str) -> Result<Value, Error> {
     check_count(body)?;
     let json = serde_json::from_str::<Value>(body);
     match (status, json) {
+        (200..300, Ok(json)) if depth(&json) > MAX_DEPTH => Err(Error::new(
+            ErrorKind::Malformed,
+            format!("the response is nested deeper than the limit of {MAX_DEPTH}"),
+        )),
         (200..300, Ok(json)) if json["error"].is_null() => Ok(json),
         (200..300, Ok(json)) => {
             Err(failure(status_within(&json["error"]).unwrap_or(status), body, &message(&json)))
@@ -39,6 +46,14 @@ pub fn check(status: u16, body: &str) -> Result<Value, Error> {
         (200..300, Err(_)) => Err(Error::new(ErrorKind::Malformed, format!("not JSON: {body}"))),
         (_, Ok(json)) => Err(failure(status, body, &message(&json))),
         (_, Err(_)) => Err(failure(status, body, body)),
+    }
+}
+
+fn depth(json: &Value) -> usize {
+    match json {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -77,7 +77,7 @@ impl Player<'_> {
         // Pictures wait, as no other message may come between the results of one step.
         let mut images = Vec::new();
         for Request { id, tool, args } in requests {
-            let outcome = match args {
+            let outcome = match args.and_then(readable) {
                 _ if progress == Progress::TurnOver => Err(anyhow!(NOT_RUN)),
                 Ok(args) => self.seat.call_by_name(&tool, args).await,
                 Err(fault) => {
@@ -117,6 +117,18 @@ impl Player<'_> {
     fn complain(&mut self, fault: &str) {
         self.conversation.messages.push(Message::User(format!("Error: {fault}")));
     }
+}
+
+/// The host refuses arguments that are too deep, but only if it can still read the move that holds them.
+fn readable(args: Object) -> Result<Object> {
+    fn fits(value: &Value, levels: usize) -> bool {
+        let mut inner = value.as_array().into_iter().flatten();
+        let mut fields = value.as_object().into_iter().flat_map(Object::values);
+        let below = |value| fits(value, levels - 1);
+        levels > 0 && inner.all(below) && fields.all(below)
+    }
+    ensure!(args.values().all(|value| fits(value, 100)), "the arguments are nested too deeply");
+    Ok(args)
 }
 
 fn is_empty(reply: &Reply) -> bool {
