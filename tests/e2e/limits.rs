@@ -64,6 +64,14 @@ fn a_gzip_bomb_at_the_other_doors() {
 }
 
 #[test]
+fn a_parquet_bomb() {
+    let sandbox = Sandbox::new();
+    let bomb = include_bytes!("../../host/datasets/tests/fixtures/bomb.parquet");
+    sandbox.write("bomb.parquet", bomb);
+    assert_refused(&sandbox, "bench bomb.parquet -o", 3, "larger than the limit of 256 MiB");
+}
+
+#[test]
 fn a_bomb_of_small_things() {
     let sandbox = Sandbox::new();
     sandbox.write("rows.jsonl.gz", bomb("{}\n"));

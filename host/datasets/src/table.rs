@@ -99,7 +99,12 @@ impl Table {
             let reader = self.reader.get_row_group(group)?.get_column_reader(column)?;
             Ok(get_typed_column_reader(reader))
         });
-        (0..self.reader.metadata().row_group(group).num_rows()).map(move |_| {
+        let metadata = self.reader.metadata().row_group(group);
+        // A page is unpacked whole, so cells that are too large must be refused before that.
+        let bytes = metadata.columns().get(column).map_or(0, |chunk| chunk.uncompressed_size());
+        let mean_size = usize::try_from(bytes / metadata.num_rows().max(1)).unwrap_or(0);
+        (0..metadata.num_rows()).map(move |_| {
+            check_size(mean_size)?;
             let cell = match &mut reader {
                 Ok(reader) => guarded(|| next_cell(reader)),
                 Err(cause) => Err(cause.clone()),

@@ -69,3 +69,28 @@ fn with_agent2agent_an_app_is_reached_through_an_expert() {
     assert!(tool_names(&requests[0]).contains(&EXPERT) && !tool_names(&requests[0]).contains(&LS));
     assert_mentions(&requests[1].body["messages"], &["Which file is a picture?"]);
 }
+
+#[test]
+fn a_notification_that_came_before_an_expert_was_asked_ends_the_wait_that_follows() {
+    let server =
+        by_step(|step, request| match (tool_names(request).contains(&"final_answer"), step) {
+            (true, _) => Response::call("final_answer", json!({"answer": "Nothing new."})),
+            (false, 0) => request.reply(
+                "",
+                &[
+                    ("Files__expert_agent", json!({"task": "Is there anything new?"})),
+                    ("SystemApp__wait_for_notification", json!({"timeout": 600})),
+                ],
+            ),
+            (false, _) => answer("Done"),
+        });
+    let sandbox = Sandbox::new();
+    // The file's reminder falls due 20 seconds in, during the first thought.
+    sandbox.write("a.json", include_str!("../../fuzz/seeds/scenario_file/errand.json"));
+    let args = ["run", "a.json", "--a2a", "1", "--thinking-seconds", "25", "--export", "t.json"];
+    sandbox.run(&with_model(&args, &server.url())).exits(1);
+
+    assert_mentions(&server.requests()[2].body["messages"], &["Nothing new.", "Stir"]);
+    let answered = *call_times(&trace(&sandbox)).last().unwrap();
+    assert!((75.0..100.0).contains(&answered), "three thoughts and no wait took {answered} s");
+}

@@ -12,6 +12,7 @@ use soundstage_store::write_atomically;
 use super::respondent::Answers;
 use crate::Exit;
 use crate::args::ExperimentBuild;
+use crate::invocation::quoted;
 use crate::session::Session;
 
 /// ADGTK's folder of experiments, which is used if it is there.
@@ -44,11 +45,10 @@ pub fn build(Session { mut console, registry }: Session, args: &ExperimentBuild)
     }
     write_atomically(&path, text.as_bytes())?;
 
-    let path = path.display().to_string();
+    let (word, path) = (quoted(&path), path.display().to_string());
     match console.json {
         true => console.value(&json!({"path": path, "experiment": file}))?,
         false => {
-            let word = shell_words::quote(&path);
             console.line(format!("Wrote {path}. To run it: soundstage experiment run {word}"))?;
         }
     }
