@@ -58,7 +58,11 @@ def names() -> dict[str, list[str]]:
     for name, owner in list(found.items()):
         if inspect.isclass(owner):
             members = vars(owner).items()
-            found |= {f"{name}.{key}": it for key, it in members if key[0] != "_" or key == "__init__"}
+            found |= {
+                f"{name}.{key}": it
+                for key, it in members
+                if key[0] != "_" or key == "__init__"
+            }
     return {
         name: list(inspect.signature(it).parameters) if inspect.isfunction(it) else []
         for name, it in found.items()
@@ -69,7 +73,9 @@ def pickled_state() -> bytes:
     """Of a scenario file, since a state of a pack's scenario needs that very library."""
     env = ss.Environment("errand.json")
     state, _ = env.reset(seed=4)
-    add = ss.ToolCall("Contacts__add_new_contact", {"first_name": "Ines", "last_name": "Faro"})
+    add = ss.ToolCall(
+        "Contacts__add_new_contact", {"first_name": "Ines", "last_name": "Faro"}
+    )
     for action in (add, ss.Action(wait=30)):
         state = env.step(state, action).next_state
     return pickle.dumps(state, protocol=4)

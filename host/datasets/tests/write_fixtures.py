@@ -48,7 +48,9 @@ def main():
     write("no_data", {"question": ["?"], "answer": ["!"]})
     write("struct_data", {"data": [{"text": data[0]}]})
     write("brotli", {"data": data}, compression="brotli")
-    write("bomb", {"data": [" " * (1200 << 20)]}, compression="zstd", use_dictionary=False)
+    write(
+        "bomb", {"data": [" " * (1200 << 20)]}, compression="zstd", use_dictionary=False
+    )
 
 
 if __name__ == "__main__":
