@@ -51,12 +51,17 @@ fn bash_completes_commands_flags_and_values() {
 }
 
 #[test]
-fn fish_and_zsh_take_their_scripts() {
+fn other_shells_take_their_scripts() {
     let fish =
         r#"fish -Nc 'soundstage completions fish | source; complete -C "soundstage bench --res"'"#;
     let zsh = "zsh -fc 'autoload compinit; compinit -u -D
         source <(soundstage completions zsh); echo $_comps[soundstage]'";
-    for (shell, script, answer) in [("fish", fish, "--resume"), ("zsh", zsh, "_soundstage")] {
+    let pwsh = r#"POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile -Command '
+        soundstage completions powershell | Out-String | Invoke-Expression
+        (TabExpansion2 "soundstage bench --res" 22).CompletionMatches.CompletionText'"#;
+    for (shell, script, answer) in
+        [("fish", fish, "--resume"), ("zsh", zsh, "_soundstage"), ("pwsh", pwsh, "--resume")]
+    {
         match Command::new(shell).arg("--version").output() {
             Ok(_) => assert_mentions(&Sandbox::new().shell(script).exits(0).stdout, &[answer]),
             Err(_) => drop(writeln!(std::io::stderr(), "skipped: {shell} is not installed")),
