@@ -5,6 +5,9 @@ use serde_json::Value;
 use crate::Content;
 use crate::read::plain;
 
+/// YAML takes a longer key only after a `?`, on a line of its own.
+const LONG_KEY: usize = 1024;
+
 /// Block style, which reads back as the same value.
 pub fn to_yaml(value: &Value) -> String {
     lines(value).into_iter().map(|line| line + "\n").collect()
@@ -16,11 +19,14 @@ fn lines(value: &Value) -> Vec<String> {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
             for (key, value) in fields {
-                let mut rest = lines(value).into_iter();
+                let (mut key, mut rest) = (text(key), lines(value).into_iter());
+                if key.len() >= LONG_KEY {
+                    all.push(format!("? {}", std::mem::take(&mut key)));
+                }
                 if is_block(value) {
-                    all.push(format!("{}:", text(key)));
+                    all.push(format!("{key}:"));
                 } else {
-                    all.extend(rest.next().map(|first| format!("{}: {first}", text(key))));
+                    all.extend(rest.next().map(|first| format!("{key}: {first}")));
                 }
                 all.extend(rest.map(indented));
             }
