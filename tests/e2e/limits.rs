@@ -68,7 +68,8 @@ fn a_parquet_bomb() {
     let sandbox = Sandbox::new();
     let bomb = include_bytes!("../../host/datasets/tests/fixtures/bomb.parquet");
     sandbox.write("bomb.parquet", bomb);
-    assert_refused(&sandbox, "bench bomb.parquet -o", 3, "larger than the limit of 256 MiB");
+    let cause = "bomb.parquet#1 (run 1): it is larger than the limit of 256 MiB";
+    assert_refused(&sandbox, "bench bomb.parquet -o", 3, cause);
 }
 
 #[test]

@@ -49,6 +49,8 @@ impl<W: Work> Batch<'_, W> {
             }
             let level = if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
             let (Planned { scenario, run, .. }, reasons) = (planned, row.reasons.join("; "));
+            // A scenario that cannot be read is named after its source, as its error is.
+            let reasons = reasons.strip_prefix(&format!("{scenario}: ")).unwrap_or(&reasons);
             progress.tell(
                 level,
                 &row.verdict.to_string(),
