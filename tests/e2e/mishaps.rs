@@ -276,6 +276,22 @@ fn ctrl_c_or_a_kill_ends_a_command_with_the_workers_in_which_a_pack_hangs() {
 }
 
 #[test]
+fn a_command_that_is_killed_as_its_worker_starts_leaves_none_behind() {
+    let sandbox = Sandbox::new();
+    for micros in (0..15_000).step_by(500) {
+        let mut command = sandbox.line("play tutorial_app");
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0);
+        let mut child = command.spawn().unwrap();
+        // A worker that was left would wait for this to be closed.
+        let _input = child.stdin.take();
+        thread::sleep(Duration::from_micros(micros));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_all_end(child.id());
+    }
+}
+
+#[test]
 fn ctrl_c_or_a_kill_ends_a_server_with_its_workers() {
     let sandbox = furnished();
     for command in ["serve", "gui", "mcp --http"] {

@@ -73,9 +73,10 @@ pub fn embedded_main(built_in: &'static [Pack], embedding: Embedding) -> u8 {
 }
 
 fn run(built_in: &'static [Pack]) -> u8 {
-    let words = std::iter::once("soundstage".into()).chain(invocation::arguments());
-    let cli = Cli::parse_from(args::are::translate(words));
     let is_worker = supervisor::become_worker();
+    let words = invocation::arguments().into_iter().skip(is_worker.into());
+    let words = std::iter::once("soundstage".into()).chain(words);
+    let cli = Cli::parse_from(args::are::translate(words));
     let result = match cli.command.own_patience() {
         Some(patience) if !is_worker => supervisor::supervise(&cli, patience),
         _ => Console::open(&cli.global)

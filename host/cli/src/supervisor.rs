@@ -1,7 +1,6 @@
 //! Commands that run pack code do so in a child process. If that crashes, overflows its stack or calls
 //! `exit`, the user still gets a verdict and a true exit code.
 
-use std::env;
 use std::process::{Command as Process, ExitStatus};
 
 use anyhow::{Context, Result, bail};
@@ -15,8 +14,9 @@ use crate::args::{Cli, Command, Patience, Play};
 use crate::console::{Console, terminal};
 use crate::{invocation, outcome};
 
-/// Holds the supervisor's process id.
-const WORKER: &str = "SOUNDSTAGE_WORKER_OF";
+/// Starts a worker's first argument, which ends with its supervisor's process id. A variable would be
+/// inherited by whatever a pack starts.
+const WORKER_OF: &str = "--worker-of=";
 /// Added to a worker's exit code, to tell it from any that a pack or the system gives.
 const ENDED_WELL: u8 = 100;
 /// The exit code of a worker that its watchdog ended.
@@ -24,32 +24,32 @@ pub const HUNG: u8 = 110;
 
 /// Whether this process is a worker. If so, it will not outlive its supervisor.
 pub fn become_worker() -> bool {
-    let is_worker = is_worker();
     #[cfg(target_os = "linux")]
-    if is_worker {
+    if let Some(supervisor) = supervisor() {
         let _ =
             rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+        // No signal comes for a supervisor that was killed before now.
+        if supervisor != std::os::unix::process::parent_id() {
+            std::process::exit(Exit::Broke as i32);
+        }
     }
-    is_worker
+    is_worker()
 }
 
 pub fn is_worker() -> bool {
-    env::var(WORKER).is_ok_and(|supervisor| is_parent(&supervisor))
+    supervisor().is_some()
 }
 
-/// The variable is inherited by whatever a pack starts, and means nothing there.
-fn is_parent(process: &str) -> bool {
-    #[cfg(unix)]
-    return process == std::os::unix::process::parent_id().to_string();
-    #[cfg(not(unix))]
-    return !process.is_empty();
+fn supervisor() -> Option<u32> {
+    invocation::arguments().first()?.to_str()?.strip_prefix(WORKER_OF)?.parse().ok()
 }
 
 /// This program, to be started as a worker.
 pub fn worker() -> Result<Process> {
-    let (program, args) = invocation::this_program(Vec::new())?;
+    let mark = format!("{WORKER_OF}{}", std::process::id());
+    let (program, args) = invocation::this_program(vec![mark.into()])?;
     let mut worker = Process::new(program);
-    worker.args(args).env(WORKER, std::process::id().to_string());
+    worker.args(args);
     Ok(worker)
 }
 

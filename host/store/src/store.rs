@@ -5,14 +5,19 @@ use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
 use crate::atomic::remove_temporaries;
 use crate::lines::{self, Appender, Survives};
 use crate::row::latest_rows;
 use crate::{Journal, Manifest, Row, gzip, is_run_folder, layout, write_atomically, write_json};
+
+/// How long a writer that was killed may keep its lock, while it frees memory or waits for the disk.
+const DYING: Duration = Duration::from_secs(3);
 
 /// The one writer of a run folder.
 #[derive(Debug)]
@@ -183,10 +188,14 @@ fn lock(folder: &Path) -> Result<File> {
         .truncate(false)
         .open(&path)
         .with_context(cannot_lock)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!(InUse(folder.into())),
-        Err(TryLockError::Error(error)) => Err(error).with_context(cannot_lock),
+    let began = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).with_context(cannot_lock),
+            Err(TryLockError::WouldBlock) => ensure!(began.elapsed() < DYING, InUse(folder.into())),
+        }
+        thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -2,6 +2,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use serde_json::json;
 use soundstage_store::{
@@ -97,6 +99,16 @@ fn a_run_has_one_writer() {
     assert_refused(Store::resume(&folder), "another process");
     drop(store);
     assert_refused(Store::create(&folder), "not empty");
+    Store::resume(&folder).unwrap();
+}
+
+#[test]
+fn a_writer_that_is_about_to_end_is_waited_for() {
+    let (folder, store) = started(&[]);
+    thread::spawn(move || {
+        thread::sleep(Duration::from_millis(50));
+        drop(store);
+    });
     Store::resume(&folder).unwrap();
 }
 

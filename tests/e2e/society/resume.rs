@@ -2,7 +2,7 @@
 
 use std::process::{Child, Stdio};
 use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, io, thread};
 
 use serde_json::json;
 
@@ -14,7 +14,6 @@ pub fn start(sandbox: &Sandbox, out: &str, flags: &[&str]) -> Child {
     command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-/// Its worker has gone too once the pipe that they share is closed.
 pub fn kill(mut child: Child) {
     child.kill().unwrap();
     child.wait_with_output().unwrap();
@@ -22,7 +21,9 @@ pub fn kill(mut child: Child) {
 
 fn wait_for(sandbox: &Sandbox, child: &mut Child, file: &str) {
     while !sandbox.path(file).exists() {
-        assert!(child.try_wait().unwrap().is_none() || sandbox.path(file).exists(), "no {file}");
+        if child.try_wait().unwrap().is_some() && !sandbox.path(file).exists() {
+            panic!("no {file}: {}", io::read_to_string(child.stderr.take().unwrap()).unwrap());
+        }
         thread::sleep(Duration::from_millis(2));
     }
 }
