@@ -92,6 +92,9 @@ pub struct Reply {
     pub calls: Vec<ToolUse>,
     /// It ran into a limit on tokens, or refused to answer.
     pub cut_short: bool,
+    /// The server could not parse the call that the model wrote, and gave this reason in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unparsed_call: Option<String>,
     /// `None` if the server did not say, which is not the same as zero.
     pub usage: Option<Usage>,
     /// The provider's own form of it, reasoning included. If it is not null, it is what is sent back.
@@ -125,12 +128,22 @@ pub struct Usage {
     pub input_tokens: u64,
     /// Hidden reasoning included.
     pub output_tokens: u64,
+    /// Those of the input that were read from the provider's cache.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cached_tokens: u64,
+    /// Those of the input that were written to it, where the provider charges for that.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cache_write_tokens: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Usage {
     /// So many tokens in, and so many out.
     pub const fn new(input_tokens: u64, output_tokens: u64) -> Self {
-        Self { input_tokens, output_tokens }
+        Self { input_tokens, output_tokens, cached_tokens: 0, cache_write_tokens: 0 }
     }
 
     /// Input and output together.
@@ -143,5 +156,7 @@ impl std::ops::AddAssign for Usage {
     fn add_assign(&mut self, more: Self) {
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(more.cached_tokens);
+        self.cache_write_tokens = self.cache_write_tokens.saturating_add(more.cache_write_tokens);
     }
 }

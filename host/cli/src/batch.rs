@@ -1,14 +1,13 @@
 //! What `bench` and `experiment run` share: a batch is previewed, played into its store, and concluded.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use indicatif::HumanCount;
 use parking_lot::Mutex;
 use serde::Serialize;
 use soundstage_judge::Verdict;
+use soundstage_models::Stop;
 use soundstage_report::counted;
-use soundstage_runner::{Pool, Services, Stop, Work, run_batch};
+use soundstage_runner::{OnChange, Pool, Resumption, Services, Work, forewarnings, run_batch};
 use soundstage_store::{Destination, Manifest, Planned, Row, Run, Store};
 
 use crate::Exit;
@@ -24,29 +23,51 @@ pub struct Batch<'a, W> {
     pub services: &'a Services,
     pub pool: Pool,
     pub in_flight: usize,
+    pub on_change: OnChange,
+}
+
+/// How much work is in flight: what the user says, else `usual`. Where a local server's queue would be
+/// taken for thinking time, that server gets one request at a time.
+pub fn in_flight(
+    work: &[impl Work],
+    services: &Services,
+    jobs: Option<u32>,
+    usual: usize,
+) -> usize {
+    let would_queue = |job: &_| {
+        Work::services(job, services).thinks_locally()
+            && Work::episode(job).is_some_and(|task| task.casting.is_timed())
+    };
+    jobs.map_or_else(|| if work.iter().any(would_queue) { 1 } else { usual }, |jobs| jobs as usize)
 }
 
 impl<W: Work> Batch<'_, W> {
     /// `store` is the one that `destination` opened. Returns the run as it then stands.
     pub fn play(self, console: &Console, destination: &Destination, store: &Store) -> Result<Run> {
-        let Self { unit, work, manifest, services, pool, in_flight } = self;
-        let folder = store.folder();
-        match destination.earlier()? {
-            Some(earlier) => warn_of_stale_results(console, &earlier, &manifest),
-            None if destination.resume => console
-                .warn(&format!("{} holds no run to resume, so one begins there", folder.display())),
-            None => {}
+        let Self { unit, work, manifest, services, pool, in_flight, on_change } = self;
+        let (folder, earlier) = (store.folder(), destination.earlier()?.map(|run| run.manifest));
+        if destination.resume && earlier.is_none() {
+            console
+                .warn(&format!("{} holds no run to resume, so one begins there", folder.display()));
         }
+        soundstage_server::allow_many_open_files();
+        let (earlier, pool) = (earlier.as_ref(), &pool);
+        let resumption = Resumption { work, earlier, next: &manifest, store, pool, services };
+        resumption.prepare(on_change)?.iter().for_each(|warning| console.warn(warning));
         store.set_manifest(&manifest)?;
+        forewarnings(work, store, pool, services)?.iter().for_each(|warning| console.warn(warning));
 
         let (what, tally) = (counted(work.len(), unit), Mutex::new(Tally::default()));
         let progress = Progress::start(console, destination.kind, &what, folder, work.len() as u64);
-        run_batch(work, store, &pool, services, in_flight, &|planned, row, is_new| {
+        let manifest = Mutex::new(manifest);
+        run_batch(work, store, pool, services, in_flight, &|planned, row, is_new| {
             let mut tally = tally.lock();
-            let news = format!("{}  {} tokens", tally.add(row), HumanCount(services.tokens()));
+            let news =
+                format!("{}  {} tokens", tally.add(row), HumanCount(services.budget.tokens()));
             if !is_new {
                 return progress.skip(1, news);
             }
+            forget_outputs(&mut manifest.lock(), services, store);
             let level = if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
             let (Planned { scenario, run, .. }, reasons) = (planned, row.reasons.join("; "));
             // A scenario that cannot be read is named after its source, as its error is.
@@ -62,34 +83,36 @@ impl<W: Work> Batch<'_, W> {
     }
 }
 
+/// A file that the agent's program turns out to write is none of its inputs.
+fn forget_outputs(manifest: &mut Manifest, services: &Services, store: &Store) {
+    let Some(files) = &services.program_files else { return };
+    let (inputs, before) = (files.digests(), manifest.agent_files.len());
+    manifest.agent_files.retain(|path, _| inputs.contains_key(path));
+    if manifest.agent_files.len() < before
+        && let Err(error) = store.set_manifest(manifest)
+    {
+        services.budget.stop(Stop::Failure(format!("{error:#}")));
+    }
+}
+
 #[derive(Default)]
 struct Tally {
+    played: usize,
     passed: usize,
-    judged: usize,
-    errors: usize,
+    unscored: usize,
 }
 
 impl Tally {
     /// Returns the score so far.
     fn add(&mut self, row: &Row) -> String {
+        self.played += 1;
         self.passed += usize::from(row.verdict == Verdict::Pass);
-        self.judged += usize::from(matches!(row.verdict, Verdict::Pass | Verdict::Fail));
-        self.errors += usize::from(row.verdict == Verdict::Error);
-        let rate = 100 * self.passed / self.judged.max(1);
-        format!("{rate}% pass  {}", counted(self.errors, "error"))
-    }
-}
-
-/// A resume with one flag forgotten would otherwise play the whole run again without a word.
-fn warn_of_stale_results(console: &Console, earlier: &Run, next: &Manifest) {
-    let keys: HashSet<&str> = next.episodes.iter().map(|planned| planned.key.as_str()).collect();
-    let is_stale = |row: &&Row| row.verdict != Verdict::Error && !keys.contains(&*row.key);
-    let stale = earlier.episodes().filter_map(|(_, row)| row).filter(is_stale).count();
-    if stale > 0 {
-        console.warn(&format!(
-            "{} will not count, because a scenario, a pack or a flag has changed; they are kept, and count again if it is changed back",
-            counted(stale, "earlier result")
-        ));
+        self.unscored += usize::from(matches!(row.verdict, Verdict::Undecided | Verdict::Error));
+        let [least, most] = [0, self.unscored].map(|more| 100 * (self.passed + more) / self.played);
+        match self.unscored {
+            0 => format!("{least}% pass"),
+            unscored => format!("{least}% to {most}% pass, {unscored} unscored"),
+        }
     }
 }
 
@@ -103,7 +126,7 @@ fn exit_of(run: &Run) -> Exit {
 pub fn conclude(run: &Run, services: &Services, reported: Result<()>) -> Result<Exit> {
     let (exit, is_whole) = (exit_of(run), run.episodes().all(|(_, row)| row.is_some()));
     let is_budget = |stop: &Stop| matches!(stop, Stop::Budget(_));
-    let Some(stop) = services.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
+    let Some(stop) = services.budget.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
         return reported.map(|()| exit);
     };
     let folder = crate::invocation::quoted(&run.folder);
@@ -132,8 +155,13 @@ impl From<State> for &'static str {
 }
 
 impl State {
-    pub fn of(planned: &Planned, earlier: Option<&Run>) -> Self {
-        if earlier.is_some_and(|run| run.is_done(&planned.key)) { Self::Done } else { Self::ToRun }
+    pub fn of(work: &impl Work, earlier: Option<&Run>) -> Self {
+        let mut keys = work.former_key().into_iter().chain([&*work.planned().key]);
+        if earlier.is_some_and(|run| keys.any(|key| run.is_done(key))) {
+            Self::Done
+        } else {
+            Self::ToRun
+        }
     }
 }
 

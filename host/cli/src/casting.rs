@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_driver::{Agent, Casting, Experts, Limits, Thinking};
+use soundstage_driver::{Agent, Casting, Experts, Limits, Program, Thinking};
 use soundstage_engine::needs_model;
-use soundstage_models::{Client, ModelSpec};
+use soundstage_models::{Client, ModelSpec, Prices};
 use soundstage_registry::Registry;
-use soundstage_runner::{Locator, Prices, Services, Task};
+use soundstage_runner::{Locator, Models, Services, Task, program_name};
 use soundstage_text_judge::Referee;
 
 use crate::args::{self, Acting, Holding, Judging, Playing};
@@ -22,7 +22,9 @@ impl Acting {
     pub fn casting(&self, registry: &Registry, usual: &str) -> Result<Casting> {
         let agent = match (&self.agent, &self.agent_cmd) {
             _ if self.oracle => Agent::Oracle,
-            (_, Some(command)) => Agent::Program(command.clone()),
+            (_, Some(command)) => {
+                Agent::Program(Program { name: program_name(command), command: command.clone() })
+            }
             (Some(spec), _) => Agent::named(spec.clone()),
             _ if self.model.name.is_some() => Agent::unconfigured(usual),
             _ => Agent::Noop,
@@ -31,8 +33,8 @@ impl Acting {
             check_agent(registry, spec, self.model.name.is_some())?;
         }
         let thinking = match (self.thinking, self.thinking_seconds) {
-            (Some(args::Thinking::Measured), _) | (None, None) => Thinking::Measured,
-            (_, seconds) => Thinking::Fixed(seconds.unwrap_or(1.0)),
+            (Some(args::Thinking::Measured), _) => Thinking::Measured,
+            (_, seconds) => seconds.map_or(Thinking::default(), Thinking::Fixed),
         };
         let share = self.a2a.filter(|share| *share > 0.0);
         Ok(Casting {
@@ -81,17 +83,23 @@ impl Acting {
             model: self.a2a_model.clone()?,
             provider: provider.clone(),
             endpoint: endpoint.clone(),
+            extra: self.a2a_model_args.iter().cloned().collect(),
+            // A header may hold the key of the main model's server.
+            access: if is_elsewhere { Default::default() } else { self.model.access() },
             ..ModelSpec::default()
         })
     }
 
     pub fn services(&self, playing: &Playing, prices: Prices) -> Result<Services> {
-        let client = |spec: Option<ModelSpec>, whose: &'static str| {
-            spec.map(|spec| Client::new(&spec).context(whose)).transpose()
-        };
-        let model = client(self.model.spec(), "the agent's model")?;
-        let expert_model = client(self.expert_model_spec(), "the model of --a2a-model")?;
-        Ok(Services::new(model, expert_model, playing.judging.referee()?, prices))
+        let judging = &playing.judging;
+        Services::new(prices).with_models(Models {
+            agent: self.model.spec(),
+            expert: self.expert_model_spec(),
+            judge: judging.spec(),
+            judge_votes: judging.judge_votes.unwrap_or(1),
+            soft: judging.fallback(),
+            is_model_open: false,
+        })
     }
 
     pub fn task(&self, playing: &Playing, casting: Casting, name: &str, scenario: Locator) -> Task {
@@ -117,8 +125,8 @@ impl Holding {
     pub fn task(&self, door: &str, name: &str, scenario: Locator) -> Task {
         let casting = Casting {
             thinking: Thinking::Fixed(0.0),
-            limits: Limits { steps: Some(self.max_steps), tokens: None, seconds: f64::MAX },
-            ..Casting::of(Agent::Program(door.into()))
+            limits: Limits { steps: Some(self.max_steps), ..Limits::default() },
+            ..Casting::of(Agent::client(door))
         };
         self.playing.task(casting, name, scenario)
     }
@@ -126,10 +134,8 @@ impl Holding {
 
 impl Judging {
     pub fn referee(&self) -> Result<Referee> {
-        let (provider, endpoint) = (self.judge_provider.clone(), self.judge_endpoint.clone());
-        let spec = |model| ModelSpec { model, provider, endpoint, ..ModelSpec::default() };
-        let client = self.judge_model.clone().map(|model| Client::new(&spec(model)));
-        let client = client.transpose().context("the judge model")?;
+        let client =
+            self.spec().map(|spec| Client::new(&spec)).transpose().context("the judge model")?;
         Ok(Referee::new(client, self.judge_votes.unwrap_or(1), self.fallback()))
     }
 }

@@ -32,8 +32,14 @@ pub fn arguments() -> Vec<OsString> {
 pub fn this_program(args: Vec<OsString>) -> Result<(PathBuf, Vec<OsString>)> {
     Ok(match EMBEDDING.get() {
         Some(host) => (host.program.clone(), [host.leading.clone(), args].concat()),
-        None => (env::current_exe().context("cannot find this program's own file")?, args),
+        None => (own_file()?, args),
     })
+}
+
+/// Linux still has the running build after its file has been replaced.
+fn own_file() -> Result<PathBuf> {
+    let file = env::current_exe().context("cannot find this program's own file")?;
+    Ok(if cfg!(target_os = "linux") && !file.exists() { "/proc/self/exe".into() } else { file })
 }
 
 /// A path as a word for the user's shell. Those of Windows have only double quotes in common.

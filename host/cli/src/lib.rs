@@ -5,6 +5,7 @@ mod batch;
 mod casting;
 mod commands;
 mod console;
+mod export;
 mod gather;
 mod invocation;
 mod outcome;

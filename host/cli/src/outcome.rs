@@ -1,7 +1,5 @@
 //! What came of an episode: its timeline and its verdict are printed, and its trace is exported.
 
-use std::path::Path;
-
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use soundstage_api::time;
@@ -10,10 +8,10 @@ use soundstage_episode::{Effort, Outcome};
 use soundstage_judge::{Verdict, seconds};
 use soundstage_report::counted;
 use soundstage_runner::{Moment, Played};
-use soundstage_store::{gzip, unique_name, write_atomically};
 
 use crate::Exit;
 use crate::console::Console;
+use crate::export::Export;
 
 pub fn style(verdict: Verdict) -> Style {
     let colour = match verdict {
@@ -26,10 +24,10 @@ pub fn style(verdict: Verdict) -> Style {
 }
 
 /// Exports the trace and prints the rest. Each is tried even if the other fails.
-pub fn conclude(console: &mut Console, played: &Played, export: Option<&Path>) -> Result<Exit> {
+pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>) -> Result<Exit> {
     let Played { outcome: judged, trace, timeline, unseen, .. } = played;
     let exported =
-        export.zip(trace.as_ref()).map(|(path, trace)| write_trace(path, &judged.scenario, trace));
+        export.zip(trace.as_ref()).map(|(export, trace)| export.write(&judged.scenario, trace));
     if let Some((start, moments)) = timeline {
         let about = format!("  seed {}, from {} UTC", judged.seed, time::format(*start));
         console.styled(Style::new().bold(), &judged.scenario, about)?;
@@ -46,16 +44,6 @@ pub fn conclude(console: &mut Console, played: &Played, export: Option<&Path>) -
     }
     unseen.iter().for_each(|warning| console.warn(warning));
     Ok(exit)
-}
-
-pub fn write_trace(path: &Path, scenario: &str, trace: &str) -> Result<()> {
-    let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-    let path = if is_folder { path.join(unique_name(scenario) + ".json") } else { path.into() };
-    let bytes = [trace.as_bytes(), b"\n"].concat();
-    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-        true => write_atomically(&path, &gzip(&bytes)),
-        false => write_atomically(&path, &bytes),
-    }
 }
 
 /// The verdict with its criteria, or the same as JSON.
@@ -79,12 +67,13 @@ pub fn print(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
         ending.unwrap_or_default(),
     )?;
     print_criteria(console, &outcome.criteria)?;
-    if let Effort { steps: steps @ 1.., malformed, tokens, .. } = outcome.effort {
+    if let Effort { steps: steps @ 1.., malformed, cut, tokens, .. } = outcome.effort {
         let tokens = tokens.map(|used| {
             format!(", {} tokens in and {} out", used.input_tokens, used.output_tokens)
         });
+        let cut = if cut > 0 { format!(", {cut} cut short") } else { String::new() };
         console.line(format!(
-            "  {}, {malformed} malformed{}",
+            "  {}, {malformed} malformed{cut}{}",
             counted(steps as usize, "step"),
             tokens.unwrap_or_default()
         ))?;

@@ -18,6 +18,10 @@ use crate::{Agent, Casting, Intent, Interrupt, Outside, Thinking};
 const EXPERT_STEPS: u64 = 50;
 /// How often a call fails under noise.
 const FAILURE_RATE: f64 = 0.1;
+/// After so many replies in a row that were cut short and led to nothing, more would only cost money.
+const MOST_CUT_REPLIES: u64 = 3;
+/// With no limit on thinking time, a program that is silent for so many seconds has hung.
+const LONGEST_SILENCE: f64 = 1860.0;
 
 /// An episode whose agent has made its last move.
 pub struct Driven {
@@ -47,6 +51,8 @@ pub fn drive(
         outside,
         effort: Effort::default(),
         thought_for: 0.0,
+        has_replied: false,
+        cut_in_a_row: 0,
         calls: 0,
         inbox: Vec::new(),
         missed_news: false,
@@ -74,7 +80,7 @@ pub fn drive(
     let Driver { episode, effort, messages, .. } = driver;
     let mut outcome = match &halt {
         Halt::Interrupt(Interrupt::Paused) => return Ok(None),
-        Halt::Interrupt(Interrupt::Failed(how))
+        Halt::Interrupt(Interrupt::Failed(how) | Interrupt::ContextFull(how))
             if !matches!(episode.world().end(), Some(End::Broke(_))) =>
         {
             episode.abandon(how)
@@ -115,6 +121,8 @@ struct Driver<'a> {
     outside: &'a dyn Outside,
     effort: Effort,
     thought_for: f64,
+    has_replied: bool,
+    cut_in_a_row: u64,
     calls: u64,
     /// Kept for the main agent while an expert works.
     inbox: Vec<Notification>,
@@ -147,6 +155,13 @@ impl Driver<'_> {
         let mut next = agent.begin(briefing)?;
         while !matches!(next, Move::Finish) {
             let is_thought = matches!(next, Move::Think(_));
+            match next {
+                Move::Think(_) if self.cut_in_a_row >= MOST_CUT_REPLIES => {
+                    return Err(Halt::Limit(Limit::CutReplies));
+                }
+                Move::Call { .. } => self.cut_in_a_row = 0,
+                _ => {}
+            }
             if is_expert && !pace.admit(is_thought, Some(EXPERT_STEPS)) {
                 break;
             } else if !is_expert {
@@ -200,8 +215,14 @@ impl Driver<'_> {
             if self.episode.world().is_over() {
                 return self.outside.converse(line, 0.0).map(drop).or(Ok(()));
             }
-            let said =
-                self.outside.converse(line, self.casting.limits.seconds - self.thought_for)?;
+            let left = self.casting.time_limit().map(|limit| limit - self.thought_for);
+            let said = self.outside.converse(line, left.unwrap_or(LONGEST_SILENCE))?;
+            if left.is_none() && said.seconds >= LONGEST_SILENCE {
+                let how = format!(
+                    "the agent's program was silent for {LONGEST_SILENCE} s; mend it, or give --max-time"
+                );
+                return Err(Interrupt::Failed(how).into());
+            }
             let request = said.value.as_deref().map(lines::parse);
             self.messages.extend(said.value.map(Value::from));
             self.charge(said.seconds)?;
@@ -266,7 +287,16 @@ impl Driver<'_> {
         {
             return Err(Halt::Limit(Limit::Tokens));
         }
-        let thought = self.outside.think(is_expert, conversation.clone())?;
+        let thought = match self.outside.think(is_expert, conversation.clone()) {
+            // Only the first request is none of the agent's making.
+            Err(Interrupt::ContextFull(_)) if self.has_replied => {
+                return Err(Halt::Limit(Limit::Context));
+            }
+            thought => thought?,
+        };
+        self.has_replied = true;
+        self.effort.cut += u64::from(thought.value.cut_short);
+        self.cut_in_a_row = if thought.value.cut_short { self.cut_in_a_row + 1 } else { 0 };
         if let Some(usage) = thought.value.usage {
             *self.effort.tokens.get_or_insert_default() += usage;
         }
@@ -283,7 +313,7 @@ impl Driver<'_> {
     /// The world goes on while the agent thinks.
     fn charge(&mut self, seconds: f64) -> Result<(), Halt> {
         self.thought_for += seconds;
-        if self.thought_for >= self.casting.limits.seconds {
+        if self.casting.time_limit().is_some_and(|limit| self.thought_for >= limit) {
             return Err(Halt::Limit(Limit::Time));
         }
         let charged = match self.casting.thinking {

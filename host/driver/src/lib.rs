@@ -10,13 +10,16 @@ mod pace;
 mod toolbox;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{ComponentSpec, Notification, Object};
 use soundstage_engine::Driver;
 use soundstage_episode::Episode;
 
 pub use driver::{Driven, drive};
+
+/// ARE's limit on an episode's thinking time.
+pub const MEASURED_SECONDS: f64 = 1860.0;
 
 /// Who plays, and under what conditions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,8 +36,27 @@ pub struct Casting {
 impl Casting {
     /// Under the usual conditions.
     pub fn of(agent: Agent) -> Self {
-        let (thinking, limits) = (Thinking::Measured, Limits::default());
+        let (thinking, limits) = (Thinking::default(), Limits::default());
         Self { agent, system_prompt: None, thinking, limits, noise: None, experts: None }
+    }
+
+    /// The real thinking time at which an episode ends.
+    pub fn time_limit(&self) -> Option<f64> {
+        self.limits.seconds.or((self.thinking == Thinking::Measured).then_some(MEASURED_SECONDS))
+    }
+
+    /// Whether a verdict depends on how long the agent's answers really take.
+    pub fn is_timed(&self) -> bool {
+        self.time_limit().is_some()
+    }
+
+    /// What a result depends on, the same whether or not a default was spelt out.
+    pub fn identity(&self, has_model: bool) -> Value {
+        let asks_model = has_model && matches!(self.agent, Agent::Pack(_));
+        let usual = if asks_model { pace::DEFAULT_STEPS } else { pace::DEFAULT_MOVES };
+        let steps = Some(self.limits.steps.unwrap_or(usual));
+        let limits = Limits { steps, seconds: self.time_limit(), ..self.limits };
+        json!(Self { limits, ..self.clone() })
     }
 }
 
@@ -45,8 +67,17 @@ pub enum Agent {
     Oracle,
     Noop,
     Pack(ComponentSpec),
-    /// A command line.
-    Program(String),
+    Program(Program),
+}
+
+/// An agent that is outside the host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    /// What results call it.
+    pub name: String,
+    /// A command line may hold a key, so it reaches no worker and no file.
+    #[serde(skip)]
+    pub command: String,
 }
 
 impl Agent {
@@ -64,6 +95,11 @@ impl Agent {
         }
     }
 
+    /// One that the host does not start.
+    pub fn client(name: &str) -> Self {
+        Self::Program(Program { name: name.into(), command: String::new() })
+    }
+
     /// With the defaults of its config.
     pub fn unconfigured(id: &str) -> Self {
         Self::named(ComponentSpec { id: id.into(), config: json!({}) })
@@ -79,7 +115,7 @@ impl Agent {
             Self::Oracle => "oracle",
             Self::Noop => "noop",
             Self::Pack(spec) => &spec.id,
-            Self::Program(command) => command,
+            Self::Program(program) => &program.name,
         }
     }
 }
@@ -88,24 +124,25 @@ impl Agent {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Thinking {
-    /// As long as the answer really took, without retries and queues.
+    /// As long as the answer really took, without retries. A server's own queue counts.
     Measured,
     Fixed(f64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// So that no verdict depends on the load of a machine or a server.
+impl Default for Thinking {
+    fn default() -> Self {
+        Self::Fixed(1.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// By default 80 calls of a model, or 1,000 moves of an agent that has none.
     pub steps: Option<u64>,
     pub tokens: Option<u64>,
-    /// Of real thinking time.
-    pub seconds: f64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { steps: None, tokens: None, seconds: 1860.0 }
-    }
+    /// Of real thinking time; see [`Casting::time_limit`].
+    pub seconds: Option<f64>,
 }
 
 /// Agent2Agent: a share of the apps can be reached only by asking another agent.
@@ -162,6 +199,8 @@ pub struct Timed<T> {
 pub enum Interrupt {
     /// The model, the program or the agent's code failed. The verdict is `error`.
     Failed(String),
+    /// The conversation does not fit into the model's context.
+    ContextFull(String),
     /// The batch is stopping. The episode has no verdict, and can be resumed.
     Paused,
 }

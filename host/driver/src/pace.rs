@@ -1,8 +1,8 @@
 //! An agent's limit on steps.
 
-const DEFAULT_STEPS: u64 = 80;
+pub const DEFAULT_STEPS: u64 = 80;
 /// For an agent with no model, and for any agent between two calls of its model.
-const DEFAULT_MOVES: u64 = 1000;
+pub const DEFAULT_MOVES: u64 = 1000;
 
 /// How far one agent has got towards its limit on steps.
 #[derive(Default)]

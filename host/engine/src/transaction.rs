@@ -31,6 +31,8 @@ pub(crate) struct Changes {
     /// Kept apart from the results, so that an outer tool cannot swallow an inner one's panic.
     pub broke: Option<Broke>,
     pub read_clock: bool,
+    /// Files that were read and that nobody supplied, even by a call that then failed.
+    pub missing_files: Vec<String>,
 }
 
 pub(crate) struct Transaction<'a> {
@@ -240,7 +242,13 @@ impl RawHost for Frame<'_> {
                     args: Json::of(&call.args),
                 })
             }),
-            ReadFile::NAME => answer(&json, |op: ReadFile| files.read(&op.path)),
+            ReadFile::NAME => answer(&json, |ReadFile { path }| {
+                let contents = files.read(&path)?;
+                if contents.is_none() {
+                    self.transaction.changes.borrow_mut().missing_files.push(path);
+                }
+                Ok(contents)
+            }),
             FileSize::NAME => answer(&json, |op: FileSize| files.size(&op.path)),
             _ => Reply::unsupported(&op),
         }

@@ -8,5 +8,5 @@ mod outcome;
 mod scenario;
 
 pub use episode::{Action, Episode, Observation, Settings};
-pub use outcome::{Effort, Ending, Limit, Outcome, oracle_criterion};
+pub use outcome::{CUT_ADVICE, Effort, Ending, Limit, Outcome, oracle_criterion};
 pub use scenario::{Build, Origin, Scenario};

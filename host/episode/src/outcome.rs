@@ -11,6 +11,12 @@ use crate::{Episode, Scenario};
 /// The one criterion of a run in which a pack broke, and of one whose agent could not go on.
 const PACK: &str = "pack";
 const AGENT: &str = "agent";
+/// The criterion of a failure that may be due to files without contents.
+const FILES: &str = "files";
+
+/// What to tell of replies that were cut short.
+pub const CUT_ADVICE: &str = "some replies were cut short or refused; \
+                              to allow longer ones, give --model-arg max_tokens=N";
 
 /// What `run --json` prints. It holds no wall-clock figure, so equal runs give equal outcomes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +35,9 @@ pub struct Outcome {
     pub effort: Effort,
     pub unfired: Vec<Unfired>,
     pub warnings: Vec<String>,
+    /// The files that were read as empty, because nobody supplied them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,10 +55,17 @@ pub struct Effort {
     pub steps: u64,
     /// Replies with no usable action, unknown tools, and arguments that do not fit.
     pub malformed: u64,
+    /// Replies that ran into the limit on their length, or were refused.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cut: u64,
     /// Absent if no model told of any.
     pub tokens: Option<Usage>,
     /// The limit that ended the episode.
     pub limit: Option<Limit>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +77,10 @@ pub enum Limit {
     Time,
     /// The scenario's own, in world time.
     Duration,
+    /// The conversation outgrew the model's context.
+    Context,
+    /// Several replies in a row were cut short or refused.
+    CutReplies,
 }
 
 impl Limit {
@@ -70,6 +90,8 @@ impl Limit {
             Self::Tokens => "tokens",
             Self::Time => "time",
             Self::Duration => "duration",
+            Self::Context => "context",
+            Self::CutReplies => "cut_replies",
         }
     }
 }
@@ -101,7 +123,42 @@ impl Outcome {
             effort: Effort::default(),
             unfired,
             warnings,
+            missing_files: Vec::new(),
         }
+    }
+
+    /// Our lack is never the agent's failure: after reading files that had no contents, a `fail` is an
+    /// `error`. Any other verdict stands.
+    pub fn after_missing(mut self, files: Vec<String>) -> Self {
+        let Some(first) = files.first() else { return self };
+        let others =
+            if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+        let lack = format!(
+            "{first}{others} had no contents and read as empty; give them with --files DIR"
+        );
+        if self.verdict == Verdict::Fail {
+            (self.verdict, self.reasons) = (Verdict::Error, vec![format!("{FILES}: {lack}")]);
+            self.criteria.push(Criterion::new(FILES, Verdict::Error, &lack));
+        }
+        if !self.warnings.contains(&lack) {
+            self.warnings.push(lack);
+        }
+        Self { missing_files: files, ..self }
+    }
+
+    /// Whether it is an `error` for want of [`Self::missing_files`], and for nothing else.
+    pub fn is_error_of_files(&self) -> bool {
+        self.criteria
+            .last()
+            .is_some_and(|last| last.name == FILES && last.verdict == Verdict::Error)
+    }
+
+    /// Without all that tells of the oracle's solution or the plan, for an agent that may play again.
+    pub fn for_agent(&self) -> Self {
+        let ended =
+            self.ended.as_ref().map(|ending| Ending { time: ending.time, cause: String::new() });
+        let (reasons, criteria, unfired, warnings, missing_files) = Default::default();
+        Self { ended, reasons, criteria, unfired, warnings, missing_files, ..self.clone() }
     }
 
     /// For a run in which a pack broke.
@@ -117,7 +174,11 @@ impl Outcome {
     /// Adds what the agent spent. If a limit of its own stopped it, that is why the episode ended.
     pub fn add_effort(&mut self, effort: Effort) {
         if let (Some(limit), Some(ending)) = (effort.limit, &mut self.ended) {
-            ending.cause = format!("the agent reached its limit on {}", limit.name());
+            ending.cause =
+                format!("the agent reached its limit on {}", limit.name().replace('_', " "));
+        }
+        if effort.cut > 0 {
+            self.warnings.push(CUT_ADVICE.into());
         }
         self.effort = Effort { limit: effort.limit.or(self.effort.limit), ..effort };
     }
@@ -138,7 +199,8 @@ impl Outcome {
     pub(crate) fn of(episode: &Episode) -> Self {
         let criteria = criteria(episode)
             .unwrap_or_else(|Broke(how)| vec![Criterion::new(PACK, Verdict::Error, how)]);
-        Self::with(episode, criteria)
+        let missing = episode.world.missing_files().iter().map(|path| path.to_string());
+        Self::with(episode, criteria).after_missing(missing.collect())
     }
 
     fn with(episode: &Episode, criteria: Vec<Criterion>) -> Self {

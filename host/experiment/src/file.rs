@@ -30,6 +30,8 @@ pub struct Experiment {
     pub repeats: u32,
     pub seed: Option<u64>,
     pub(crate) changes: Vec<Change>,
+    /// Whether thinking time is measured where nothing says how it is counted.
+    pub measures_thinking: bool,
 }
 
 /// A setting's path, and its new value.
@@ -48,6 +50,18 @@ impl Change {
         let (key, values) = text.split_once('=').context("expected KEY=A,B")?;
         let is_bracketed = values.trim().starts_with('[') && !values.contains("],");
         Self::parse(flag, &if is_bracketed { text.into() } else { format!("{key}=[{values}]") })
+    }
+
+    /// Whether its value is this text, or holds it.
+    pub fn names(&self, text: &str) -> bool {
+        fn holds(value: &Value, text: &str) -> bool {
+            let inner = value.as_array().into_iter().flatten();
+            value == text
+                || inner
+                    .chain(value.as_object().into_iter().flat_map(|it| it.values()))
+                    .any(|it| holds(it, text))
+        }
+        holds(&self.1.to_value(), text)
     }
 
     /// An option of the `run` section, as this very value.
@@ -142,6 +156,7 @@ impl Experiment {
             repeats: checked["repeats"].as_u64().unwrap_or(1) as u32,
             seed: checked["seed"].as_u64(),
             changes: Vec::new(),
+            measures_thinking: false,
         };
         for (key, values) in entries("sweep") {
             experiment.add_sweep(Change(key, values))?;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use soundstage_api::config;
 use soundstage_api::wire::{ComponentSpec, Object, group};
 use soundstage_driver::{Agent, Casting, Limits, Thinking};
+use soundstage_engine::digest;
 use soundstage_episode::Settings;
 use soundstage_models::ModelSpec;
 use soundstage_runner::{Locator, Task, TraceForm};
@@ -35,10 +36,12 @@ pub struct Options {
     /// What is the address of its server, if not the provider's own?
     pub endpoint: Option<String>,
     #[range(0..)]
-    temperature: Option<f64>,
+    pub temperature: Option<f64>,
     reasoning_effort: Option<String>,
     model_args: Option<Object>,
     system_prompt: Option<String>,
+    #[choices("fixed", "measured")]
+    thinking: Option<String>,
     #[range(0..)]
     thinking_seconds: Option<f64>,
     #[range(0..)]
@@ -53,6 +56,10 @@ pub struct Options {
     judge_model: Option<String>,
     judge_provider: Option<String>,
     judge_endpoint: Option<String>,
+    #[range(0..)]
+    judge_temperature: Option<f64>,
+    judge_reasoning_effort: Option<String>,
+    judge_model_args: Option<Object>,
     #[choices("accept", "reject")]
     #[schemars(with = "Option<String>")]
     pub soft: Option<soundstage_text_judge::Fallback>,
@@ -85,6 +92,7 @@ impl Options {
             temperature: self.temperature,
             reasoning_effort: self.reasoning_effort.clone(),
             extra: self.model_args.clone().unwrap_or_default(),
+            ..ModelSpec::default()
         }
     }
 
@@ -94,6 +102,9 @@ impl Options {
             model: self.judge_model.clone()?,
             provider,
             endpoint,
+            temperature: self.judge_temperature,
+            reasoning_effort: self.judge_reasoning_effort.clone(),
+            extra: self.judge_model_args.clone().unwrap_or_default(),
             ..Default::default()
         })
     }
@@ -106,11 +117,37 @@ impl Options {
         }
     }
 
+    /// For a run that goes on as it began.
+    pub fn measure_thinking_by_default(&mut self) {
+        if self.thinking_seconds.is_none() {
+            self.thinking.get_or_insert("measured".into());
+        }
+    }
+
+    /// What a result depends on, the same however it was spelt. Each result names the files that it read.
+    pub fn identity(&self) -> Value {
+        let Task { casting, settings, evaluators, soft, .. } =
+            self.task("", Locator::Pack(String::new()), 0);
+        json!({
+            "agent": casting.identity(self.model.is_some()),
+            "model": self.model().identity(digest),
+            "episode": settings,
+            "judge": {
+                "model": self.judge_model().map(|spec| spec.identity(digest)),
+                "soft": soft,
+                "evaluators": evaluators,
+            },
+        })
+    }
+
     pub fn task(&self, name: &str, scenario: Locator, seed: u64) -> Task {
         let usual = Settings::default();
         let casting = Casting {
             system_prompt: self.system_prompt.clone(),
-            thinking: self.thinking_seconds.map_or(Thinking::Measured, Thinking::Fixed),
+            thinking: match self.thinking.as_deref() {
+                Some("measured") => Thinking::Measured,
+                _ => self.thinking_seconds.map_or(Thinking::default(), Thinking::Fixed),
+            },
             limits: Limits { steps: self.max_steps, tokens: self.max_tokens, ..Limits::default() },
             noise: self.noise.unwrap_or(false).then_some(seed),
             ..Casting::of(self.agent())

@@ -10,7 +10,7 @@ use soundstage_api::wire::Object;
 use soundstage_config::{Fault, Faults};
 use soundstage_engine::digest;
 use soundstage_registry::Registry;
-use soundstage_store::{Manifest, Planned, kind, unique_name};
+use soundstage_store::{Manifest, Planned, first_release, kind, unique_name};
 
 use crate::variant::{Kind, Resolver, label};
 use crate::{Change, Experiment, Trial, Variant};
@@ -22,12 +22,16 @@ pub struct Plan {
     pub variants: Vec<Arc<Variant>>,
     /// Repeat by repeat, so that a run that is cut short has tried every variant as often as it could.
     pub trials: Vec<Trial>,
+    is_thinking_fixed: bool,
 }
 
 /// The [`Manifest::settings`] of an experiment's run.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index {
     pub variants: Vec<Listed>,
+    /// Where nothing says how it is counted. The first release measured it.
+    #[serde(default)]
+    pub is_thinking_fixed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,9 +54,10 @@ impl Plan {
         let total = experiments.iter().map(size).fold(0, usize::saturating_add);
         ensure!(total <= MAX_TRIALS, "a run has at most {MAX_TRIALS} trials; sweep or repeat less");
         name_apart(&mut experiments);
+        let is_thinking_fixed = experiments.iter().all(|experiment| !experiment.measures_thinking);
 
         let (mut plan, mut faults) =
-            (Self { variants: vec![], trials: vec![] }, Vec::<Fault>::new());
+            (Self { variants: vec![], trials: vec![], is_thinking_fixed }, Vec::<Fault>::new());
         let mut keys = HashSet::new();
         for experiment in &experiments {
             let mut resolver = Resolver::new(registry, experiment)?;
@@ -86,6 +91,15 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Whether an earlier run is one whose experiments [measure thinking](Experiment::measures_thinking).
+    pub fn measured_thinking(earlier: &Manifest) -> bool {
+        Index::deserialize(&earlier.settings).is_ok_and(|index| !index.is_thinking_fixed)
+    }
+
+    pub fn has_judge_model(&self) -> bool {
+        self.variants.iter().any(|variant| variant.options.judge_model().is_some())
+    }
+
     /// What a new run folder is called.
     pub fn name(&self) -> &str {
         self.common(|variant| Some(&*variant.experiment)).unwrap_or("experiments")
@@ -107,16 +121,23 @@ impl Plan {
             provenance: json!(variant.provenance),
             trials: BTreeMap::new(),
         };
-        let mut index = Index { variants: self.variants.iter().map(listed).collect() };
+        let mut index = Index {
+            variants: self.variants.iter().map(listed).collect(),
+            is_thinking_fixed: self.is_thinking_fixed,
+        };
         for trial in &self.trials {
             index.variants[trial.place].trials.insert(trial.planned.key.clone(), trial.seed);
         }
+        let firsts = self.trials.iter().filter(|trial| trial.planned.run == 1);
         let agent = self.common(|variant| Some(&*variant.options.agent.as_ref()?.factory_id));
         Manifest {
             agent: agent.unwrap_or_default().into(),
             model: self.common(|variant| variant.options.model.clone()),
             provider: self.common(|variant| variant.options.provider.clone()),
             settings: json!(index),
+            inputs: firsts
+                .map(|trial| (trial.planned.scenario.clone(), inputs(&trial.variant)))
+                .collect(),
             episodes: self.trials.iter().map(|trial| trial.planned.clone()).collect(),
             ..Manifest::new(kind::EXPERIMENT)
         }
@@ -150,22 +171,59 @@ fn combinations(experiment: &Experiment) -> Vec<Vec<Change>> {
     })
 }
 
-/// The key leaves out what is swept, so a sweep can be widened and resumed.
+/// What all trials of a variant depend on. It leaves out what is swept, so a sweep can be widened and
+/// resumed, and the packs that are built in, so a run can be resumed after an upgrade.
+fn inputs(variant: &Variant) -> Value {
+    let Variant { id, kind, config, options, provenance, setting, .. } = variant;
+    let dropped = provenance.packs.iter().filter(|(_, about)| !about["digest"].is_null());
+    let is_own_file = |name: &String| matches!(kind, Kind::File(_)) && name == id;
+    let data = provenance.inputs.iter().filter(|(name, _)| !is_own_file(name));
+    let data = data.filter(|(name, _)| *name != "files" || setting.contains_key("run.files"));
+    let mut inputs = options.identity();
+    inputs["scenario"] = json!(provenance.inputs.get(id).filter(|_| is_own_file(id)).unwrap_or(id));
+    inputs["config"] = config.clone();
+    inputs["pack"] = dropped.map(|(name, about)| (name.clone(), about["digest"].clone())).collect();
+    inputs["data"] = json!(BTreeMap::from_iter(data));
+    inputs.sort_all_objects();
+    inputs
+}
+
 fn trial(experiment: &Experiment, variant: &Arc<Variant>, place: usize, repeat: u32) -> Trial {
-    let Variant { experiment: name, id, config, written_options, provenance, .. } = &**variant;
+    let (name, setting) = (&variant.experiment, label(&variant.setting));
     let seed = experiment.seed.unwrap_or(0).wrapping_add(u64::from(repeat - 1));
     let keeps_own_seed = experiment.seed.is_none() && matches!(variant.kind, Kind::File(_));
-    let options: BTreeMap<_, _> = written_options.iter().collect();
-    let content = json!([HOST, name, id, config, options, provenance, seed, keeps_own_seed]);
-    let setting = label(&variant.setting);
     let planned = Planned {
-        key: digest(content.to_string()),
+        key: digest(json!([name, inputs(variant), seed, keeps_own_seed]).to_string()),
         scenario: if setting.is_empty() { name.clone() } else { format!("{name}: {setting}") },
         run: repeat,
         source: experiment.scenario.place.source.to_string(),
         ..Planned::default()
     };
-    Trial { planned, seed, keeps_own_seed, variant: variant.clone(), place, services: None }
+    let former_key = former_key(variant, seed, keeps_own_seed);
+    Trial {
+        planned,
+        former_key,
+        seed,
+        keeps_own_seed,
+        variant: variant.clone(),
+        place,
+        services: None,
+    }
+}
+
+/// The key that the first release gave a trial, so that its run folders are resumed whole.
+fn former_key(variant: &Variant, seed: u64, keeps_own_seed: bool) -> String {
+    let Variant { experiment: name, id, config, written_options, provenance, .. } = variant;
+    let options: BTreeMap<_, _> = written_options.iter().collect();
+    let mut provenance = json!(provenance);
+    let packs = provenance["packs"].as_object_mut().into_iter().flat_map(Object::values_mut);
+    packs
+        .filter(|about| about["digest"].is_null())
+        .for_each(|about| about["version"] = json!(first_release()));
+    digest(
+        json!([first_release(), name, id, config, options, provenance, seed, keeps_own_seed])
+            .to_string(),
+    )
 }
 
 /// Relative to the run folder.

@@ -90,7 +90,9 @@ impl<'a> Resolver<'a> {
 
         let (mut checker, options_schema) = (Checker::new(components(registry)), Options::schema());
         let (mut settings, mut options) = (experiment.settings.clone(), experiment.options.clone());
-        for Change(path, value) in changes {
+        let carried = carried_over(&changes, swept, &options, &settings, info)
+            .map_err(|f| Faults(vec![f]))?;
+        for Change(path, value) in changes.into_iter().chain(&carried) {
             match path.strip_prefix("run.") {
                 Some(path) => checker.set(&mut options, Schema::new(&options_schema), path, value),
                 None => checker.set(&mut settings, Schema::new(&info.config), path, value),
@@ -133,8 +135,11 @@ impl<'a> Resolver<'a> {
             written["files"] = json!(folder.to_string_lossy());
         }
 
-        let variant_options: Options = serde_json::from_value(written.clone())
+        let mut variant_options: Options = serde_json::from_value(written.clone())
             .map_err(|error| at(&options.place, &error.into()))?;
+        if experiment.measures_thinking {
+            variant_options.measure_thinking_by_default();
+        }
         used.extend(entry);
         if !matches!(kind, Kind::Procedure) {
             used.extend(registry.get(variant_options.agent().name()));
@@ -185,6 +190,54 @@ impl<'a> Resolver<'a> {
         }
         Ok(self.digests[path].clone())
     }
+}
+
+/// A procedure may have a `model` and a `temperature` of its own. What the user gives for the run takes
+/// their place, so that no trial is labelled with a value that was not sent.
+fn carried_over(
+    changes: &[&Change],
+    swept: &[Change],
+    options: &Node,
+    settings: &Node,
+    info: &ComponentInfo,
+) -> Result<Vec<Change>, Fault> {
+    let last =
+        |wanted: &str| changes.iter().rfind(|Change(path, _)| path == wanted).map(|it| &it.1);
+    let is_swept = |wanted: &str| swept.iter().any(|Change(path, _)| path == wanted);
+    let has = |name: &str| info.is_procedure() && info.config["properties"].get(name).is_some();
+    let mut carried = Vec::new();
+
+    if let Some(of_run) =
+        last("run.temperature").or(options.get("temperature")).filter(|it| !it.is_null())
+    {
+        let number = |node: &Node| {
+            node.as_text().and_then(|it| it.parse().ok()).or(node.to_value().as_f64())
+        };
+        let is_own = |path: &str| {
+            !path.starts_with("run.") && path.rsplit('.').next() == Some("temperature")
+        };
+        let other =
+            changes.iter().find(|Change(path, own)| is_own(path) && number(own) != number(of_run));
+        if let Some(Change(path, own)) = other.filter(|_| info.is_procedure()) {
+            return Err(own.fault(format!(
+                "`{path}` would never be sent, since the run's temperature ({}) takes its place; leave one out",
+                of_run.place
+            )));
+        }
+        carried.extend(has("temperature").then(|| Change("temperature".into(), of_run.clone())));
+    }
+    match (last("run.model").filter(|_| has("model")), last("model")) {
+        (Some(of_run), Some(_)) if is_swept("run.model") => {
+            return Err(of_run.fault(
+                "`run.model` would never be sent, since `model` takes its place; leave one out",
+            ));
+        }
+        (Some(of_run), None) if settings.get("model").is_some_and(|own| !own.is_null()) => {
+            carried.push(Change("model".into(), of_run.clone()));
+        }
+        _ => {}
+    }
+    Ok(carried)
 }
 
 fn check_options(

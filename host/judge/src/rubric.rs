@@ -152,6 +152,14 @@ impl Rubric {
         self.user.as_ref()
     }
 
+    /// Whether a right answer in other words would take a judge model to accept.
+    pub fn has_free_text(&self) -> bool {
+        let mut checks = self.steps.iter().flat_map(|step| &step.checks);
+        checks.any(|check| {
+            check.rule.is_free_text() && check.source.is_none() && !check.expected.is_null()
+        })
+    }
+
     /// The oracle's run.
     pub fn reference(&self) -> &World {
         &self.reference

@@ -48,6 +48,37 @@ impl Endpoint {
         (has_scheme || endpoint.is_loopback()).then_some(endpoint)
     }
 
+    /// The same for every way to write one address. A password is no part of it.
+    pub fn identity(&self) -> String {
+        let query = self.url.query().unwrap_or_default().split('&');
+        let is_secret = |pair: &&str| {
+            let name = pair.split('=').next().unwrap_or_default().to_lowercase();
+            name.contains("key") || name.contains("token")
+        };
+        let query: Vec<_> = query.filter(|pair| !is_secret(pair)).collect();
+        format!("{}{}?{}", self.origin(), self.url.path(), query.join("&"))
+    }
+
+    pub fn origin(&self) -> String {
+        let scheme = self.url.scheme_str().unwrap_or_default();
+        let port = self.url.port_u16().unwrap_or(if scheme == "https" { 443 } else { 80 });
+        let host = self.url.host().unwrap_or_default().to_lowercase();
+        let is_localhost = ["127.0.0.1", "[::1]", "0.0.0.0"].contains(&&*host);
+        format!("{scheme}://{}:{port}", if is_localhost { "localhost" } else { &host })
+    }
+
+    /// On this machine, or on its own network.
+    pub fn is_private(&self) -> bool {
+        let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']).to_lowercase();
+        self.is_loopback()
+            || match host.parse() {
+                Ok(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local(),
+                Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
+                Err(_) => (host.rsplit_once('.'))
+                    .is_none_or(|(_, domain)| ["local", "internal", "lan"].contains(&domain)),
+            }
+    }
+
     pub fn is_openai_chat(&self) -> bool {
         self.format == Format::Chat
             && self.url.host().is_some_and(|host| host.eq_ignore_ascii_case("api.openai.com"))

@@ -5,8 +5,12 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// No connection, or no answer in time.
+    /// No connection, or one that broke.
     Unreachable,
+    /// The server's certificate is from no authority that this machine trusts.
+    Untrusted,
+    /// No whole answer in time. It may have been paid for, so it is not asked for again.
+    TimedOut,
     /// Rate limits or overload that outlasted the retries.
     Overloaded,
     /// Server faults that outlasted the retries.
@@ -15,12 +19,20 @@ pub enum ErrorKind {
     Denied,
     /// The account has no money left, so every later request will fail too.
     QuotaSpent,
+    /// One request holds more tokens than the account may use in a minute.
+    OverRate,
     ContextOverflow,
+    /// The server answered without having read the whole prompt.
+    PromptCut,
     /// The server has no such model or route.
     NotFound,
     /// The server will not take the request as it is.
     BadRequest,
-    /// Not a reply in the expected format.
+    /// Status 200 with no reply in it, as a gateway gives now and then.
+    NoReply,
+    /// The model wrote a call that the server could not parse.
+    UnparsedCall,
+    /// A reply that cannot be passed on.
     Malformed,
     /// Chat completions will not take these tools: too many, or none with this model.
     ToolsRefused,
@@ -30,6 +42,15 @@ impl ErrorKind {
     fn cure(self) -> &'static str {
         match self {
             Self::Unreachable => "check the endpoint and that its server is running",
+            Self::Untrusted => {
+                "if the authority is your own, name its certificate in SSL_CERT_FILE"
+            }
+            Self::TimedOut => "raise --model-timeout",
+            Self::OverRate => "raise the account's limit on tokens a minute",
+            Self::PromptCut => {
+                "restart the server with a longer context, such as OLLAMA_CONTEXT_LENGTH=64000 for Ollama"
+            }
+            Self::UnparsedCall => "ask again",
             Self::Overloaded => "try again later, or with fewer requests at once",
             Self::Unavailable => "try again later, or look at the server's log",
             Self::Denied => "check the key",
@@ -38,7 +59,9 @@ impl ErrorKind {
             Self::NotFound | Self::BadRequest => {
                 "check the model's name and settings, the provider and the endpoint"
             }
-            Self::Malformed => "check that the endpoint speaks the provider's format",
+            Self::NoReply | Self::Malformed => {
+                "check that the endpoint speaks the provider's format"
+            }
             Self::ToolsRefused => "use `--provider openai-responses` or `-a react`",
         }
     }
@@ -56,9 +79,10 @@ impl Error {
         Error { kind, cause: cause.into() }
     }
 
-    /// A bad key, a spent quota or an unknown model: no later request can succeed, so a batch should stop.
+    /// Later requests would fare no better, so a batch should stop.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.kind, ErrorKind::Denied | ErrorKind::QuotaSpent | ErrorKind::NotFound)
+        use ErrorKind::{Denied, NotFound, PromptCut, QuotaSpent, Untrusted};
+        matches!(self.kind, Denied | QuotaSpent | NotFound | PromptCut | Untrusted)
     }
 }
 

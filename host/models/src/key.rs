@@ -9,27 +9,32 @@ const SHORTEST_REAL_KEY: usize = 12;
 
 #[derive(Clone)]
 pub struct Key {
-    variable: &'static str,
+    /// The variable or the header that it came from.
+    variable: String,
     secret: String,
 }
 
 impl Key {
-    pub fn new(variable: &'static str, value: &str) -> Result<Key> {
+    pub fn new(variable: &str, value: &str) -> Result<Key> {
         let secret = value.trim().to_owned();
         ensure!(
             !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic()),
             "{variable} does not hold a key, which is printable ASCII without spaces; copy it again"
         );
-        Ok(Key { variable, secret })
+        Ok(Key { variable: variable.into(), secret })
     }
 
     pub fn secret(&self) -> &str {
         &self.secret
     }
 
+    pub fn is_real(&self) -> bool {
+        self.secret.len() >= SHORTEST_REAL_KEY
+    }
+
     /// Whether showing the text would give a real key away.
     pub fn is_exposed_by(&self, text: &str) -> bool {
-        self.secret.len() >= SHORTEST_REAL_KEY && text.contains(&self.secret)
+        self.is_real() && text.contains(&self.secret)
     }
 
     /// The text with the variable's name wherever the key was.

@@ -4,10 +4,12 @@
 //! [`Completion`] or an [`Error`] that names a cure. It retries what can clear by itself, sends no more
 //! at once than its server takes, and its key appears in nothing that it returns.
 
+mod budget;
 mod client;
 mod dotenv;
 mod endpoint;
 mod error;
+mod header;
 mod http;
 mod key;
 mod limiter;
@@ -18,12 +20,16 @@ pub mod scripted;
 mod spec;
 mod status;
 mod target;
+mod truncation;
 mod wire;
 
+pub use budget::{Budget, CacheRates, Charge, Payer, Price, Prices, Stop};
 pub use client::{Client, Completion};
 pub use dotenv::variable;
 pub use error::{Error, ErrorKind};
-pub use spec::ModelSpec;
+pub use header::Header;
+pub use spec::{Access, ModelSpec};
 pub use status::check as check_status;
 pub use wire::Format;
+pub use wire::thoughts::without_thoughts;
 pub use wire::tools::Names as ToolNames;

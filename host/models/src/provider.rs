@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use soundstage_api::suggest::hint;
 
+use crate::spec::ModelSpec;
 use crate::wire::Format::{self, Anthropic, Chat, Responses};
 
 #[derive(Debug)]
@@ -54,6 +55,24 @@ impl Provider {
         let found = PROVIDERS.iter().find(|provider| provider.name.eq_ignore_ascii_case(name));
         let names = PROVIDERS.iter().map(|provider| provider.name);
         found.with_context(|| format!("unknown provider `{name}`{}", hint(name, names)))
+    }
+
+    /// `openai/NAME` is ARE's way to name a model on a local server. Elsewhere the prefix is part of the name.
+    pub fn model_name<'a>(&self, spec: &'a ModelSpec) -> &'a str {
+        let (model, is_local) = (spec.model.trim(), spec.provider.is_some() && self.name == LOCAL);
+        model.strip_prefix("openai/").filter(|_| is_local).unwrap_or(model)
+    }
+
+    /// Whether it is a program that users run themselves.
+    pub fn is_self_hosted(&self) -> bool {
+        self.base_url.is_some_and(|url| url.starts_with("http://localhost"))
+    }
+
+    /// The address that the environment gives it, as in `OPENAI_BASE_URL`. A `.env` file may be a
+    /// stranger's, and is not asked.
+    pub fn address_in_environment(&self) -> Option<String> {
+        let prefix = self.key_variable?.strip_suffix("API_KEY")?;
+        std::env::var(format!("{prefix}BASE_URL")).ok().filter(|url| !url.trim().is_empty())
     }
 }
 

@@ -53,8 +53,10 @@ impl Retries {
         let allowed = match (kind, advice.should_retry) {
             (_, Some(false)) => 0,
             (ErrorKind::Overloaded, _) => RETRIES_IF_OVERLOADED,
-            (ErrorKind::Unavailable, _) | (_, Some(true)) => RETRIES_IF_UNAVAILABLE,
-            (ErrorKind::Unreachable, _) => RETRIES_IF_UNREACHABLE,
+            (ErrorKind::Unavailable | ErrorKind::OverRate, _) | (_, Some(true)) => {
+                RETRIES_IF_UNAVAILABLE
+            }
+            (ErrorKind::Unreachable | ErrorKind::NoReply, _) => RETRIES_IF_UNREACHABLE,
             _ => 0,
         };
         let made = self.0.entry(kind).or_default();

@@ -48,7 +48,10 @@ pub fn conduct(
     let error = |reason| vec![Criterion::new(id, Verdict::Error, reason)];
     let criteria = match conductor.call(root, Value::Null, 0) {
         Ok(_) => Record::read(folder)?.into_criteria(id),
-        Err(Failure::Own(reason) | Failure::Final(Interrupt::Failed(reason))) => error(reason),
+        Err(
+            Failure::Own(reason)
+            | Failure::Final(Interrupt::Failed(reason) | Interrupt::ContextFull(reason)),
+        ) => error(reason),
         Err(Failure::Final(Interrupt::Paused)) => return Ok(None),
     };
     Ok(Some(Outcome { effort: conductor.effort, ..Outcome::new(id, seed, criteria) }))
@@ -140,9 +143,16 @@ impl Conductor<'_> {
 
     fn ask(&mut self, asker: &str, prompt: Prompt) -> Result<Value, Failure> {
         let asked = Instant::now();
-        let Timed { value: reply, seconds } = (self.ask)(prompt.clone()).map_err(Failure::Final)?;
+        let Timed { value: reply, seconds } = match (self.ask)(prompt.clone()) {
+            // A later prompt is of the procedure's own making, so it may shorten it or score it.
+            Err(Interrupt::ContextFull(why)) if self.effort.steps > 0 => {
+                return Err(Failure::Own(why));
+            }
+            answer => answer.map_err(Failure::Final)?,
+        };
         self.skew += seconds - asked.elapsed().as_secs_f64();
         self.effort.steps += 1;
+        self.effort.cut += u64::from(reply.cut_short);
         if let Some(usage) = reply.usage {
             *self.effort.tokens.get_or_insert_default() += usage;
         }

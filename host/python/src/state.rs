@@ -108,7 +108,6 @@ impl State {
             outcome.effort.limit = Some(Limit::Steps);
             ending.cause = "the agent reached its limit on steps".into();
         }
-        outcome.warnings.extend(self.world.files.warning());
         outcome
     }
 

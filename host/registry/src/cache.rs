@@ -93,6 +93,8 @@ impl Cache {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        // The cache may be deleted at any time.
+        fs::create_dir_all(&self.folder)?;
         let mut file = self.scratch_file()?;
         file.write_all(bytes)?;
         file.persist(path)?;

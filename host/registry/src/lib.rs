@@ -19,6 +19,6 @@ pub use digest::folder_digest;
 pub use file_report::{FileReport, Status};
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
 pub use probe::{Prober, run_probe};
-pub use provider::Provider;
+pub use provider::{Pinned, Provider};
 pub use registry::{Entry, Registry};
 pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};

@@ -4,8 +4,11 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::channel;
+use std::{io, thread};
 
 use abi_stable::library::{AbiHeaderRef, LibraryError};
 use abi_stable::sabi_trait::TD_Opaque;
@@ -14,7 +17,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use libloading::Library;
 use soundstage_api::abi::{self, FactoryBox, PackRef, RawRegistry, RegistryRef, Reply, Status};
 use soundstage_api::wire::{ComponentInfo, PackInfo};
-use soundstage_engine::Component;
+use soundstage_engine::{Component, STACK_BYTES};
 
 pub(crate) struct LoadedPack {
     pub info: PackInfo,
@@ -22,6 +25,62 @@ pub(crate) struct LoadedPack {
 }
 
 const REBUILD: &str = "run `soundstage new --update` in the pack's folder and build it again";
+
+/// [`open`], on a thread that never ends.
+///
+/// A library's constructors take the thread that runs them for the main one. An allocator such as
+/// mimalloc gives that thread its static heap, destroys the heap when the thread ends, and hands the
+/// remains to the next thread that gets the same id.
+pub(crate) fn open_for_any_thread(path: PathBuf) -> Result<LoadedPack> {
+    let (opened, pack) = channel();
+    spawn_for_good(Box::new(move || {
+        let _ = panic::catch_unwind(AssertUnwindSafe(move || opened.send(open(&path))));
+        loop {
+            thread::park();
+        }
+    }))
+    .context("cannot start a thread to load it on")?;
+    pack.recv().context("loading it panicked")?
+}
+
+type Task = Box<dyn FnOnce() + Send>;
+
+/// A thread's id is an address in its stack. After a `fork`, which leaves this thread behind, the C
+/// library would give a stack of its own making to a new thread; one of ours it never uses again.
+#[cfg(unix)]
+fn spawn_for_good(task: Task) -> io::Result<()> {
+    extern "C" fn run(task: *mut libc::c_void) -> *mut libc::c_void {
+        // SAFETY: it is the box that was leaked below, and only this thread has it.
+        unsafe { Box::from_raw(task.cast::<Task>())() };
+        std::ptr::null_mut()
+    }
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    // SAFETY: the stack is a fresh mapping that is never unmapped, and the attributes are set up before
+    // they are used.
+    let code = unsafe {
+        let stack = libc::mmap(std::ptr::null_mut(), STACK_BYTES, access, kind, -1, 0);
+        if stack == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let (mut attributes, mut thread) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::pthread_attr_init(&mut attributes);
+        libc::pthread_attr_setstack(&mut attributes, stack, STACK_BYTES);
+        let code = libc::pthread_create(
+            &mut thread,
+            &attributes,
+            run,
+            Box::into_raw(Box::new(task)).cast(),
+        );
+        libc::pthread_attr_destroy(&mut attributes);
+        code
+    };
+    if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) }
+}
+
+#[cfg(not(unix))]
+fn spawn_for_good(task: Task) -> io::Result<()> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(task).map(drop)
+}
 
 /// Opens a library for good: what it hands out may live as long as the process.
 ///

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::{Cache, Contents, library};
 
@@ -41,7 +41,7 @@ pub fn run_probe(library: &Path, report: &Path) -> Result<()> {
 }
 
 impl Prober {
-    /// An `Err` is a failure of ours, and says nothing about the library.
+    /// An `Err` may be the machine's doing, such as a slow first load, and is not to be remembered.
     pub(crate) fn probe(&self, library: &Path, cache: &Cache) -> Result<Finding> {
         let report = cache.scratch_file()?.into_temp_path();
         let mut child = Command::new(&self.program)
@@ -55,7 +55,7 @@ impl Prober {
         const CURE: &str = "registering must only list components; mend the pack, or remove it";
         Ok(match (wait(&mut child)?, serde_json::from_slice(&fs::read(&report)?)) {
             (None, _) => {
-                Err(format!("it hangs while registering (timed out after {TIME_LIMIT:?}); {CURE}"))
+                bail!("it hangs while registering (timed out after {TIME_LIMIT:?}); {CURE}")
             }
             (Some(status), Ok(finding)) if status.success() => finding,
             (Some(status), _) => Err(format!("it crashed while registering ({status}); {CURE}")),

@@ -4,20 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
 
-use crate::{Cache, Contents, FileReport, Provider, Scanner, Status, library, walk};
+use crate::{Contents, FileReport, Pinned, Provider, Scanner, Status, library, walk};
 
 pub struct Registry {
     entries: BTreeMap<String, Entry>,
     reports: Vec<FileReport>,
     warnings: Vec<String>,
-    /// In the order in which they were found.
-    libraries: Vec<Arc<Provider>>,
-    cache: Cache,
+    pinned: Pinned,
 }
 
 pub struct Entry {
@@ -41,8 +39,7 @@ impl Registry {
             entries: BTreeMap::new(),
             reports: Vec::new(),
             warnings: Vec::new(),
-            libraries: Vec::new(),
-            cache: scanner.cache,
+            pinned: Pinned { libraries: Vec::new(), cache: scanner.cache.into() },
         };
         let mut firsts = HashMap::new();
         for (path, finding) in paths.iter().zip(findings) {
@@ -69,7 +66,13 @@ impl Registry {
                 loaded.components.iter().map(|component| component.info.clone()).collect();
             let pack = Some(loaded.info.clone());
             registry.add(
-                Provider { pack, path: None, digest: String::new(), loaded: Ok(loaded).into() },
+                Provider {
+                    pack,
+                    path: None,
+                    digest: String::new(),
+                    loaded: Ok(loaded).into(),
+                    held: None.into(),
+                },
                 components,
             );
         }
@@ -93,7 +96,13 @@ impl Registry {
         Contents { pack, components }: Contents,
     ) -> FileReport {
         let version = pack.as_ref().map(|pack| pack.version.clone());
-        let provider = Provider { pack, path: Some(path.into()), digest, loaded: OnceLock::new() };
+        let provider = Provider {
+            pack,
+            path: Some(path.into()),
+            digest,
+            loaded: OnceLock::new(),
+            held: None.into(),
+        };
         let name = Some(provider.name());
         let (components, clashes) = self.add(provider, components);
         let status = if components.is_empty() && !clashes.is_empty() {
@@ -115,7 +124,7 @@ impl Registry {
         const MAX_NAMED: usize = 3;
         let provider = Arc::new(provider);
         if provider.pack.is_some() && provider.path.is_some() {
-            self.libraries.push(provider.clone());
+            self.pinned.libraries.push(provider.clone());
         }
         let (mut added, mut lost) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
         for info in components {
@@ -165,13 +174,8 @@ impl Registry {
         &self.warnings
     }
 
-    /// A private copy of each library. Another process that scans these first has the same packs, even
-    /// if one is rebuilt meanwhile.
-    pub fn pinned_libraries(&self) -> Result<Vec<PathBuf>> {
-        self.libraries
-            .iter()
-            .map(|library| library.copy(&self.cache).with_context(|| library.describe()))
-            .collect()
+    pub fn pinned(&self) -> &Pinned {
+        &self.pinned
     }
 
     pub fn rejected(&self) -> usize {
@@ -191,7 +195,10 @@ impl Registry {
                         self.entries().filter(|its| (its.info.group == group) == is_in_group);
                     self.get(suggest::nearest(id, among.map(|its| its.info.id.as_str()))?)
                 };
-                let list = format!("`soundstage list {group}` shows those there are");
+                let mut list = format!("`soundstage list {group}` shows those there are");
+                if group == group::SCENARIO {
+                    list += "; one that is in a file, as Gaia2's are, is named by its path or its hf:// address";
+                }
                 let hint = match (nearest(true), nearest(false)) {
                     (Some(Entry { info, .. }), _) => format!("did you mean `{}`?", info.id),
                     (None, Some(Entry { info, .. })) => {
@@ -218,8 +225,11 @@ impl Catalog for Registry {
             "`{id}` is the file {}, and has no code",
             provider.describe()
         );
-        let found =
-            provider.load(&self.cache)?.components.iter().find(|component| component.info.id == id);
+        let found = provider
+            .load(&self.pinned.cache)?
+            .components
+            .iter()
+            .find(|component| component.info.id == id);
         let fickle = || {
             anyhow!(Broke(format!(
                 "{} registered `{id}` when probed, but not now",

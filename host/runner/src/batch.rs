@@ -7,14 +7,16 @@ use std::thread;
 use anyhow::Result;
 use soundstage_episode::Outcome;
 use soundstage_judge::Verdict;
+use soundstage_models::Stop;
 use soundstage_store::{Planned, Row, Seconds, Store};
 
-use crate::{Finished, Inputs, Played, Pool, Services, Spent, Stop, Task};
+use crate::{Finished, Inputs, Played, Pool, Services, Spent, Task};
 
 /// One episode of a run, or why it cannot be played.
 pub struct Job {
     pub planned: Planned,
     pub task: Result<Task, String>,
+    pub former_key: Option<String>,
 }
 
 /// Something that gives one row of a run.
@@ -23,6 +25,27 @@ pub trait Work: Sync {
 
     /// Stores all that the row names. `None` if the run is stopping.
     fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>>;
+
+    /// Its episode, if it is one that can be played.
+    fn episode(&self) -> Option<Task>;
+
+    /// Its own models, if they are not the run's.
+    fn services<'a>(&'a self, run: &'a Services) -> &'a Services {
+        run
+    }
+
+    /// The key that the first release gave it.
+    fn former_key(&self) -> Option<&str>;
+
+    /// Takes over whatever it keeps under an earlier key, beside its row and its journal.
+    fn take_over(&self, _key: &str, _store: &Store) -> Result<()> {
+        Ok(())
+    }
+
+    /// An input of its stored result that no key stands for, and that has changed since.
+    fn changed_input(&self, _store: &Store) -> Option<String> {
+        None
+    }
 }
 
 impl Work for Job {
@@ -31,7 +54,7 @@ impl Work for Job {
     }
 
     fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>> {
-        let Self { planned, task } = self;
+        let Self { planned, task, .. } = self;
         let task = match task {
             Ok(task) => task,
             Err(reason) => return Ok(Some(Row::error(&planned.key, reason))),
@@ -46,10 +69,18 @@ impl Work for Job {
             }
         }
     }
+
+    fn episode(&self) -> Option<Task> {
+        self.task.clone().ok()
+    }
+
+    fn former_key(&self) -> Option<&str> {
+        self.former_key.as_deref()
+    }
 }
 
 /// Plays the jobs that have no result in the store, or only an error, `in_flight` at a time. `tell`
-/// hears of every result, and whether it is new. [`Services::stopped`] then says if any were left.
+/// hears of every result, and whether it is new. The budget then says if any were left.
 pub fn run_batch(
     jobs: &[impl Work],
     store: &Store,
@@ -59,36 +90,46 @@ pub fn run_batch(
     tell: &(dyn Fn(&Planned, &Row, bool) + Sync),
 ) -> Result<()> {
     let mut earlier: HashMap<String, Row> = store.rows();
-    earlier.retain(|_, row| row.verdict != Verdict::Error);
+    earlier.retain(|_, row| row.is_done());
     let (done, to_do): (Vec<_>, Vec<_>) =
         jobs.iter().partition(|job| earlier.contains_key(&job.planned().key));
     for job in done {
         let row = &earlier[&job.planned().key];
-        services.count(row.tokens, row.judge_tokens);
         // Prices are no part of a result's key, so a resumed run may correct them.
-        let cost = services.prices.cost(row.tokens, row.judge_tokens);
+        let cost = job.services(services).cost(row.tokens, row.judge_tokens);
         if cost.is_some() && cost != row.cost {
             store.add_row(&Row { cost, ..row.clone() })?;
         }
         tell(job.planned(), row, false);
     }
 
+    side_by_side(&to_do, in_flight, |job| {
+        if services.budget.stopped().is_some() {
+            return;
+        }
+        match run_job(*job, store, pool, services) {
+            Ok(row) => row.iter().for_each(|row| tell(job.planned(), row, true)),
+            Err(error) => services.budget.stop(Stop::Failure(format!("{error:#}"))),
+        }
+    })
+}
+
+/// Begins the items in their order, so many at a time.
+pub(crate) fn side_by_side<T: Sync>(
+    items: &[T],
+    at_once: usize,
+    work: impl Fn(&T) + Sync,
+) -> Result<()> {
     let next = AtomicUsize::new(0);
     let work = || {
-        while let Some(job) =
-            to_do.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| services.stopped().is_none())
-        {
-            match run_job(*job, store, pool, services) {
-                Ok(row) => row.iter().for_each(|row| tell(job.planned(), row, true)),
-                Err(error) => services.stop(Stop::Storage(format!("{error:#}"))),
-            }
+        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+            work(item);
         }
     };
-    thread::scope(|scope| {
-        (0..in_flight.min(to_do.len()))
+    Ok(thread::scope(|scope| {
+        (0..at_once.min(items.len()))
             .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, work).map(drop))
-    })?;
-    Ok(())
+    })?)
 }
 
 /// The trace is stored before the row that names it, and the journal dropped only after that.
@@ -118,8 +159,10 @@ fn store_played(
     }
     let name = planned.trace_name();
     Ok(Row {
+        world: played.world.map(|(digest, _)| digest),
+        files: played.files,
         judge_tokens: spent.judge_tokens,
-        cost: services.prices.cost(played.outcome.effort.tokens, spent.judge_tokens),
+        cost: services.cost(played.outcome.effort.tokens, spent.judge_tokens),
         seconds: Seconds {
             model: spent.model_seconds,
             judge: spent.judge_seconds,
@@ -140,7 +183,13 @@ pub fn row(key: &str, outcome: &Outcome) -> Row {
         steps: effort.steps,
         calls: outcome.calls as u64,
         malformed: effort.malformed,
+        cut: effort.cut,
         tokens: effort.tokens,
+        missing_files: if outcome.is_error_of_files() {
+            outcome.missing_files.clone()
+        } else {
+            Vec::new()
+        },
         ..Row::error(key, "")
     }
 }

@@ -6,12 +6,13 @@ use soundstage_api::model::Usage;
 use soundstage_driver::{Agent, Interrupt, Timed};
 use soundstage_engine::digest;
 use soundstage_episode::Outcome;
-use soundstage_store::Journal;
+use soundstage_models::Stop;
+use soundstage_store::{HOST, Journal, first_release};
 use soundstage_text_judge::Referee;
 
 use crate::program::Program;
 use crate::protocol::{Input, Need};
-use crate::{Services, Stop, Task};
+use crate::{Services, Task};
 
 /// Wall-clock figures, and the judge's tokens.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +28,27 @@ struct Entry {
     /// A digest of the need, so that an answer is never given to another.
     need: String,
     input: Input,
+    /// The version of soundstage that asked.
+    #[serde(default = "first_release")]
+    host: String,
+}
+
+impl Entry {
+    /// Another version words its prompts and its tools otherwise. The agent's steps are still the
+    /// same ones, and were paid for.
+    fn answers(&self, need: &Need, digest: &str) -> bool {
+        let is_step = matches!((need, &self.input), (Need::Think { .. }, Input::Think(_)));
+        self.need == digest || is_step && self.host != HOST
+    }
+}
+
+/// The agent's tokens in a journal, and the judge's.
+pub(crate) fn tokens_in(journal: &Journal) -> impl Iterator<Item = (Option<Usage>, Option<Usage>)> {
+    journal.entries().iter().filter_map(|entry| match Entry::deserialize(entry).ok()?.input {
+        Input::Think(thought) => Some((thought.value.usage, None)),
+        Input::Judge(consultation) => consultation.answer.map(|_| (None, Some(consultation.usage))),
+        Input::Converse(_) => None,
+    })
 }
 
 pub struct Inputs<'a> {
@@ -37,8 +59,6 @@ pub struct Inputs<'a> {
     entries: Vec<Entry>,
     /// How many of them the episode has had in this attempt.
     given: usize,
-    /// How many of them count towards the budget already.
-    counted: usize,
     journal: Option<Journal>,
     pub spent: Spent,
 }
@@ -60,7 +80,6 @@ impl<'a> Inputs<'a> {
             program: None,
             entries,
             given: 0,
-            counted: 0,
             journal,
             spent: Spent::default(),
         }
@@ -75,47 +94,31 @@ impl<'a> Inputs<'a> {
         let json =
             serde_json::to_vec(&need).map_err(|error| Interrupt::Failed(error.to_string()))?;
         let digest = digest(json);
-        if self.entries.get(self.given).is_none_or(|entry| entry.need != digest) {
-            let entry = Entry { need: digest, input: self.obtain(need)? };
+        if self.entries.get(self.given).is_none_or(|entry| !entry.answers(&need, &digest)) {
+            let entry = Entry { need: digest, input: self.obtain(need)?, host: HOST.into() };
             if let Err(error) = self.keep(entry) {
-                self.services.stop(Stop::Storage(format!("{error:#}")));
+                self.services.budget.stop(Stop::Failure(format!("{error:#}")));
                 return Err(Interrupt::Paused);
             }
         }
         let input = self.entries[self.given].input.clone();
-        let (agent, judge) = match &input {
-            Input::Think(Timed { value, seconds }) => {
+        match &input {
+            Input::Think(Timed { seconds, .. }) | Input::Converse(Timed { seconds, .. }) => {
                 self.spent.model_seconds += seconds;
-                if value.usage.is_none() && self.services.prices.has_budget() {
-                    let why = "the model's server counts no tokens, so no budget can be kept; \
-                               leave out --max-cost and --token-budget";
-                    self.services.stop(Stop::Provider(why.into()));
-                }
-                (value.usage, None)
-            }
-            Input::Converse(Timed { seconds, .. }) => {
-                self.spent.model_seconds += seconds;
-                (None, None)
             }
             Input::Judge(consultation) if consultation.answer.is_some() => {
                 self.spent.judge_seconds += consultation.seconds;
                 *self.spent.judge_tokens.get_or_insert_default() += consultation.usage;
-                (None, Some(consultation.usage))
             }
-            Input::Judge(_) => (None, None),
-        };
-        self.given += 1;
-        if self.given > self.counted {
-            self.counted = self.given;
-            self.services.count(agent, judge);
+            Input::Judge(_) => {}
         }
+        self.given += 1;
         Ok(input)
     }
 
     /// What was kept beyond this point was for an episode that went another way.
     fn keep(&mut self, entry: Entry) -> Result<()> {
         self.entries.truncate(self.given);
-        self.counted = self.counted.min(self.given);
         if let Some(journal) = &mut self.journal {
             if journal.entries().len() > self.given {
                 journal.truncate(self.given)?;
@@ -129,7 +132,7 @@ impl<'a> Inputs<'a> {
     fn obtain(&mut self, need: Need) -> Result<Input, Interrupt> {
         let services = self.services;
         let costs = !matches!(need, Need::Judge(_)) || self.referee.has_model();
-        if costs && services.stopped().is_some() {
+        if costs && services.budget.stopped().is_some() {
             return Err(Interrupt::Paused);
         }
         match need {
@@ -145,10 +148,7 @@ impl<'a> Inputs<'a> {
             Need::Converse { line, patience } => {
                 let program = match &mut self.program {
                     Some(program) => program,
-                    vacant => vacant.insert(
-                        Program::start(self.agent.name())
-                            .map_err(|error| services.failure(format!("{error:#}"), true))?,
-                    ),
+                    vacant => vacant.insert(start(self.agent, services)?),
                 };
                 program
                     .converse(line, patience)
@@ -158,10 +158,24 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// Gives the agent's program its last line, as `play` would.
+    /// Gives the agent's program its last line.
     pub fn conclude(&self, outcome: &Outcome) {
-        if let (Some(program), Ok(line)) = (&self.program, serde_json::to_string(outcome)) {
+        if let (Some(program), Ok(line)) =
+            (&self.program, serde_json::to_string(&outcome.for_agent()))
+        {
             program.tell(line);
         }
     }
+}
+
+fn start(agent: &Agent, services: &Services) -> Result<Program, Interrupt> {
+    let Agent::Program(program) = agent else {
+        return Err(Interrupt::Failed("the agent is no program".into()));
+    };
+    if let Some(file) = services.program_files.as_ref().and_then(|files| files.edited_code()) {
+        let why = format!("the agent's file {file} was edited during the run; undo that");
+        services.budget.stop(Stop::Failure(why));
+        return Err(Interrupt::Paused);
+    }
+    Program::start(program).map_err(|error| services.failure(format!("{error:#}"), true))
 }

@@ -5,7 +5,6 @@
 //! inputs without asking anyone twice.
 
 mod batch;
-mod budget;
 mod held;
 mod holding;
 mod inputs;
@@ -14,25 +13,30 @@ mod playing;
 mod pool;
 mod process;
 mod program;
+mod program_files;
 mod protocol;
+mod resume;
 mod review;
 mod scene;
 mod services;
+mod survey;
 mod task;
 mod timeline;
 mod worker;
 
 pub use batch::{Job, Work, row, run_batch};
-pub use budget::{Prices, Stop};
 pub use held::Held;
 pub use inputs::{Inputs, Spent};
 pub use playing::Built;
 pub use pool::Pool;
 pub use process::{Process, WorkerLimits, crashed, hung};
+pub use program_files::{ProgramFiles, program_name};
 pub use protocol::{Input, Need};
+pub use resume::{OnChange, Resumption};
 pub use review::{Review, Reviewed};
 pub use scene::{Act, Fault, Offer, Refusal, Scene};
-pub use services::Services;
+pub use services::{Models, Services};
+pub use survey::forewarnings;
 pub use task::{Finished, Locator, Played, Task, TraceForm};
 pub use timeline::Moment;
 pub use worker::serve;

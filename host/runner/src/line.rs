@@ -110,7 +110,7 @@ impl TextJudge for Line {
         let ruling = match answer {
             Ok(None) => self.soft.ruling(),
             Ok(Some(answer)) => state.answers.entry(key.clone()).or_insert(answer).ruling(),
-            Err(Interrupt::Failed(error)) => Ruling::Error(error),
+            Err(Interrupt::Failed(error) | Interrupt::ContextFull(error)) => Ruling::Error(error),
             Err(Interrupt::Paused) => {
                 state.paused = true;
                 Ruling::Error("the run was paused".into())

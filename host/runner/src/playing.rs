@@ -76,6 +76,12 @@ impl Built {
         Ok(Self { scenario: scenario.into(), files, renaming, augmentation })
     }
 
+    /// The digest and the text of the scenario as a file.
+    pub(crate) fn world(&self) -> Result<(String, String)> {
+        let text = serde_json::to_string(&Document::of(&self.scenario)?.0)?;
+        Ok((digest(&text), text))
+    }
+
     pub(crate) fn record(
         &self,
         task: &Task,
@@ -83,8 +89,7 @@ impl Built {
         driven: Driven,
         line: &Line,
     ) -> Result<Played> {
-        let (Driven { mut outcome, messages }, files) = (driven, &*self.files);
-        outcome.warnings.extend(files.warning());
+        let (Driven { outcome, messages }, files) = (driven, &*self.files);
 
         let agent = soundstage_trace::Agent {
             name: task.casting.agent.name().into(),
@@ -111,14 +116,11 @@ impl Built {
                 Some(document)
             }
             TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
-            TraceForm::Linked(None) => {
-                let text = serde_json::to_string(&Document::of(episode.scenario())?.0)?;
-                Some(recording.linked(&world.insert((digest(&text), text)).0)?)
-            }
+            TraceForm::Linked(None) => Some(recording.linked(&world.insert(self.world()?).0)?),
         };
         let trace = trace.map(|document| serde_json::to_string(&document)).transpose()?;
         let timeline =
             task.timeline.then(|| (episode.world().plan().start, timeline(episode.world())));
-        Ok(Played { outcome, trace, world, unseen, timeline })
+        Ok(Played { outcome, trace, world, files: files.digests(), unseen, timeline })
     }
 }

@@ -1,7 +1,5 @@
 //! The parent's side: which worker has an episode, and what happens when one dies.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -18,10 +16,14 @@ use crate::task::{Finished, Task};
 /// How long one held episode may keep the others in its worker waiting.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+type Launch = Box<dyn Fn() -> Result<Command> + Send + Sync>;
+
 pub struct Pool {
-    /// A command that calls [`crate::serve`]. It is a parameter, because the program that embeds the
+    /// Gives a command that calls [`crate::serve`]. It is a parameter, because the program that embeds the
     /// host need not be `soundstage`.
-    command: (PathBuf, Vec<OsString>),
+    command: Launch,
+    /// Hears of every worker that is lost, even if its episodes then succeed in another.
+    report: fn(&str),
     limits: WorkerLimits,
     slots: Vec<Arc<Slot>>,
     /// Of episodes and of workers.
@@ -88,9 +90,18 @@ impl Drop for Berth {
 }
 
 impl Pool {
-    pub fn new(program: PathBuf, args: Vec<OsString>, size: usize, limits: WorkerLimits) -> Self {
+    pub fn new(
+        command: impl Fn() -> Result<Command> + Send + Sync + 'static,
+        size: usize,
+        limits: WorkerLimits,
+        report: fn(&str),
+    ) -> Self {
         let slots = (0..size.max(1)).map(|_| Arc::default()).collect();
-        Self { command: (program, args), limits, slots, serial: AtomicU64::new(0) }
+        Self { command: Box::new(command), report, limits, slots, serial: AtomicU64::new(0) }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.slots.len()
     }
 
     /// Plays an episode to its end. An `Err` is a failure of ours, and says nothing about the episode.
@@ -205,8 +216,9 @@ impl Pool {
     }
 
     fn spawn(&self, flag: Option<&str>) -> Result<Worker> {
-        let (program, args) = &self.command;
-        Worker::spawn(Command::new(program).args(args).args(flag), self.next_serial())
-            .with_context(|| format!("cannot start {} as a worker", program.display()))
+        let mut command = (self.command)()?;
+        Worker::spawn(command.args(flag), self.next_serial(), self.report).with_context(|| {
+            format!("cannot start {} as a worker", command.get_program().display())
+        })
     }
 }

@@ -45,11 +45,12 @@ pub(crate) struct Worker {
     child: Child,
     lines: Receiver<String>,
     pub serial: u64,
+    report: fn(&str),
     _relay: Relay,
 }
 
 impl Worker {
-    pub fn spawn(command: &mut Command, serial: u64) -> io::Result<Self> {
+    pub fn spawn(command: &mut Command, serial: u64, report: fn(&str)) -> io::Result<Self> {
         let (mut child, relay) =
             Relay::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
@@ -57,7 +58,7 @@ impl Worker {
         std::thread::Builder::new().spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         })?;
-        Ok(Self { child, lines, serial, _relay: relay })
+        Ok(Self { child, lines, serial, report, _relay: relay })
     }
 
     pub fn send(&mut self, line: String) {
@@ -67,6 +68,14 @@ impl Worker {
 
     /// Its answer, if that comes within a moment.
     pub fn poll(&mut self, began: Instant, limits: WorkerLimits) -> Result<Option<String>, Lost> {
+        self.look(began, limits).inspect_err(|lost| {
+            if let Lost::Suspect(how) | Lost::Hung(how) = lost {
+                (self.report)(&format!("a worker was lost: {how}"));
+            }
+        })
+    }
+
+    fn look(&mut self, began: Instant, limits: WorkerLimits) -> Result<Option<String>, Lost> {
         match self.lines.recv_timeout(WATCH_EVERY) {
             // A worker that is killed may leave half a line.
             Ok(line) if line.ends_with('}') => Ok(Some(line)),

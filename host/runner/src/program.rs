@@ -1,6 +1,7 @@
 //! An agent that is another program, started anew for each episode.
 
 use std::io::{BufReader, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::thread;
@@ -12,6 +13,14 @@ use soundstage_driver::{Timed, lines};
 /// How long a program has to end by itself, once its input or its output has.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A path is taken whole, so that one with spaces needs no quotes.
+pub(crate) fn words(command: &str) -> Result<Vec<String>> {
+    match Path::new(command).is_file() {
+        true => Ok(vec![command.into()]),
+        false => shell_words::split(command).context("--agent-cmd"),
+    }
+}
+
 pub struct Program {
     child: Child,
     /// Both pipes have threads, so a program that does not read, or does not write, blocks nobody.
@@ -21,16 +30,18 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn start(command: &str) -> Result<Self> {
-        // A path is taken whole, so that one with spaces needs no quotes.
-        let words = match std::path::Path::new(command).is_file() {
-            true => vec![std::path::absolute(command)?.display().to_string()],
-            false => shell_words::split(command).context("--agent-cmd")?,
-        };
+    pub fn start(
+        soundstage_driver::Program { name, command }: &soundstage_driver::Program,
+    ) -> Result<Self> {
+        let words = words(command)?;
         let (program, args) = words.split_first().context("--agent-cmd is empty")?;
+        let program = match Path::new(command).is_file() {
+            true => std::path::absolute(command)?,
+            false => program.into(),
+        };
         let mut child =
             (Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
-                .with_context(|| format!("cannot start the agent's program `{program}`"))?;
+                .with_context(|| format!("cannot start the agent's program `{name}`"))?;
 
         let (mut stdin, stdout) =
             child.stdin.take().zip(child.stdout.take()).context("the program has no pipes")?;

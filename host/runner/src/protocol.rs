@@ -10,6 +10,7 @@ use soundstage_text_judge::Consultation;
 
 use crate::review::{Review, Reviewed};
 use crate::scene::{Act, Scene};
+use crate::survey::Survey;
 use crate::task::{Finished, Task};
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,7 @@ pub(crate) enum ToWorker {
     Act(u64, Act),
     /// With the name of the parent's judge model.
     Review(u64, Box<Review>, Option<String>),
+    Survey(u64, Box<Task>),
     /// Episodes that nobody will ask about again.
     Forget(Vec<u64>),
 }
@@ -32,6 +34,8 @@ pub(crate) enum FromWorker {
     Show(Scene, Option<String>),
     Done(Finished),
     Reviewed(Reviewed),
+    /// `None` for a scenario that cannot be built.
+    Surveyed(Option<Survey>),
 }
 
 /// Something that an episode takes from outside.

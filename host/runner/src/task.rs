@@ -1,5 +1,6 @@
 //! An episode to play, and what came of it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -93,6 +94,8 @@ pub struct Played {
     pub trace: Option<String>,
     /// The digest and the text of the world that a linked trace of a pack's scenario names.
     pub world: Option<(String, String)>,
+    /// The digest of each file that was read from `--files`.
+    pub files: BTreeMap<String, String>,
     /// What ARE will not see of a whole trace.
     pub unseen: Vec<String>,
     /// The start, and all that happened after it.
@@ -110,7 +113,14 @@ impl Played {
         Self::of(Outcome::broken(&task.name, task.seed.unwrap_or(0), how))
     }
 
-    pub(crate) fn of(outcome: Outcome) -> Self {
-        Self { outcome, trace: None, world: None, unseen: Vec::new(), timeline: None }
+    pub fn of(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            trace: None,
+            world: None,
+            files: BTreeMap::new(),
+            unseen: Vec::new(),
+            timeline: None,
+        }
     }
 }

@@ -18,6 +18,7 @@ use crate::playing::play;
 use crate::protocol::{FromWorker, Input, ToWorker};
 use crate::review::judge;
 use crate::scene::Act;
+use crate::survey::Survey;
 use crate::task::{Finished, Played, Task};
 
 /// The ways to an episode's thread. Without them, it ends.
@@ -46,7 +47,10 @@ pub fn serve(
             Mail::Parent(Some(line)) => line?,
             Mail::Episode(id, _) if !waiting.contains_key(&id) => continue,
             Mail::Episode(id, news) => {
-                if matches!(news, FromWorker::Done(_) | FromWorker::Reviewed(_)) {
+                if matches!(
+                    news,
+                    FromWorker::Done(_) | FromWorker::Reviewed(_) | FromWorker::Surveyed(_)
+                ) {
                     waiting.remove(&id);
                 }
                 // If the parent has gone, the end of the input is on its way.
@@ -75,6 +79,13 @@ pub fn serve(
                 review.soft,
                 Box::new(move |line, _| {
                     FromWorker::Reviewed(judge(&review, model, &*catalog, line))
+                }),
+            ),
+            ToWorker::Survey(id, task) => (
+                id,
+                task.soft,
+                Box::new(move |_, _| {
+                    FromWorker::Surveyed(guarded(|| Survey::of(&task, &*catalog)).ok())
                 }),
             ),
             ToWorker::Answer(id, answer) => {

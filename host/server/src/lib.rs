@@ -9,5 +9,5 @@ mod listen;
 mod token;
 
 pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
-pub use listen::{Address, Listen, exit_on_ctrl_c, interruption, serve};
+pub use listen::{Address, Listen, allow_many_open_files, exit_on_ctrl_c, interruption, serve};
 pub use token::random_id;

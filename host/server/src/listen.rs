@@ -57,7 +57,7 @@ pub fn serve(
     router: Router,
     ready: impl FnOnce(&Address) -> Result<()>,
 ) -> Result<()> {
-    allow_many_connections();
+    allow_many_open_files();
     let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
     let served = runtime.block_on(async {
         let listener = bind(listen)?;
@@ -155,7 +155,7 @@ pub fn exit_on_ctrl_c() {
 }
 
 /// The usual soft limit of 1,024 open files is fewer than a trainer's connections.
-fn allow_many_connections() {
+pub fn allow_many_open_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -23,7 +23,8 @@ mod watch;
 
 pub use chronicle::{AgentHistory, Chronicle, Figure, Statistics, Summary};
 pub use config::InitConfig;
-pub use opening::{Branch, Request};
+pub use model::BudgetSpent;
+pub use opening::{Branch, MODEL, Request};
 pub use pulse::Pulse;
 pub use report::Report;
 pub use runner::Runner;

@@ -2,22 +2,24 @@
 //! it, so a resumed run neither pays for it again nor gets another.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use soundstage_api::model::{Conversation, Reply};
+use soundstage_api::model::{Conversation, Reply, Usage};
 use soundstage_api::wire::AgentId;
 use soundstage_engine::{Broke, digest};
-use soundstage_models::{Client, Error, ErrorKind};
+use soundstage_models::{Charge, Client, Error, ErrorKind, Stop};
 use soundstage_society::Model;
-use soundstage_store::{Journal, Store};
+use soundstage_store::{HOST, Journal, Spending, Store, first_release};
 
 use crate::Pulse;
+use crate::checkpoint::Progress;
 
 const BEAT: Duration = Duration::from_millis(100);
 
@@ -28,13 +30,32 @@ type Need = (u64, String);
 struct Kept {
     need: Need,
     reply: Result<Reply, String>,
+    /// The version of soundstage that asked.
+    #[serde(default = "first_release")]
+    host: String,
 }
+
+/// The error of a run that stops because its budget is spent.
+#[derive(Debug)]
+pub struct BudgetSpent(Stop);
+
+impl fmt::Display for BudgetSpent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A model's answer, or why it was not asked.
+type Arrival = Result<Result<Reply, Error>, Stop>;
 
 pub struct Provider {
     store: Arc<Store>,
     pulse: Pulse,
     requests: Sender<(Need, Conversation)>,
-    arrivals: Receiver<(Need, Result<Reply, Error>)>,
+    arrivals: Receiver<(Need, Arrival)>,
+    /// Requests that the threads have yet to answer.
+    open: u64,
+    client: Client,
     /// Until it has, a refused request is taken for a wrong setting and not for one agent's bad luck.
     has_answered: bool,
     journals: Vec<String>,
@@ -47,7 +68,7 @@ struct Move {
     journal: Option<Journal>,
     sent: u64,
     received: u64,
-    earlier: HashMap<Need, Result<Reply, String>>,
+    earlier: HashMap<u64, Kept>,
     ready: HashMap<u64, Result<Result<Reply, String>>>,
 }
 
@@ -57,8 +78,17 @@ impl Provider {
         jobs: usize,
         store: Arc<Store>,
         pulse: Pulse,
-        has_answered: bool,
+        earlier: &Progress,
+        is_resumed: bool,
     ) -> Result<Self> {
+        let (mut spending, mut charges) = Spending::open::<Charge>(store.folder())?;
+        // The first release kept only the total.
+        if is_resumed && charges.is_empty() && earlier.tokens != Usage::default() {
+            charges.push(client.charge_for(earlier.tokens));
+            spending.add(&charges[0])?;
+        }
+        client.budget().resume(charges, move |charge| spending.add(charge));
+
         let ((requests, queue), (done, arrivals)) = (channel::<(Need, Conversation)>(), channel());
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..jobs {
@@ -66,7 +96,9 @@ impl Provider {
             let next = move || queue.lock().recv();
             let work = move || {
                 while let Ok((need, conversation)) = next() {
-                    let reply = client.complete(&conversation).map(|completion| completion.reply);
+                    let ask =
+                        || Ok(client.complete(&conversation).map(|completion| completion.reply));
+                    let reply = client.budget().stopped().cloned().map_or_else(ask, Err);
                     if done.send((need, reply)).is_err() {
                         break;
                     }
@@ -81,7 +113,9 @@ impl Provider {
             pulse,
             requests,
             arrivals,
-            has_answered,
+            open: 0,
+            client: client.clone(),
+            has_answered: earlier.model_calls > 0,
             journals: Vec::new(),
             current: Move::default(),
         })
@@ -91,8 +125,8 @@ impl Provider {
         let key = format!("move-{number}");
         let journal = self.store.journal(&key)?;
         let kept = journal.entries().iter().filter_map(|entry| Kept::deserialize(entry).ok());
-        let earlier: HashMap<_, _> = kept.map(|Kept { need, reply }| (need, reply)).collect();
-        self.has_answered |= earlier.values().any(Result::is_ok);
+        let earlier: HashMap<_, _> = kept.map(|kept| (kept.need.0, kept)).collect();
+        self.has_answered |= earlier.values().any(|kept| kept.reply.is_ok());
         self.current = Move { key, journal: Some(journal), earlier, ..Move::default() };
         Ok(())
     }
@@ -103,7 +137,12 @@ impl Provider {
     }
 
     /// An error that is no fault of one request's stops the run, to be tried again by `--resume`.
-    fn keep(&mut self, need: Need, reply: Result<Reply, Error>) -> Result<Result<Reply, String>> {
+    fn keep(&mut self, need: Need, arrival: Arrival) -> Result<Result<Reply, String>> {
+        self.open -= 1;
+        let reply = arrival.map_err(|stop| match stop {
+            Stop::Budget(_) => anyhow!(BudgetSpent(stop)),
+            Stop::Failure(why) => Broke(format!("{why}; then continue with --resume")).into(),
+        })?;
         self.has_answered |= reply.is_ok();
         let reply = match reply {
             Ok(reply) => Ok(reply),
@@ -112,10 +151,14 @@ impl Provider {
                 ErrorKind::BadRequest | ErrorKind::Malformed if self.has_answered => {
                     Err(format!("the model failed: {error}"))
                 }
-                _ => Err(Broke(format!("the model failed: {error}; then continue with --resume")))?,
+                _ => {
+                    let why = format!("the model failed: {error}");
+                    self.client.budget().stop(Stop::Failure(why.clone()));
+                    Err(Broke(format!("{why}; then continue with --resume")))?
+                }
             },
         };
-        let kept = Kept { need, reply };
+        let kept = Kept { need, reply, host: HOST.into() };
         if let Some(journal) = &mut self.current.journal {
             journal.append(serde_json::to_value(&kept)?)?;
         }
@@ -131,10 +174,11 @@ impl Model for Provider {
         }
         let json = serde_json::to_vec(&(agent, &conversation)).expect("a conversation is JSON");
         let need = (*sent, digest(json));
-        match earlier.remove(&need) {
-            Some(reply) => drop(ready.insert(*sent, Ok(reply))),
+        // Another version words its prompts otherwise, and its answers were paid for all the same.
+        match earlier.remove(sent).filter(|kept| kept.need == need || kept.host != HOST) {
+            Some(kept) => drop(ready.insert(*sent, Ok(kept.reply))),
             // If the threads are gone, `receive` says so.
-            None => drop(self.requests.send((need, conversation))),
+            None => self.open += u64::from(self.requests.send((need, conversation)).is_ok()),
         }
         *sent += 1;
     }
@@ -143,7 +187,10 @@ impl Model for Provider {
         use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
         loop {
             self.pulse.beat();
-            if let Some(answer) = self.current.ready.remove(&self.current.received) {
+            // Before a run stops, the answers that are under way are kept too.
+            let Move { ready, received, .. } = &mut self.current;
+            let is_due = ready.get(received).is_some_and(|answer| answer.is_ok() || self.open == 0);
+            if let Some(answer) = is_due.then(|| ready.remove(received)).flatten() {
                 self.current.received += 1;
                 return answer;
             }

@@ -1,19 +1,24 @@
 //! The three ways in which a run begins: from a config, from another run, or from where it stopped.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use soundstage_engine::{Catalog, needs_model};
 use soundstage_models::Client;
 use soundstage_society::Society;
-use soundstage_store::{Manifest, Run, kind};
+use soundstage_store::{HOST, Manifest, Run, kind};
 
 use crate::checkpoint::{Checkpoint, Progress};
 use crate::steps::Entry;
 use crate::verdict::Validation;
 use crate::watch::Watch;
 use crate::{InitConfig, Pulse, Steps};
+
+/// The name of the model among [`Request::inputs`].
+pub const MODEL: &str = "model";
 
 /// What a user asked for.
 #[derive(Default)]
@@ -30,6 +35,11 @@ pub struct Request {
     /// With how many requests may be in flight.
     pub model: Option<(Client, usize)>,
     pub provider: Option<String>,
+    /// What the agents' answers and the modules' code depend on: the model's settings, and the digest
+    /// of each pack that is a library.
+    pub inputs: BTreeMap<String, Value>,
+    /// Whether to go on in spite of a change in those.
+    pub accepts_change: bool,
     pub pulse: Pulse,
 }
 
@@ -157,16 +167,7 @@ impl Request {
                 folder.display()
             );
         }
-        let mut warnings = Vec::new();
-        match (manifest.model, &self.model) {
-            (Some(model), None) => {
-                bail!("the run was begun with the model `{model}`; give --model again")
-            }
-            (before, Some((client, _))) if before.as_deref() != Some(client.model()) => {
-                warnings.push(format!("the run was not begun with the model `{}`", client.model()));
-            }
-            _ => {}
-        }
+        let warnings = self.changes_since(&manifest)?;
         settings.steps.clone_from(&steps.entries);
         settings.checkpoint_every = self.checkpoint_every.or(settings.checkpoint_every);
         settings.replay &= !self.no_replay;
@@ -174,6 +175,40 @@ impl Request {
         let opening = Opening { society, settings, progress, warnings };
         self.vet(&steps, &opening)?;
         Ok(opening)
+    }
+
+    /// A mended pack is the usual way on after a crash, so it gives a warning. Another model makes
+    /// other agents, and is refused unless the user means it.
+    fn changes_since(&self, earlier: &Manifest) -> Result<Vec<String>> {
+        let differs = |name: &str| {
+            earlier.inputs.get(name).is_some_and(|then| self.inputs.get(name) != Some(then))
+        };
+        let mut warnings = Vec::new();
+        match (&earlier.model, &self.model) {
+            (Some(model), None) => {
+                bail!("the run was begun with the model `{model}`; give --model again")
+            }
+            (Some(model), Some((client, _))) if model != client.model() || differs(MODEL) => {
+                let what = if model == client.model() {
+                    "other settings or another server for "
+                } else {
+                    ""
+                };
+                let change = format!("the run was begun with {what}the model `{model}`");
+                ensure!(
+                    self.accepts_change,
+                    "{change}; give the same flags again, branch with --from, or go on all the same with --on-change keep"
+                );
+                warnings.push(change);
+            }
+            _ => {}
+        }
+        let packs = earlier.inputs.keys().filter(|name| *name != MODEL && differs(name));
+        warnings.extend(packs.map(|pack| format!("{pack} has changed since the steps so far")));
+        if earlier.host != HOST {
+            warnings.push(format!("the steps so far were made by soundstage {}", earlier.host));
+        }
+        Ok(warnings)
     }
 
     fn restore(
@@ -205,6 +240,7 @@ impl Request {
             model: self.model.as_ref().map(|(client, _)| client.model().into()),
             provider: self.provider.clone(),
             settings: serde_json::to_value(settings)?,
+            inputs: self.inputs.clone(),
             ..Manifest::new(kind::SOCIETY)
         })
     }

@@ -59,7 +59,8 @@ impl<'a> Runner<'a> {
                 *jobs,
                 store.clone(),
                 request.pulse.clone(),
-                progress.model_calls > 0,
+                &progress,
+                is_under_way && settings.from.is_none(),
             )
         });
         let mut runner = Self {

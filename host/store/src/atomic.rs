@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use tempfile::NamedTempFile;
 
 const TEMPORARY_PREFIX: &str = ".soundstage-tmp-";
 
@@ -16,17 +17,21 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         if fs::metadata(path).is_ok_and(|about| !about.is_file()) {
             return Ok(fs::write(path, bytes)?);
         }
-        let folder = std::path::absolute(path)?.with_file_name("");
-        fs::create_dir_all(&folder)?;
-        // Opened here rather than by tempfile, so that it gets the usual permissions.
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create)?;
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
+        draft(&std::path::absolute(path)?.with_file_name(""), bytes)?.persist(path)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A file in the folder that holds these bytes, and has yet to get its name.
+pub(crate) fn draft(folder: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    // Opened here rather than by tempfile, so that it gets the usual permissions.
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
 /// [`write_atomically`], as indented JSON.

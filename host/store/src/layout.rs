@@ -4,6 +4,7 @@
 pub(crate) const LOCK: &str = "soundstage.lock";
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
+pub(crate) const SPENDING: &str = "spending.jsonl";
 pub(crate) const WORLDS: &str = "worlds";
 pub(crate) const TRACES: &str = "traces";
 pub(crate) const JOURNALS: &str = "journals";

@@ -1,5 +1,6 @@
 //! What a run sets out to do.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -11,6 +12,9 @@ use crate::{Shard, layout};
 
 /// The version of the folder's format: of the manifest, the rows and the journals alike.
 pub const FORMAT: u32 = 1;
+
+/// The version of soundstage.
+pub const HOST: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -24,6 +28,12 @@ pub struct Manifest {
     pub model: Option<String>,
     pub provider: Option<String>,
     pub settings: Value,
+    /// By [`Planned::scenario`], what its keys stand for beside the settings.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub inputs: BTreeMap<String, Value>,
+    /// The digest of each file that the agent's program is made of, or names and does not write.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agent_files: BTreeMap<String, String>,
     /// Every episode, whether it can be played or not: the denominator of a report.
     pub episodes: Vec<Planned>,
     /// The part of them that this folder plays, if not all.
@@ -76,7 +86,7 @@ impl fmt::Display for Phase {
 impl Manifest {
     /// Of a run that this version writes, with nothing planned yet.
     pub fn new(kind: &str) -> Self {
-        let (kind, host) = (kind.into(), env!("CARGO_PKG_VERSION").into());
+        let (kind, host) = (kind.into(), HOST.into());
         Self { format: FORMAT, kind, host, ..Self::default() }
     }
 

@@ -1,12 +1,12 @@
 //! What came of an episode.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::Verdict;
 
-use crate::lines;
+use crate::{HOST, lines};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -20,6 +20,9 @@ pub struct Row {
     pub calls: u64,
     /// Actions that could not be understood.
     pub malformed: u64,
+    /// Replies that were cut short or refused.
+    #[serde(default)]
+    pub cut: u64,
     /// `None` if unknown, or if no model was asked.
     pub tokens: Option<Usage>,
     pub judge_tokens: Option<Usage>,
@@ -27,6 +30,23 @@ pub struct Row {
     pub seconds: Seconds,
     /// The trace's path, relative to the run folder.
     pub trace: Option<String>,
+    /// The version of soundstage that gave the verdict.
+    #[serde(default = "first_release")]
+    pub host: String,
+    /// The digest of the world that a pack built for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
+    /// The digest of each file that it read from `--files`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    /// The files for want of which it is an `error`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
+}
+
+/// The one release whose rows and journals do not name their version.
+pub fn first_release() -> String {
+    "1.0.0".into()
 }
 
 /// Wall-clock time spent on an episode. Time in a queue is none of these.
@@ -54,12 +74,22 @@ impl Row {
             steps: 0,
             calls: 0,
             malformed: 0,
+            cut: 0,
             tokens: None,
             judge_tokens: None,
             cost: None,
             seconds: Seconds::default(),
             trace: None,
+            host: HOST.into(),
+            world: None,
+            files: BTreeMap::new(),
+            missing_files: Vec::new(),
         }
+    }
+
+    /// Whether playing it again as things stand would be of no use.
+    pub fn is_done(&self) -> bool {
+        self.verdict != Verdict::Error || !self.missing_files.is_empty()
     }
 }
 

@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use soundstage_api::wire::Verdict;
 
 use crate::row::latest_rows;
 use crate::{Manifest, Planned, Row, Shard, layout, lines};
@@ -53,7 +52,7 @@ impl Run {
 
     /// Whether a resume would keep this key's result, even if the manifest plans no such episode.
     pub fn is_done(&self, key: &str) -> bool {
-        self.rows.get(key).is_some_and(|row| row.verdict != Verdict::Error)
+        self.rows.get(key).is_some_and(Row::is_done)
     }
 
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.

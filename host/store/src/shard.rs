@@ -7,8 +7,9 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::{Manifest, Run, Store, layout, write_atomically};
+use crate::{Manifest, Run, Spending, Store, layout, write_atomically};
 
 const MOST_SHARDS: u32 = 100_000;
 
@@ -132,7 +133,10 @@ impl Shards {
     /// Writes the folder that one process would have, which can be resumed like any other.
     pub fn merge_into(&self, folder: &Path) -> Result<Run> {
         let store = Store::create(folder)?;
+        let (mut spending, _) = Spending::open::<Value>(folder)?;
         for part in self.parts.values() {
+            let (_, charges) = Spending::open::<Value>(&part.folder)?;
+            charges.iter().try_for_each(|charge| spending.add(charge))?;
             for kind in [layout::WORLDS, layout::TRACES, layout::JOURNALS] {
                 copy_files(&part.folder.join(kind), &folder.join(kind))?;
             }

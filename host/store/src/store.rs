@@ -164,6 +164,19 @@ impl Store {
         Journal::open(self.folder.join(layout::journal(key)))
     }
 
+    pub fn has_journal(&self, key: &str) -> bool {
+        self.folder.join(layout::journal(key)).is_file()
+    }
+
+    /// Gives an episode's journal, if it has one, to another key.
+    pub fn move_journal(&self, from: &str, to: &str) -> Result<()> {
+        let [from, to] = [from, to].map(|key| self.folder.join(layout::journal(key)));
+        match fs::rename(&from, to) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            moved => moved.with_context(|| format!("cannot move {}", from.display())),
+        }
+    }
+
     /// Removes an episode's journal, if it has one.
     pub fn drop_journal(&self, key: &str) -> Result<()> {
         let path = self.folder.join(layout::journal(key));

@@ -1,5 +1,7 @@
 //! Verdict markers such as `[[Success]]`.
 
+use soundstage_models::without_thoughts;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vote {
     Accept,
@@ -47,21 +49,6 @@ fn replace(text: &str, replacement: impl Fn(&str) -> String) -> String {
         None => piece.to_owned(),
     };
     text.split_inclusive("]]").map(rewrite).collect()
-}
-
-/// A model that thinks aloud tries both verdicts on the way.
-fn without_thoughts(reply: &str) -> String {
-    let spoken = reply.split_inclusive("</think>").map(|piece| {
-        if piece.ends_with("</think>") {
-            // Some chat templates open the block themselves, so the reply only closes it.
-            piece.split_once("<think>").map_or("", |(before, _)| before)
-        } else if piece.trim_start().starts_with("<think>") {
-            ""
-        } else {
-            piece
-        }
-    });
-    spoken.collect()
 }
 
 #[cfg(test)]

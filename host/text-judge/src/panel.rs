@@ -17,6 +17,8 @@ const REMINDERS: usize = 2;
 
 pub struct Panel {
     client: Client,
+    /// A kept answer stands only for the same model with the same settings.
+    label: String,
     votes: u32,
     /// A lock for each question, so that two threads with the same one make one call, while
     /// different questions go out side by side.
@@ -33,7 +35,7 @@ struct Minutes {
 
 impl Consultant for Panel {
     fn model(&self) -> &str {
-        self.client.model()
+        &self.label
     }
 
     /// An error is not cached: the outage may be over by the next episode.
@@ -49,7 +51,7 @@ impl Consultant for Panel {
 
 impl Panel {
     pub fn new(client: Client, votes: u32) -> Panel {
-        Panel { client, votes, answers: Mutex::default() }
+        Panel { label: client.label(), client, votes, answers: Mutex::default() }
     }
 
     fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {
@@ -101,7 +103,7 @@ impl Panel {
         if completion.reply.cut_short {
             return Err(self.failure(&format!(
                 "was cut short or refused (its last words: {:?}); \
-                 raise the server's limit on tokens, or use another model",
+                 raise the limit on tokens with --judge-model-arg, or use another model",
                 closing_words(&completion.reply.text)
             )));
         }

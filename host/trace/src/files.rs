@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Bytes;
-use soundstage_engine::FileSource;
+use soundstage_engine::{FileSource, digest};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -47,15 +47,11 @@ impl SuppliedFiles {
         self.seen.lock()
     }
 
-    /// Tells of the files that were read as empty, because nobody supplied them.
-    pub fn warning(&self) -> Option<String> {
+    /// Of each supplied file that has been read.
+    pub fn digests(&self) -> BTreeMap<String, String> {
         let seen = self.seen();
-        let mut missing = seen.contents.iter().filter(|(_, contents)| contents.is_none());
-        let (first, more) = (missing.next()?.0, missing.count());
-        let others = if more > 0 { format!(" and {more} more") } else { String::new() };
-        Some(format!(
-            "{first}{others} had no contents and read as empty; give them with --files DIR"
-        ))
+        let read = seen.contents.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
+        read.map(|(path, bytes)| (path.clone(), digest(&**bytes))).collect()
     }
 
     /// The real file and its size. Errors reach the agent, so they name no path on this machine.

@@ -61,7 +61,9 @@ impl Trace {
     pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
         let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
         match &self.run {
-            Some(run) if run.outcome.verdict == Verdict::Error => {
+            Some(run)
+                if run.outcome.verdict == Verdict::Error && !run.outcome.is_error_of_files() =>
+            {
                 Arc::new(Outage(referee(Fallback::Undecided)))
             }
             Some(run) => referee(run.soft),

@@ -134,7 +134,8 @@ impl Trace {
             let doubt = replay
                 .difference
                 .map(|difference| format!("judged from a replay that differs: {difference}"));
-            Outcome { warnings: doubt.into_iter().collect(), ..replay.outcome }
+            let told = recorded.map_or(replay.outcome.warnings.clone(), |_| Vec::new());
+            Outcome { warnings: doubt.into_iter().chain(told).collect(), ..replay.outcome }
         };
         outcome.calls = self.log.iter().filter(|entry| entry.caller == Caller::Agent).count();
         match recorded {
@@ -143,6 +144,7 @@ impl Trace {
                     (recorded.ended.clone(), recorded.unfired.clone());
                 outcome.effort = recorded.effort.clone();
                 outcome.warnings.extend(recorded.warnings.clone());
+                outcome = outcome.after_missing(recorded.missing_files.clone());
             }
             None if self.log.is_empty() => outcome
                 .warnings

@@ -11,7 +11,7 @@ pub struct Prompt {
     pub conversation: Conversation,
     /// By default the one that the user named for the run.
     pub model: Option<String>,
-    /// By default the run's, or else the provider's.
+    /// It holds unless the user has set one for the run. By default the provider's.
     pub temperature: Option<f64>,
 }
 

@@ -9,6 +9,7 @@ use crate::{Config, prompt, results};
 
 const CUT_SHORT: &str = "your reply was cut short, so nothing was done. Try again, more briefly.";
 const EMPTY: &str = "your reply was empty, so nothing was done. Take your next step.";
+const UNPARSED: &str = "your tool call could not be parsed, so nothing was done. Write it again";
 const NOT_RUN: &str = "this call was not run, because your answer to the user ended the turn";
 
 pub async fn play<P: Protocol>(seat: &mut Seat, config: Config) -> Result<()> {
@@ -47,6 +48,10 @@ impl Player<'_> {
         match self.record::<P>(reply) {
             Step::Calls(requests) => self.call_all(requests).await,
             Step::Answer(text) => Ok(self.answer(text).await),
+            Step::Cut => {
+                self.complain(CUT_SHORT);
+                Ok(Progress::Working)
+            }
             Step::Malformed(fault) => {
                 self.seat.count_malformed().await?;
                 self.complain(&fault);
@@ -55,18 +60,16 @@ impl Player<'_> {
         }
     }
 
-    /// Reads a reply and adds it to the conversation, in a form that providers take back: they
-    /// refuse an empty message, and one that holds half a call.
+    /// Reads a reply and adds it to the conversation, unless providers would not take it back: they
+    /// refuse an empty message, and one that holds half a call or lacks its reasoning.
     fn record<P: Protocol>(&mut self, mut reply: Reply) -> Step {
-        let step = if reply.cut_short {
-            reply = Reply::of_text(reply.text);
-            Step::Malformed(CUT_SHORT.into())
-        } else if is_empty(&reply) {
-            Step::Malformed(EMPTY.into())
-        } else {
-            P::read(&mut reply)
+        let step = match &reply.unparsed_call {
+            Some(why) => Step::Malformed(format!("{UNPARSED} ({why})")),
+            None if reply.cut_short => P::read_cut(&mut reply),
+            None if is_empty(&reply) => Step::Malformed(EMPTY.into()),
+            None => P::read(&mut reply),
         };
-        if !is_empty(&reply) {
+        if !is_empty(&reply) && !matches!(step, Step::Cut) {
             self.conversation.messages.push(Message::Assistant(reply));
         }
         step

@@ -10,6 +10,11 @@ pub trait Protocol {
 
     /// Reads a reply that is whole and not empty, and removes what is not to stay in the conversation.
     fn read(reply: &mut Reply) -> Step;
+
+    /// The same for a reply that was cut short.
+    fn read_cut(_: &mut Reply) -> Step {
+        Step::Cut
+    }
 }
 
 /// What the model wants done.
@@ -17,6 +22,8 @@ pub enum Step {
     Calls(Vec<Request>),
     /// Words for the user.
     Answer(String),
+    /// The reply ended before it had said what.
+    Cut,
     /// Nothing that can be done, and why, in words for the model.
     Malformed(String),
 }

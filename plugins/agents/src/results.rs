@@ -1,6 +1,6 @@
 //! A tool's result as the model is shown it.
 
-use soundstage_api::model::{Image, Message};
+use soundstage_api::model::{Image, Message, Reply};
 use soundstage_api::prelude::*;
 
 /// The result as text of about `max_chars` at most. The pictures in it are added to `images`.
@@ -15,9 +15,18 @@ pub fn render(mut result: Value, max_chars: usize, images: &mut Vec<Image>) -> S
 
 /// Puts a note in the place of every picture but the latest `keep`.
 pub fn forget_old_images(messages: &mut [Message], keep: usize) {
-    let images = messages.iter_mut().rev().filter(|message| matches!(message, Message::Image(_)));
-    for old in images.skip(keep) {
-        *old = Message::User("[A picture was here. It is no longer shown.]".into());
+    let places = (0..messages.len()).rev().filter(|at| matches!(messages[*at], Message::Image(_)));
+    let old: Vec<_> = places.skip(keep).collect();
+    for at in &old {
+        messages[*at] = Message::User("[A picture was here. It is no longer shown.]".into());
+    }
+    // Anthropic signs a thought together with all that came before it, and refuses it after an edit.
+    let is_thought =
+        |block: &Value| block["type"] == "thinking" || block["type"] == "redacted_thinking";
+    for message in messages.iter_mut().skip(old.last().copied().unwrap_or(usize::MAX)) {
+        if let Message::Assistant(Reply { raw: Value::Array(blocks), .. }) = message {
+            blocks.retain(|block| !is_thought(block));
+        }
     }
 }
 

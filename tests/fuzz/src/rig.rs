@@ -53,7 +53,7 @@ pub fn casting(agent: Agent) -> Casting {
         agent,
         system_prompt: None,
         thinking: Thinking::Fixed(1.0),
-        limits: Limits { steps: Some(32), tokens: Some(1 << 20), seconds: 60.0 },
+        limits: Limits { steps: Some(32), tokens: Some(1 << 20), seconds: Some(60.0) },
         noise: None,
         experts: None,
     }

@@ -1,10 +1,10 @@
 //! The flags that say who plays.
 
 use clap::{Args, ValueEnum};
+use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
-use soundstage_driver::Limits;
 
-use super::parse::{component, non_negative, share, text_or_file};
+use super::parse::{component, model_arg, non_negative, share, text_or_file};
 use super::{Memory, Model};
 
 #[derive(Args, Clone)]
@@ -24,8 +24,8 @@ pub struct Acting {
     /// Replaces the agent's own guidance; @FILE reads it from a file
     #[arg(long, value_name = "TEXT", value_parser = text_or_file)]
     pub system_prompt: Option<String>,
-    /// The world time that thinking takes: as long as it really did, or --thinking-seconds [default:
-    /// fixed if that is given, else measured]
+    /// The world time that thinking takes: --thinking-seconds, or as long as it really did [default:
+    /// fixed]
     #[arg(long, value_name = "MODE")]
     pub thinking: Option<Thinking>,
     /// What each step costs with --thinking fixed [default: 1]
@@ -38,9 +38,9 @@ pub struct Acting {
     /// In one episode, in and out together
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub max_tokens: Option<u64>,
-    /// Real thinking time in one episode, without retries and queues
-    #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().seconds, value_parser = non_negative, help_heading = "Limits")]
-    pub max_time: f64,
+    /// Real thinking time in one episode, without retries [default: none, or 1860 with --thinking measured]
+    #[arg(long, value_name = "SECONDS", value_parser = non_negative, help_heading = "Limits")]
+    pub max_time: Option<f64>,
     #[command(flatten)]
     pub memory: Memory,
 
@@ -62,6 +62,9 @@ pub struct Acting {
     /// The address of its server [default: as for --model]
     #[arg(long, value_name = "URL", requires = "a2a_model", help_heading = "Gaia2's modes")]
     pub a2a_endpoint: Option<String>,
+    /// Any other field of its requests; may be repeated
+    #[arg(long = "a2a-model-arg", value_name = "KEY=JSON", requires = "a2a_model", value_parser = model_arg, help_heading = "Gaia2's modes")]
+    pub a2a_model_args: Vec<(String, Value)>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -1,34 +1,39 @@
 //! The flags that price a run, and limit it.
 
+use anyhow::{Result, ensure};
 use clap::Args;
-use soundstage_runner::Prices;
+use soundstage_models::{Price, Prices};
 
 use super::parse::{non_negative, price};
 
 #[derive(Args)]
 #[command(next_help_heading = "Cost")]
 pub struct Cost {
-    /// The price of a million of the agent's tokens in, and of a million out
-    #[arg(long, value_name = "IN,OUT", value_parser = price)]
-    price: Option<(f64, f64)>,
+    /// The price of a million of the agent's tokens in, of a million out, and of a million read from the cache
+    #[arg(long, value_name = "IN,OUT[,CACHED]", value_parser = price)]
+    price: Option<Price>,
     /// The same for the judge model
-    #[arg(long, value_name = "IN,OUT", value_parser = price)]
-    judge_price: Option<(f64, f64)>,
-    /// Stop once the whole run has cost this much
+    #[arg(long, value_name = "IN,OUT[,CACHED]", value_parser = price)]
+    judge_price: Option<Price>,
+    /// Stop once all that was ever run in the folder has cost this much
     #[arg(long, value_name = "COST", requires = "price", value_parser = non_negative)]
     max_cost: Option<f64>,
-    /// Stop once the whole run has used this many tokens
+    /// Stop once it has used this many tokens
     #[arg(long, value_name = "N")]
     token_budget: Option<u64>,
 }
 
 impl Cost {
-    pub fn prices(&self) -> Prices {
-        Prices {
+    pub fn prices(&self, has_judge_model: bool) -> Result<Prices> {
+        ensure!(
+            self.max_cost.is_none() || self.judge_price.is_some() || !has_judge_model,
+            "--max-cost counts the judge model too; give --judge-price, which may be 0,0"
+        );
+        Ok(Prices {
             agent: self.price,
             judge: self.judge_price,
             max_cost: self.max_cost,
             max_tokens: self.token_budget,
-        }
+        })
     }
 }

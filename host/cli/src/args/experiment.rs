@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use soundstage_experiment::Change;
 
 use super::cost::Cost;
+use super::resuming::Resuming;
 use super::{Memory, Model, Patience};
 
 #[derive(Subcommand)]
@@ -68,6 +69,8 @@ pub struct ExperimentRun {
     /// Keep the results in --out, or else in the experiment's latest run, and try its errors again
     #[arg(long)]
     pub resume: bool,
+    #[command(flatten)]
+    pub resuming: Resuming,
     /// How many trials are in flight [default: 16 with a model, else the cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]
     pub jobs: Option<u32>,

@@ -1,12 +1,15 @@
 //! The flags that say who judges.
 
+use std::time::Duration;
+
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::digest;
+use soundstage_models::{Access, Header, ModelSpec};
 use soundstage_text_judge::Fallback;
 
-use super::parse::component;
+use super::parse::{component, duration, model_arg, non_negative};
 
 #[derive(Args)]
 #[command(next_help_heading = "Judging")]
@@ -20,6 +23,21 @@ pub struct Judging {
     /// The address of its server
     #[arg(long, value_name = "URL", requires = "judge_model")]
     pub judge_endpoint: Option<String>,
+    /// Sent only if given
+    #[arg(long, value_name = "T", requires = "judge_model", value_parser = non_negative)]
+    judge_temperature: Option<f64>,
+    /// Sent only if given: low, medium, high, ...
+    #[arg(long, value_name = "LEVEL", requires = "judge_model")]
+    judge_reasoning_effort: Option<String>,
+    /// Any other field of its requests; may be repeated
+    #[arg(long = "judge-model-arg", value_name = "KEY=JSON", requires = "judge_model", value_parser = model_arg)]
+    judge_model_args: Vec<(String, Value)>,
+    /// A header for each of them, which is never stored; may be repeated
+    #[arg(long = "judge-header", value_name = "NAME: VALUE", requires = "judge_model")]
+    judge_headers: Vec<Header>,
+    /// How long one of its replies may take [default: 600, or 3600 at high effort]
+    #[arg(long, value_name = "SECONDS", requires = "judge_model", value_parser = duration)]
+    judge_timeout: Option<Duration>,
     /// Ask this many times, and take the majority [default: 1]
     #[arg(long, value_name = "N", requires = "judge_model", value_parser = clap::value_parser!(u32).range(1..=15))]
     pub judge_votes: Option<u32>,
@@ -38,16 +56,26 @@ enum Soft {
 }
 
 impl Judging {
+    pub fn spec(&self) -> Option<ModelSpec> {
+        let (headers, timeout) = (self.judge_headers.clone(), self.judge_timeout);
+        Some(ModelSpec {
+            model: self.judge_model.clone()?,
+            provider: self.judge_provider.clone(),
+            endpoint: self.judge_endpoint.clone(),
+            temperature: self.judge_temperature,
+            reasoning_effort: self.judge_reasoning_effort.clone(),
+            extra: self.judge_model_args.iter().cloned().collect(),
+            access: Access { headers, timeout, ..Access::default() },
+        })
+    }
+
     /// All of these that a verdict depends on. An address may hold a password, so it is hashed.
     pub fn settings(&self) -> Value {
-        json!({
-            "model": self.judge_model,
-            "provider": self.judge_provider,
-            "endpoint": self.judge_endpoint.as_ref().map(digest),
-            "votes": self.judge_votes.unwrap_or(1),
-            "soft": self.fallback(),
-            "evaluators": self.evaluators,
-        })
+        let mut settings = self.spec().map_or(json!({"model": null}), |spec| spec.identity(digest));
+        settings["votes"] = json!(self.judge_votes.unwrap_or(1));
+        (settings["soft"], settings["evaluators"]) =
+            (json!(self.fallback()), json!(self.evaluators));
+        settings
     }
 
     pub fn fallback(&self) -> Fallback {

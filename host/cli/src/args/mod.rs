@@ -15,6 +15,7 @@ mod model;
 mod packs;
 mod parse;
 mod playing;
+mod resuming;
 mod runs;
 mod society;
 

@@ -1,11 +1,13 @@
 //! The flags that name a model, the same for every kind of run.
 
+use std::time::Duration;
+
 use clap::builder::Resettable;
 use clap::{Arg, Args};
 use serde_json::Value;
-use soundstage_models::ModelSpec;
+use soundstage_models::{Access, Header, ModelSpec};
 
-use super::parse::{model_arg, non_negative};
+use super::parse::{duration, model_arg, non_negative};
 
 #[derive(Args, Clone)]
 pub struct Model {
@@ -27,6 +29,12 @@ pub struct Model {
     /// Any other field of the request; may be repeated
     #[arg(long = "model-arg", value_name = "KEY=JSON", requires = "model", value_parser = model_arg)]
     pub model_args: Vec<(String, Value)>,
+    /// A header for each request, which is never stored; may be repeated
+    #[arg(long = "header", value_name = "NAME: VALUE", requires = "model")]
+    pub headers: Vec<Header>,
+    /// How long one reply may take [default: 600, or 3600 at high effort]
+    #[arg(long, value_name = "SECONDS", requires = "model", value_parser = duration)]
+    model_timeout: Option<Duration>,
 }
 
 impl Model {
@@ -38,15 +46,19 @@ impl Model {
             temperature: self.temperature,
             reasoning_effort: self.reasoning_effort.clone(),
             extra: self.model_args.iter().cloned().collect(),
+            access: self.access(),
         })
+    }
+
+    pub fn access(&self) -> Access {
+        Access { headers: self.headers.clone(), timeout: self.model_timeout, ..Access::default() }
     }
 
     /// Lets a model's settings be given without `--model`, for a command whose files can name one.
     pub(super) fn named_elsewhere(arg: Arg) -> Arg {
         match arg.get_id().as_str() {
-            "provider" | "endpoint" | "temperature" | "reasoning_effort" | "model_args" => {
-                arg.requires(Resettable::<clap::Id>::Reset)
-            }
+            "provider" | "endpoint" | "temperature" | "reasoning_effort" | "model_args"
+            | "headers" | "model_timeout" => arg.requires(Resettable::<clap::Id>::Reset),
             _ => arg,
         }
     }

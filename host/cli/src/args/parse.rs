@@ -1,8 +1,11 @@
 //! The values that flags take, beyond those that clap knows.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
+use soundstage_models::Price;
 use soundstage_text::read_text;
 
 pub fn non_negative(text: &str) -> Result<f64> {
@@ -47,7 +50,16 @@ pub fn share(text: &str) -> Result<f64> {
         .context("expected a share from 0 to 1")
 }
 
-pub fn price(text: &str) -> Result<(f64, f64)> {
-    let (input, output) = text.split_once(',').context("expected two prices, such as 2.5,10")?;
-    Ok((non_negative(input.trim())?, non_negative(output.trim())?))
+pub fn price(text: &str) -> Result<Price> {
+    match text.split(',').map(|it| non_negative(it.trim())).collect::<Result<Vec<_>>>()?[..] {
+        [input, output] => Ok(Price { input, output, cached: None }),
+        [input, output, cached] => Ok(Price { input, output, cached: Some(cached) }),
+        _ => bail!("expected two prices or three, such as 2.5,10 or 2.5,10,0.25"),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration> {
+    let seconds = non_negative(text).ok().filter(|seconds| *seconds > 0.0);
+    Ok(Duration::try_from_secs_f64(seconds.context("expected more than 0 seconds")?)
+        .unwrap_or(Duration::MAX))
 }

@@ -9,6 +9,7 @@ use soundstage_datasets::{CAPABILITIES, capability};
 use soundstage_store::Shard;
 
 use super::cost::Cost;
+use super::resuming::Resuming;
 use super::{Acting, Playing};
 
 #[derive(Args)]
@@ -22,13 +23,16 @@ pub struct Bench {
     /// Go on with the run in --out: keep its results, and try its errors again
     #[arg(long, requires = "out")]
     pub resume: bool,
+    #[command(flatten)]
+    pub resuming: Resuming,
     /// Play only part I of N, from 1/N to N/N; `report` merges the parts
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
     /// How often to play each scenario [default: 1, or 3 with --leaderboard]
     #[arg(long, visible_alias = "repeats", value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub runs: Option<u32>,
-    /// How many episodes are in flight [default: 32 with a model, else twice the cores]
+    /// How many episodes are in flight [default: 32 with a model, else twice the cores; 1 if thinking is
+    /// measured on a local server]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]
     pub jobs: Option<u32>,
     #[command(flatten)]

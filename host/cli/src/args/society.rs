@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use super::cost::Cost;
 use super::{Model, Patience};
 
 #[derive(Subcommand)]
@@ -24,6 +25,7 @@ Examples:
 #[command(mut_arg("model", |model| {
     model.help("The model of the agents and the coordinator; rule-based agents need none")
 }))]
+#[command(mut_arg("judge_price", |price| price.hide(true)))]
 pub struct SocietyRun {
     /// The environments and the agents, in YAML or JSON
     #[arg(long, value_name = "FILE", required_unless_present_any = ["from", "resume"])]
@@ -37,6 +39,9 @@ pub struct SocietyRun {
     /// Go on from the last checkpoint in --out; --steps may add entries
     #[arg(long, requires = "out")]
     pub resume: bool,
+    /// What --resume does if the model or its settings are not those that the run began with
+    #[arg(long, value_name = "WHAT", default_value = "stop", value_parser = ["stop", "keep"], requires = "resume")]
+    pub on_change: String,
     /// Branch from a checkpoint of this run; --steps says what follows it
     #[arg(long, value_name = "RUN", conflicts_with = "config")]
     pub from: Option<PathBuf>,
@@ -60,6 +65,8 @@ pub struct SocietyRun {
     /// How many requests are in flight; it never changes the result
     #[arg(short, long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: u16,
+    #[command(flatten)]
+    pub cost: Cost,
 }
 
 #[derive(Args)]

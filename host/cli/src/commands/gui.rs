@@ -8,8 +8,9 @@ use soundstage_api::Pack;
 use soundstage_api::wire::ComponentSpec;
 use soundstage_driver::Agent;
 use soundstage_gui::{Host, Player, Studio};
+use soundstage_models::Prices;
 use soundstage_registry::Registry;
-use soundstage_runner::{Locator, Pool, Prices, Services, Task};
+use soundstage_runner::{Locator, Pool, Services, Task};
 use soundstage_store::is_run_folder;
 
 use crate::args::{Acting, Global, Gui, Playing};
@@ -77,7 +78,7 @@ impl Flags {
         }
         // One provider's key never goes to the server that was named for another.
         if *provider != acting.model.provider {
-            acting.model.endpoint = None;
+            (acting.model.endpoint, acting.model.headers) = (None, Vec::new());
         }
         (acting.model.name, acting.model.provider) = (model.clone(), provider.clone());
         acting

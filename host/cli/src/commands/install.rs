@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::Pack;
 use soundstage_api::testing::build_library;
-use soundstage_registry::{is_library, is_scenario_file, user_folder};
-use soundstage_store::write_atomically;
+use soundstage_registry::{Contents, is_library, is_scenario_file, user_folder};
+use soundstage_store::{Outputs, write_atomically};
 
 use crate::Exit;
 use crate::args::{Global, Install};
@@ -42,12 +42,30 @@ pub fn install(
         false => global.plugin_folders().swap_remove(0),
     };
     let destination = folder.join(source.file_name().unwrap_or_default());
+    let is_replaceable = is_build_of(&destination, &contents);
+    let is_other = !is_replaceable
+        && fs::read(&destination).is_ok_and(|old| fs::read(&source).ok() != Some(old));
+    // Nothing is lost with a link to a scenario file, and the copy of one is known by its digest.
+    let may_be_ours = contents.pack.is_none() && (destination.is_symlink() || !args.link);
+    ensure!(
+        !is_other || may_be_ours,
+        "{} is there already, and holds something else; move it away, or rename {shown}",
+        destination.display()
+    );
     match args.link {
         true => link(&source, &destination).with_context(|| {
             let note = if cfg!(windows) { " (on Windows, links need Developer Mode)" } else { "" };
             format!("cannot link {}{note}", destination.display())
         })?,
-        false => write_atomically(&destination, &fs::read(&source)?)?,
+        false if contents.pack.is_some() || destination.is_symlink() => {
+            write_atomically(&destination, &fs::read(&source)?)?
+        }
+        false => {
+            let mut outputs = Outputs::default();
+            outputs
+                .add(source.file_name().unwrap_or_default().to_string_lossy(), fs::read(&source)?);
+            outputs.write(&folder)?
+        }
     }
 
     let mut global = global.clone();
@@ -74,6 +92,13 @@ pub fn install(
         .map(|component| [component.group, component.id, component.summary]);
     console.table("  ", &rows.collect::<Vec<_>>())?;
     Ok(Exit::Done)
+}
+
+/// Whether a library is there that is another build of the same pack.
+fn is_build_of(destination: &Path, new: &Contents) -> bool {
+    let name = |contents: &Contents| contents.pack.as_ref().map(|pack| pack.name.clone());
+    let old = || session::scanner(false).ok()?.examine(destination).ok();
+    new.pack.is_some() && old().is_some_and(|(_, old)| name(&old) == name(new))
 }
 
 /// Made under another name and then renamed, so that the pack is never missing.

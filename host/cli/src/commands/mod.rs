@@ -50,11 +50,8 @@ pub fn dispatch(
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),
         Command::Worker { gui } => {
-            // Its parent names every folder that it looked in, whether or not it is there.
-            let mut global = global.clone();
-            global.plugins.retain(|folder| folder.exists());
-            let Session { console, registry } = Session::open(&global, console, built_in, false)?;
-            let (catalog, input) = (Arc::new(registry), BufReader::new(stdin()));
+            let catalog = Arc::new(crate::workers::registry(&global, built_in)?);
+            let input = BufReader::new(stdin());
             match gui {
                 true => soundstage_gui::serve_worker(catalog, input, console.into_output()),
                 false => soundstage_runner::serve(catalog, input, console.into_output()),

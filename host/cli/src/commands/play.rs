@@ -12,6 +12,7 @@ use soundstage_trace::{Agent, Recording};
 
 use crate::args::Play;
 use crate::console::Console;
+use crate::export::Export;
 use crate::session::Session;
 use crate::watchdog::Watchdog;
 use crate::{Exit, outcome};
@@ -20,6 +21,7 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     session.console.json = true;
     let (building, judging) = (&args.playing.building, &args.playing.judging);
     let (files, referee) = (building.open_files()?, Arc::new(judging.referee()?));
+    let export = Export::check(args.export.as_deref(), &session.locate(&args.scenario)?)?;
     let watchdog = Watchdog::start(args.playing.patience.limit());
     let build = session.builder(building, &files, &judging.evaluators);
     let scenario = match session
@@ -43,8 +45,7 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     converse(&mut episode, &mut session.console, &watchdog, |line| {
         agent.messages.extend(args.export.is_some().then(|| line.into()))
     })?;
-    let mut outcome = episode.finish();
-    outcome.warnings.extend(files.warning());
+    let outcome = episode.finish();
 
     let (soft, answers) = (judging.fallback(), referee.used());
     let recording = Recording {
@@ -58,9 +59,8 @@ pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
     };
     let (document, unseen) = args.export.as_ref().map(|_| recording.whole()).transpose()?.unzip();
     let trace = document.map(|document| serde_json::to_string(&document)).transpose()?;
-    let played =
-        Played { outcome, trace, world: None, unseen: unseen.unwrap_or_default(), timeline: None };
-    watchdog.excuse(|| outcome::conclude(&mut session.console, &played, args.export.as_deref()))
+    let played = Played { trace, unseen: unseen.unwrap_or_default(), ..Played::of(outcome) };
+    watchdog.excuse(|| outcome::conclude(&mut session.console, &played, export.as_ref()))
 }
 
 fn converse(

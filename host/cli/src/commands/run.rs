@@ -4,11 +4,13 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
+use soundstage_models::Prices;
 use soundstage_registry::Cache;
-use soundstage_runner::{Finished, Inputs, Locator, Prices, Task, TraceForm};
+use soundstage_runner::{Finished, Inputs, Locator, Task, TraceForm};
 use tempfile::NamedTempFile;
 
 use crate::args::{Global, Run};
+use crate::export::Export;
 use crate::session::{Session, files_folder};
 use crate::{Exit, outcome, workers};
 
@@ -21,6 +23,7 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
     let scenario = download
         .as_ref()
         .map_or_else(|| session.locate(name), |file| Ok(Locator::File(file.path().into())))?;
+    let export = Export::check(args.export.as_deref(), &scenario)?;
     if !acting.is_named() {
         session.console.warn("no agent is playing; add --oracle, or --model and its --provider");
     }
@@ -37,12 +40,12 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
         Finished::Played(played) => played,
         Finished::Refused(reason) => bail!("{reason}"),
         Finished::Paused => {
-            bail!("{}", services.stopped().map(ToString::to_string).unwrap_or_default())
+            bail!("{}", services.budget.stopped().map(ToString::to_string).unwrap_or_default())
         }
     };
     drop(pool);
     inputs.conclude(&played.outcome);
-    outcome::conclude(&mut session.console, &played, args.export.as_deref())
+    outcome::conclude(&mut session.console, &played, export.as_ref())
 }
 
 /// The one scenario at an address on the hub.

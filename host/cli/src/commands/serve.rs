@@ -11,14 +11,14 @@ use soundstage_api::wire::group;
 use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
 use soundstage_report::counted;
 use soundstage_runner::{Locator, Task, TraceForm};
-use soundstage_store::unique_name;
+use soundstage_store::{gzip, unique_name, write_beside};
 use soundstage_workspace::{Toolchain, Workspace};
 
 use super::check::examiner;
 use crate::args::{Global, LogLevel, Serve};
 use crate::gather::{Gatherer, Item};
 use crate::session::{self, Session, files_folder};
-use crate::{Exit, console, outcome, workers};
+use crate::{Exit, console, workers};
 
 pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit> {
     let Serve { holding, listening, .. } = args;
@@ -107,8 +107,10 @@ fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
         let errors = outcome.reasons.iter().filter(|_| Exit::from(outcome.verdict) == Exit::Broke);
         errors.chain(&outcome.warnings).for_each(|text| warn_once(format!("{scenario}: {text}")));
         if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref()) {
-            let path = folder.join(format!("{}_{name}.json.gz", unique_name(scenario)));
-            if let Err(error) = outcome::write_trace(&path, scenario, trace) {
+            let stem = format!("{}_{name}", unique_name(scenario));
+            if let Err(error) =
+                write_beside(folder, &stem, ".json.gz", &gzip(format!("{trace}\n").as_bytes()))
+            {
                 console::complain("error", &format!("{error:#}"));
             }
         }

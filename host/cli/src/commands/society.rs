@@ -1,29 +1,38 @@
 //! `society run` and `society show`
 
+use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::styling::Style;
-use soundstage_models::Client;
+use serde_json::json;
+use soundstage_engine::digest;
+use soundstage_models::{Budget, Client, Payer};
 use soundstage_plot::figure;
 use soundstage_report::counted;
 use soundstage_society_run::{
-    Branch, Chronicle, InitConfig, Pulse, Request, Runner, Steps, Summary,
+    Branch, BudgetSpent, Chronicle, InitConfig, MODEL, Pulse, Request, Runner, Steps, Summary,
 };
 use soundstage_store::kind;
 
 use crate::args::{SocietyRun, SocietyShow};
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::progress::Progress;
 use crate::session::Session;
 use crate::watchdog::Watchdog;
 use crate::{Exit, outcome};
 
 pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Result<Exit> {
-    let client =
-        args.model.spec().map(|spec| Client::new(&spec).context("the model")).transpose()?;
+    let (spec, budget) = (args.model.spec(), Arc::new(Budget::new(args.cost.prices(false)?)));
+    let client = spec.as_ref().map(Client::new).transpose().context("the model")?;
+    let client = client.map(|client| client.charging(&budget, Payer::Agent));
+    let libraries = registry.entries().map(|entry| &entry.provider);
+    let libraries = libraries.filter(|provider| provider.pack.is_some() && provider.path.is_some());
+    let inputs = (libraries
+        .map(|pack| (format!("the pack `{}`", pack.name()), json!(pack.digest()))))
+    .chain(spec.map(|spec| (MODEL.into(), spec.identity(digest))));
     let request = Request {
         config: args.config.as_deref().map(InitConfig::read).transpose()?,
         steps: args.steps.as_deref().map(Steps::read).transpose()?,
@@ -35,6 +44,8 @@ pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Res
         no_replay: args.no_replay,
         model: client.map(|client| (client, args.jobs.into())),
         provider: args.model.provider.clone(),
+        inputs: inputs.collect(),
+        accepts_change: args.on_change == "keep",
         pulse: Pulse::default(),
     };
     let chronicle = watched(&request.pulse, args.patience.limit(), || {
@@ -42,7 +53,14 @@ pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Res
         runner.warnings.iter().for_each(|warning| console.warn(warning));
         follow(&mut runner, &console)?;
         runner.finish()
-    })?;
+    });
+    let chronicle = match chronicle {
+        Err(stop) if stop.is::<BudgetSpent>() => {
+            console::complain("stopped", &format!("{stop}\nto go on, raise it and give --resume"));
+            return Ok(Exit::NotPassed);
+        }
+        finished => finished?,
+    };
     summarise(&mut console, &chronicle.summary)?;
     Ok(chronicle.summary.verdict.map_or(Exit::Done, Exit::from))
 }

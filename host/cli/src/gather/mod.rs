@@ -32,6 +32,8 @@ pub struct Found {
     pub locator: Locator,
     /// That of the file, for a scenario that is one.
     pub digest: Option<String>,
+    /// A file's own.
+    pub seed: Option<u64>,
     /// The components whose code it runs; `None` if that is known only once it is built.
     pub classes: Option<Vec<String>>,
 }
@@ -41,6 +43,7 @@ pub struct Found {
 struct Header {
     id: String,
     tags: Vec<String>,
+    seed: Option<u64>,
     classes: Option<Vec<String>>,
 }
 
@@ -80,6 +83,7 @@ impl<'a> Gatherer<'a> {
         let header = Header {
             id: document.id().into(),
             classes: is_data.then(|| document.classes().map(String::from).collect()),
+            seed: document.metadata.definition.seed,
             tags: document.metadata.definition.tags,
         };
         self.headers.borrow_mut().insert(digest.into(), header.clone());
@@ -109,7 +113,7 @@ impl Pass<'_> {
                 _ if self.is_full() => {}
                 Some(entry) if entry.provider.pack.is_some() => {
                     let locator = Locator::Pack(source.clone());
-                    let found = || Ok(Found { locator, digest: None, classes: None });
+                    let found = || Ok(Found { locator, digest: None, seed: None, classes: None });
                     self.offer(source, entry.provider.describe(), &entry.info.tags, None, found)?;
                 }
                 _ => match entry.and_then(|entry| entry.provider.scenario_file()) {
@@ -157,7 +161,7 @@ impl Pass<'_> {
             let digest = digest(&bytes);
             Ok((self.gatherer.header(&digest, &bytes)?, digest, bytes))
         });
-        let (Header { id, tags, classes }, digest, bytes) = match read {
+        let (Header { id, tags, seed, classes }, digest, bytes) = match read {
             Ok(read) => read,
             Err(error) => {
                 let found = Err(format!("{source}: {error:#}"));
@@ -169,7 +173,12 @@ impl Pass<'_> {
         self.offer(&id, source, &tags, capability, || {
             keepers.hand_over(item, digest.clone(), bytes)?;
             // Its path is known once the file has been kept.
-            Ok(Found { locator: Locator::File(PathBuf::new()), digest: Some(digest), classes })
+            Ok(Found {
+                locator: Locator::File(PathBuf::new()),
+                digest: Some(digest),
+                seed,
+                classes,
+            })
         })
     }
 

@@ -49,6 +49,7 @@ pub struct World {
     /// False in a shared world, where asking for the log must not pass for finding it empty.
     keeps_log: bool,
     inbox: Vec<Notification>,
+    missing_files: Vec<Arc<str>>,
     end: Option<End>,
 }
 
@@ -131,6 +132,7 @@ impl World {
             log: Log::new(),
             keeps_log: true,
             inbox: Vec::new(),
+            missing_files: Vec::new(),
             end: None,
             stage: Arc::new(stage),
         };
@@ -183,6 +185,11 @@ impl World {
         self.end.as_ref()
     }
 
+    /// The files that its calls have read as empty, because nobody supplied them.
+    pub fn missing_files(&self) -> &[Arc<str>] {
+        &self.missing_files
+    }
+
     /// Hands over the notifications that have come since the last time.
     pub fn take_notifications(&mut self) -> Vec<Notification> {
         std::mem::take(&mut self.inbox)
@@ -229,6 +236,11 @@ impl World {
             return None;
         }
         self.apps.apply(changes.states);
+        for path in changes.missing_files.into_iter().map(Arc::from) {
+            if !self.missing_files.contains(&path) {
+                self.missing_files.push(path);
+            }
+        }
         let mut wait = None;
         for effect in changes.effects {
             match effect {

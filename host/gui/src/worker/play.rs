@@ -20,7 +20,7 @@ pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) 
     let stage = Stage::new(desk);
     let (mut seated, mut driven): (Option<Box<Casting>>, _) = (None, None);
     // Only a cue takes anyone off the stage, and the next turn of this loop obeys it.
-    let mut outcome = loop {
+    let outcome = loop {
         match seated.as_deref() {
             None => drop(stage.attend(&mut episode, false)),
             Some(Casting { agent: Agent::Oracle | Agent::Noop, .. }) => {
@@ -45,7 +45,6 @@ pub fn play(desk: &Arc<Desk>, task: &Task, built: Built, catalog: &dyn Catalog) 
             _ => break episode.finish(),
         }
     };
-    outcome.warnings.extend(built.files.warning());
 
     let agent = soundstage_trace::Agent {
         name: seated.map_or("person".into(), |casting| casting.agent.name().into()),

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply, Usage};
 
 use super::calls::{CallReader, Echo};
-use super::json::{text_of, usage};
+use super::json::text_of;
 use super::tools::{Names, declaration};
 use super::turns::{Part, ToolResult, Turn, UserTurn, is_blank, turns};
 use super::{cut_short, lacks, whole};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::spec::ModelSpec;
 
 const VERSION_VARIABLE: &str = "ANTHROPIC_VERSION";
@@ -17,16 +17,10 @@ const VERSION_VARIABLE: &str = "ANTHROPIC_VERSION";
 /// Later versions refuse a temperature.
 const DEFAULT_VERSION: &str = "2023-06-01";
 
-/// The format demands a limit. This one leaves room for thinking, yet needs no streaming.
-const MAX_TOKENS: u32 = 8192;
+/// A longer reply may take over ten minutes, and a connection that is silent for so long gets dropped.
+const MOST_TOKENS_UNSTREAMED: u64 = 21_333;
 
-const CUT_SHORT: [&str; 5] = [
-    "max_tokens",
-    "model_context_window_exceeded",
-    "pause_turn",
-    "refusal",
-    "schema_enforcement_failed",
-];
+const CUT_SHORT: [&str; 4] = ["max_tokens", "pause_turn", "refusal", "schema_enforcement_failed"];
 
 pub fn version(variable: impl Fn(&str) -> Option<String>) -> Result<String> {
     let set = variable(VERSION_VARIABLE);
@@ -41,7 +35,13 @@ pub fn version(variable: impl Fn(&str) -> Option<String>) -> Result<String> {
 pub fn request(spec: &ModelSpec, conversation: &Conversation) -> Value {
     let names = Names::of(&conversation.tools);
     let messages = messages(conversation, &names);
-    let mut request = json!({"model": spec.model, "max_tokens": MAX_TOKENS, "messages": messages});
+    // The format demands a limit, and thinking counts towards it.
+    let max_tokens = match spec.reasoning_effort.as_deref() {
+        Some("xhigh" | "max") => 64_000,
+        Some("high") => 32_000,
+        _ => 16_000,
+    };
+    let mut request = json!({"model": spec.model, "max_tokens": max_tokens, "messages": messages});
     if !is_blank(&conversation.system) {
         request["system"] = json!(conversation.system);
     }
@@ -58,6 +58,13 @@ pub fn request(spec: &ModelSpec, conversation: &Conversation) -> Value {
         }
     }
     request
+}
+
+pub fn stream_if_long(request: &mut Value) {
+    let is_long = request["max_tokens"].as_u64().is_some_and(|most| most > MOST_TOKENS_UNSTREAMED);
+    if is_long && request.get("stream").is_none() {
+        request["stream"] = json!(true);
+    }
 }
 
 /// The roles alternate.
@@ -117,9 +124,12 @@ fn tool_use(echo: Echo, mut block: Value) -> Value {
 }
 
 pub fn reply(body: &Value, mut reader: CallReader) -> Result<Reply, Error> {
+    if body["stop_reason"] == "model_context_window_exceeded" {
+        return Err(Error::new(ErrorKind::ContextOverflow, "the reply filled the context"));
+    }
     let blocks = body["content"].as_array().ok_or_else(|| lacks("content"))?;
     let text = text_of(&body["content"], "text");
-    let mut reply = if CUT_SHORT.iter().any(|reason| body["stop_reason"] == *reason) {
+    Ok(if CUT_SHORT.iter().any(|reason| body["stop_reason"] == *reason) {
         cut_short(text)
     } else {
         let echoes = blocks.iter().filter_map(|block| match block["type"].as_str() {
@@ -133,17 +143,16 @@ pub fn reply(body: &Value, mut reader: CallReader) -> Result<Reply, Error> {
         });
         let raw = echoes.collect();
         whole(text, reader.calls, raw)
-    };
-    reply.usage = total(&body["usage"]);
-    Ok(reply)
+    })
 }
 
 /// Here `input_tokens` leaves out what was written to or read from the cache.
-fn total(counts: &Value) -> Option<Usage> {
-    let uncached = usage(&counts["input_tokens"], &counts["output_tokens"])?;
-    let input_tokens = ["cache_creation_input_tokens", "cache_read_input_tokens"]
-        .into_iter()
-        .filter_map(|name| counts[name].as_u64())
-        .fold(uncached.input_tokens, u64::saturating_add);
-    Some(Usage::new(input_tokens, uncached.output_tokens))
+pub fn usage(counts: &Value) -> Option<Usage> {
+    let count = |name: &str| counts[name].as_u64();
+    let [read, written] = ["cache_read_input_tokens", "cache_creation_input_tokens"]
+        .map(|name| count(name).unwrap_or(0));
+    let input_tokens = count("input_tokens")?.saturating_add(read).saturating_add(written);
+    let mut usage = Usage::new(input_tokens, count("output_tokens")?);
+    (usage.cached_tokens, usage.cache_write_tokens) = (read, written);
+    Some(usage)
 }

@@ -4,11 +4,11 @@ use serde_json::{Map, Value, json};
 use soundstage_api::model::{Conversation, Reply};
 
 use super::calls::{CallReader, Echo};
-use super::json::{data_url, text_of, usage};
+use super::json::{data_url, text_of};
 use super::tools::{Names, declaration};
 use super::turns::{Part, Turn, UserTurn, turns};
 use super::{broke_off, cut_short, lacks, whole};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::spec::ModelSpec;
 
 pub fn request(spec: &ModelSpec, conversation: &Conversation) -> Value {
@@ -69,21 +69,30 @@ fn tool_call(echo: Echo, received: Map<String, Value>) -> Value {
 pub fn reply(body: &Value, reader: CallReader) -> Result<Reply, Error> {
     let choice = &body["choices"][0];
     let message = &choice["message"];
-    let fields = message.as_object().ok_or_else(|| lacks("choices[0].message"))?;
     let text = match &message["content"] {
         Value::String(text) => text.clone(),
         parts => text_of(parts, "text"),
     };
     let refusal = message["refusal"].as_str().filter(|refusal| !refusal.is_empty());
-    let mut reply = match (choice["finish_reason"].as_str(), refusal) {
-        (Some(reason @ ("error" | "insufficient_system_resource")), _) => {
-            return Err(broke_off(reason));
+    // Gemini goes on after a colon, and may then leave out the message.
+    let reason = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
+    let mut reply = match (reason.split(':').next().unwrap_or_default(), refusal) {
+        _ if reason.contains("malformed_function_call") => {
+            return Err(Error::new(ErrorKind::UnparsedCall, reason));
         }
+        ("error" | "insufficient_system_resource", _) => return Err(broke_off(&reason)),
         (_, Some(refusal)) => cut_short(text + refusal),
-        (Some("length" | "model_length" | "content_filter"), _) => cut_short(text),
-        _ => finished(text, fields.clone(), reader),
+        ("length" | "model_length" | "content_filter", _) => cut_short(text),
+        _ => {
+            let fields = message.as_object().ok_or_else(|| lacks("choices[0].message"))?;
+            return Ok(finished(text, fields.clone(), reader));
+        }
     };
-    reply.usage = usage(&body["usage"]["prompt_tokens"], &body["usage"]["completion_tokens"]);
+    // DeepSeek refuses a history in which a reply lacks this.
+    if let Some(reasoning) = message.get("reasoning_content") {
+        reply.raw =
+            json!({"role": "assistant", "content": reply.text, "reasoning_content": reasoning});
+    }
     Ok(reply)
 }
 

@@ -12,8 +12,16 @@ pub fn text_of(blocks: &Value, block_type: &str) -> String {
     of_type(blocks, block_type).filter_map(|block| block["text"].as_str()).collect()
 }
 
-pub fn usage(input: &Value, output: &Value) -> Option<Usage> {
-    Some(Usage::new(input.as_u64()?, output.as_u64()?))
+/// OpenAI's two formats differ only in what they call `input` and `output`.
+pub fn usage(counts: &Value, input: &str, output: &str) -> Option<Usage> {
+    let count = |name: &str| counts[format!("{name}_tokens")].as_u64();
+    let input_tokens = count(input)?;
+    // Some servers count reasoning in the total alone.
+    let rest = count("total").unwrap_or(0).saturating_sub(input_tokens);
+    let mut usage = Usage::new(input_tokens, count(output)?.max(rest));
+    let cached = counts[format!("{input}_tokens_details")]["cached_tokens"].as_u64();
+    usage.cached_tokens = cached.or(count("prompt_cache_hit")).unwrap_or(0).min(input_tokens);
+    Some(usage)
 }
 
 pub fn data_url(image: &Image) -> String {

@@ -6,12 +6,14 @@ mod calls;
 mod chat;
 mod json;
 mod responses;
+pub(crate) mod stream;
+pub(crate) mod thoughts;
 pub(crate) mod tools;
 mod turns;
 
 use anyhow::Result;
 use serde_json::Value;
-use soundstage_api::model::{Conversation, Reply, ToolUse};
+use soundstage_api::model::{Conversation, Reply, ToolUse, Usage};
 
 use self::calls::CallReader;
 use crate::error::{Error, ErrorKind};
@@ -66,17 +68,37 @@ impl Format {
         if let Value::Object(fields) = &mut request {
             json::merge(fields, &spec.extra);
         }
+        if self == Format::Anthropic {
+            anthropic::stream_if_long(&mut request);
+        }
         request
+    }
+
+    /// Changes a request whose reply is wanted only for its counts.
+    pub fn ask_for_little(self, request: &mut Value) {
+        let field = if self == Format::Responses { "max_output_tokens" } else { "max_tokens" };
+        request[field] = 16.into();
+    }
+
+    pub fn usage(self, body: &Value) -> Option<Usage> {
+        match self {
+            Format::Chat => json::usage(&body["usage"], "prompt", "completion"),
+            Format::Responses => json::usage(&body["usage"], "input", "output"),
+            Format::Anthropic => anthropic::usage(&body["usage"]),
+        }
     }
 
     /// Reads the response to the request that was made of `conversation`.
     pub fn reply(self, body: &Value, conversation: &Conversation) -> Result<Reply, Error> {
         let reader = CallReader::after(conversation);
-        match self {
+        let mut reply = match self {
             Format::Chat => chat::reply(body, reader),
             Format::Responses => responses::reply(body, reader),
             Format::Anthropic => anthropic::reply(body, reader),
-        }
+        }?;
+        thoughts::remove(&mut reply, conversation);
+        reply.usage = self.usage(body);
+        Ok(reply)
     }
 }
 
@@ -87,7 +109,7 @@ fn whole(text: String, calls: Vec<ToolUse>, raw: Value) -> Reply {
     reply
 }
 
-/// It has no raw form, so only its words go back: servers refuse half a call or unsigned reasoning.
+/// Only its words go back: servers refuse half a call or unsigned reasoning.
 fn cut_short(text: String) -> Reply {
     let mut reply = Reply::of_text(text);
     reply.cut_short = true;
@@ -95,7 +117,7 @@ fn cut_short(text: String) -> Reply {
 }
 
 fn lacks(field: &str) -> Error {
-    Error::new(ErrorKind::Malformed, format!("the response has no `{field}`"))
+    Error::new(ErrorKind::NoReply, format!("the response has no `{field}`"))
 }
 
 /// The server's failure, unlike a reply that is cut short, and so worth another try.

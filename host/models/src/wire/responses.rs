@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply};
 
 use super::calls::{CallReader, Echo};
-use super::json::{data_url, of_type, text_of, usage};
+use super::json::{data_url, of_type, text_of};
 use super::tools::{Names, declaration};
 use super::turns::{Part, Turn, UserTurn, is_blank, turns};
 use super::{broke_off, cut_short, lacks, whole};
@@ -80,7 +80,7 @@ pub fn reply(body: &Value, mut reader: CallReader) -> Result<Reply, Error> {
     let text: String = contents().map(|parts| text_of(parts, "output_text")).collect();
     let refusal = contents().flat_map(|parts| of_type(parts, "refusal")).next();
 
-    let mut reply = if let Some(part) = refusal {
+    Ok(if let Some(part) = refusal {
         cut_short(text + part["refusal"].as_str().unwrap_or_default())
     } else if body["status"] == "incomplete" || body["incomplete_details"]["reason"].is_string() {
         cut_short(text)
@@ -94,7 +94,5 @@ pub fn reply(body: &Value, mut reader: CallReader) -> Result<Reply, Error> {
         });
         let raw = echoes.collect();
         whole(text, reader.calls, raw)
-    };
-    reply.usage = usage(&body["usage"]["input_tokens"], &body["usage"]["output_tokens"]);
-    Ok(reply)
+    })
 }

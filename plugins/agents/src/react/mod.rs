@@ -36,6 +36,14 @@ impl Protocol for React {
             Err(fault) => Step::Malformed(format!("{fault:#}. Nothing was done.\n\n{FORMAT}")),
         }
     }
+
+    /// A model may write a whole action, and then run on until it is cut.
+    fn read_cut(reply: &mut Reply) -> Step {
+        match Self::read(reply) {
+            calls @ Step::Calls(_) => calls,
+            _ => Step::Cut,
+        }
+    }
 }
 
 fn describe(tool: &ToolSpec) -> String {

@@ -27,7 +27,7 @@ impl Outside for Lines<'_> {
 
 pub fn run(input: &[u8]) -> Result<()> {
     let mut episode = rig::begin(&rig::ERRAND, Driver::Agent, Settings::default());
-    let (casting, program) = (rig::casting(Agent::Program("lines".into())), Lines(input.into()));
+    let (casting, program) = (rig::casting(Agent::client("lines")), Lines(input.into()));
     let played = drive(&mut episode, &casting, &Default::default(), &*rig::REGISTRY, &program)?;
     invariants::replays_alike(&episode, &played.unwrap().outcome, None);
     play_for_debugging(input)

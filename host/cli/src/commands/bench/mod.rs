@@ -1,13 +1,14 @@
 //! `bench`
 
+mod former_keys;
 mod plan;
 
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use serde_json::json;
 use soundstage_report::Report;
-use soundstage_runner::Job;
+use soundstage_runner::{Job, ProgramFiles};
 use soundstage_store::{Destination, Run, kind};
 
 use super::report;
@@ -25,20 +26,16 @@ pub fn bench(
     global: &Global,
     args: &Bench,
 ) -> Result<Exit> {
-    let planner = Planner::new(&registry, args)?;
     let destination =
         Destination { kind: kind::BENCH, folder: args.out.clone(), resume: args.resume };
+    let earlier = destination.earlier()?;
+    let program_files = args.acting.agent_cmd.as_deref().map(ProgramFiles::of);
+    let planner = Planner::new(&registry, args, program_files.as_ref(), earlier.as_ref())?;
     if args.dry_run {
-        let (jobs, earlier) = (planner.preview()?, destination.earlier()?);
-        return preview(&mut console, &jobs, earlier.as_ref()).map(|()| Exit::Done);
+        return preview(&mut console, &planner.preview()?, earlier.as_ref()).map(|()| Exit::Done);
     }
-    let prices = args.cost.prices();
-    let is_judge_unpriced = args.playing.judging.judge_model.is_some() && prices.judge.is_none();
-    ensure!(
-        prices.max_cost.is_none() || !is_judge_unpriced,
-        "--max-cost counts the judge model too; give --judge-price, which may be 0,0"
-    );
-    let services = args.acting.services(&args.playing, prices)?;
+    let prices = args.cost.prices(args.playing.judging.judge_model.is_some())?;
+    let mut services = args.acting.services(&args.playing, prices)?;
 
     // The folder is made only once there is something to put in it.
     let opened = OnceLock::new();
@@ -46,15 +43,28 @@ pub fn bench(
         let store = opened.get_or_init(|| destination.open(kind::BENCH)).as_ref();
         store.map_err(|error| anyhow!("{error:#}"))
     };
-    let (manifest, jobs) = planner
+    let (mut manifest, jobs) = planner
         .plan(&|digest, bytes| Ok(store()?.folder().join(store()?.put_world(digest, bytes)?)))?;
+
+    manifest.agent_files = program_files.as_ref().map(ProgramFiles::digests).unwrap_or_default();
+    services.program_files = program_files;
 
     let cores = workers::cores();
     let has_model = args.acting.model.name.is_some() || args.playing.judging.judge_model.is_some();
-    let in_flight = args.jobs.map_or(if has_model { 32 } else { 2 * cores }, |jobs| jobs as usize);
+    let in_flight =
+        batch::in_flight(&jobs, &services, args.jobs, if has_model { 32 } else { 2 * cores });
     let (patience, memory) = (&args.playing.patience, &args.acting.memory);
     let pool = workers::pool(global, &registry, cores.min(in_flight), patience, memory)?;
-    let batch = Batch { unit: UNIT, work: &jobs, manifest, services: &services, pool, in_flight };
+    let on_change = args.resuming.on_change();
+    let batch = Batch {
+        unit: UNIT,
+        work: &jobs,
+        manifest,
+        services: &services,
+        pool,
+        in_flight,
+        on_change,
+    };
     let run = batch.play(&console, &destination, store()?)?;
 
     let written = soundstage_report::write_are_outputs(&run);
@@ -63,8 +73,7 @@ pub fn bench(
 }
 
 fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result<()> {
-    let state =
-        |job: &Job| if job.task.is_ok() { State::of(&job.planned, earlier) } else { State::Error };
+    let state = |job: &Job| if job.task.is_ok() { State::of(job, earlier) } else { State::Error };
     if console.json {
         let rows = jobs.iter().map(|job| {
             let mut row = json!(job.planned);
@@ -73,16 +82,19 @@ fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result
         });
         return console.value(&rows.collect::<Vec<_>>());
     }
-    let rows = jobs.iter().filter(|job| job.planned.run == 1).map(|Job { planned, task }| {
-        let note =
-            task.as_ref().err().map_or(planned.source.clone(), |error| format!("error: {error}"));
-        [
-            planned.scenario.clone(),
-            planned.capability.clone().unwrap_or("-".into()),
-            planned.phase.to_string(),
-            note,
-        ]
-    });
+    let rows =
+        jobs.iter().filter(|job| job.planned.run == 1).map(|Job { planned, task, .. }| {
+            let note = task
+                .as_ref()
+                .err()
+                .map_or(planned.source.clone(), |error| format!("error: {error}"));
+            [
+                planned.scenario.clone(),
+                planned.capability.clone().unwrap_or("-".into()),
+                planned.phase.to_string(),
+                note,
+            ]
+        });
     console.listing(["SCENARIO", "CAPABILITY", "PHASE", "FROM"], rows)?;
     batch::sum_up(console, UNIT, &jobs.iter().map(state).collect::<Vec<_>>())
 }

@@ -1,19 +1,20 @@
 //! Which episodes a run has, and the key of each.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use soundstage_api::wire::group;
+use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_datasets::{CAPABILITIES, GAIA2};
-use soundstage_driver::{Agent, Casting};
+use soundstage_driver::{Agent, Casting, Thinking};
 use soundstage_engine::digest;
-use soundstage_models::ModelSpec;
-use soundstage_registry::{Registry, folder_digest};
-use soundstage_runner::{Job, Task, TraceForm};
-use soundstage_store::{Manifest, Phase, Planned, kind};
+use soundstage_registry::{Provider, Registry, folder_digest};
+use soundstage_runner::{Job, ProgramFiles, Task, TraceForm};
+use soundstage_store::{Manifest, Phase, Planned, Run, kind};
 
+use super::former_keys::FormerKeys;
 use crate::args::Bench;
 use crate::gather::{Found, Gatherer, Item, Keep};
 use crate::session::files_folder;
@@ -21,6 +22,7 @@ use crate::session::files_folder;
 /// The part of Gaia2 on which its leaderboard runs the noise and Agent2Agent phases.
 const MINI: &str = "mini";
 const LEADERBOARD_RUNS: u32 = 3;
+const MAX_EPISODES: usize = 1_000_000;
 /// The durations that ARE's benchmark gives, whatever a file says.
 const TIMED_DURATION: f64 = 420.0;
 const OTHER_DURATION: f64 = 1800.0;
@@ -33,19 +35,38 @@ pub struct Planner<'a> {
     sources: Vec<String>,
     mini_sources: Vec<String>,
     files: Option<PathBuf>,
-    /// All that a result depends on, beside its scenario, phase and run.
+    /// All that a result depends on, beside its scenario's inputs, its phase and its run.
     settings: Value,
+    settings_key: String,
+    /// Only for a run that is resumed.
+    former_keys: Option<FormerKeys>,
+    /// By scenario, for the manifest.
+    inputs: RefCell<BTreeMap<String, Value>>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(registry: &'a Registry, args: &'a Bench) -> Result<Self> {
+    pub fn new(
+        registry: &'a Registry,
+        args: &'a Bench,
+        program_files: Option<&ProgramFiles>,
+        earlier: Option<&Run>,
+    ) -> Result<Self> {
         let Bench { acting, playing, .. } = args;
         ensure!(
             acting.is_named() || args.dry_run,
             "no agent is named; give --model and its --provider, --agent, --agent-cmd or --oracle"
         );
-        let casting =
+        let mut casting =
             acting.casting(registry, if args.leaderboard { "react" } else { "default" })?;
+        // A run goes on as it began, unless a flag says otherwise.
+        let was_measured =
+            earlier.is_some_and(|run| run.manifest.settings["agent"]["thinking"] == "measured");
+        if (args.leaderboard || was_measured)
+            && acting.thinking.is_none()
+            && acting.thinking_seconds.is_none()
+        {
+            casting.thinking = Thinking::Measured;
+        }
         for evaluator in &playing.judging.evaluators {
             registry.find(group::EVALUATOR, &evaluator.id)?;
         }
@@ -60,25 +81,49 @@ impl<'a> Planner<'a> {
             given if args.dry_run => given.clone(),
             given => files_folder(given.as_deref(), &sources)?,
         };
-        // An address may hold a password.
-        let hidden = |spec: ModelSpec| ModelSpec { endpoint: spec.endpoint.map(digest), ..spec };
-        let settings = json!({
-            "host": env!("CARGO_PKG_VERSION"),
-            "agent": casting,
-            "program": acting.agent_cmd.as_deref().map(program_digests),
-            "model": acting.model.spec().map(hidden),
-            "expert_model": acting.expert_model_spec().map(hidden),
+        let plain = |ComponentSpec { id, config }: &ComponentSpec| ComponentSpec {
+            config: without_defaults(registry, id, config),
+            id: id.clone(),
+        };
+        let mut spelt_plainly = casting.clone();
+        if let Agent::Pack(spec) = &mut spelt_plainly.agent {
+            *spec = plain(spec);
+        }
+        let mut agent = spelt_plainly.identity(acting.model.name.is_some());
+        let expert = acting.experts(registry, &casting.agent, 1.0).ok().flatten();
+        if args.leaderboard {
+            agent["experts"] = json!(expert.map(|expert| plain(&expert.agent)));
+        }
+        let mut judge = playing.judging.settings();
+        judge["evaluators"] = json!(Vec::from_iter(playing.judging.evaluators.iter().map(plain)));
+        let mut settings = json!({
+            "agent": agent,
+            "program": program_files.map(ProgramFiles::identity),
+            "model": acting.model.spec().map(|spec| spec.identity(digest)),
+            "expert_model": acting.expert_model_spec().map(|spec| spec.identity(digest)),
             "episode": playing.settings(),
-            "seed": playing.building.seed,
-            "config": playing.building.config,
-            "files": files.as_deref().map(folder_digest),
             "leaderboard": args.leaderboard,
             "noise": acting.noise,
-            "a2a_app_prop": acting.a2a.unwrap_or(1.0),
-            "judge": playing.judging.settings(),
+            "a2a_app_prop": acting.a2a.filter(|share| *share > 0.0).unwrap_or(1.0),
+            "judge": judge,
         });
-        let gatherer = Gatherer::new(registry, &args.selection);
-        Ok(Self { registry, args, gatherer, casting, sources, mini_sources, files, settings })
+        // Not with the files, since each result names those that it has read.
+        let settings_key = digest(settings.to_string());
+        settings["files"] = json!(files.as_deref().map(folder_digest));
+        let former_keys = earlier.map(|_| FormerKeys::new(args, &casting, &settings["files"]));
+        Ok(Self {
+            registry,
+            args,
+            gatherer: Gatherer::new(registry, &args.selection),
+            casting,
+            sources,
+            mini_sources,
+            files,
+            settings,
+            settings_key,
+            former_keys,
+            inputs: RefCell::default(),
+        })
     }
 
     /// The whole run's manifest, and the jobs that this command plays. A shard keeps only its own worlds.
@@ -134,8 +179,19 @@ impl<'a> Planner<'a> {
             phases.push((Phase::Agent2Agent, Casting { experts, ..self.casting.clone() }, mini));
             phases.push((Phase::Noise, self.casting.clone(), mini));
         }
+        let runs = runs.unwrap_or(if *leaderboard { LEADERBOARD_RUNS } else { 1 });
+        let episodes = phases
+            .iter()
+            .map(|(.., items)| items.len())
+            .sum::<usize>()
+            .saturating_mul(runs as usize);
+        ensure!(
+            episodes <= MAX_EPISODES,
+            "these are {episodes} episodes, more than the limit of {MAX_EPISODES} in one run; \
+             give fewer --runs or fewer scenarios"
+        );
         let mut jobs = Vec::new();
-        for run in 1..=runs.unwrap_or(if *leaderboard { LEADERBOARD_RUNS } else { 1 }) {
+        for run in 1..=runs {
             for (phase, casting, items) in &phases {
                 let noise = (*phase == Phase::Noise).then(|| {
                     self.args.playing.building.seed.unwrap_or(0).wrapping_add(u64::from(run - 1))
@@ -152,6 +208,20 @@ impl<'a> Planner<'a> {
         Ok(jobs)
     }
 
+    /// What an episode of this scenario depends on, beside the settings.
+    fn inputs(&self, item: &Item, found: &Found, casting: &Casting) -> Value {
+        let building = &self.args.playing.building;
+        let config = building.config.as_ref().filter(|_| found.digest.is_none());
+        let packs = self.packs(item, found, casting).filter(|pack| !pack.digest().is_empty());
+        let packs = BTreeMap::from_iter(packs.map(|pack| (pack.name(), pack.digest())));
+        json!({
+            "scenario": {&item.id: found.digest},
+            "seed": building.seed.or(found.seed).unwrap_or(0),
+            "config": without_defaults(self.registry, &item.id, config.unwrap_or(&Value::Null)),
+            "pack": packs,
+        })
+    }
+
     fn job(&self, item: &Item, place: usize, phase: Phase, run: u32, casting: &Casting) -> Job {
         let duration = if item.capability.as_deref() == Some("time") {
             TIMED_DURATION
@@ -159,14 +229,22 @@ impl<'a> Planner<'a> {
             OTHER_DURATION
         };
         let duration = self.args.leaderboard.then_some(duration);
-        let content = match &item.found {
-            Ok(found) => {
-                json!([item.id, found.digest, duration, self.code_digests(item, found, casting)])
-            }
+        let inputs = match &item.found {
+            Ok(found) => self.inputs(item, found, casting),
             // Not the error itself, which names a path that differs from machine to machine.
             Err(_) => json!(place),
         };
-        let key = digest(json!([self.settings, content, casting, phase, run]).to_string());
+        let key = digest(
+            json!([self.settings_key, inputs, duration, casting.noise, phase, run]).to_string(),
+        );
+        let former_key =
+            self.former_keys.as_ref().zip(item.found.as_ref().ok()).map(|(keys, found)| {
+                let packs = self.packs(item, found, casting).map(Provider::digest).collect();
+                keys.key((&item.id, found.digest.as_deref(), duration, packs), casting, phase, run)
+            });
+        if item.found.is_ok() {
+            self.inputs.borrow_mut().entry(item.id.clone()).or_insert(inputs);
+        }
         let task = item.found.as_ref().map_err(String::clone).map(|found| Task {
             duration,
             files: self.files.clone(),
@@ -183,11 +261,16 @@ impl<'a> Planner<'a> {
         let is_mini = phase != Phase::Standard && !self.mini_sources.is_empty();
         let capability = if is_mini { Some(MINI.into()) } else { item.capability.clone() };
         let (scenario, source) = (item.id.clone(), item.source.clone());
-        Job { planned: Planned { key, scenario, run, capability, phase, source }, task }
+        Job { planned: Planned { key, scenario, run, capability, phase, source }, task, former_key }
     }
 
-    /// Of every library whose code the episode may run.
-    fn code_digests(&self, item: &Item, found: &Found, casting: &Casting) -> BTreeSet<&str> {
+    /// Every pack whose code the episode may run.
+    fn packs(
+        &self,
+        item: &Item,
+        found: &Found,
+        casting: &Casting,
+    ) -> impl Iterator<Item = &'a Provider> + use<'a> {
         let mut ids: Vec<&str> =
             self.args.playing.judging.evaluators.iter().map(|spec| &*spec.id).collect();
         ids.extend(casting.experts.as_ref().map(|experts| &*experts.agent.id));
@@ -198,7 +281,7 @@ impl<'a> Planner<'a> {
                 || [group::APP, group::EVALUATOR].contains(&&*entry.info.group);
             ids.contains(&&*entry.info.id) || found.classes.is_none() && is_possible
         });
-        may_run.map(|entry| entry.provider.digest()).collect()
+        Vec::from_iter(may_run.map(|entry| &*entry.provider)).into_iter()
     }
 
     fn manifest(&self, jobs: &[Job]) -> Manifest {
@@ -207,6 +290,7 @@ impl<'a> Planner<'a> {
             model: self.args.acting.model.name.clone(),
             provider: self.args.acting.model.provider.clone(),
             settings: self.settings.clone(),
+            inputs: self.inputs.take(),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
             shard: self.args.shard,
             ..Manifest::new(kind::BENCH)
@@ -239,11 +323,15 @@ fn leaderboard_sources(given: &[String]) -> (Vec<String>, Vec<String>) {
     (standard, mini)
 }
 
-/// Of each word of a command that names a file, so that an edited script is another agent.
-fn program_digests(command: &str) -> Vec<String> {
-    let words = shell_words::split(command).unwrap_or_default().into_iter().chain([command.into()]);
-    words
-        .filter(|word| Path::new(word).is_file())
-        .filter_map(|file| Some(digest(std::fs::read(file).ok()?)))
-        .collect()
+/// A config without what it would hold anyway, and in the order of its keys.
+fn without_defaults(registry: &Registry, id: &str, config: &Value) -> Value {
+    let schema = registry.get(id).map_or(&Value::Null, |entry| &entry.info.config);
+    let mut fields = config.as_object().cloned().unwrap_or_default();
+    fields.retain(|name, value| {
+        let usual = &schema["properties"][name]["default"];
+        usual != value && (!usual.is_number() || usual.as_f64() != value.as_f64())
+    });
+    let mut config = Value::Object(fields);
+    config.sort_all_objects();
+    config
 }

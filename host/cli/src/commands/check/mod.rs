@@ -124,7 +124,7 @@ fn try_modules(
     }
     modules.sort_by_key(|(kind, _)| *kind);
     let examiner = examiner(global, Duration::from_secs(args.timeout), "--timeout");
-    let libraries = session.registry.pinned_libraries()?;
+    let libraries = session.registry.pinned().paths()?;
     let (mut reports, mut sound) = (Vec::new(), Vec::new());
     for (kind, id) in modules {
         let (examination, printed) = examiner.examine(&libraries, &id, &sound, Depth::Behaviour)?;

@@ -7,9 +7,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use soundstage_experiment::{Change, Experiment, Plan};
 use soundstage_registry::Registry;
-use soundstage_runner::Services;
-use soundstage_store::{Destination, RUNS, Run, kind, runs_in};
-use soundstage_text_judge::{Fallback, Referee};
+use soundstage_runner::{Services, Work};
+use soundstage_store::{Destination, Planned, RUNS, Run, kind, runs_in};
 
 use crate::args::{ExperimentRun, Format, Global, Model};
 use crate::batch::{self, Batch, State};
@@ -27,27 +26,36 @@ pub fn run(
     global: &Global,
     args: &ExperimentRun,
 ) -> Result<Exit> {
-    let mut plan = Plan::new(experiments(args, &registry)?, &registry)?;
+    let changes = [shorthands(args), args.changes.clone()].concat();
+    let mut experiments = experiments(args, &changes, &registry)?;
+    let mut plan = Plan::new(experiments.clone(), &registry)?;
     let folder = match &args.out {
         None if args.resume => Some(latest_run(&plan)?),
         given => given.clone(),
     };
     let destination = Destination { kind: kind::EXPERIMENT, folder, resume: args.resume };
-    if args.dry_run {
-        return preview(&mut console, &plan, destination.earlier()?.as_ref()).map(|()| Exit::Done);
+    let earlier = destination.earlier()?;
+    if earlier.as_ref().is_some_and(|run| Plan::measured_thinking(&run.manifest)) {
+        experiments.iter_mut().for_each(|experiment| experiment.measures_thinking = true);
+        plan = Plan::new(experiments, &registry)?;
     }
-    let no_judge = Referee::new(None, 1, Fallback::default());
-    let services = Services::new(None, None, no_judge, args.cost.prices());
-    plan.connect(&services)?;
+    if args.dry_run {
+        return preview(&mut console, &plan, earlier.as_ref()).map(|()| Exit::Done);
+    }
+    let services = Services::new(args.cost.prices(plan.has_judge_model())?);
+    plan.connect(&services, &args.model.access(), &[changes, args.sweep.clone()].concat())?;
+    services.warnings().iter().for_each(|warning| console.warn(warning));
 
     let cores = workers::cores();
     let usual = if plan.asks_a_model() { MOST_WORKERS } else { cores };
-    let in_flight = args.jobs.map_or(usual, |jobs| jobs as usize);
+    let in_flight = batch::in_flight(&plan.trials, &services, args.jobs, usual);
     let size = in_flight.min(cores.max(MOST_WORKERS));
     let pool = workers::pool(global, &registry, size, &args.patience, &args.memory)?;
     let (work, manifest, store) =
         (&plan.trials[..], plan.manifest(), destination.open(plan.name())?);
-    let batch = Batch { unit: UNIT, work, manifest, services: &services, pool, in_flight };
+    let on_change = args.resuming.on_change();
+    let batch =
+        Batch { unit: UNIT, work, manifest, services: &services, pool, in_flight, on_change };
     let run = batch.play(&console, &destination, &store)?;
 
     let alone = std::slice::from_ref(&run);
@@ -56,8 +64,11 @@ pub fn run(
 }
 
 /// With the flags applied to each.
-fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experiment>> {
-    let changes = [shorthands(args), args.changes.clone()].concat();
+fn experiments(
+    args: &ExperimentRun,
+    changes: &[Change],
+    registry: &Registry,
+) -> Result<Vec<Experiment>> {
     let mut experiments = Vec::new();
     for file in &args.files {
         experiments.extend(Experiment::find(file, registry)?);
@@ -73,7 +84,8 @@ fn experiments(args: &ExperimentRun, registry: &Registry) -> Result<Vec<Experime
 
 /// The flags that are short for `--set run.NAME=VALUE`.
 fn shorthands(args: &ExperimentRun) -> Vec<Change> {
-    let Model { name, provider, endpoint, temperature, reasoning_effort, model_args } = &args.model;
+    let Model { name, provider, endpoint, temperature, reasoning_effort, model_args, .. } =
+        &args.model;
     let options = [
         ("agent", json!(args.agent)),
         ("model", json!(name)),
@@ -89,19 +101,27 @@ fn shorthands(args: &ExperimentRun) -> Vec<Change> {
     given.map(|(name, value)| Change::option(name, value)).chain(fields).collect()
 }
 
-/// The last under ./runs that has any of the plan's trials.
+/// The last under ./runs that has any of the plan's trials, or else any of its variants.
 fn latest_run(plan: &Plan) -> Result<PathBuf> {
-    let keys: HashSet<_> = plan.trials.iter().map(|trial| &trial.planned.key).collect();
-    let is_its = |run: &Run| run.episodes().any(|(planned, _)| keys.contains(&planned.key));
-    let latest = runs_in(RUNS).into_iter().rfind(is_its).map(|run| run.folder);
-    latest.context(
+    let keys = plan
+        .trials
+        .iter()
+        .flat_map(|trial| trial.former_key().into_iter().chain([&*trial.planned.key]));
+    let (keys, runs): (HashSet<_>, _) = (keys.collect(), runs_in(RUNS));
+    let variants: HashSet<_> = plan.trials.iter().map(|trial| &trial.planned.scenario).collect();
+    let latest = |is_its: &dyn Fn(&Planned) -> bool| {
+        let mut experiments = runs.iter().filter(|run| run.manifest.kind == kind::EXPERIMENT);
+        experiments.rfind(|run| run.manifest.episodes.iter().any(is_its))
+    };
+    let run = latest(&|it| keys.contains(&*it.key))
+        .or_else(|| latest(&|it| variants.contains(&it.scenario)));
+    run.map(|run| run.folder.clone()).context(
         "no run under ./runs has any of these trials; name one with --out, or leave out --resume",
     )
 }
 
 fn preview(console: &mut Console, plan: &Plan, earlier: Option<&Run>) -> Result<()> {
-    let states: Vec<_> =
-        plan.trials.iter().map(|trial| State::of(&trial.planned, earlier)).collect();
+    let states: Vec<_> = plan.trials.iter().map(|trial| State::of(trial, earlier)).collect();
     let trials = plan.trials.iter().zip(&states);
     if console.json {
         let rows = trials.map(|(trial, state)| {

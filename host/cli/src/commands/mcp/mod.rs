@@ -2,16 +2,15 @@
 
 mod ledger;
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_mcp::{PATH, Server};
 use soundstage_runner::{Held, Played, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
+use crate::export::Export;
 use crate::session::{Session, files_folder};
-use crate::{Exit, console, outcome, workers};
+use crate::{Exit, console, workers};
 use ledger::Ledger;
 
 const USUAL_FOLDER: &str = "runs/mcp";
@@ -23,12 +22,13 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
         trace: TraceForm::Whole,
         ..holding.task("mcp", &args.scenario, session.locate(&args.scenario)?)
     };
+    let export = Export::check(args.export.as_deref(), &task.scenario)?;
     let pool = workers::pool(global, &session.registry, 1, &playing.patience, &holding.memory)?;
     let held = Held::open(pool.into(), &playing.judging.referee()?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
     let ledger = folder.map(|folder| Ledger::open(folder, &args.scenario)).transpose()?;
 
-    let (export, level) = (args.export.clone(), global.log_level);
+    let level = global.log_level;
     let server = Server::new(held, Box::new(move |played| save(played, ledger, export, level)));
     let served = match args.http {
         true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
@@ -44,7 +44,7 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
 fn save(
     played: &Played,
     ledger: Option<Ledger>,
-    export: Option<PathBuf>,
+    export: Option<Export>,
     level: LogLevel,
 ) -> Result<()> {
     let Played { outcome, trace, .. } = played;
@@ -59,7 +59,7 @@ fn save(
         }
     }
     let exported = (export.zip(trace.as_ref()))
-        .map_or(Ok(()), |(path, trace)| outcome::write_trace(&path, &outcome.scenario, trace));
+        .map_or(Ok(()), |(export, trace)| export.write(&outcome.scenario, trace));
     let saved = ledger.map_or(Ok(()), |ledger| ledger.add(played)).and(exported);
     saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
 }

@@ -1,0 +1,87 @@
+//! `--export`: where a trace goes. It takes the place of nothing but an earlier export.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use soundstage_runner::Locator;
+use soundstage_store::{gzip, unique_name, write_atomically, write_beside};
+
+use crate::console;
+
+pub struct Export(PathBuf);
+
+impl Export {
+    /// Refuses now, before anything is played or paid for.
+    pub fn check(path: Option<&Path>, played: &Locator) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
+        let is_played =
+            |file: &Path| file.canonicalize().is_ok_and(|it| path.canonicalize().ok() == Some(it));
+        ensure!(
+            !matches!(played, Locator::File(file) if is_played(file)),
+            "--export {}: that is the scenario being played; name another file",
+            path.display()
+        );
+        ensure!(
+            occupant(path) != Occupant::Other,
+            "--export {}: the file is there, and is not a trace as soundstage exported it; \
+             name another, or move it away",
+            path.display()
+        );
+        Ok(Some(Self(path.into())))
+    }
+
+    pub fn write(&self, scenario: &str, trace: &str) -> Result<()> {
+        let (path, text) = (&self.0, format!("{trace}\n"));
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return write_beside(path, &unique_name(scenario), ".json", text.as_bytes()).map(drop);
+        }
+        let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+        let bytes = if is_packed { gzip(text.as_bytes()) } else { text.as_bytes().into() };
+        match occupant(path) {
+            Occupant::Nothing => write_atomically(path, &bytes),
+            Occupant::Export if fs::read(path).is_ok_and(|old| old == *bytes) => Ok(()),
+            Occupant::Export => {
+                console::complain(
+                    "warning",
+                    &format!("this replaces the earlier trace in {}", path.display()),
+                );
+                write_atomically(path, &bytes)
+            }
+            // It has come there during the episode, whose trace must not be lost either.
+            Occupant::Other => {
+                let ending = if is_packed { ".json.gz" } else { ".json" };
+                let other =
+                    write_beside(&path.with_file_name(""), &unique_name(scenario), ending, &bytes)?;
+                console::complain(
+                    "warning",
+                    &format!("{} is taken, so the trace is in {}", path.display(), other.display()),
+                );
+                Ok(())
+            }
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Occupant {
+    /// Or an empty file, a folder or a device.
+    Nothing,
+    Export,
+    Other,
+}
+
+/// A trace that has been edited or reformatted is the user's own, and is not written the same again.
+fn occupant(path: &Path) -> Occupant {
+    if !fs::metadata(path).is_ok_and(|about| about.is_file() && about.len() > 0) {
+        return Occupant::Nothing;
+    }
+    let is_export = || {
+        let bytes = fs::read(path).ok()?;
+        let document = soundstage_are::decode(&bytes).ok()?;
+        document.soundstage.as_ref().filter(|ours| ours.world.is_none())?.run.as_ref()?;
+        let again = serde_json::to_string(&document).ok()? + "\n";
+        Some(bytes == again.as_bytes() || bytes == *gzip(again.as_bytes()))
+    };
+    if is_export() == Some(true) { Occupant::Export } else { Occupant::Other }
+}
