@@ -133,8 +133,8 @@ fn an_endless_line() {
         ("mcp tutorial_app", 2, "limit of 8 MiB"),
         ("experiment build a", 2, "limit of 16 MiB"),
         ("run tutorial_app --agent-cmd 'cat /dev/zero'", 3, "limit of 16 MiB"),
-        ("run tutorial_app --system-prompt @/dev/zero", 2, "not text"),
-        ("society run --config /dev/zero --steps /dev/zero", 2, "not text"),
+        ("run tutorial_app --system-prompt @/dev/zero", 2, "larger than the limit"),
+        ("society run --config /dev/zero --steps /dev/zero", 2, "limit of 32 MiB"),
         ("judge /dev/zero", 2, "limit of 256 MiB"),
     ] {
         let zeros = std::fs::File::open("/dev/zero").unwrap();

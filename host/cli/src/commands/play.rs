@@ -74,7 +74,7 @@ fn converse(
     watchdog
         .excuse(|| console.value(&lines::opening(opening.time, &tools, &opening.notifications)))?;
 
-    let mut input = soundstage_text::as_utf8(io::stdin());
+    let mut input = io::stdin().lock();
     while !console.is_closed()
         && let Some(line) = watchdog.excuse(|| lines::read(&mut input))?
     {

@@ -9,7 +9,7 @@ use rustyline::history::DefaultHistory;
 use rustyline::{Config, Editor, Helper};
 use soundstage_api::suggest;
 use soundstage_experiment::{Question, Respondent};
-use soundstage_text::{as_utf8, printable, read_line, shortened};
+use soundstage_text::{printable, read_line, shortened};
 
 use crate::args::ExperimentBuild;
 
@@ -44,7 +44,7 @@ impl Answers {
             was_given: false,
             asked: Vec::new(),
             terminal: io::stdin().is_terminal().then(|| Editor::with_config(config)).transpose()?,
-            script: Box::new(as_utf8(io::stdin())),
+            script: Box::new(io::stdin().lock()),
         })
     }
 
@@ -77,7 +77,7 @@ impl Answers {
         let Some(line) = read_line(&mut self.script, MAX_LINE_BYTES)? else { return Ok(None) };
         let line =
             String::from_utf8(line?).context("it is not UTF-8; save the answers as UTF-8")?;
-        Ok(Some(line.trim_end_matches(['\r', '\n']).into()))
+        Ok(Some(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into()))
     }
 
     fn text(&mut self, question: &Question) -> Result<String> {
