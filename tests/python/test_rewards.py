@@ -50,12 +50,38 @@ def test_dense_reward_follows_the_share_of_oracle_steps() -> None:
         book.name, {**book.arguments, "end_datetime": "2024-01-15 12:00:00"}
     )
     state, seen = env.reset()[0], []
-    for action in (TIME, wrong, book, book, reply):
+    for action in (TIME, book, wrong, wrong, reply):
         result = env.step(state, action)
         state = result.next_state
         seen.append((result.reward, state.progress))
-    assert seen == [(0, 0), (0, 0), (0.5, 0.5), (0, 0.5), (0.5, 1)]
+    assert seen == [(0, 0), (0.5, 0.5), (-0.5, 0), (0, 0), (0, 0)]
     assert env.step(state, "Done").next_state.outcome.verdict == "fail"
+    assert play(env, book, reply).next_state.progress == 1
+    assert play(env, wrong, reply).next_state.progress == 0.5
+    assert play(env, wrong, book, reply).next_state.progress == 0.5
+
+
+def test_trying_everything_earns_less_than_one_guess() -> None:
+    env = ss.Environment("inbox_triage", dense_reward=True)
+
+    def earned(seed: int, tries: int) -> float:
+        look = ss.ToolCall("EmailClientV2__list_emails")
+        result = env.step(env.reset(seed=seed)[0], look)
+        emails = result.observation.tool_results[0].output["emails"]
+        email = {"email_id": emails[0]["email_id"]}
+        calls = [
+            ss.ToolCall("EmailClientV2__forward_email", {**email, "recipients": [to]})
+            for to in ("accounts@company.com", "me@home.example")
+        ]
+        calls.append(ss.ToolCall("EmailClientV2__delete_email", email))
+        total = 0.0
+        for call in calls[:tries]:
+            result = env.step(result.next_state, call)
+            total += result.reward
+        return total
+
+    one, two, every = (sum(earned(seed, n) for seed in range(12)) for n in (1, 2, 3))
+    assert one > 0 and two == every == 0
 
 
 def test_other_words_are_progress_only_once_accepted() -> None:

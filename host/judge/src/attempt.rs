@@ -154,14 +154,19 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn counts_agree(&self) -> bool {
+        self.steps.len() == self.writes.len() && self.extra_writes() == 0
+    }
+
+    /// How many writes go beyond the oracle's count for their turn and tool.
+    pub fn extra_writes(&self) -> usize {
         let mut wanted = HashMap::<_, usize>::new();
         self.steps
             .iter()
             .for_each(|step| *wanted.entry((step.turn, step.target)).or_default() += 1);
-        self.steps.len() == self.writes.len()
-            && wanted.iter().all(|(group, count)| {
-                self.groups.get(group).is_some_and(|writes| writes.len() == *count)
-            })
+        let beyond = |(group, writes): (_, &Vec<usize>)| {
+            writes.len().saturating_sub(wanted.get(group).copied().unwrap_or(0))
+        };
+        self.groups.iter().map(beyond).sum()
     }
 
     /// The writes of the step's turn and tool.

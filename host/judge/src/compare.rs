@@ -1,13 +1,14 @@
 //! One argument against another, by the rule that the tool declares.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use soundstage_api::time;
 use soundstage_api::wire::Compare;
 use soundstage_engine::Tool;
+use soundstage_text::normal;
 
-use crate::fold::{fold, fold_value};
+use crate::fold::{fold_name, read_alike};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
@@ -37,7 +38,7 @@ pub fn rule_for(tool: &Tool, argument: &str, expected: &Value) -> Compare {
 }
 
 pub fn compare(rule: &Compare, expected: &Value, actual: &Value, user_name: &str) -> Likeness {
-    if expected == actual {
+    if equal(expected, actual) {
         return Likeness::Same;
     }
     let texts = |form: fn(&str) -> String| match (expected, actual) {
@@ -46,21 +47,24 @@ pub fn compare(rule: &Compare, expected: &Value, actual: &Value, user_name: &str
     };
     let same = match rule {
         Compare::Ignore => true,
-        Compare::Auto | Compare::Exact => equal(expected, actual),
+        Compare::Auto | Compare::Exact => false,
         Compare::Trimmed => text(expected).trim() == text(actual).trim(),
-        Compare::Digits => texts(|phone| phone.chars().filter(char::is_ascii_digit).collect()),
+        Compare::Digits => texts(digits),
         Compare::Path => texts(path),
         Compare::Datetime => {
             instant(expected).is_some_and(|expected| Some(expected) == instant(actual))
         }
-        Compare::Set => members(expected, Value::to_string) == members(actual, Value::to_string),
+        Compare::Set => {
+            let form = |item: &Value| with_whole_numbers(item).to_string();
+            members(expected, form) == members(actual, form)
+        }
         Compare::Paths => {
             members(expected, |item| path(&text(item))) == members(actual, |item| path(&text(item)))
         }
         Compare::People => {
-            let user = fold(user_name);
+            let user = fold_name(user_name);
             let others = |list| {
-                members(list, fold_value)
+                members(list, |name| fold_name(&text(name)))
                     .into_iter()
                     .filter(|name| *name != user)
                     .collect::<Vec<_>>()
@@ -80,7 +84,7 @@ pub fn compare(rule: &Compare, expected: &Value, actual: &Value, user_name: &str
 }
 
 fn free_text(rule: &Compare, expected: &Value, actual: &Value) -> Likeness {
-    if fold_value(expected) == fold_value(actual) {
+    if read_alike(expected, actual) {
         return Likeness::Same;
     }
     const BLANKS: [&str; 7] = [
@@ -115,6 +119,32 @@ fn equal(a: &Value, b: &Value) -> bool {
         }
         _ => a == b,
     }
+}
+
+/// With `5` for each `5.0`, and keys in order, so that equal values are written alike.
+fn with_whole_numbers(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(with_whole_numbers).collect(),
+        Value::Object(fields) => {
+            let fields: BTreeMap<_, _> = fields.iter().collect();
+            fields
+                .into_iter()
+                .map(|(key, value)| (key.clone(), with_whole_numbers(value)))
+                .collect()
+        }
+        _ => match value.as_f64() {
+            Some(number) if number.fract() == 0.0 && number.abs() < 2_f64.powi(53) => {
+                (number as i64).into()
+            }
+            _ => value.clone(),
+        },
+    }
+}
+
+/// Texts without a digit are not all one number.
+fn digits(phone: &str) -> String {
+    let digits: String = normal(phone).chars().filter(|letter| letter.is_numeric()).collect();
+    if digits.is_empty() { phone.trim().into() } else { digits }
 }
 
 /// A string as it is, null as the empty string, anything else as JSON.
@@ -167,6 +197,16 @@ mod tests {
             (Compare::Digits, json!("+32 (0) 12"), json!("32012"), Same),
             (Compare::Digits, json!(null), json!(""), Different),
             (Compare::Set, json!(["a", "b"]), json!(["b", "a", "a"]), Same),
+            (Compare::Digits, json!("١٢٣"), json!("٤٥٦"), Different),
+            (Compare::Digits, json!("١٢٣"), json!("123"), Same),
+            (Compare::Digits, json!("none"), json!(""), Different),
+            (Compare::Trimmed, json!(3), json!(3.0), Same),
+            (Compare::Digits, json!(3), json!(3.0), Same),
+            (Compare::Set, json!([3, {"a": 1, "b": 2}]), json!([{"b": 2.0, "a": 1}, 3.0]), Same),
+            (Compare::Set, json!([3]), json!([3.5]), Different),
+            (Compare::People, json!(["J.-P. Nguyễn"]), json!(["jp nguyen"]), Same),
+            (Compare::People, json!(["a.b@c.org"]), json!(["ab@c.org"]), Different),
+            (Compare::Answer, json!(9007199254740993_u64), json!(9007199254740992_u64), Reworded),
             (Compare::Set, json!(null), json!([]), Same),
             (Compare::Set, json!(["a"]), json!(["A"]), Different),
             (Compare::Path, json!("/a/b"), json!("a/./c/../b/"), Same),

@@ -7,8 +7,9 @@ use crate::compare::Likeness;
 use crate::{Rubric, Ruling, TextJudge};
 
 impl Rubric {
-    /// The share of the oracle's writes that a log has made too: rightly, in order and on time. Extra
-    /// writes take nothing from it. `None` if the oracle makes no write.
+    /// The share of the oracle's writes that a log has made too: rightly, in order and on time. Each
+    /// extra write cancels one of them, so that trying everything earns no more than one guess. It is never
+    /// below 0, and `None` if the oracle makes no write.
     pub fn share_matched(&self, log: &Log, text_judge: &dyn TextJudge) -> Option<f64> {
         if self.steps.is_empty() {
             return None;
@@ -26,6 +27,8 @@ impl Rubric {
                     _ => false,
                 }
         });
-        Some(matched.count() as f64 / self.steps.len() as f64)
+        Some(
+            matched.count().saturating_sub(attempt.extra_writes()) as f64 / self.steps.len() as f64,
+        )
     }
 }

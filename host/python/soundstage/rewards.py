@@ -95,7 +95,7 @@ def _outcome(state: State) -> Signal:
 
 
 def _progress(state: State, after: State) -> Signal:
-    """The gain, so that an episode's sum is the share, and dawdling earns nothing."""
+    """The change, so that an episode's sum is the share, and dawdling earns nothing."""
     before, share = state.progress, after.progress
     gain = None if before is None or share is None else share - before
     return Signal("progress", gain, RewardType.PROCESS, metadata={"share": share})
