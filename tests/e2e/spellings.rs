@@ -52,12 +52,17 @@ impl Kind<'_> {
     }
 
     #[track_caller]
-    fn assert_reads_every_encoding(&self, sandbox: &Sandbox) {
+    fn assert_reads_utf8(&self, sandbox: &Sandbox) {
         let windows = self.text.replace('\n', "\r\n");
         let unended = windows.strip_suffix("\r\n").unwrap();
         self.assert_reads(sandbox, self.text);
         self.assert_reads(sandbox, format!("\u{feff}{unended}"));
-        self.assert_reads(sandbox, utf16(&windows, u16::to_le_bytes));
+    }
+
+    #[track_caller]
+    fn assert_reads_every_encoding(&self, sandbox: &Sandbox) {
+        self.assert_reads_utf8(sandbox);
+        self.assert_reads(sandbox, utf16(&self.text.replace('\n', "\r\n"), u16::to_le_bytes));
         self.assert_reads(sandbox, utf16(self.text, u16::to_be_bytes));
     }
 
@@ -81,7 +86,7 @@ fn a_scenario_file() {
     let script = r#"soundstage show "$FILE" --json"#;
     let named = Kind { name: "a.json", text, script, result: ("/task", json!(TASK)) };
     named.assert_reads_every_spelling(&sandbox);
-    named.assert_refuses(&sandbox, &utf16(text, u16::to_le_bytes)[2..], &["save it as UTF-8"]);
+    named.assert_refuses(&sandbox, &utf16(text, u16::to_le_bytes)[2..], &["not UTF-8"]);
     named.assert_refuses(&sandbox, text.replace("\n}", ",\n}"), &["trailing comma at line"]);
 
     let script = r#"soundstage packs --plugins "$FILE"; soundstage list --json --no-builtin --plugins "$FILE""#;
@@ -114,8 +119,11 @@ fn the_lines_of_play() {
     sandbox.write("a.json", scenario_file("a", TASK).replace("Done", "Là"));
     let text = &format!("{}\n{}\n", json!({"wait": 2}), answer("Là"));
     let script = r#"soundstage play a.json < "$FILE""#;
-    Kind { name: "lines.jsonl", text, script, result: ("/verdict", json!("pass")) }
-        .assert_reads_every_spelling(&sandbox);
+    let kind = Kind { name: "lines.jsonl", text, script, result: ("/verdict", json!("pass")) };
+    kind.assert_reads_utf8(&sandbox);
+    kind.assert_refuses(&sandbox, windows_1252(text), &["not UTF-8"]);
+    let waited = |line: &str| kind.read(&sandbox, kind.name, line).stdout;
+    assert_eq!(waited(r#"{"wait": "2.5"}"#), waited(r#"{"wait": 2.5}"#));
 }
 
 #[test]
@@ -148,7 +156,7 @@ fn the_answers_to_an_interview() {
     let script = r#"rm -f a.yaml; soundstage experiment build a --json < "$FILE""#;
     let kind =
         Kind { name: "a.txt", text, script, result: ("/experiment/description", json!(TASK)) };
-    kind.assert_reads_every_encoding(&sandbox);
+    kind.assert_reads_utf8(&sandbox);
     kind.assert_refuses(&sandbox, windows_1252(text), &["not UTF-8"]);
 }
 
@@ -197,8 +205,10 @@ fn a_data_set_in_csv() {
     let kind = Kind { name: "a.csv", text: ROWS, script: TRIAL, result: (SCORE, json!(1.0)) };
     kind.assert_reads_every_spelling(&sandbox);
     kind.assert_reads(&sandbox, "sep=;\nAnswer;Expected;Weight\nthé;a, b;0,5\n007;008;1,5\n;;\n");
-    kind.assert_refuses(&sandbox, format!("Results,,\n{ROWS}"), &["a.csv:", "first row must name"]);
-    kind.assert_refuses(&sandbox, ROWS.replace("1.5", "\"1,500\""), &["a.csv:3", "1.500 or 1500"]);
+    kind.assert_reads(&sandbox, format!("Results,,\n{}", ROWS.replace("0.5", "50%")));
+    kind.assert_refuses(&sandbox, format!("{ROWS}Total,,2\n"), &["a.csv:4", "row of totals"]);
+    let doubtful = "answer,expected,weight\na,b,\"1,500\"\n";
+    kind.assert_refuses(&sandbox, doubtful, &["a.csv:2", "1500 or 1.5"]);
     kind.assert_refuses(&sandbox, "answer,expected\n", &["a.csv has no rows"]);
 }
 
@@ -226,7 +236,8 @@ fn a_societys_config_and_steps() {
     let kind = Kind { name: "b.yml", text: STEPS, script, result: ("/current_time", end) };
     kind.assert_reads_every_spelling(&sandbox);
     let ambiguous = STEPS.replace("2025-01-13T", "01/02/2025 ");
-    kind.assert_refuses(&sandbox, ambiguous, &["b.yml:1", "such as 2025-01-31T08:00:00"]);
+    kind.assert_refuses(&sandbox, ambiguous, &["b.yml:1", "2025-01-02 or 2025-02-01"]);
+    kind.assert_reads(&sandbox, STEPS.replace("2025-01-13T", "13/01/2025 "));
 }
 
 #[test]
@@ -242,5 +253,7 @@ fn a_societys_profiles() {
     let kind = Kind { name: "a.csv", text, script, result: ("/profile", profile) };
     kind.assert_reads_every_spelling(&sandbox);
     kind.assert_reads(&sandbox, "ID\tName\tAppetite\tage\r7\t Lée, Jo\t0,5\t41\r");
+    kind.assert_reads(&sandbox, "Village;;;\n\nid;name;appetite;age\n7.0;Lée, Jo;50%;41\n");
+    kind.assert_refuses(&sandbox, format!("{text},Total,1.5,\n"), &["a.csv:4", "row of totals"]);
     kind.assert_refuses(&sandbox, "7,Al,1\n8,Bo,2\n", &["a.csv:1", "must name the columns"]);
 }

@@ -4,8 +4,14 @@ use serde_json::Value;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, Object};
 
+use crate::scalar::{boolean, number};
 use crate::schema::spelling;
-use crate::{Content, Fault, Faults, Field, MAX_DEPTH, MAX_VALUES, Node, Place, Schema, Shape};
+use crate::{
+    Bounds, Content, Fault, Faults, Field, MAX_DEPTH, MAX_VALUES, Node, Place, Schema, Shape,
+};
+
+/// Keys that are meant for people, whatever setting they resemble.
+const REMARKS: [&str; 5] = ["comment", "comments", "description", "note", "notes"];
 
 /// Checks values, and notes what they name.
 pub struct Checker<'a> {
@@ -14,6 +20,9 @@ pub struct Checker<'a> {
     pub components: Vec<&'a ComponentInfo>,
     /// The ids of the data sets that they name, which the caller must look for.
     pub datasets: Vec<(String, Place)>,
+    /// The keys that were passed over, if it is [`tolerant`](Self::tolerant).
+    pub ignored: Vec<Fault>,
+    is_tolerant: bool,
     pub(crate) faults: Vec<Fault>,
     /// A default or an alternative may lead back to itself, so the value alone bounds nothing.
     depth: usize,
@@ -24,7 +33,21 @@ impl<'a> Checker<'a> {
     /// `known` are the components that a value may name.
     pub fn new(known: impl IntoIterator<Item = &'a ComponentInfo>) -> Self {
         let known = known.into_iter().collect();
-        Self { known, components: vec![], datasets: vec![], faults: vec![], depth: 0, steps: 0 }
+        Self {
+            known,
+            components: vec![],
+            datasets: vec![],
+            ignored: vec![],
+            is_tolerant: false,
+            faults: vec![],
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    /// For a format whose own reader ignores unknown keys. One that looks misspelt is still a fault.
+    pub fn tolerant(self) -> Self {
+        Self { is_tolerant: true, ..self }
     }
 
     /// The value as its reader wants it, with defaults filled in; or all that is wrong with it.
@@ -86,20 +109,12 @@ impl<'a> Checker<'a> {
         let scalar = if let Content::Scalar(value, _) = &node.content { Some(value) } else { None };
         match shape {
             Shape::Any => Some(node.to_value()),
-            Shape::Boolean => match &node.content {
-                Content::Scalar(_, Some(word)) => boolean(word).map(Value::from),
-                _ => scalar.filter(|value| value.is_boolean()).cloned(),
-            },
-            Shape::Integer(bounds) => {
-                let (value, number) = (scalar?, scalar?.as_f64().filter(|n| bounds.hold(*n))?);
-                let is_whole = number.fract() == 0.0 && number.abs() < 2_f64.powi(53);
-                if value.is_f64() {
-                    is_whole.then(|| (number as i64).into())
-                } else {
-                    Some(value.clone())
-                }
+            Shape::Boolean => {
+                scalar?.as_bool().or_else(|| boolean(node.as_text()?)).map(Value::from)
             }
-            Shape::Number(bounds) => scalar?.as_f64().filter(|n| bounds.hold(*n)).map(Value::from),
+            Shape::Integer(bounds) | Shape::Number(bounds) => {
+                self.number(node, shape, *bounds, path)
+            }
             Shape::Text { .. } => node.as_text().map(Value::from),
             Shape::Dataset => {
                 self.datasets.push((node.as_text()?.into(), node.place.clone()));
@@ -123,6 +138,33 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn number(&mut self, node: &Node, shape: &Shape, bounds: Bounds, path: &str) -> Option<Value> {
+        let read = match &node.content {
+            Content::Scalar(Value::Number(number), _) => number.clone(),
+            // In a flag, `100,200` is more likely meant as two values.
+            Content::Scalar(Value::String(text), _)
+                if node.place.line.is_some() || !text.contains(',') =>
+            {
+                match number(text, shape, path) {
+                    Ok(number) => number?,
+                    Err(doubt) => {
+                        let message = format!("{} is {}, {doubt}", subject(path), node.describe());
+                        return Some(self.refuse(node, message));
+                    }
+                }
+            }
+            _ => return None,
+        };
+        let float = read.as_f64().filter(|float| bounds.hold(*float))?;
+        match shape {
+            Shape::Integer(_) if read.is_f64() => (float.fract() == 0.0
+                && float.abs() < 2_f64.powi(53))
+            .then(|| (float as i64).into()),
+            Shape::Integer(_) => Some(read.into()),
+            _ => Some(float.into()),
+        }
+    }
+
     fn mapping(
         &mut self,
         node: &Node,
@@ -133,11 +175,21 @@ impl<'a> Checker<'a> {
         let (mut checked, mut rest, mut misspelt) = (Object::new(), Object::new(), Vec::new());
         let names = || fields.iter().map(|field| field.name);
         let given = |key: &str| node.as_map().and_then(|given| given.get(key));
+        let is_misspelt = |key: &str| {
+            let unset = names().filter(|name| given(name).is_none());
+            !REMARKS.contains(&key.trim_start_matches('_'))
+                && suggest::nearest(key, unset).is_some()
+        };
         for (key, value) in node.as_map().into_iter().flatten() {
             match others {
                 _ if names().any(|name| name == key) => {}
                 Some(others) => {
                     _ = rest.insert(key.clone(), self.value(value, others, &join(path, key)))
+                }
+                None if self.is_tolerant && !is_misspelt(key) => {
+                    let message =
+                        format!("the key `{}` means nothing here, and is ignored", join(path, key));
+                    self.ignored.push(value.fault(message));
                 }
                 None => {
                     misspelt.extend(suggest::nearest(key, names()));
@@ -166,8 +218,12 @@ impl<'a> Checker<'a> {
     fn either(&mut self, node: &Node, alternatives: &[Schema], path: &str) -> Value {
         let before = (self.faults.len(), self.components.len(), self.datasets.len());
         let mut attempts = Vec::new();
+        // Quotes make it text, wherever text will do.
+        let is_quoted = matches!(node.content, Content::Scalar(Value::String(_), None));
+        let mut alternatives = alternatives.to_vec();
+        alternatives.sort_by_key(|it| is_quoted && !matches!(it.shape(), Shape::Text { .. }));
         for alternative in alternatives {
-            let value = self.value(node, *alternative, path);
+            let value = self.value(node, alternative, path);
             if self.faults.len() == before.0 {
                 return value;
             }
@@ -180,15 +236,6 @@ impl<'a> Checker<'a> {
             attempts.into_iter().min_by_key(|(is_unlike, faults)| (*is_unlike, faults.len()));
         self.faults.extend(nearest.into_iter().flat_map(|(_, faults)| faults));
         Value::Null
-    }
-}
-
-/// With the words that YAML 1.1 and a prompt allow.
-fn boolean(word: &str) -> Option<bool> {
-    match &*word.to_lowercase() {
-        "true" | "yes" | "y" | "on" => Some(true),
-        "false" | "no" | "n" | "off" => Some(false),
-        _ => None,
     }
 }
 

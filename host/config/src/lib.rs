@@ -13,16 +13,20 @@
 
 mod check;
 mod component;
+mod date;
 mod edit;
 mod fault;
 mod node;
 mod read;
+mod scalar;
 mod schema;
 mod write;
 
 pub use check::Checker;
+pub use date::unix_seconds;
 pub use fault::{Fault, Faults, Place};
 pub use node::{Content, Node};
 pub use read::{MAX_BYTES, MAX_DEPTH, MAX_VALUES};
+pub use scalar::{check_percentage, either_of};
 pub use schema::{Bounds, Field, Schema, Shape, Slot};
 pub use write::to_yaml;

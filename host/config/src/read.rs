@@ -44,6 +44,12 @@ impl Node {
         if text.matches(',').nth(MAX_VALUES).is_some() {
             return Err(place.fault(format!("the file has more than {MAX_VALUES} values")));
         }
+        // The parser would take it for the end, and drop the rest.
+        if text.contains('\0') {
+            return Err(
+                place.fault("this is not YAML or JSON, as it holds a NUL; save it as UTF-8")
+            );
+        }
         Self::read_events(place, text).map_err(|mut fault| {
             // It looks like a space, and YAML takes it for a letter.
             let is_misplaced = |line: &str| {

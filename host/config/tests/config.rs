@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use soundstage_api::wire::ComponentInfo;
-use soundstage_config::{Checker, Node, to_yaml};
+use soundstage_config::{Checker, Node, to_yaml, unix_seconds};
 
 fn read(text: &str) -> Result<Value, String> {
     Node::parse("f", text).map(|node| node.to_value()).map_err(|fault| fault.to_string())
@@ -37,6 +37,7 @@ fn unreadable_files_are_refused_with_their_line() {
         ("a: 1\nb: c: d".into(), "f:2: this is not YAML"),
         ("a: 1\n---\nb: 2".into(), "f:3: a second document"),
         ("a: !!python/object:os.system {}".into(), "f:1: the tag"),
+        ("a: 1\0\nb: 2".into(), "holds a NUL"),
         ("a: &a [*a]".into(), "f:1: this alias"),
         ("- ".repeat(100_000), "more than 64 deep"),
         ("a0: &a0 x\n".to_owned() + &doubling.collect::<String>(), "more than 1000000 values"),
@@ -50,6 +51,38 @@ fn unreadable_files_are_refused_with_their_line() {
 fn the_schema_decides_what_a_bare_word_means() {
     let checked = check("name: 3.10\nloud: no").unwrap();
     assert_eq!(checked, json!({"name": "3.10", "heat": 0.5, "loud": false}));
+}
+
+#[test]
+fn a_number_or_a_truth_value_may_be_written_as_text() {
+    let checked = check("name: '3'\nheat: '1.250'\nloud: 'True'").unwrap();
+    assert_eq!(checked, json!({"name": "3", "heat": 1.25, "loud": true}));
+    assert_eq!(check("name: a\nheat: 25%").unwrap()["heat"], 0.25);
+    assert!(check("name: a\nheat: '3'").unwrap_err().contains("from 0 to 2"));
+    assert!(check("name: a\nheat: 1,250").unwrap_err().contains("may mean 1250 or 1.25"));
+
+    let read = |node: Node, schema| Checker::new([]).check(&node, &schema).ok();
+    let (whole, file) = (json!({"type": "integer"}), |text| Node::parse("f", text).unwrap());
+    assert_eq!(read(file("100,200"), whole.clone()), Some(json!(100_200)));
+    assert_eq!(read(Node::of_words("--set", "100,200").unwrap(), whole.clone()), None);
+    assert_eq!(read(file("'3'"), json!({"anyOf": [whole, {"type": "string"}]})), Some(json!("3")));
+}
+
+#[test]
+fn a_date_is_read_if_it_can_mean_only_one_day() {
+    let forms = "2025-01-13T20:00:00|2025/1/13 20:00|13.01.2025 20:00:00|1/13/2025 8:00 PM|13-Jan-2025 20:00Z|\
+        January 13th, 2025 at 8:00pm|Mon, 13 Jan 2025 20:00:00 GMT|13/01/2025 21:00 +01:00|\
+        2025-01-13 20:00:00 UTC|2025年1月13日 20:00";
+    for text in forms.split('|') {
+        assert_eq!(unix_seconds(text).unwrap(), 1_736_798_400.0, "{text}");
+    }
+    assert_eq!(unix_seconds("01/01/1970").unwrap(), 0.0);
+    let doubt = unix_seconds("03/04/2025").unwrap_err().to_string();
+    assert!(doubt.contains("may mean 2025-03-04 or 2025-04-03"), "{doubt}");
+    let bad = "13/01/25|30.02.2025|Tue 13 Jan 2025|13 Jan 2025 8:00 CET|2025-01-13T08:00[Asia/Tokyo]|Jan 2025|:";
+    for text in bad.split('|') {
+        assert!(unix_seconds(text).is_err(), "{text}");
+    }
 }
 
 #[test]

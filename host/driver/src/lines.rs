@@ -3,7 +3,8 @@
 use std::io::BufRead;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Notification, Object};
@@ -18,9 +19,17 @@ pub const MAX_DEPTH: usize = 64;
 struct Line {
     call: Option<String>,
     args: Option<Object>,
+    #[serde(default, deserialize_with = "seconds")]
     wait: Option<f64>,
     state: Option<String>,
     finish: Option<bool>,
+}
+
+/// A number, in quotes or not.
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    let given = Value::deserialize(deserializer)?;
+    let unquoted = given.as_str().and_then(|text| text.trim().parse().ok()).map(Value::Number);
+    Option::deserialize(unquoted.unwrap_or(given)).map_err(D::Error::custom)
 }
 
 pub enum Request {

@@ -54,13 +54,20 @@ impl Table {
     }
 
     pub(crate) fn into_rows(self, schema: &Value) -> Result<Vec<Value>> {
-        let text = match self.rows {
-            Rows::Json(rows) => return Ok(rows),
-            Rows::Csv(text) => text,
-        };
         let mut fields = match Schema::new(schema).shape() {
             Shape::Mapping(fields, _) => fields,
             _ => Vec::new(),
+        };
+        let text = match self.rows {
+            Rows::Json(mut rows) => {
+                fields.retain(|field| matches!(field.schema.shape(), Shape::Text { .. }));
+                for row in &mut rows {
+                    Schema::new(schema).unquote(row, "");
+                    fields.iter().for_each(|field| spell_out(row.get_mut(field.name)));
+                }
+                return Ok(rows);
+            }
+            Rows::Csv(text) => text,
         };
         fields.retain(|field| matches!(field.schema.shape(), Shape::Any));
         let rows = Sheet::open(&self.source, &text, schema, &[])?.map(|row| {
@@ -73,6 +80,13 @@ impl Table {
             Ok(row.into())
         });
         rows.collect()
+    }
+}
+
+/// A field of text takes `42` as it does in CSV.
+fn spell_out(field: Option<&mut Value>) {
+    if let Some(value @ (Value::Number(_) | Value::Bool(_))) = field {
+        *value = value.to_string().into();
     }
 }
 
@@ -102,6 +116,15 @@ mod tests {
     use serde_json::json;
 
     use super::Table;
+
+    #[test]
+    fn json_gives_each_field_the_type_that_it_asks_for() {
+        let lines = r#"{"id": 1.0, "weight": "0.5", "text": 42, "any": "7"}"#;
+        let kinds = json!({"id": {"type": "integer"}, "weight": {"type": "number"}, "text": {"type": "string"}, "any": true});
+        let schema = json!({"type": "object", "properties": kinds});
+        let rows = Table::parse("a.jsonl".into(), lines).unwrap().into_rows(&schema).unwrap();
+        assert_eq!(rows, [json!({"id": 1, "weight": 0.5, "text": "42", "any": "7"})]);
+    }
 
     #[test]
     fn a_cell_of_no_fixed_type_is_text_unless_it_is_a_json_record() {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use soundstage_api::wire::{AgentId, Object, group};
-use soundstage_config::{Checker, Node, Place};
+use soundstage_config::{Checker, Fault, Node, Place, Schema};
 use soundstage_engine::{Catalog, digest};
 use soundstage_society::{Environment, Society};
 use soundstage_text::read_text;
@@ -31,6 +31,7 @@ pub struct InitConfig {
     folder: PathBuf,
     read_profiles: Box<ReadProfiles>,
     file: File,
+    warnings: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,9 +72,15 @@ pub(crate) struct Population {
     record: Vec<String>,
 }
 
-/// Checks a value against a type's schema, so that each fault has its line.
-pub(crate) fn read<T: DeserializeOwned + JsonSchema>(node: &Node) -> Result<T> {
-    let value = Checker::new([]).check(node, schemars::schema_for!(T).as_value())?;
+/// Checks a value against a type's schema, so that each fault has its line. AgentSociety ignores a key
+/// that it does not know, so that is only a warning.
+pub(crate) fn read<T: DeserializeOwned + JsonSchema>(
+    node: &Node,
+    warnings: &mut Vec<String>,
+) -> Result<T> {
+    let mut checker = Checker::new([]).tolerant();
+    let value = checker.check(node, schemars::schema_for!(T).as_value())?;
+    warnings.extend(checker.ignored.iter().map(Fault::to_string));
     Ok(serde_json::from_value(value).map_err(|error| node.fault(error.to_string()))?)
 }
 
@@ -94,7 +101,9 @@ impl InitConfig {
         folder: PathBuf,
         read_profiles: impl Fn(&Path) -> Result<String> + Send + Sync + 'static,
     ) -> Result<Self> {
-        Ok(Self { file: read(&node)?, node, folder, read_profiles: Box::new(read_profiles) })
+        let mut warnings = Vec::new();
+        let file = read(&node, &mut warnings)?;
+        Ok(Self { file, warnings, node, folder, read_profiles: Box::new(read_profiles) })
     }
 
     pub(crate) fn digest(&self) -> String {
@@ -132,7 +141,7 @@ impl InitConfig {
             let kind = catalog.component(group::RESIDENT, &population.agent_type);
             census.take(population, kind.context(place.clone())?, place)?;
         }
-        let warnings = census.settle(&mut society)?;
+        let warnings = [self.warnings.clone(), census.settle(&mut society)?].concat();
         Ok((society, warnings))
     }
 
@@ -155,12 +164,25 @@ impl InitConfig {
         society: &Society,
         watch: &Watch,
     ) -> Result<Validation> {
+        let mut checks = Vec::new();
         for (at, check) in self.file.validation.iter().enumerate() {
+            let check = unquoted(check, catalog)?;
             check.vet(catalog, society, watch).context(place(&self.node, "validation", at))?;
+            checks.push(check);
         }
-        let File { validation, tolerated_errors, .. } = &self.file;
-        Ok(Validation { checks: validation.clone(), tolerated_errors: *tolerated_errors })
+        Ok(Validation { checks, tolerated_errors: self.file.tolerated_errors })
     }
+}
+
+/// With the numbers that its evaluator asks for.
+fn unquoted(check: &Check, catalog: &dyn Catalog) -> Result<Check> {
+    let mut check = serde_json::to_value(check)?;
+    if let Some(Ok(evaluator)) =
+        check["evaluator"].as_str().map(|id| catalog.component(group::EVALUATOR, id))
+    {
+        Schema::new(&evaluator.info.config).unquote(&mut check["config"], "");
+    }
+    Ok(serde_json::from_value(check)?)
 }
 
 impl Module {

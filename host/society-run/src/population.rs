@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 use soundstage_api::suggest;
 use soundstage_api::wire::{AgentId, Object};
-use soundstage_config::Place;
+use soundstage_config::{Place, Schema};
 use soundstage_engine::Component;
 use soundstage_sheet::Sheet;
 use soundstage_society::Society;
@@ -49,9 +49,11 @@ impl<'a> Census<'a> {
         place: Place,
     ) -> Result<()> {
         let Population { agent_id, count, profiles, kwargs, .. } = population;
-        let shared = kwargs.clone().unwrap_or_default();
+        let mut shared = kwargs.clone().unwrap_or_default().into();
+        Schema::new(&kind.info.config).unquote(&mut shared, "");
+        let mut shared: Object = serde_json::from_value(shared)?;
         self.note_near_misses(shared.keys(), &kind);
-        let own_id = id_in(&shared).context(place.clone())?;
+        let own_id = id_in(&mut shared).context(place.clone())?;
         let fault = match (count, profiles) {
             (Some(_), Some(_)) => Some("give `count` or `profiles`, not both"),
             (Some(_), _) | (_, Some(_)) if own_id.is_some() => {
@@ -87,25 +89,25 @@ impl<'a> Census<'a> {
         shared: &Object,
     ) -> Result<()> {
         let (text, file) = ((self.read_profiles)(path)?, Place::of(&path.display().to_string()));
-        let sheet = Sheet::open(&file.source, &text, &kind.info.config, &OWN_KEYS)?;
+        let mut sheet = Sheet::open(&file.source, &text, &kind.info.config, &OWN_KEYS)?;
         let names = sheet.columns().iter().map(|column| &column.name);
         self.note_near_misses(names, kind);
         let untyped = sheet.columns().iter().filter(|it| it.schema.is_none() && it.name != "name");
         let untyped: BTreeSet<_> = untyped.map(|column| column.name.clone()).collect();
 
         let (mut ids, before) = (first..=AgentId::MAX, self.entries.len());
-        for row in sheet {
+        while let Some(row) = sheet.next() {
             let ((place, row), mut profile) = (row?, shared.clone());
             for (column, cell) in row {
                 let value = match cell.as_str().map(str::trim) {
                     Some("") => continue,
-                    Some(text) if untyped.contains(&column) => spelt(text),
+                    Some(text) if untyped.contains(&column) => sheet.spelt(&column, text),
                     Some(text) => text.into(),
                     None => cell,
                 };
                 profile.insert(column, value);
             }
-            let id = id_in(&profile).context(place.clone())?.or(ids.next()).unwrap_or(first);
+            let id = id_in(&mut profile).context(place.clone())?.or(ids.next()).unwrap_or(first);
             self.push(Entry {
                 id,
                 kind: kind.clone(),
@@ -159,16 +161,12 @@ impl<'a> Census<'a> {
     }
 }
 
-fn id_in(profile: &Object) -> Result<Option<AgentId>> {
-    let id = profile.get("agent_id").or(profile.get("id"));
-    id.map(|id| {
-        id.as_u64().with_context(|| format!("the id {id} is not a whole number of 0 or more"))
-    })
-    .transpose()
-}
-
-/// The number, truth value, list or object that a cell spells, if any.
-fn spelt(cell: &str) -> Value {
-    let truth = cell.to_ascii_lowercase().parse().map(Value::Bool);
-    truth.or_else(|_| cell.parse()).unwrap_or_else(|_| cell.into())
+/// Leaves the id in the profile as a whole number, though it be written `"7"` or `7.0`.
+fn id_in(profile: &mut Object) -> Result<Option<AgentId>> {
+    static WHOLE: LazyLock<Value> = LazyLock::new(|| json!({"type": "integer"}));
+    let key = if profile.contains_key("agent_id") { "agent_id" } else { "id" };
+    let Some(id) = profile.get_mut(key) else { return Ok(None) };
+    Schema::new(&WHOLE).unquote(id, key);
+    let whole = id.as_u64();
+    whole.map(Some).with_context(|| format!("the id {id} is not a whole number of 0 or more"))
 }

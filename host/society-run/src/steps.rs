@@ -4,25 +4,31 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use soundstage_api::suggest;
 use soundstage_api::wire::{AgentId, Object};
-use soundstage_config::{Node, Place};
+use soundstage_config::{Content, Node, Place, Schema, unix_seconds};
 use soundstage_society::{Question, ResponseType, Society};
 
 use crate::config::{place, read};
 
 const END_OF_TIME: f64 = 253e9;
+/// Each type of step, and the keys that show it where `type` is left out.
+const TYPES: [(&str, &[&str]); 4] = [
+    ("run", &["num_steps"]),
+    ("ask", &["question"]),
+    ("intervene", &["instruction", "call"]),
+    ("questionnaire", &["questions"]),
+];
 
 #[derive(Clone)]
 pub struct Steps {
     pub(crate) start: f64,
     pub(crate) entries: Vec<Entry>,
     places: Vec<Place>,
+    /// Of keys that were ignored.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,21 +90,27 @@ impl Steps {
     }
 
     pub fn of(node: &Node) -> Result<Self> {
-        let File { start_t, steps } = read(node)?;
+        let mut warnings = Vec::new();
+        let File { start_t, steps } = read(node, &mut warnings)?;
         let when = node.get("start_t").unwrap_or(node);
-        let start = start_t.as_deref().map(unix_seconds).transpose().context(when.place.clone())?;
+        let start = start_t.as_deref().map(unix_seconds).transpose();
+        let start = start.map_err(|error| when.fault(format!("`start_t` {error}")))?;
         let items = node.get("steps").and_then(Node::as_list).unwrap_or_default();
         Ok(Self {
             start: start.unwrap_or(0.0),
-            entries: items.iter().map(Entry::read).collect::<Result<_>>()?,
+            entries: items
+                .iter()
+                .map(|item| Entry::read(item, &mut warnings))
+                .collect::<Result<_>>()?,
             places: (0..steps.len()).map(|at| place(node, "steps", at)).collect(),
+            warnings,
         })
     }
 
     pub(crate) fn stored(start: f64, entries: Vec<Entry>) -> Self {
         let places =
             (1..=entries.len()).map(|at| Place::of(&format!("entry {at} of the run's steps")));
-        Self { start, places: places.collect(), entries }
+        Self { start, places: places.collect(), entries, warnings: Vec::new() }
     }
 
     /// Refuses now what would fail later, from an entry and a move within it on.
@@ -120,31 +132,29 @@ impl Steps {
     }
 }
 
-/// A time without an offset is in UTC.
-fn unix_seconds(text: &str) -> Result<f64> {
-    let civil = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    let instant = text.parse::<Timestamp>().ok().or_else(civil).with_context(|| {
-        format!("`start_t` must be a date and time such as 2025-01-31T08:00:00, not `{text}`")
-    })?;
-    Ok(instant.as_microsecond() as f64 / 1e6)
-}
-
 impl Entry {
-    fn read(item: &Node) -> Result<Self> {
-        const TYPES: [&str; 4] = ["run", "ask", "intervene", "questionnaire"];
+    fn read(item: &Node, warnings: &mut Vec<String>) -> Result<Self> {
         let mut fields = item.as_map().cloned().unwrap_or_default();
-        let kind = fields.shift_remove("type");
-        let rest =
-            Node { place: item.place.clone(), content: soundstage_config::Content::Map(fields) };
-        Ok(match kind.as_ref().and_then(Node::as_text) {
-            Some("run") => Self::Run(read(&rest)?),
-            Some("ask") => Self::Ask(read(&rest)?),
-            Some("intervene") => Self::Intervene(read(&rest)?),
-            Some("questionnaire") => Self::Questionnaire(read(&rest)?),
-            Some(other) => {
-                bail!(item.fault(format!("unknown type `{other}`{}", suggest::hint(other, TYPES))))
+        let named = fields.shift_remove("type");
+        let mut shown =
+            TYPES.iter().filter(|(_, keys)| keys.iter().any(|key| fields.contains_key(*key)));
+        let shown = shown.next().filter(|_| shown.next().is_none()).map(|(kind, _)| *kind);
+        let rest = Node { place: item.place.clone(), content: Content::Map(fields) };
+        let types = TYPES.map(|(kind, _)| kind);
+        Ok(match named.as_ref().and_then(Node::as_text).or(shown) {
+            Some("run") => Self::Run(read(&rest, warnings)?),
+            Some("ask") => Self::Ask(read(&rest, warnings)?),
+            Some("intervene") => Self::Intervene(read(&rest, warnings)?),
+            Some("questionnaire") => {
+                let mut questionnaire: Questionnaire = read(&rest, warnings)?;
+                // To AgentSociety, no ids mean everyone.
+                questionnaire.target_agent_ids.take_if(|ids| ids.is_empty());
+                Self::Questionnaire(questionnaire)
             }
-            None => bail!(item.fault(format!("a step needs a `type`: `{}`", TYPES.join("`, `")))),
+            Some(other) => {
+                bail!(item.fault(format!("unknown type `{other}`{}", suggest::hint(other, types))))
+            }
+            None => bail!(item.fault(format!("a step needs a `type`: `{}`", types.join("`, `")))),
         })
     }
 
@@ -193,7 +203,9 @@ impl Intervene {
             Self { instruction: None, target_agent_ids: None, call: Some(call), args } => {
                 let cast = society.world().cast();
                 let tool = cast.tool(cast.offered(call, |_| true)?);
-                let faults = tool.faults(&args.clone().unwrap_or_default(), |_| false);
+                let mut args = args.clone().unwrap_or_default().into();
+                Schema::new(&tool.parameters).unquote(&mut args, "");
+                let faults = tool.faults(&serde_json::from_value(args)?, |_| false);
                 ensure!(faults.is_empty(), "`{call}`: {}", faults.join("; "));
             }
             Self { instruction: Some(_), target_agent_ids, call: None, args: None } => ensure!(

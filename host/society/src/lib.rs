@@ -9,7 +9,9 @@ mod checkpoint;
 mod coordinator;
 mod outside;
 mod questionnaire;
+mod reading;
 mod round;
+mod settings;
 mod society;
 mod statistics;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::wire::AgentId;
 
-use crate::{Access, Outside, Society};
+use crate::{Access, Outside, Society, reading};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
@@ -90,7 +90,7 @@ impl Question {
         let (parsed, reason) = match &said {
             Ok(text) if self.response_type == ResponseType::Text => (Ok(text.trim().into()), None),
             Ok(text) => {
-                let (value, reason) = unwrap(text);
+                let (value, reason) = unwrap(text, self.response_type == ResponseType::Json);
                 (self.interpret(value, text), reason)
             }
             Err(error) => (Err(format!("the agent failed: {error}")), None),
@@ -112,30 +112,22 @@ impl Question {
             Some(other) => other.to_string(),
             None => text.into(),
         };
+        let is_whole = self.response_type == ResponseType::Integer;
         match self.response_type {
             ResponseType::Text => Ok(words.into()),
             ResponseType::Json => value.ok_or("it is not JSON".into()),
-            ResponseType::Float => only(numbers(&words), "number").map(Value::from),
-            ResponseType::Integer => match only(numbers(&words), "number")? {
-                whole if whole.fract() == 0.0 && whole.abs() < 9e15 => Ok((whole as i64).into()),
-                _ => Err("it is not a whole number".into()),
+            ResponseType::Integer | ResponseType::Float => match value.and_then(|it| it.as_f64()) {
+                Some(number) => reading::typed(number, is_whole),
+                None => reading::number(&words, &self.prompt, is_whole),
             },
-            ResponseType::Choice => {
-                let said = spaced(&words);
-                let choices = |fits: &dyn Fn(&str) -> bool| -> Vec<&String> {
-                    self.choices.iter().filter(|choice| fits(choice)).collect()
-                };
-                let exact = only(choices(&|choice| choice == words.trim()), "choice");
-                let alike = || only(choices(&|choice| spaced(choice) == said), "choice");
-                let named = || only(choices(&|choice| said.contains(&spaced(choice))), "choice");
-                exact.or_else(|_| alike()).or_else(|_| named()).map(|choice| json!(choice))
-            }
+            ResponseType::Choice => reading::choice(&words, &self.choices).map(|it| json!(it)),
         }
     }
 }
 
-/// The JSON in a reply, which may stand in a fence or among words; and its reason, if it has one.
-fn unwrap(text: &str) -> (Option<Value>, Option<String>) {
+/// The `answer` in a reply, which may stand in a fence or among words; and its reason, if it has one.
+/// Other JSON counts only if any will do, since the words around it may deny it.
+fn unwrap(text: &str, takes_any: bool) -> (Option<Value>, Option<String>) {
     let between =
         |open, close| serde_json::from_str(text.get(text.find(open)?..=text.rfind(close)?)?).ok();
     let whole = serde_json::from_str(text).ok();
@@ -144,27 +136,7 @@ fn unwrap(text: &str) -> (Option<Value>, Option<String>) {
             let reason = fields.get("reason").and_then(Value::as_str).map(String::from);
             (fields.remove("answer"), reason)
         }
-        other => (other, None),
-    }
-}
-
-fn numbers(text: &str) -> Vec<f64> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !".-+".contains(c));
-    let numbers = words.filter_map(|word| word.trim_end_matches('.').parse::<f64>().ok());
-    numbers.filter(|number| number.is_finite()).collect()
-}
-
-/// Lower-case words with one space around each, so that `contains` matches whole words.
-fn spaced(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
-}
-
-fn only<T>(mut found: Vec<T>, what: &str) -> Result<T, String> {
-    match found.len() {
-        0 => Err(format!("it holds no {what}")),
-        1 => Ok(found.remove(0)),
-        _ => Err(format!("it holds more than one {what}")),
+        other => (other.filter(|_| takes_any), None),
     }
 }
 
@@ -173,28 +145,90 @@ mod tests {
     use super::ResponseType::*;
     use super::*;
 
+    fn read(response_type: ResponseType, choices: &str, said: &str) -> Value {
+        let (id, prompt) = ("q".into(), "How many hours, if not all?".into());
+        let choices = choices.split('|').map(String::from).collect();
+        let answer = Question { id, prompt, response_type, choices }.read(Ok(said.into()));
+        assert_eq!(answer.parse_success, !answer.parsed_value.is_null(), "{said}");
+        answer.parsed_value
+    }
+
     #[test]
-    fn answers_are_read_as_models_write_them_and_never_guessed() {
-        let cases = [
+    fn answers_are_read_as_models_write_them() {
+        for (response_type, said, expected) in [
             (Integer, "```json\n{\"reason\": \"2 of 3\", \"answer\": 7}\n```", json!(7)),
             (Integer, "I would say 7.", json!(7)),
-            (Integer, "7 or 8", Value::Null),
-            (Integer, "7.5", Value::Null),
+            (Integer, "I am 34 years old.", json!(34)),
+            (Integer, "About 8 hours", json!(8)),
+            (Integer, "$1,250", json!(1250)),
+            (Integer, "我给７分。", json!(7)),
+            (Integer, "٧", json!(7)),
+            (Integer, "**−3**", json!(-3)),
             (Float, "{\"answer\": \"-0.5\"}", json!(-0.5)),
-            (Float, "infinity", Value::Null),
-            (Choice, "strongly agree!", json!("Strongly agree")),
-            (Choice, "I disagree.", json!("Disagree")),
-            (Choice, "Agree or disagree", Value::Null),
+            (Float, "3.142", json!(3.142)),
+            (Float, ".5", json!(0.5)),
             (Json, "Here: [1, 2]", json!([1, 2])),
             (Json, "} no {", Value::Null),
             (Text, " {\"answer\": 1} ", json!("{\"answer\": 1}")),
-        ];
-        for (response_type, said, expected) in cases {
-            let choices = ["Agree", "Strongly agree", "Disagree"].map(String::from).into();
-            let question = Question { id: "q".into(), prompt: "?".into(), response_type, choices };
-            let answer = question.read(Ok(said.into()));
-            assert_eq!(answer.parsed_value, expected, "{said}");
-            assert_eq!(answer.parse_success, !expected.is_null(), "{said}");
+        ] {
+            assert_eq!(read(response_type, "", said), expected, "{said}");
+        }
+    }
+
+    #[test]
+    fn a_number_is_never_guessed() {
+        let doubtful = "7 or 8|3-5|3–5|7/10|Not 7|less than 5|<5|5+|~|5k|2 million|minus 3|- 3|8 minutes|\
+            50%|2²|3万|不是7|7ではない|nicht 7|не 7|7?|1,5|infinity|I decline question 3|Never [3]|7 not";
+        for said in doubtful.split('|') {
+            assert_eq!(
+                [Integer, Float].map(|it| read(it, "", said)),
+                [Value::Null, Value::Null],
+                "{said}"
+            );
+        }
+        for (response_type, said) in [(Integer, "7.5"), (Integer, "1.000"), (Float, "1,250")] {
+            assert_eq!(read(response_type, "", said), Value::Null, "{said}");
+        }
+    }
+
+    #[test]
+    fn a_choice_is_read_rightly_or_not_at_all() {
+        const SCALE: &str = "Agree|Strongly agree|Disagree|Do not know";
+        for (choices, said, expected) in [
+            (SCALE, "strongly agree!", Some("Strongly agree")),
+            (SCALE, "I strongly agree.", Some("Strongly agree")),
+            (SCALE, "I disagree.", Some("Disagree")),
+            (SCALE, "I do not know.", Some("Do not know")),
+            (SCALE, "My answer: **Agree**", Some("Agree")),
+            (SCALE, "I do not agree.", None),
+            (SCALE, "I don’t agree", None),
+            (SCALE, "I strongly disagree", None),
+            (SCALE, "Agree or disagree", None),
+            (SCALE, "Agree? Hardly.", None),
+            (SCALE, "Anything but [\"Agree\"]", None),
+            (SCALE, "{\"answer\": \"Can't agree\"}", None),
+            ("Yes|No", "No idea", None),
+            ("同意|不同意", "我不同意。", Some("不同意")),
+            ("同意|不同意", "我不太同意", None),
+            ("是|否", "答案是否", Some("否")),
+            ("是|否", "不是", None),
+            ("賛成|反対", "私は賛成です。", Some("賛成")),
+            ("賛成|反対", "賛成しません", None),
+            ("Согласен|Против", "Я не согласен", None),
+            ("सहमत|असहमत", "सहमत।", Some("सहमत")),
+            ("सहमत|असहमत", "सहमत नहीं", None),
+            ("Café|Thé", "cafe\u{301}", Some("Café")),
+            ("C|C++|C#", "c++.", Some("C++")),
+            ("<5|>5", "5", None),
+            ("👍|👎", "👎", Some("👎")),
+            ("👍|👎", "...", None),
+            ("1|2|5", "{\"answer\": 2.0}", Some("2")),
+            ("1|2|5", "-1", None),
+            ("1|2|5", ".5", None),
+            ("1|2|5", "1-2", None),
+            ("A|B|I", "I choose B", Some("B")),
+        ] {
+            assert_eq!(read(Choice, choices, said), json!(expected), "{said}");
         }
     }
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
-use soundstage_api::wire::{AgentId, AppSource, Cue, Object, to_environment};
+use serde_json::value::RawValue;
+use soundstage_api::wire::{AgentId, Cue, Object, to_environment};
+use soundstage_config::Schema;
 use soundstage_engine::{
     Broke, Catalog, Component, Json, NoFiles, PackResident, Setup, Stream, Target, World,
 };
 
+use crate::settings::add_environment;
 use crate::{Access, Event, Outside, What, module_faults};
 
 pub struct Society {
@@ -74,14 +76,13 @@ impl Society {
     ) -> Result<Self> {
         let mut setup = setup(catalog, seed);
         setup.start_at(start)?;
-        for Environment { name, class, settings } in environments {
+        for environment @ Environment { name, .. } in environments {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
             ensure!(
                 is_plain && !name.contains("__") && !name.ends_with('_'),
                 "`{name}` cannot name an environment; use letters, digits, `-` and single inner `_`"
             );
-            let state = to_raw_value(settings)?;
-            setup.add_app(name, class, &AppSource { state: Some(&state), snapshot: None })?;
+            add_environment(&mut setup, environment)?;
         }
         let mut society = Self::around(setup.shared()?, seed)?;
         for (app, Environment { name, .. }) in environments.iter().enumerate() {
@@ -182,7 +183,9 @@ impl Society {
         args: &str,
         outside: &mut Outside,
     ) -> Result<Result<Json, String>, Broke> {
-        let result = self.world.call_for(agent, target, args);
+        // Such a call comes from a steps file or from the coordinator.
+        let unquoted = agent.is_none().then(|| self.unquoted(target, args)).flatten();
+        let result = self.world.call_for(agent, target, unquoted.as_deref().unwrap_or(args));
         let what = match &result {
             Ok(outcome) => self.called(target, args, outcome),
             Err(Broke(how)) => {
@@ -191,6 +194,12 @@ impl Society {
         };
         outside.tell(self.event(agent, what));
         result
+    }
+
+    fn unquoted(&self, target: Target, args: &str) -> Option<String> {
+        let mut args = args.parse().ok()?;
+        Schema::new(&self.world.cast().tool(target).parameters).unquote(&mut args, "");
+        Some(args.to_string())
     }
 
     /// The environments and the clock.

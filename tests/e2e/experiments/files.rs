@@ -1,6 +1,7 @@
 //! The files that people have, and what is refused before anything runs.
 
 use serde_json::json;
+use soundstage_models::scripted::{Response, Server};
 
 use super::{DOCUMENTED, laboratory, means, run, variants};
 use crate::support::{Sandbox, assert_mentions, column};
@@ -71,6 +72,37 @@ fn the_bundled_example_runs_as_adgtk_documents_it() {
                     evaluator: {factory_id: exact-match, factory_init: true, init_config: {}}";
     sandbox.write("a.yaml", format!("factory_id: extraction-eval\ninit_config:\n{settings}"));
     assert_eq!(means(&run(&sandbox, "a.yaml").exits(0).json(), "accuracy_mean"), [22.0 / 24.0]);
+}
+
+#[test]
+fn a_models_text_is_scored_as_the_value_that_it_spells() {
+    let server =
+        Server::with(|request| Response::chat(request.messages()[1]["content"].as_str().unwrap()));
+    let sandbox = Sandbox::new();
+    let right = json!([["42", 42], ["42.0", 42], ["2.50", 2.5], ["True", true], ["[1, 2]", [1, 2]], ["{\"a\": \"7\"}", {"a": 7}]]);
+    let wrong = json!([
+        ["-42", 42],
+        [">42", 42],
+        ["42%", 42],
+        ["007", 7],
+        ["3.10", "3.1"],
+        ["C#", "C++"],
+        ["1", true]
+    ]);
+    for (name, pairs) in [("right", right), ("wrong", wrong)] {
+        let rows = pairs.as_array().unwrap().iter();
+        let rows =
+            rows.map(|pair| json!({"text": pair[0], "expected": pair[1]}).to_string() + "\n");
+        sandbox.write(&format!("datasets/{name}.jsonl"), rows.collect::<String>());
+    }
+    for scorer in ["exact-match", "token-f1"] {
+        let words = format!(
+            "extraction-eval --set agent=model-extractor --set evaluator={scorer} \
+             --sweep dataset_id=right,wrong --model echo --endpoint {}",
+            server.url()
+        );
+        assert_eq!(means(&run(&sandbox, &words).json(), "accuracy_mean"), [1.0, 0.0], "{scorer}");
+    }
 }
 
 #[test]

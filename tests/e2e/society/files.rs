@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
+use soundstage_society_run::Steps;
 
 use super::{steps, village, with_village};
 use crate::support::{Output, ROOT, Sandbox, assert_mentions};
@@ -44,6 +45,49 @@ fn agentsocietys_own_form_is_read() {
     let poll = sandbox.json_file("run/artifacts/questionnaire_step_1_20260301_083000.json");
     let told = poll["responses"][0]["answers"][0]["parsed_value"].as_f64().unwrap();
     assert!((told - agent["state"]["wealth"].as_f64().unwrap()).abs() < 0.06, "{poll}");
+}
+
+#[test]
+fn quotes_remarks_and_a_type_left_out_change_nothing() {
+    const CONFIG: &str = "seed: '7'
+env_modules: [{module_type: AdvancedEnv, kwargs: {total_resources: '500', quota: '9'}}]
+agents:
+  - {agent_type: CommonerAgent, kwargs: {id: '4', appetite: '2.5'}, comment: hungry}
+validation: [{evaluator: fair_shares, config: {max_ratio: '2'}}]";
+    const STEPS: &str = "steps:
+  - {type: intervene, call: AdvancedEnv__set_quota, args: {quota: '1'}}
+  - {num_steps: '3', tick: '60', owner: me}
+  - {questionnaire_id: q, target_agent_ids: [], questions: [{id: a, prompt: b}]}";
+    let sandbox = Sandbox::new();
+    let [quoted, plain] = [("quoted", "'"), ("plain", "")].map(|(out, quote)| {
+        sandbox.write("config.yaml", CONFIG.replace('\'', quote));
+        sandbox.write("steps.yaml", STEPS.replace('\'', quote));
+        let run = sandbox.run(&[&YAML[..], &["--out", out]].concat()).exits(0);
+        assert_mentions(&run.stderr, &["config.yaml:4", "`agents.0.comment`", "ignored"]);
+        let pool = sandbox.json_file(&format!("{out}/env/AdvancedEnv/state/ENV_STATE.json"));
+        (sandbox.agent_file(out, 4), pool)
+    });
+    assert_eq!(quoted, plain);
+    assert_eq!(quoted.0["current_time"], "1970-01-01T00:03:00");
+    let warnings = Steps::read(&sandbox.path("steps.yaml")).unwrap().warnings;
+    assert_mentions(&warnings.concat(), &["steps.yaml:3", "`owner`"]);
+}
+
+#[test]
+fn a_column_of_no_type_holds_numbers_only_if_its_commas_show_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("people.csv", "income,friends\n\"1,250.50\",\"2,3\"\n\"2,000\",\"100,200\"\n");
+    let agents = "agents: [{agent_type: CommonerAgent, profiles: people.csv}]";
+    sandbox.write("config.yaml", format!("env_modules: [{{module_type: AdvancedEnv}}]\n{agents}"));
+    sandbox.write("steps.yaml", "steps: [{num_steps: 1}]");
+    sandbox.run(&[&YAML[..], &["--out", "run"]].concat()).exits(0);
+    assert_eq!(
+        [1, 2].map(|id| sandbox.agent_file("run", id)["profile"].clone()),
+        [
+            json!({"income": 1250.5, "friends": "2,3"}),
+            json!({"income": 2000, "friends": "100,200"})
+        ]
+    );
 }
 
 #[test]
@@ -123,9 +167,10 @@ fn bad_input_is_placed_and_explained_before_anything_is_written() {
     ];
     configs.iter().for_each(|(config, parts)| refuses(config, STEP, parts));
 
-    let entries: [(&str, &[&str]); 10] = [
+    let entries: [(&str, &[&str]); 11] = [
         ("{type: rum}", &["did you mean `run`"]),
-        ("{num_steps: 1}", &["needs a `type`"]),
+        ("{num_steps: 1, question: Why?}", &["needs a `type`"]),
+        ("{type: run, num_steps: 1, ticks: 60}", &["did you mean `tick`"]),
         ("{type: run, num_steps: 0}", &["`num_steps`"]),
         ("{type: run, num_steps: 1, tick: -1}", &["`tick`"]),
         ("{type: run, num_steps: 9000, tick: 1e9}", &["year 9999"]),
