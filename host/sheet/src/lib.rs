@@ -98,17 +98,19 @@ impl<'a> Sheet<'a> {
     /// The number, truth value, list or object that a cell of no type spells, or else its text.
     pub fn spelt(&self, column: &str, cell: &str) -> Value {
         let number = || {
-            let at = self.columns.iter().position(|it| it.name == column)?;
-            let (numeral, currency) = numeral(cell)?;
-            let has_comma = cell.contains(',') || numeral.rivals().is_some();
             // Its unit would be lost.
-            let has_unit = numeral.is_percentage || currency.is_some();
-            (has_comma && !has_unit && self.notation().holds_numbers(at)).then_some(())?;
-            self.number(cell, at, &Shape::Any).ok().flatten().map(Value::Number)
+            let (numeral, None) = numeral(cell).filter(|(it, _)| !it.is_percentage)? else {
+                return None;
+            };
+            let (is_json, has_rivals) =
+                (cell.parse::<Number>().is_ok(), numeral.rivals().is_some());
+            let at = self.columns.iter().position(|it| it.name == column)?;
+            let is_number = (has_rivals || !is_json) && self.notation().holds_numbers(at, is_json);
+            let read = || self.number(cell, at, &Shape::Any).ok().flatten();
+            is_number.then(|| read().map_or_else(|| cell.into(), Value::Number))
         };
         let truth = || cell.to_ascii_lowercase().parse().ok().map(Value::Bool);
-        let number = cell.contains([',', '.']).then(number).flatten();
-        number.or_else(truth).or_else(|| cell.parse().ok()).unwrap_or_else(|| cell.into())
+        number().or_else(truth).or_else(|| cell.parse().ok()).unwrap_or_else(|| cell.into())
     }
 
     fn fault(&self, message: impl Into<String>) -> Fault {

@@ -10,9 +10,10 @@ const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '￥', '₹', '₩', '₽
 
 /// The number in a cell, and the sign of its currency.
 pub fn numeral(cell: &str) -> Option<(Numeral, Option<char>)> {
-    let Some((before, after)) = cell.split_once(CURRENCIES) else {
-        return Some((Numeral::of(cell)?, None));
-    };
+    if let Some(numeral) = Numeral::of(cell) {
+        return Some((numeral, None));
+    }
+    let (before, after) = cell.split_once(CURRENCIES)?;
     let is_outside = [before, after].iter().any(|side| !side.contains(char::is_numeric));
     let numeral = Numeral::of(&[before.trim(), after.trim()].concat()).filter(|_| is_outside)?;
     Some((numeral, cell[before.len()..].chars().next()))
@@ -59,10 +60,10 @@ impl Notation {
         self.columns[column].currency
     }
 
-    /// Whether a column of no type holds numbers, for all that some have a comma.
-    pub fn holds_numbers(&self, column: usize) -> bool {
+    /// Whether a column of no type holds numbers. A cell that is none in JSON needs more to show it.
+    pub fn holds_numbers(&self, column: usize, is_json: bool) -> bool {
         let Habits { decimal_comma, has_both_marks, has_text, .. } = self.columns[column];
-        !has_text && (has_both_marks || decimal_comma && self.delimiter == b';')
+        !has_text && (is_json || has_both_marks || decimal_comma && self.delimiter == b';')
     }
 
     /// Chooses between the readings of `1,234` or `1.234`: with a decimal point, and with a decimal comma.

@@ -108,12 +108,13 @@ impl Totals {
     fn count_last(&mut self) {
         let Some(row) = self.last.take() else { return };
         self.rows += 1;
+        let may_have_id = row.numbers[0].is_some();
         for ((column, number), cell) in self.columns.iter_mut().zip(row.numbers).zip(&row.cells) {
             match number {
                 Some(number) => {
                     column.sum = [0, 1].map(|mark| column.sum[mark] + number[mark]);
                     let goes_on = column.count == 0 || column.goes_on_with(number);
-                    column.serial = goes_on.then_some(number[0]);
+                    column.serial = (goes_on && may_have_id).then_some(number[0]);
                     column.count += 1;
                     column.summed += usize::from(!number.contains(&0.0));
                 }

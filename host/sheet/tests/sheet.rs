@@ -70,6 +70,17 @@ fn other_cells_tell_what_a_mark_in_a_number_means() {
 }
 
 #[test]
+fn a_cell_of_no_type_is_read_by_the_marks_of_its_table() {
+    let text = "pay;rent;share;zip\n52.000;1 800,5;0,5;007\n61.500;2 000;1;012\n";
+    let sheet = Sheet::open("a.csv", text, &Value::Null, &[]).unwrap();
+    let cells = [("pay", "52.000"), ("rent", "2 000"), ("zip", "007")];
+    assert_eq!(
+        cells.map(|(column, cell)| sheet.spelt(column, cell)),
+        [json!(52_000), json!(2000), json!("007")]
+    );
+}
+
+#[test]
 fn a_title_is_told_by_its_shape_where_no_name_is_known() {
     for title in ["", "Jobs\n", "Jobs,\n,\n", "Jobs\n# Saved today\n\n"] {
         assert_eq!(
@@ -106,6 +117,7 @@ fn totals_are_told_from_data() {
         assert!(table("", below).is_ok(), "{below}");
     }
     assert!(read("age,first_name\n1,none\n2,some\n3,all\n").is_ok());
+    assert!(read("first_name,age\nAl,1\nBo,2\nSum,3\n").is_err());
 }
 
 #[test]

@@ -19,6 +19,14 @@ pub struct Numeral {
 impl Numeral {
     /// `None` if it is a number with neither mark.
     pub fn of(text: &str) -> Option<Self> {
+        // Most cells are plain, and a table may have millions.
+        let point = text.bytes().position(|byte| !byte.is_ascii_digit());
+        if point.is_none_or(|at| text.as_bytes()[at] == b'.' && text.len() != at + ".000".len())
+            && let Some(number) = parse(text)
+        {
+            let with_comma = point.is_none().then(|| number.clone());
+            return Some(Self { with_point: Some(number), with_comma, is_percentage: false });
+        }
         let text = normal(text.trim());
         let percentage = text.strip_suffix('%');
         let text = percentage.unwrap_or(&text).trim_end();
