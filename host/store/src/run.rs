@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use soundstage_api::wire::Verdict;
 
 use crate::row::latest_rows;
-use crate::{Manifest, Planned, Row, Shard, layout, lines};
+use crate::{Journal, Manifest, Planned, Row, Shard, layout, lines};
 
 /// A run as it stood when opened. It takes no lock, so the run may still be going.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +55,11 @@ impl Run {
     /// Whether a resume would keep this key's result, even if the manifest plans no such episode.
     pub fn is_done(&self, key: &str) -> bool {
         self.rows.get(key).is_some_and(|row| row.verdict != Verdict::Error)
+    }
+
+    /// The entries of a [`Store::journal`](crate::Store::journal), as they stand now.
+    pub fn journal(&self, key: &str) -> Result<Vec<Value>> {
+        Ok(Journal::open(self.folder.join(layout::journal(key)))?.entries().to_vec())
     }
 
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.

@@ -51,7 +51,7 @@ pub struct Judge {
     /// Trace files, folders of them, or run folders
     #[arg(required = true, value_name = "TRACE")]
     pub traces: Vec<PathBuf>,
-    /// Store one run folder's new verdicts as another run, for `report`
+    /// Store one run folder's new verdicts as another run, for `report`; the same command goes on with it
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// How many traces are judged at a time
