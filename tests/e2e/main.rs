@@ -25,6 +25,7 @@ mod play;
 mod properties;
 mod scaffold;
 mod scenarios;
+mod scores;
 mod society;
 mod spellings;
 mod stability;

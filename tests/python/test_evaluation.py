@@ -63,18 +63,15 @@ def flaky(observation: ss.Observation) -> str:
 
 def test_an_agent_that_raises_is_an_error_and_no_failure() -> None:
     env = ss.Environment([scenario_file("a"), "inbox_triage"])
-    with pytest.warns(UserWarning, match="1 of 2 episodes are left out.*model is down"):
+    with pytest.warns(UserWarning, match="1 of 2.*50.0% to 100.0%.*model is down"):
         result = ss.evaluate(env, flaky)
     broken = result.trajectories[1]
-    assert (result.success_rate, broken.verdict, broken.success) == (1, "error", None)
+    assert (result.unscored, broken.verdict, broken.success) == (1, "error", None)
+    assert (result.success_rate, result.success_rate_upper) == (0.5, 1)
+    assert (result.mean_reward, result.mean_reward_upper) == (0.5, 1)
     assert "in flaky" in broken.traceback
     with pytest.raises(ss.UnscoredError):
         _ = broken.total_reward
-    with (
-        pytest.warns(UserWarning),
-        pytest.raises(ss.UnscoredError, match="no episode passed"),
-    ):
-        _ = ss.evaluate(env, flaky, task_indices=[1]).success_rate
 
 
 def test_agents_may_be_async_and_the_caller_too() -> None:
@@ -100,11 +97,11 @@ def test_agents_may_be_async_and_the_caller_too() -> None:
     asyncio.run(main())
 
 
-@pytest.mark.filterwarnings("ignore:.*left out")
+@pytest.mark.filterwarnings("ignore:.*unscored")
 def test_the_run_folder_is_one_that_the_command_reads() -> None:
     unbuildable = scenario_file("c", apps=[{"name": "NoSuchApp"}])
     env = ss.Environment([scenario_file("a"), "inbox_triage", unbuildable])
-    ss.evaluate(env, flaky, seeds=[1, 2], out="run")
+    result = ss.evaluate(env, flaky, seeds=[1, 2], out="run")
 
     rows = [
         json.loads(line) for line in Path("run/results.jsonl").read_text().splitlines()
@@ -113,4 +110,6 @@ def test_the_run_folder_is_one_that_the_command_reads() -> None:
     assert "model is down" in command("report", "run")
     command("replay", Path("run", rows[0]["trace"]))
     with pytest.raises(ss.SetupError, match="not an empty folder"):
-        ss.evaluate(env, flaky, out="run")
+        result.save("run")
+    result.save("copy")
+    assert "33.3% to 100.0%" in command("report", "copy")

@@ -58,7 +58,20 @@ def test_undecided_raises_or_is_what_was_asked_for() -> None:
     assert math.isnan(last_reward(unscored_reward=math.nan))
 
 
-def test_it_can_be_vectorised() -> None:
-    envs = gymnasium.make_vec(ID, 2, "sync", scenarios=scenario_file("a"))
-    envs.reset(seed=0)
-    assert list(envs.step(('{"answer": "yes"}', '{"finish": true}'))[1]) == [1, 0]
+@pytest.mark.parametrize(
+    ("mode", "how"), [("sync", {}), ("async", {}), ("async", {"context": "spawn"})]
+)
+def test_it_can_be_vectorised(mode: str, how: dict[str, str]) -> None:
+    file = scenario_file("a")
+    task = file["events"][0]["action"]["args"][0]["value"] = "長い" * 200_000
+    envs = gymnasium.make_vec(ID, 2, mode, how, scenarios=file)
+    openings, _ = envs.reset(seed=0)
+    actions = '{"answer": "yes"}', '{"wait": 5}'
+    observations, rewards, *_ = envs.step(actions)
+    again, *_ = envs.step(actions)
+    envs.close()
+
+    assert [json.loads(it)["notifications"][0]["text"] for it in openings] == [task] * 2
+    assert list(rewards) == [1, 0] and observations in envs.observation_space
+    assert task in again[0]
+    assert json.loads(again[1])["time"] == json.loads(observations[1])["time"] + 5

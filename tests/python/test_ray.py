@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -174,11 +175,75 @@ def test_a_benchmark_that_is_cut_short_goes_on(cluster: Any) -> None:
     how = {"out": "run", "flags": ["--oracle", "--runs", "3"]}
     with pytest.raises(KeyboardInterrupt):
         ss.ray.bench("inbox_triage", shards=3, progress_callback=interrupt, **how)
-    (kept,) = Path("run.shards").glob("*/results.jsonl")
-    row = kept.read_text()
+    row = next(Path("run.shards").glob("*/results.jsonl")).read_text()
+    with pytest.raises(ss.SetupError, match="in 3 shards, and this one has 2"):
+        ss.ray.bench("inbox_triage", shards=2, **how)
+    Path("run.shards/notes.txt").touch()
+    with pytest.raises(ss.SetupError, match="notes.txt is in the way"):
+        ss.ray.bench("inbox_triage", **how)
+    Path("run.shards/notes.txt").unlink()
     assert len(ss.ray.bench("inbox_triage", **how).nodes) == 3
     # Its wall-clock times show that it was not played again.
     assert row in Path("run/results.jsonl").read_text()
+
+
+# The third episode hangs on the doomed node, once the first two are safe at home.
+HANG_LATER = """
+import os, pathlib, time
+signs = pathlib.Path({signs!r})
+def hang():
+    with open(signs / "starts", "a") as starts:
+        starts.write("x")
+    rows = signs / "run.shards/1-of-1/results.jsonl"
+    while (signs / "starts").read_text() == "xxx" and not (signs / "lost").exists():
+        if rows.exists() and len(rows.read_text().splitlines()) == 2:
+            (signs / "busy").touch()
+        time.sleep(0.05)
+"""
+
+
+def test_a_lost_shard_goes_on_where_it_was(cluster: Any) -> None:
+    import ray
+
+    write_scenarios()
+    Path("main.py").write_text(HANG_LATER.format(signs=os.getcwd()) + AGENT)
+    flags = ["--agent-cmd", shlex.join([sys.executable, "main.py"]), "--jobs", "1"]
+    busy = os.path.abspath("busy")
+
+    @ray.remote(num_cpus=1)
+    class Occupant:
+        """Keeps the steady node's one CPU until the other node is about to be lost."""
+
+        def wait(self, path: str) -> None:
+            while not os.path.exists(path):
+                time.sleep(0.05)
+
+        def leave(self) -> None:
+            ray.actor.exit_actor()
+
+    occupant = Occupant.remote()
+    ray.get(occupant.wait.remote(os.getcwd()))
+    occupant.wait.remote(busy)
+    occupant.leave.remote()
+    with losing_a_node(cluster):
+        assert ss.ray.bench("set", out="run", flags=flags, shards=1).exit_code == 0
+    assert Path("starts").read_text() == "x" * 6
+    assert command("judge", "run").count("PASS") == 5
+
+
+def test_rollouts_that_are_cut_short_go_on(cluster: Any) -> None:
+    def interrupt(done: int, total: int) -> None:
+        raise KeyboardInterrupt
+
+    def agent(_: ss.Observation) -> str:
+        return "yes"
+
+    env, how = ss.Environment(scenario_file("a")), {"seeds": range(9), "out": "run"}
+    with pytest.raises(KeyboardInterrupt):
+        ss.ray.evaluate(env, agent, progress_callback=interrupt, **how)
+    assert len(Path("run/results.jsonl").read_text().splitlines()) == 1
+    assert ss.ray.evaluate(env, agent, **how).counts == {"pass": 9}
+    assert len(Path("run/results.jsonl").read_text().splitlines()) == 9
 
 
 @pytest.mark.parametrize(

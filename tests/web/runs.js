@@ -65,6 +65,24 @@ inBrowser("two runs are compared, on the page and in one file", async (tab) => {
   await look(tab, "report");
 });
 
+inBrowser("unscored episodes make a range, which decides no comparison", async (tab) => {
+  const flags = ["--model", "careful", "--endpoint", model.url];
+  await soundstage(["bench", "suite", "--runs", "2", ...flags, "--out", "runs/unjudged"]);
+  await soundstage(["judge", "runs/unjudged", "--soft", "accept", "--out", "runs/lenient"]);
+  await tab.goto(`${gui.url}#/run?folder=runs/unjudged`);
+  await see(tab, ".figure", /pass@10\.0% to \d+\.\d%/);
+  await see(tab, ".unscored", "soundstage judge runs/unjudged --judge-provider");
+  await look(tab, "unscored");
+  await tab.goto(`${gui.url}#/runs`);
+  await see(tab, "tr", /runs\/lenient.*--soft accept/);
+  await tab.getByLabel("Compare runs/unjudged").check();
+  await tab.getByLabel("Compare runs/lenient").check();
+  await press(tab, "Compare");
+  await see(tab, ".figure", /0\.0 to \+\d+\.\d points.*p up to 1/);
+  await see(tab, ".section", "better on 0, and worse on 0");
+  await look(tab, "unscored-comparison");
+});
+
 /** @param {import("./support.js").Tab} tab */
 async function assertPlotsAreDrawn(tab) {
   await tab.locator(".plots img").first().evaluate((image) => /** @type {HTMLImageElement} */ (image).decode());

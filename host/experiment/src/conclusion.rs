@@ -1,20 +1,25 @@
 //! What a trial leaves, however it ended: tidy CSV, its result, and a report.
 
-use anyhow::Result;
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Entry, Fact};
 use soundstage_plot::figure;
 use soundstage_procedure::{Record, TrialFolder};
-use soundstage_report::{Block, Format, deviation, mean};
-use soundstage_store::{FORMAT, Row, unique_name, write_atomically, write_json};
+use soundstage_report::{Block, Format, Soft, deviation, mean};
+use soundstage_store::{FORMAT, Planned, Row, Run, unique_name, write_atomically, write_json};
 use soundstage_text::shortened;
 use walkdir::WalkDir;
 
 use crate::Trial;
 use crate::csv::csv;
-use crate::plan::HOST;
+use crate::plan::{HOST, Index, trial_folder};
 use crate::variant::{label, shown};
 
 /// The record has them all.
@@ -63,9 +68,84 @@ pub(crate) fn conclude(
         "datasets": record.datasets,
         "artifacts": artifacts(folder),
     });
-    write_json(&folder.result(), &result)?;
-    let report = Format::Markdown.render(&page(trial, row, &result, &record));
+    write(folder, &trial.planned, trial.seed, row, &result, &record)
+}
+
+fn write(
+    folder: &TrialFolder,
+    planned: &Planned,
+    seed: u64,
+    row: &Row,
+    result: &Value,
+    record: &Record,
+) -> Result<()> {
+    write_json(&folder.result(), result)?;
+    let report = Format::Markdown.render(&page(planned, seed, row, result, record));
     write_atomically(&folder.report(), report.as_bytes())
+}
+
+fn read_result(folder: &TrialFolder) -> Result<Value> {
+    let path = folder.result();
+    let read = || anyhow::Ok(Value::Object(serde_json::from_slice(&fs::read(&path)?)?));
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// That of the judge who gave a concluded trial its verdict.
+pub(crate) fn soft_of(folder: &TrialFolder) -> Option<Soft> {
+    soft_in(&read_result(folder).ok()?)
+}
+
+fn soft_in(result: &Value) -> Option<Soft> {
+    Soft::deserialize(&result.get("judge").unwrap_or(&result["config"]["run"])["soft"]).ok()
+}
+
+/// The trials of an experiment's run, on their way into a run under another judge.
+pub struct TrialCopier {
+    /// By the key in the first run.
+    seeds: HashMap<String, u64>,
+    /// Those of the second run's manifest.
+    pub settings: Value,
+}
+
+impl TrialCopier {
+    pub fn new(first: &Run, new_key: impl Fn(&str) -> String) -> Result<Self> {
+        let mut index = Index::deserialize(&first.manifest.settings)
+            .with_context(|| format!("the manifest in {} is damaged", first.folder.display()))?;
+        let mut seeds = HashMap::new();
+        for listed in &mut index.variants {
+            let trials = std::mem::take(&mut listed.trials);
+            listed.trials = trials.iter().map(|(key, seed)| (new_key(key), *seed)).collect();
+            seeds.extend(trials);
+        }
+        Ok(Self { seeds, settings: json!(index) })
+    }
+
+    /// Copies a trial's folder from one run's into the other's, and concludes it with its new row.
+    pub fn copy(
+        &self,
+        [from, to]: [&Path; 2],
+        planned: &Planned,
+        row: &Row,
+        judge: &Value,
+    ) -> Result<()> {
+        let from = TrialFolder(from.join(trial_folder(&planned.key)));
+        let to = TrialFolder(to.join(trial_folder(&row.key)));
+        for entry in WalkDir::new(&from.0) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let path = entry.path();
+                let bytes =
+                    fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+                write_atomically(&to.0.join(path.strip_prefix(&from.0)?), &bytes)?;
+            }
+        }
+        let mut result = read_result(&from)?;
+        (result["verdict"], result["reasons"]) = (json!(row.verdict), json!(row.reasons));
+        (result["trace"], result["cost"]) = (json!(row.trace), json!(row.cost));
+        result["judge"] = judge.clone();
+        let seed = self.seeds.get(&planned.key).copied().unwrap_or_default();
+        write(&to, planned, seed, row, &result, &Record::read(&to)?)
+    }
 }
 
 fn save_trackers(record: &Record, folder: &TrialFolder) -> Result<()> {
@@ -97,12 +177,13 @@ fn artifacts(folder: &TrialFolder) -> IndexMap<String, u64> {
     sizes.collect()
 }
 
-fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block> {
-    let variant = &trial.variant;
+fn page(planned: &Planned, seed: u64, row: &Row, result: &Value, record: &Record) -> Vec<Block> {
+    let description = result["config"]["description"].as_str().unwrap_or_default();
     let seconds = figure(result["seconds"].as_f64().unwrap_or(0.0));
-    let facts = [variant.description.clone(), record.summary.clone()].into_iter();
+    let soft = soft_in(result).map(|soft| format!("Judged with {}.", soft.notice()));
+    let facts = [soft.unwrap_or_default(), description.into(), record.summary.clone()].into_iter();
     let facts = facts.chain(row.reasons.clone()).chain([
-        format!("Repeat {} with seed {}.", trial.planned.run, trial.seed),
+        format!("Repeat {} with seed {seed}.", planned.run),
         format!("Started at {}, and took {seconds} s.", shown(&result["started"])),
         row.tokens.map(|usage| format!("{} tokens.", usage.total())).unwrap_or_default(),
         row.trace
@@ -111,7 +192,7 @@ fn page(trial: &Trial, row: &Row, result: &Value, record: &Record) -> Vec<Block>
             .unwrap_or_default(),
     ]);
     let mut page = vec![
-        Block::Heading(format!("{}: {}", trial.planned.scenario, row.verdict)),
+        Block::Heading(format!("{}: {}", planned.scenario, row.verdict)),
         Block::Lines(facts.filter(|line| !line.is_empty()).collect()),
     ];
 

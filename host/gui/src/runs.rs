@@ -104,9 +104,15 @@ pub fn describe(run: &Run) -> Result<Value> {
             "traced": row.is_some_and(|row| row.trace.is_some()),
         })
     });
-    let mut described = serde_json::to_value(report)?;
+    let mut described = serde_json::to_value(&report)?;
+    described["settling"] = json!(report.settling);
     match run.manifest.kind.as_str() {
-        kind::EXPERIMENT => described["findings"] = findings(alone)?,
+        kind::EXPERIMENT => {
+            described["findings"] = findings(alone)?;
+            let variants = described["findings"]["variants"].as_array().into_iter().flatten();
+            let soft = variants.map(|variant| &variant["soft"]).find(|soft| !soft.is_null());
+            described["soft"] = soft.cloned().unwrap_or_default();
+        }
         kind::SOCIETY => {
             described["society"] = serde_json::to_value(Chronicle::open(&run.folder)?.summary)?;
             described["findings"] = findings(alone)?;

@@ -76,12 +76,14 @@ interface Argument { name: string; expected: Json; actual: Json; likeness: "same
 interface Pair { fit: string; event: string | null; oracle: string | null; agent: string | null; step: number | null; arguments: Argument[]; misplaced: string | null; judge: JudgeAnswer | null }
 interface Alignment { rows: Pair[]; total: number; contents: (JudgeAnswer & { requirement: string })[] }
 
-interface Estimate { value: number; low: number; high: number }
-interface Counts { planned: number; pass: number; fail: number; undecided: number; error: number; not_run: number }
-interface Summary extends Counts { pass_at_1: Estimate | null; pass_at_k: number | null; pass_hat_k: number | null; scenarios: number; steps: number; tokens: { total: Tokens } | null; cost: { total: number } | null }
+/** `value` if every unscored episode fails and `upper` if they all pass, with an interval for both. */
+interface Estimate { value: number; upper: number; low: number; high: number }
+type Soft = "accept" | "reject" | null;
+interface Counts { planned: number; pass: number; fail: number; undecided: number; error: number; not_run: number; unscored: number }
+interface Summary extends Counts { pass_at_1: Estimate | null; pass_at_k: number | null; pass_at_k_upper: number | null; pass_hat_k: number | null; pass_hat_k_upper: number | null; scenarios: number; steps: number; tokens: { total: Tokens } | null; cost: { total: number } | null }
 interface RunEpisode { key: string; scenario: string; run: number; capability: string | null; phase: string; verdict: Verdict | null; reasons: string[]; steps: number | null; tokens: number | null; traced: boolean }
 interface Reason { reason: string; episodes: number; example: string }
-interface RunBrief { folder: string; kind: string; agent: string; model: string | null; overall: Summary; society?: Society | null; modified: number; error?: string }
+interface RunBrief { folder: string; kind: string; agent: string; model: string | null; soft: Soft; overall: Summary; society?: Society | null; modified: number; error?: string }
 interface Run extends RunBrief {
   stamp: string;
   k: number;
@@ -89,15 +91,17 @@ interface Run extends RunBrief {
   by_capability: Run["by_phase"];
   failures: Reason[];
   errors: Reason[];
+  settling: { advice: string; command: string }[];
   episodes: RunEpisode[];
   findings: Findings;
 }
-interface Comparison { scenarios: number; unpaired: number; difference: Estimate | null; p_value: number | null; won: string[]; lost: string[] }
+interface Comparison { scenarios: number; unpaired: number; unscored: number; difference: (Estimate & { lower: number }) | null; p_value: number | null; won: string[]; lost: string[]; open: string[] }
 interface Findings { paired?: Comparison | null; variants?: Variant[]; plots?: { name: string; svg: string }[] }
 
-interface Mean { mean: number; interval: [number, number] | null }
+interface Difference { mean: number; lower: number; upper: number; interval: [number, number] | null }
+interface Mean { mean: number | null; upper: number | null; interval: [number, number] | null; over: string; n: number; unscored: number; scored_mean: number; difference: Difference | null }
 interface Trial { repeat: number; seed: number; verdict: Verdict | null; reasons: string[]; summary: string }
-interface Variant { label: string; experiment: string; scenario: string; counts: Counts; pass_rate: Estimate | null; figures: Record<string, Mean & { over: string; n: number; difference: Mean | null }>; trials: Trial[] }
+interface Variant { label: string; experiment: string; scenario: string; soft: Soft; counts: Counts; pass_rate: Estimate | null; figures: Record<string, Mean>; trials: Trial[] }
 
 interface Society { finished: boolean; verdict: Verdict | null; reasons: string[]; seed: number; from: { run: string; step: number | null } | null; agents: number; steps: number; time: number; errors: { count: number; first: { step: number; agent: number; message: string }[] }; model_calls: number; tokens: Tokens }
 interface Resident { agent: { name: string; agent_class: string; profile: Json; state: Json }; history: Record<"calls" | "acts" | "thoughts" | "state", JsonObject[]> }

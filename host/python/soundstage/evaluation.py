@@ -5,13 +5,16 @@ from __future__ import annotations
 import contextlib
 import copy
 import inspect
+import logging
 import os
 import threading
 import traceback
 import warnings
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ._identity import digest
+from ._run import ResumableWriter
 from .actions import ActionLike
 from .environment import Environment, StepResult, check_seed
 from .errors import SetupError
@@ -21,10 +24,16 @@ from .trajectories import Evaluation, Trajectory
 if TYPE_CHECKING:
     import asyncio
 
+    from typing_extensions import Self
+
 Agent: TypeAlias = Callable[[Observation], ActionLike | Awaitable[ActionLike]]
 Progress: TypeAlias = Callable[[int, int], object]
 
 DEFAULT_MAX_STEPS = 100
+CURES = {
+    "undecided": "Settle it with a `judge`, or with `soundstage judge` on the folder `out`.",
+    "error": "With `out`, the same call plays only the errors again.",
+}
 
 
 def evaluate(
@@ -37,24 +46,39 @@ def evaluate(
     jobs: int = 1,
     out: str | os.PathLike[str] | None = None,
     progress_callback: Progress | None = None,
+    same_agent: bool = False,
 ) -> Evaluation:
     """Plays each task with each seed, `jobs` at a time, for at most 100 steps if `env` sets no limit.
 
-    An agent that raises costs one episode, whose verdict is `error`. `out` is a run folder to
-    write, and `progress_callback` is given how many episodes are done, and of how many.
+    An agent that raises costs one episode, whose verdict is `error`. `out` is a run folder that
+    takes each episode as it ends; the same call goes on with it. `same_agent` vouches for an agent
+    whose code has changed since. `progress_callback` is given how many episodes are done, and of
+    how many.
     """
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, as_completed
 
-    plan = Plan(env, agent, task_indices, num_tasks, seeds, out, progress_callback)
-    with Waiter() as waiter:
-        if check_jobs(jobs) == 1:
-            for trajectory in plan.trajectories:
-                play(plan.env, agent, trajectory, waiter)
+    check_jobs(jobs)
+    plan = Plan(env, agent, task_indices, num_tasks, seeds, progress_callback)
+
+    def work(trajectory: Trajectory) -> None:
+        play(plan.env, agent, trajectory, waiter)
+        plan.store(trajectory)
+
+    with plan, Waiter() as waiter:
+        waiting = plan.open(out, same_agent=same_agent)
+        if jobs == 1:
+            for trajectory in waiting:
+                work(trajectory)
                 plan.count()
         else:
-            with ThreadPoolExecutor(jobs) as pool:
-                for _ in pool.map(lambda it: play(plan.env, agent, it, waiter), plan.trajectories):
+            pool = ThreadPoolExecutor(jobs)
+            try:
+                for future in as_completed([pool.submit(work, it) for it in waiting]):
+                    future.result()
                     plan.count()
+            finally:
+                # The episodes in flight are paid for in part, so they are finished and stored.
+                pool.shutdown(cancel_futures=True)
     return plan.conclude()
 
 
@@ -68,12 +92,13 @@ async def aevaluate(
     jobs: int = 32,
     out: str | os.PathLike[str] | None = None,
     progress_callback: Progress | None = None,
+    same_agent: bool = False,
 ) -> Evaluation:
     """`evaluate` with an agent that runs on the caller's event loop."""
     import asyncio
 
-    plan = Plan(env, agent, task_indices, num_tasks, seeds, out, progress_callback)
-    waiting = iter(plan.trajectories)
+    check_jobs(jobs)
+    plan = Plan(env, agent, task_indices, num_tasks, seeds, progress_callback)
 
     async def work() -> None:
         for trajectory in waiting:
@@ -84,10 +109,18 @@ async def aevaluate(
                     action = agent(state.observation)
                     chosen = await action if inspect.isawaitable(action) else action
                     _record(trajectory, chosen, await plan.env.astep(state, chosen))
+            plan.store(trajectory)
             plan.count()
 
-    await asyncio.gather(*(work() for _ in range(check_jobs(jobs))))
-    return await asyncio.to_thread(plan.conclude)
+    with plan:
+        waiting = iter(plan.open(out, same_agent=same_agent))
+        workers = [asyncio.create_task(work()) for _ in range(jobs)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+    return plan.conclude()
 
 
 class Plan:
@@ -100,14 +133,12 @@ class Plan:
         task_indices: Iterable[int] | None,
         num_tasks: int | None,
         seeds: Iterable[int | None],
-        out: str | os.PathLike[str] | None,
         progress: Progress | None,
     ) -> None:
         if not callable(agent):
             raise TypeError("the agent must be a function from an Observation to an Action")
         if task_indices is not None and num_tasks is not None:
             raise SetupError("give `task_indices` or `num_tasks`, not both")
-        check_out(out)
         if task_indices is None:
             task_indices = range(len(env) if num_tasks is None else min(num_tasks, len(env)))
         indices = [env._check_index(index) for index in task_indices]
@@ -120,7 +151,56 @@ class Plan:
         self.env = copy.copy(env)
         self.env.max_steps = env.max_steps or DEFAULT_MAX_STEPS
         self._name = getattr(agent, "__name__", type(agent).__name__)
-        self._out, self._progress, self._done = out, progress, 0
+        self._agent, self._progress, self._done = agent, progress, 0
+        self._writer: ResumableWriter | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._writer:
+            self._writer.close()
+
+    def open(self, out: str | os.PathLike[str] | None, *, same_agent: bool) -> list[Trajectory]:
+        """Takes over the episodes that `out` has, and gives those that are left to play."""
+        if out is None:
+            return self.trajectories
+        self._writer = writer = ResumableWriter(out, self._name, self.trajectories)
+        settings = {**self._settings(), "python": True}
+        code = {"agent": self._agent, "extra_rewards": self.env.extra_rewards}
+        writer.check(settings, code, same_agent=same_agent)
+        earlier = [trajectory for trajectory in self.trajectories if writer.has(trajectory)]
+        for it in earlier:
+            writer.restore(it, self.env._start(it.scenario, it.task_index, it.seed))
+        writer.begin(settings)
+
+        for trajectory in earlier:
+            if trajectory.verdict == "error":
+                self._play_again(trajectory)
+            elif not writer.has_result(trajectory):
+                writer.add(trajectory)
+        waiting = [trajectory for trajectory in self.trajectories if not trajectory.states]
+        if kept := len(self.trajectories) - len(waiting):
+            news = "%s: %d of %d episodes are those of an earlier call"
+            logging.getLogger("soundstage").warning(news, out, kept, len(self.trajectories))
+            self._done = kept - 1
+            self.count()
+        return waiting
+
+    def _play_again(self, trajectory: Trajectory) -> None:
+        """The agent did its part, and a pack or the judge model failed, so its actions may do."""
+        again = Trajectory(trajectory.scenario, trajectory.task_index, trajectory.seed)
+        actions = (transition.action for transition in trajectory.transitions)
+        play(self.env, lambda _: next(actions), again, Waiter())
+        if again.failure:
+            again = Trajectory(trajectory.scenario, trajectory.task_index, trajectory.seed)
+        vars(trajectory).update(vars(again))
+        if trajectory.states:
+            self.store(trajectory)
+
+    def store(self, trajectory: Trajectory) -> None:
+        if self._writer:
+            self._writer.add(trajectory)
 
     def count(self) -> None:
         self._done += 1
@@ -128,24 +208,33 @@ class Plan:
             self._progress(self._done, len(self.trajectories))
 
     def conclude(self) -> Evaluation:
-        options = self.env._host.options
-        settings = {
+        evaluation = Evaluation(self.trajectories, self._name, self._settings())
+        if unscored := [each for each in self.trajectories if not each.is_scored]:
+            warnings.warn(
+                f"{len(unscored)} of {len(self.trajectories)} episodes are unscored, so the success "
+                f"rate is {evaluation.success_rate:.1%} to {evaluation.success_rate_upper:.1%}; "
+                f"the first is `{unscored[0].verdict}`: {'; '.join(unscored[0].reasons)}. "
+                f"{CURES[unscored[0].verdict]}",
+                stacklevel=3,
+            )
+        return evaluation
+
+    def _settings(self) -> dict[str, Any]:
+        """All that an episode depends on, beside its scenario, its seed and the agent."""
+        env, options = self.env, self.env._host.options
+        judge = options["judge"]
+        if judge and judge["endpoint"]:
+            # An address may hold a password.
+            judge = {**judge, "endpoint": digest(judge["endpoint"])}
+        return {
             **{
                 key: options[key] for key in ("step_seconds", "notifications", "evaluators", "soft")
             },
-            "judge": options["judge"] and options["judge"]["model"],
-            "max_steps": self.env.max_steps,
+            "judge": judge,
+            "max_steps": env.max_steps,
+            "system_prompt": env.system_prompt and digest(env.system_prompt),
+            "dense_reward": env.dense_reward,
         }
-        evaluation = Evaluation(self.trajectories, self._name, settings)
-        if unscored := [each for each in self.trajectories if not each.is_scored]:
-            warnings.warn(
-                f"{len(unscored)} of {len(self.trajectories)} episodes are left out of the success "
-                f"rate; the first is `{unscored[0].verdict}`: {'; '.join(unscored[0].reasons)}",
-                stacklevel=3,
-            )
-        if self._out is not None:
-            evaluation.save(self._out)
-        return evaluation
 
 
 class Waiter(contextlib.AbstractContextManager["Waiter"]):
@@ -206,8 +295,3 @@ def check_jobs(jobs: int) -> int:
     if jobs < 1:
         raise SetupError(f"jobs={jobs}: give 1 or more")
     return jobs
-
-
-def check_out(out: str | os.PathLike[str] | None) -> None:
-    if out is not None and os.path.exists(out) and (os.path.isfile(out) or os.listdir(out)):
-        raise SetupError(f"out={os.fspath(out)!r} is not an empty folder; choose another")

@@ -13,6 +13,8 @@ from .state import State
 
 try:
     import gymnasium
+
+    from ._spaces import AnyText
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("this needs Gymnasium: pip install gymnasium") from error
 
@@ -20,20 +22,6 @@ FORMS = (
     'send {"call": "App__tool", "args": {...}}, a list of those, {"answer": TEXT}, '
     '{"wait": SECONDS} or {"finish": true}'
 )
-
-
-class AnyText(gymnasium.spaces.Text):
-    """Holds every string. Gymnasium's `Text` holds only those of a listed alphabet."""
-
-    def __init__(self) -> None:
-        super().__init__(max_length=64)
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str)
-
-    @property
-    def is_np_flattenable(self) -> bool:
-        return False
 
 
 class SoundstageEnv(gymnasium.Env[str, str | ActionLike]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import json
 import os
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -137,11 +138,13 @@ class State:
     def save_trace(self, path: str | os.PathLike[str], *, agent: str = "python") -> None:
         """Writes a trace for `soundstage judge` and `replay`, as gzip if the name ends in `.gz`.
 
-        An episode that is not over is judged as if it ended here.
+        An episode that is not over is judged as if it ended here. Only a trace is overwritten.
         """
         about = {"name": agent, "model": None, "messages": self.observation.messages}
         data = self._episode.trace(json.dumps(about)).encode()
         target = Path(path)
+        if target.exists() and not _is_trace(target):
+            raise SetupError(f"{target} is there already, and is no trace; choose another path")
         partial = target.with_name(f".{target.name}.{os.urandom(8).hex()}")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -163,6 +166,16 @@ class State:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (PICKLE_FORMAT, pack(self))
+
+
+def _is_trace(path: Path) -> bool:
+    """One that stands alone. Those in a run folder name their world, and belong to their run."""
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+        ours = json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)["soundstage"]
+        return bool(ours["run"]) and not ours.get("world")
+    except (OSError, EOFError, ValueError, LookupError, TypeError, RecursionError, zlib.error):
+        return False
 
 
 def pack(state: State) -> dict[str, Any]:

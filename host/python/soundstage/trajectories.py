@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
+import contextlib
 import os
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from statistics import fmean
 from typing import Any
 
-from . import _native, rewards
+from . import rewards
+from ._run import RunWriter, check_out
 from .actions import Action
-from .errors import UnscoredError
 from .rewards import Rewards
 from .scenarios import Scenario
 from .state import PICKLE_FORMAT, State, Verdict, check_format, pack, unpack
@@ -101,40 +101,40 @@ class Evaluation:
         return Counter(trajectory.verdict for trajectory in self.trajectories)
 
     @property
+    def unscored(self) -> int:
+        """How many episodes are `undecided` or `error`."""
+        return sum(not trajectory.is_scored for trajectory in self.trajectories)
+
+    @property
     def success_rate(self) -> float:
-        """Passes over the episodes that passed or failed. Raises if there are none."""
-        return fmean(trajectory.verdict == "pass" for trajectory in self._scored())
+        """Passes over all episodes: the rate if every unscored one fails."""
+        return self.counts["pass"] / len(self.trajectories)
+
+    @property
+    def success_rate_upper(self) -> float:
+        """The rate if they all pass."""
+        return (self.counts["pass"] + self.unscored) / len(self.trajectories)
 
     @property
     def mean_reward(self) -> float:
-        """Over the same episodes."""
-        return fmean(trajectory.total_reward for trajectory in self._scored())
+        """Over all episodes. An unscored one has what it had earned, and nothing for its outcome."""
+        return fmean(
+            sum(it.weight * (it.reward or 0) for step in trajectory.rewards for it in step.signals)
+            for trajectory in self.trajectories
+        )
+
+    @property
+    def mean_reward_upper(self) -> float:
+        """With the outcome of a pass for each unscored episode."""
+        return self.mean_reward + self.unscored / len(self.trajectories)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes a run folder for `soundstage report` and `judge`. It must be new or empty."""
-        rollouts = []
-        for trajectory in self.trajectories:
-            scenario, last = trajectory.scenario, next(reversed(trajectory.states), None)
-            about = {
-                "scenario": scenario.id,
-                "source": scenario.source,
-                "capability": scenario.capability,
-                "seed": trajectory.seed,
-                "messages": last.observation.messages if last else [],
-                "failure": trajectory.failure,
-            }
-            rollouts.append((json.dumps(about), last._episode if last else None))
-        _native.write_run(folder, self.agent, json.dumps(self.settings), rollouts)
-
-    def _scored(self) -> list[Trajectory]:
-        scored = [trajectory for trajectory in self.trajectories if trajectory.is_scored]
-        if not scored:
-            first = self.trajectories[0]
-            raise UnscoredError(
-                f"no episode passed or failed; the first is `{first.verdict}` "
-                f"({'; '.join(first.reasons)}); see each trajectory's `reasons` and `traceback`"
-            )
-        return scored
+        check_out(folder)
+        with contextlib.closing(RunWriter(folder, self.agent, self.trajectories)) as writer:
+            writer.begin(self.settings)
+            for trajectory in self.trajectories:
+                writer.add(trajectory)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.most_common())

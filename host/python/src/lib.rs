@@ -47,9 +47,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<host::Host>()?;
     module.add_class::<world::PyWorld>()?;
     module.add_class::<episode::PyEpisode>()?;
+    module.add_class::<run_folder::RunFolder>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(batch::step_many, module)?)?;
-    module.add_function(wrap_pyfunction!(run_folder::write_run, module)?)?;
     module.add_function(wrap_pyfunction!(sources::capability, module)?)?;
     module.add_function(wrap_pyfunction!(sources::default_files, module)?)?;
     module.add_function(wrap_pyfunction!(sources::describe, module)?)

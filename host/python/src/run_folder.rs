@@ -1,15 +1,14 @@
-//! Episodes that were played from Python, as the run folder that `bench` writes.
+//! Episodes that are played from Python, as the run folder that `bench` writes.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use parking_lot::RwLock;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_engine::digest;
 use soundstage_runner::row;
-use soundstage_store::{Manifest, Planned, Row, Run, Store, kind};
+use soundstage_store::{Manifest, Planned, Row, Run, Store, is_run_folder, kind};
 use soundstage_trace::Agent;
 
 use crate::episode::PyEpisode;
@@ -17,76 +16,101 @@ use crate::errors::raise;
 
 #[derive(Deserialize)]
 struct Rollout {
-    scenario: String,
-    source: String,
-    capability: Option<String>,
-    seed: Option<u64>,
+    planned: Planned,
+    agent: String,
     messages: Vec<Value>,
     /// Why it was not played to its end.
     failure: Option<String>,
 }
 
-/// Each rollout comes with its last state, unless its scenario could not be built.
-#[pyfunction]
-pub fn write_run(
-    py: Python<'_>,
-    folder: PathBuf,
-    agent: &str,
-    settings: &str,
-    rollouts: Vec<(String, Option<Py<PyEpisode>>)>,
-) -> PyResult<()> {
-    let rollouts: Vec<_> =
-        rollouts.iter().map(|(about, end)| (&**about, end.as_ref().map(Py::get))).collect();
-    py.detach(|| write(&folder, agent, serde_json::from_str(settings)?, &rollouts)).map_err(raise)
+/// It holds the folder's lock until it is closed. Any number of threads may write through it.
+#[pyclass(frozen, module = "soundstage._native")]
+pub struct RunFolder(RwLock<Option<Store>>);
+
+impl RunFolder {
+    fn with<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Store) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| work(self.0.read().as_ref().context("the run folder is closed")?))
+            .map_err(raise)
+    }
 }
 
-fn write(
-    folder: &Path,
-    agent: &str,
-    settings: Value,
-    rollouts: &[(&str, Option<&PyEpisode>)],
-) -> Result<()> {
-    let (mut played, mut episodes, mut runs) = (Vec::new(), Vec::new(), HashMap::new());
-    for (about, end) in rollouts {
-        let rollout: Rollout = serde_json::from_str(about)?;
-        let run = *runs.entry(rollout.scenario.clone()).and_modify(|run| *run += 1).or_insert(1);
-        let identity = json!([agent, settings, rollout.scenario, rollout.seed, run]);
-        episodes.push(Planned {
-            key: digest(identity.to_string()),
-            scenario: rollout.scenario.clone(),
-            run,
-            capability: rollout.capability.clone(),
-            source: rollout.source.clone(),
-            ..Planned::default()
-        });
-        played.push((rollout, *end));
+#[pymethods]
+impl RunFolder {
+    #[new]
+    fn new(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
+        // The agent may change the working folder.
+        let store = py.detach(|| Store::resume(std::path::absolute(folder)?)).map_err(raise)?;
+        Ok(Self(Some(store).into()))
     }
 
-    let store = Store::create(folder)?;
-    let manifest =
-        Manifest { agent: agent.into(), settings, episodes, ..Manifest::new(kind::BENCH) };
-    store.set_manifest(&manifest)?;
-    for (planned, (rollout, end)) in manifest.episodes.iter().zip(played) {
-        store.add_row(&match end {
-            Some(end) => store_episode(&store, planned, agent, rollout, end)?,
-            None => Row::error(&planned.key, rollout.failure.unwrap_or_default()),
-        })?;
+    /// `{settings, done}` of the run that is there, where `done` says by key whether a result stands.
+    fn earlier(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with(py, |store| {
+            let run =
+                is_run_folder(store.folder()).then(|| Run::open(store.folder())).transpose()?;
+            Ok(run.map(|run| {
+                let done: Value =
+                    run.episodes().map(|(its, _)| (&*its.key, run.is_done(&its.key))).collect();
+                json!({"settings": run.manifest.settings, "done": done}).to_string()
+            }))
+        })
     }
-    soundstage_report::write_are_outputs(&Run::open(folder)?)
+
+    fn plan(&self, py: Python<'_>, agent: String, settings: &str, episodes: &str) -> PyResult<()> {
+        self.with(py, |store| {
+            let (settings, episodes) =
+                (serde_json::from_str(settings)?, serde_json::from_str(episodes)?);
+            store.set_manifest(&Manifest {
+                agent,
+                settings,
+                episodes,
+                ..Manifest::new(kind::BENCH)
+            })
+        })
+    }
+
+    /// The last text that was kept under this key.
+    fn kept(&self, py: Python<'_>, key: &str) -> PyResult<Option<String>> {
+        self.with(py, |store| {
+            Ok(store.journal(key)?.entries().last().and_then(Value::as_str).map(String::from))
+        })
+    }
+
+    fn keep(&self, py: Python<'_>, key: &str, text: &str) -> PyResult<()> {
+        self.with(py, |store| store.journal(key)?.append(text.into()))
+    }
+
+    /// A rollout comes with its last state, unless its scenario could not be built.
+    fn add(&self, py: Python<'_>, rollout: &str, end: Option<Py<PyEpisode>>) -> PyResult<()> {
+        let end = end.as_ref().map(Py::get);
+        self.with(py, |store| {
+            let rollout: Rollout = serde_json::from_str(rollout)?;
+            store.add_row(&match end {
+                Some(end) => store_episode(store, rollout, end)?,
+                None => Row::error(rollout.planned.key, rollout.failure.unwrap_or_default()),
+            })
+        })
+    }
+
+    fn write_are_outputs(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |store| soundstage_report::write_are_outputs(&Run::open(store.folder())?))
+    }
+
+    fn close(&self, py: Python<'_>) {
+        py.detach(|| *self.0.write() = None);
+    }
 }
 
-fn store_episode(
-    store: &Store,
-    planned: &Planned,
-    agent: &str,
-    Rollout { messages, failure, .. }: Rollout,
-    end: &PyEpisode,
-) -> Result<Row> {
-    let world = &end.0.world;
+fn store_episode(store: &Store, rollout: Rollout, end: &PyEpisode) -> Result<Row> {
+    let (Rollout { planned, agent, messages, failure }, world) = (rollout, &end.0.world);
     if store.has_world(world.digest()?).is_none() {
         store.put_world(world.digest()?, world.text()?.as_bytes())?;
     }
-    let agent = Agent { name: agent.into(), model: None, messages };
+    let agent = Agent { name: agent, model: None, messages };
     let (outcome, trace) = end.record(agent, failure.as_deref(), true)?;
     let trace = store.put_trace(&planned.trace_name(), &serde_json::to_vec(&trace)?)?;
     Ok(Row { trace: Some(trace), ..row(&planned.key, &outcome) })

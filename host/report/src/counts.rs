@@ -6,9 +6,10 @@ use serde::Serialize;
 use soundstage_api::wire::Verdict;
 use soundstage_store::Planned;
 
-use crate::{Episode, group_by};
+use crate::statistics::proportion;
+use crate::{Episode, Range, Rate, group_by};
 
-/// The other five add up to `planned`.
+/// The four verdicts and `not_run` add up to `planned`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
     pub planned: usize,
@@ -17,21 +18,25 @@ pub struct Counts {
     pub undecided: usize,
     pub error: usize,
     pub not_run: usize,
+    /// `undecided` and `error` together.
+    pub unscored: usize,
 }
 
 impl Counts {
     pub fn of(episodes: &[Episode]) -> Self {
-        let mut counts = Self { planned: episodes.len(), ..Self::default() };
-        for (_, row) in episodes {
-            match row.map(|row| row.verdict) {
-                Some(Verdict::Pass) => counts.pass += 1,
-                Some(Verdict::Fail) => counts.fail += 1,
-                Some(Verdict::Undecided) => counts.undecided += 1,
-                Some(Verdict::Error) => counts.error += 1,
-                None => counts.not_run += 1,
-            }
+        episodes.iter().map(|(_, row)| row.map(|row| row.verdict)).fold(Self::default(), Self::with)
+    }
+
+    /// With one more episode. `None` has not run.
+    pub fn with(mut self, verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Pass) => self.pass += 1,
+            Some(Verdict::Fail) => self.fail += 1,
+            Some(Verdict::Undecided) => self.undecided += 1,
+            Some(Verdict::Error) => self.error += 1,
+            None => self.not_run += 1,
         }
-        counts
+        Self { planned: self.planned + 1, unscored: self.undecided + self.error, ..self }
     }
 
     pub(crate) fn by<'a, K: Ord>(
@@ -46,14 +51,36 @@ impl Counts {
         Self::by(episodes, |planned| (planned.phase, &planned.scenario)).into_values().collect()
     }
 
-    /// The episodes that say something about the agent.
-    pub fn judged(self) -> usize {
-        self.pass + self.fail
+    /// The denominator of every rate.
+    pub fn played(self) -> usize {
+        self.pass + self.fail + self.unscored
     }
 
-    /// The share of the judged episodes that passed.
-    pub fn pass_rate(self) -> Option<f64> {
-        share(self.pass, self.judged())
+    /// The passes, if every unscored episode is one.
+    pub(crate) fn most_passes(self) -> usize {
+        self.pass + self.unscored
+    }
+
+    pub fn pass_rate(self) -> Option<Range> {
+        let of = |passes| share(passes, self.played());
+        Some(Range { lower: of(self.pass)?, upper: of(self.most_passes())? })
+    }
+
+    /// With the interval of episodes that are independent of each other.
+    pub fn proportion(self) -> Option<Rate> {
+        let of = |passes| proportion(passes, self.played());
+        Some(Rate::between(of(self.pass)?, of(self.most_passes())?))
+    }
+
+    /// Why a rate is a range, if it is. `unit` is what an episode is called.
+    pub fn doubt(self, unit: &str) -> Option<String> {
+        let Self { unscored, undecided, error, .. } = self;
+        (unscored > 0).then(|| {
+            format!(
+                "Unscored: {unscored} of {} played ({undecided} undecided, {error} error). A range runs from all of these failing to all passing.",
+                counted(self.played(), unit)
+            )
+        })
     }
 }
 

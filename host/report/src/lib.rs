@@ -3,15 +3,20 @@
 //! A benchmark has its [`Report`] here. Experiments and societies have their own, made of the same
 //! statistics and [`Block`]s, and all three [`Render`] in every [`Format`].
 //!
+//! No episode that was played leaves a denominator. One that is `undecided` or `error` is *unscored*,
+//! and makes a figure a [`Range`].
+//!
 //! Episodes are always taken in the manifest's order, so no figure depends on when its rows arrived.
 
 mod are;
 mod compare;
 mod counts;
 mod plots;
+mod range;
 mod reasons;
 mod render;
 mod report;
+mod settling;
 mod statistics;
 mod summary;
 
@@ -19,9 +24,11 @@ pub use are::write_are_outputs;
 pub use compare::Comparison;
 pub use counts::{Counts, counted};
 pub use plots::{MOST_PLOTS, write_plots};
+pub use range::{Gap, Range, Rate};
 pub use reasons::Reason;
 pub use render::{Block, Format, Render};
 pub use report::{Group, Report, RunReport, kind_of};
+pub use settling::{Settling, Soft, quoted};
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};
 

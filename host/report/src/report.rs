@@ -5,7 +5,7 @@ use serde::Serialize;
 use soundstage_api::wire::Verdict;
 use soundstage_store::{Phase, Run, Shard, kind};
 
-use crate::{Comparison, Reason, Summary, group_by, reasons};
+use crate::{Comparison, Reason, Settling, Soft, Summary, group_by, reasons};
 
 /// Only what stands under the keys `folder` and `seconds` differs between a resumed run and an unbroken one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +24,7 @@ pub struct RunReport {
     pub agent: String,
     pub model: Option<String>,
     pub provider: Option<String>,
+    pub soft: Option<Soft>,
     /// The part of a run that these figures are about, if not all.
     pub shard: Option<Shard>,
     /// Their episodes count as not run.
@@ -36,6 +37,8 @@ pub struct RunReport {
     pub by_capability: Vec<Group>,
     pub failures: Vec<Reason>,
     pub errors: Vec<Reason>,
+    #[serde(skip)]
+    pub settling: Vec<Settling>,
 }
 
 /// The episodes of a phase, or of one capability in it.
@@ -98,6 +101,7 @@ impl RunReport {
             agent: run.manifest.agent.clone(),
             model: run.manifest.model.clone(),
             provider: run.manifest.provider.clone(),
+            soft: Soft::of(run),
             shard: run.manifest.shard,
             missing_shards: run.missing_shards.clone(),
             k,
@@ -112,6 +116,7 @@ impl RunReport {
                 .collect(),
             failures: reasons::commonest(&episodes, Verdict::Fail),
             errors: reasons::commonest(&episodes, Verdict::Error),
+            settling: Settling::of(run),
         }
     }
 }

@@ -4,8 +4,6 @@ use std::f64::consts::SQRT_2;
 
 use serde::Serialize;
 
-use crate::Counts;
-
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
 
@@ -48,22 +46,23 @@ pub fn proportion(successes: usize, tries: usize) -> Option<Estimate> {
     (tries > 0).then(|| wilson(successes as f64 / tries as f64, tries as f64))
 }
 
-/// The pass rate of the judged episodes, with Wilson's interval at the effective sample size.
-pub(crate) fn pass_at_1(scenarios: &[Counts]) -> Option<Estimate> {
+/// The pass rate, with Wilson's interval at the effective sample size. For each scenario, it takes how
+/// many episodes passed, and of how many.
+pub(crate) fn pass_at_1(scenarios: &[(usize, usize)]) -> Option<Estimate> {
     let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
-        scenarios.iter().map(|counts| term(counts.pass as f64, counts.judged() as f64)).sum()
+        scenarios.iter().map(|&(passed, played)| term(passed as f64, played as f64)).sum()
     };
-    let (passed, judged) = (sum(&|passed, _| passed), sum(&|_, judged| judged));
-    if judged == 0.0 {
+    let (passed, played) = (sum(&|passed, _| passed), sum(&|_, played| played));
+    if played == 0.0 {
         return None;
     }
-    let rate = passed / judged;
-    let size = if passed == 0.0 || passed == judged {
+    let rate = passed / played;
+    let size = if passed == 0.0 || passed == played {
         // Nothing shows how alike repeats are, so assume the worst: that they always agree.
-        judged.powi(2) / sum(&|_, judged| judged.powi(2))
+        played.powi(2) / sum(&|_, played| played.powi(2))
     } else {
-        let variance = sum(&|passed, judged| (passed - rate * judged).powi(2)) / judged.powi(2);
-        (rate * (1.0 - rate) / variance).min(judged)
+        let variance = sum(&|passed, played| (passed - rate * played).powi(2)) / played.powi(2);
+        (rate * (1.0 - rate) / variance).min(played)
     };
     Some(wilson(rate, size))
 }
@@ -132,11 +131,6 @@ fn sum_of_squares(values: &[f64]) -> f64 {
 mod tests {
     use super::*;
 
-    fn scenarios(passed_of_judged: &[(usize, usize)]) -> Vec<Counts> {
-        let counts = |&(pass, judged)| Counts { pass, fail: judged - pass, ..Counts::default() };
-        passed_of_judged.iter().map(counts).collect()
-    }
-
     #[track_caller]
     fn assert_near(found: f64, expected: f64) {
         assert!((found - expected).abs() < 1e-7, "{found} is not {expected}");
@@ -154,22 +148,22 @@ mod tests {
     fn repeats_that_agree_add_no_evidence() {
         for k in [1, 3] {
             let seven_of_ten = [vec![(k, k); 7], vec![(0, k); 3]].concat();
-            assert_estimate(pass_at_1(&scenarios(&seven_of_ten)), [0.7, 0.39677815, 0.89220873]);
-            assert_estimate(pass_at_1(&scenarios(&[(0, k); 10])), [0.0, 0.0, 0.2775328]);
-            assert_estimate(pass_at_1(&scenarios(&[(k, k); 4])), [1.0, 0.51010916, 1.0]);
+            assert_estimate(pass_at_1(&seven_of_ten), [0.7, 0.39677815, 0.89220873]);
+            assert_estimate(pass_at_1(&[(0, k); 10]), [0.0, 0.0, 0.2775328]);
+            assert_estimate(pass_at_1(&[(k, k); 4]), [1.0, 0.51010916, 1.0]);
         }
     }
 
     #[test]
     fn uneven_repeats_follow_the_cluster_robust_variance() {
-        let counts = scenarios(&[(3, 3), (3, 3), (2, 3), (0, 3), (0, 3), (1, 2), (0, 1), (3, 3)]);
+        let counts = [(3, 3), (3, 3), (2, 3), (0, 3), (0, 3), (1, 2), (0, 1), (3, 3)];
         assert_estimate(pass_at_1(&counts), [0.57142857, 0.28552312, 0.81646697]);
     }
 
     #[test]
     fn repeats_are_never_worth_more_than_their_number() {
-        assert_estimate(pass_at_1(&scenarios(&[(7, 10)])), [0.7, 0.39677815, 0.89220873]);
-        assert_eq!(pass_at_1(&scenarios(&[(0, 0)])), None);
+        assert_estimate(pass_at_1(&[(7, 10)]), [0.7, 0.39677815, 0.89220873]);
+        assert_eq!(pass_at_1(&[(0, 0)]), None);
     }
 
     #[test]

@@ -8,26 +8,29 @@ use soundstage_api::model::Usage;
 use soundstage_store::{Row, Seconds};
 
 use crate::counts::share;
-use crate::statistics::{chance_of_all, mean, pass_at_1};
-use crate::{Counts, Episode, Estimate};
+use crate::statistics::{chance_of_all, pass_at_1};
+use crate::{Counts, Episode, Range, Rate};
 
-/// Rates run from 0 to 1, and are `None` where there is nothing to divide by.
+/// Rates run from 0 to 1, and are `None` where there is nothing to divide by. Each is what it comes
+/// to if every unscored episode fails, and its `upper` if they all pass.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
     pub counts: Counts,
-    /// Over the judged episodes.
-    pub pass_at_1: Option<Estimate>,
+    /// Over the played episodes.
+    pub pass_at_1: Option<Rate>,
     /// Over all planned episodes.
     pub passed_of_planned: Option<f64>,
     /// A scenario counts once for each phase.
     pub scenarios: usize,
-    /// Those with `k` judged episodes: the only ones of which the next two figures can be known.
+    /// Those with `k` played episodes: the only ones of which pass@k and pass^k can be known.
     pub complete_scenarios: usize,
     /// The chance of a pass in at least one of `k` tries.
     pub pass_at_k: Option<f64>,
+    pub pass_at_k_upper: Option<f64>,
     /// The chance of a pass in all of `k` tries.
     pub pass_hat_k: Option<f64>,
+    pub pass_hat_k_upper: Option<f64>,
     pub steps: u64,
     pub calls: u64,
     pub malformed: u64,
@@ -68,12 +71,26 @@ impl Summary {
         // One scenario's results are alike across phases too, so the interval takes them as one.
         let clusters: Vec<_> =
             Counts::by(episodes, |planned| &planned.scenario).into_values().collect();
-        let repeats = Counts::of_repeats(episodes);
-        let complete = || repeats.iter().filter(|counts| counts.judged() >= k);
-        let chance_all_k = |marked: fn(&Counts) -> usize| {
-            let chance = |counts: &Counts| chance_of_all(marked(counts), counts.judged(), k);
-            mean(&complete().map(chance).collect::<Vec<_>>())
+        let estimate = |passes: fn(Counts) -> usize| {
+            pass_at_1(&clusters.iter().map(|&its| (passes(its), its.played())).collect::<Vec<_>>())
         };
+        let ends = estimate(|counts| counts.pass).zip(estimate(Counts::most_passes));
+
+        let repeats = Counts::of_repeats(episodes);
+        let complete = || repeats.iter().filter(|counts| counts.played() >= k);
+        let chance = |of: &dyn Fn(usize, usize) -> f64| {
+            let range = |its: &Counts| Range {
+                lower: of(its.pass, its.played()),
+                upper: of(its.most_passes(), its.played()),
+            };
+            Range::mean(&complete().map(range).collect::<Vec<_>>())
+                .map(|r| (r.lower, r.upper))
+                .unzip()
+        };
+        let (pass_at_k, pass_at_k_upper) =
+            chance(&|passed, played| 1.0 - chance_of_all(played - passed, played, k));
+        let (pass_hat_k, pass_hat_k_upper) =
+            chance(&|passed, played| chance_of_all(passed, played, k));
 
         let mut limits = BTreeMap::new();
         for limit in rows().filter_map(|row| row.limit.clone()) {
@@ -81,12 +98,14 @@ impl Summary {
         }
         Self {
             counts,
-            pass_at_1: pass_at_1(&clusters),
+            pass_at_1: ends.map(|(lower, upper)| Rate::between(lower, upper)),
             passed_of_planned: share(counts.pass, counts.planned),
             scenarios: repeats.len(),
             complete_scenarios: complete().count(),
-            pass_at_k: chance_all_k(|counts| counts.fail).map(|all_fail| 1.0 - all_fail),
-            pass_hat_k: chance_all_k(|counts| counts.pass),
+            pass_at_k,
+            pass_at_k_upper,
+            pass_hat_k,
+            pass_hat_k_upper,
             steps: total(|row| row.steps),
             calls: total(|row| row.calls),
             malformed: total(|row| row.malformed),

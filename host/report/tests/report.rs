@@ -96,13 +96,14 @@ fn every_planned_episode_is_counted() {
         &run["overall"],
         json!({
             "planned": 15, "pass": 6, "fail": 6, "undecided": 1, "error": 1, "not_run": 1,
-            "passed_of_planned": 0.4, "scenarios": 5, "complete_scenarios": 3,
-            "pass_at_k": 0.66667, "pass_hat_k": 0.33333, "malformed": 13, "limits": {"steps": 1},
+            "unscored": 2, "passed_of_planned": 0.4, "scenarios": 5, "complete_scenarios": 4,
+            "pass_at_k": 0.75, "pass_at_k_upper": 0.75, "pass_hat_k": 0.25, "pass_hat_k_upper": 0.5,
+            "malformed": 13, "limits": {"steps": 1},
             "tokens": {"total": {"input_tokens": 130_000, "output_tokens": 2600}, "episodes": 13},
             "judge_tokens": null,
         }),
     );
-    assert_eq!(run["overall"]["pass_at_1"]["value"], 0.5);
+    assert_holds(&run["overall"]["pass_at_1"], json!({"value": 6.0 / 14.0, "upper": 8.0 / 14.0}));
     assert_holds(&run["by_phase"][1], json!({"phase": "noise", "planned": 3, "pass_at_k": null}));
     assert_holds(&run["by_capability"][1], json!({"capability": "time", "pass": 1, "fail": 3}));
     assert_eq!(
@@ -125,7 +126,7 @@ fn a_resumed_run_reports_what_an_unbroken_one_does() {
 }
 
 #[test]
-fn two_runs_are_paired_where_both_judged() {
+fn two_runs_are_paired_where_both_played() {
     let second = run(&[
         (Phase::Standard, "search", "a", "ppf"),
         (Phase::Standard, "search", "b", "ppp"),
@@ -133,13 +134,22 @@ fn two_runs_are_paired_where_both_judged() {
         (Phase::Standard, "time", "d", "ppp"),
         (Phase::Standard, "time", "new", "ppp"),
     ]);
-    let report = Report::of(&[run(MIXED), second]);
+    let mut report = Report::of(&[run(MIXED), second]);
+    // The commands that settle a run depend on its folder, which is gone.
+    report.runs.iter_mut().for_each(|run| run.settling.clear());
     let comparison = json!(report.comparison);
     assert_holds(
         &comparison,
-        json!({"scenarios": 3, "unpaired": 2, "first": 0.77778, "second": 0.88889, "won": ["b"], "lost": ["a"]}),
+        json!({
+            "scenarios": 4, "unpaired": 1, "unscored": 5, "p_value": 1.0,
+            "first": 5.0 / 12.0, "first_upper": 7.0 / 12.0, "second": 8.0 / 12.0, "second_upper": 11.0 / 12.0,
+            "won": ["b"], "lost": ["a"], "open": ["c", "d"],
+        }),
     );
-    assert_holds(&comparison["difference"], json!({"value": 0.11111}));
+    assert_holds(
+        &comparison["difference"],
+        json!({"value": 1.0 / 12.0, "lower": 1.0 / 12.0, "upper": 0.5}),
+    );
     assert_eq!(report.render(Format::Table), include_str!("comparison.txt"));
 }
 
@@ -149,11 +159,44 @@ fn a_noisy_run_pairs_with_a_standard_one() {
     assert_eq!(Report::of(&runs).comparison.unwrap().lost, ["a"]);
 }
 
+/// One episode of each of as many scenarios.
+fn singles(letters: &str) -> Run {
+    let ids: Vec<_> = (0..letters.len()).map(|at| at.to_string()).collect();
+    let played =
+        ids.iter().enumerate().map(|(at, id)| (Phase::Standard, "x", &**id, &letters[at..=at]));
+    run(&played.collect::<Vec<_>>())
+}
+
 #[test]
-fn runs_with_nothing_judged_have_no_rates() {
-    let report = Report::of(&[run(&[]), run(&[(Phase::Standard, "x", "a", "e-")])]);
+fn a_comparison_holds_however_the_unscored_are_settled() {
+    for (first, second) in [("fffffffufp", "pppppppepu"), ("puuu", "ffff"), ("puuu", "pppf")] {
+        let claimed = Report::of(&[singles(first), singles(second)]).comparison.unwrap();
+        let (gap, mut highest_p) = (claimed.difference.unwrap(), 0.0_f64);
+        for outcomes in 0..8 {
+            let mut bits = (0..).map(|bit| if outcomes >> bit & 1 == 1 { 'p' } else { 'f' });
+            let runs = [first, second].map(|letters| {
+                let settle =
+                    |letter| if "ue".contains(letter) { bits.next().unwrap() } else { letter };
+                singles(&letters.chars().map(settle).collect::<String>())
+            });
+            let settled = Report::of(&runs).comparison.unwrap();
+            let its = settled.difference.unwrap();
+            assert!(gap.lower <= its.value && its.value <= gap.upper);
+            assert!(gap.low <= its.low && its.high <= gap.high);
+            assert!(gap.value == 0.0 || its.value / gap.value >= 1.0);
+            assert!(claimed.won.iter().all(|id| settled.won.contains(id)));
+            assert!(claimed.lost.iter().all(|id| settled.lost.contains(id)));
+            highest_p = highest_p.max(settled.p_value.unwrap());
+        }
+        assert_eq!(claimed.p_value, Some(highest_p), "{first} {second}");
+    }
+}
+
+#[test]
+fn runs_with_nothing_played_have_no_rates() {
+    let report = Report::of(&[run(&[]), run(&[(Phase::Standard, "x", "a", "--")])]);
     assert!(report.runs.iter().all(|run| run.overall.pass_at_1.is_none()));
-    assert!(report.render(Format::Table).contains("No scenario was judged in both runs."));
+    assert!(report.render(Format::Table).contains("No scenario was played in both runs."));
     for format in [Format::Table, Format::Csv, Format::Markdown] {
         assert!(!report.render(format).contains("NaN"));
     }
@@ -174,7 +217,7 @@ fn text_stays_text() {
     }
     assert!(table.lines().all(|line| line.width() <= 100), "{table}");
     assert!(
-        markdown.contains(r#"| =1+1,"\|\<b\>\[a\](b)\\n\\u{1b}\[2J\\u{202e} | 0.0% |"#),
+        markdown.contains(r#"| =1+1,"\|\<b\>\[a\](b)\\n\\u{1b}\[2J\\u{202e} | 0.0% to 50.0% |"#),
         "{markdown}"
     );
     let records: Vec<_> =
@@ -196,13 +239,15 @@ fn are_files_follow_ares_definitions() {
         json!({"scenario_id": "a", "run_number": 1, "status": "success", "has_exception": false});
     assert_eq!(
         lines[0],
-        json!({"task_id": "a", "trace_id": null, "score": 1.0, "metadata": metadata})
+        json!({"task_id": "a", "trace_id": null, "score": 1.0, "score_upper": 1.0, "metadata": metadata})
     );
-    for (at, status) in [(10, "no_validation"), (11, "exception"), (14, "no_validation")] {
-        assert_eq!(
-            (&lines[at]["score"], &lines[at]["metadata"]["status"]),
-            (&Value::Null, &json!(status))
-        );
+    for (at, status, ends) in [
+        (10, "no_validation", json!([0.0, 1.0])),
+        (11, "exception", json!([0.0, 1.0])),
+        (14, "no_validation", json!([null, null])),
+    ] {
+        assert_eq!(json!([lines[at]["score"], lines[at]["score_upper"]]), ends);
+        assert_eq!(lines[at]["metadata"]["status"], status);
     }
 
     let stats: Value = read("benchmark_stats.json").parse().unwrap();
@@ -216,7 +261,10 @@ fn are_files_follow_ares_definitions() {
         &stats["statistics"]["global"],
         json!({
             "validated_runs": 12, "exception_runs": 1, "no_validation_runs": 2, "total_scenarios": 5,
-            "micro_success_rate": 50.0, "macro_success_rate": 47.22222, "pass_at_k": 4, "pass_k": 2,
+            "unscored_runs": 2, "not_run_runs": 1, "complete_scenarios": 4,
+            "micro_success_rate": 42.85714, "micro_success_rate_upper": 57.14286,
+            "macro_success_rate": 44.44444, "macro_success_rate_upper": 55.55556,
+            "pass_at_k": 3, "pass_k": 1, "pass_k_upper": 2, "pass_k_percent": 25.0,
         }),
     );
     assert_holds(

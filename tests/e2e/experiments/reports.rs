@@ -1,5 +1,7 @@
 //! Comparisons, sheets and plots.
 
+use serde_json::{Value, json};
+
 use super::{laboratory, read, run, trial_file};
 use crate::support::{Sandbox, assert_mentions, column};
 
@@ -65,4 +67,69 @@ fn text_never_becomes_a_formula_or_markup() {
     }
     assert_mentions(&read(&sandbox, "out/plots/score.svg"), &["+&lt;b&gt;"]);
     assert_mentions(&read(&sandbox, "out/report.md"), &[r"+\<b\>"]);
+}
+
+/// Changes the lines of a file.
+fn edit(sandbox: &Sandbox, path: &str, change: impl FnMut(&str) -> Option<String>) {
+    let lines: Vec<_> = read(sandbox, path).lines().filter_map(change).collect();
+    sandbox.write(path, lines.join("\n") + "\n");
+}
+
+fn ends(figure: &Value) -> Value {
+    json!([figure["mean"], figure["upper"], figure["unscored"]])
+}
+
+#[test]
+fn a_trial_that_broke_stays_in_every_mean() {
+    let sandbox = laboratory();
+    let first = run(&sandbox, "a --sweep temperature=0,1 --repeats 2 --out out").exits(0).json();
+    let broken = first["variants"][1]["trials"][1]["folder"].as_str().unwrap();
+    edit(&sandbox, "out/results.jsonl", |row| match row.contains(&broken["trials/".len()..]) {
+        true => Some(row.replace(r#""pass""#, r#""error""#)),
+        false => Some(row.into()),
+    });
+    let variant = sandbox.run(&["report", "out", "--json"]).json()["variants"][1].take();
+    let (rate, figures) = (&variant["pass_rate"], &variant["figures"]);
+    assert_eq!([&rate["value"], &rate["upper"]], [0.5, 1.0]);
+    assert_eq!(ends(&figures["score"]), json!([0.5, 1.0, 1]));
+    assert_eq!(ends(&figures["given.score"]), json!([0.5, 1.0, 2]));
+    let difference = &figures["score"]["difference"];
+    assert_eq!([&difference["mean"], &difference["lower"]], [0.0, -0.5]);
+    assert_mentions(
+        &sandbox.run(&["report", "out"]).stdout,
+        &["50% to 100%", "0.500 to 1", "1 of 2 trials unscored", "--out out --resume"],
+    );
+}
+
+#[test]
+fn items_that_a_trial_skipped_stay_in_its_mean() {
+    let sandbox = Sandbox::new();
+    let words = "extraction-eval --sweep temperature=0,1 --out out";
+    let first = run(&sandbox, words).exits(0).json();
+    let mut wrong = 0;
+    edit(&sandbox, &trial_file(&first["variants"][1], "record.jsonl"), |line| {
+        let is_wrong = line.contains(r#""accuracy""#) && line.contains(r#""value":0.0"#);
+        wrong += usize::from(is_wrong);
+        let is_slow = line.contains(r#""latency_ms","item":"1""#);
+        (!is_wrong && !is_slow).then(|| line.into())
+    });
+    assert_eq!(wrong, 2);
+    let figures = sandbox.run(&["report", "out", "--json"]).json()["variants"][1]["figures"].take();
+    assert_eq!(ends(&figures["eval.accuracy"]), json!([22.0 / 24.0, 1.0, 2]));
+    assert_eq!(figures["eval.accuracy"]["difference"]["mean"], 0.0);
+    assert_eq!(figures["eval.latency_ms"]["unscored"], 1);
+
+    let sampled = run(&sandbox, "extraction-eval --sweep sample=6,24").json();
+    let figure = &sampled["variants"][0]["figures"]["eval.accuracy"];
+    assert_eq!([&figure["n"], &figure["unscored"]], [6, 0]);
+}
+
+#[test]
+fn a_mean_that_lacks_a_value_of_any_size_is_unknown() {
+    let sandbox = laboratory();
+    let first = run(&sandbox, "mishap --set how=pass --repeats 2 --out out").exits(0).json();
+    edit(&sandbox, &trial_file(&first["variants"][0], "record.jsonl"), |_| None);
+    let report = sandbox.run(&["report", "out", "--json"]).json();
+    let figure = &report["variants"][0]["figures"]["early.value"];
+    assert_eq!((ends(figure), &figure["scored_mean"]), (json!([null, null, 1]), &json!(1.5)));
 }

@@ -1,107 +1,91 @@
-//! Means with intervals, and paired differences.
-//!
-//! The unit of evidence is the trial for a result, and the item for a tracker's metric. An item's
-//! repeats are averaged first, so that repeating a deterministic trial narrows no interval of items.
+//! Means with intervals, and paired differences. Each holds whatever the missing values would be.
 
-use std::collections::BTreeSet;
-
-use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
-use soundstage_api::wire::Fact;
-use soundstage_procedure::Record;
-use soundstage_report::{Estimate, mean, mean_difference, mean_interval, proportion};
+use soundstage_report::{Estimate, Range, Rate, mean, mean_difference, mean_interval, proportion};
+
+use super::samples::{Samples, Unit};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Figure {
-    pub mean: f64,
+    /// With every missing value as 0. `None` if one is missing and the figure is no share.
+    pub mean: Option<f64>,
+    /// With every missing value as 1.
+    pub upper: Option<f64>,
     /// 95%. One value has none.
     pub interval: Option<(f64, f64)>,
     /// `trials` or `items`.
     pub over: &'static str,
     pub n: usize,
-    /// This less the baseline, over the seeds or the items that both have.
+    /// How many of the `n` lack a value.
+    pub unscored: usize,
+    /// Of the values that there are.
+    pub scored_mean: f64,
+    /// This less the baseline, over the seeds or the items that both played.
     pub difference: Option<Difference>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
+    /// The end that is nearer to 0, or 0 if that lies between them.
     pub mean: f64,
+    pub lower: f64,
+    pub upper: f64,
     pub interval: Option<(f64, f64)>,
     pub pairs: usize,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Samples {
-    pub is_of_items: bool,
-    /// By seed, or by item.
-    values: IndexMap<String, Vec<f64>>,
-    /// The digests of the data sets. Items of other data are other items, whatever they are called.
-    data: BTreeSet<String>,
-}
-
-/// A measurement that names no item is known by its position.
-pub(super) fn gather(all: &mut IndexMap<String, Samples>, record: &Record, seed: u64) {
-    for ((tracker, metric), series) in &record.measurements {
-        let samples = all.entry(format!("{tracker}.{metric}")).or_default();
-        samples.is_of_items = true;
-        samples.data.extend(record.datasets.iter().filter_map(|fact| match fact {
-            Fact::Dataset { blake3, .. } => Some(blake3.clone()),
-            _ => None,
-        }));
-        for (step, measured) in series.iter().enumerate() {
-            let item = measured.item.clone().unwrap_or_else(|| step.to_string());
-            samples.values.entry(item).or_default().push(measured.value);
-        }
-    }
-    for (name, value) in &record.metrics {
-        if let Some(number) = value.as_f64().or(Value::as_bool(value).map(f64::from)) {
-            let samples = all.entry(name.clone()).or_default();
-            if !samples.is_of_items {
-                samples.values.entry(seed.to_string()).or_default().push(number);
-            }
-        }
-    }
-}
-
-impl Samples {
-    pub fn of(&self, unit: &str) -> Option<f64> {
-        mean(self.values.get(unit)?)
-    }
-
-    pub fn units(&self) -> impl Iterator<Item = &String> {
-        self.values.keys()
-    }
-
-    /// Whether each item is right or wrong. Then Student's interval would have no width at either end.
-    fn is_binary(&self) -> bool {
-        self.is_of_items && self.units().all(|unit| matches!(self.of(unit), Some(0.0 | 1.0)))
-    }
-
-    pub fn figure(&self, baseline: Option<&Self>) -> Option<Figure> {
-        let ends = |estimate: Estimate| (estimate.low, estimate.high);
-        let values: Vec<_> = self.units().filter_map(|unit| self.of(unit)).collect();
-        let estimate = match self.is_binary() {
+impl Figure {
+    pub(super) fn of(samples: &Samples, baseline: Option<&Samples>) -> Option<Self> {
+        let units = || samples.units.values();
+        let ranges: Option<Vec<_>> = units().map(|unit| samples.range(unit)).collect();
+        let ranges = ranges.unwrap_or_default();
+        let estimate = |values: &[f64]| match is_binary(samples, values.iter().copied()) {
             true => proportion(values.iter().filter(|value| **value == 1.0).count(), values.len()),
-            false => mean_interval(&values),
+            false => mean_interval(values),
         };
-        let is_alike = |its: &&Self| its.is_of_items == self.is_of_items && its.data == self.data;
-        let difference = baseline.filter(is_alike).and_then(|its| {
-            let pairs = self.units().filter_map(|unit| Some(self.of(unit)? - its.of(unit)?));
-            let differences: Vec<_> = pairs.collect();
-            let estimate = match self.is_binary() && its.is_binary() {
-                true => mean_difference(&differences),
-                false => mean_interval(&differences),
-            };
-            let (interval, pairs) = (estimate.map(ends), differences.len());
-            Some(Difference { mean: mean(&differences)?, interval, pairs })
-        });
-        Some(Figure {
-            mean: mean(&values)?,
-            interval: estimate.map(ends),
-            over: if self.is_of_items { "items" } else { "trials" },
-            n: values.len(),
-            difference,
+        let (lower, upper) = Range::mean(&ranges).map(|mean| (mean.lower, mean.upper)).unzip();
+        Some(Self {
+            mean: lower,
+            upper,
+            interval: interval(&ranges, estimate),
+            over: if samples.is_of_items { "items" } else { "trials" },
+            n: units().len(),
+            unscored: units().filter(|unit| unit.missing > 0).count(),
+            scored_mean: mean(&units().filter_map(Unit::mean).collect::<Vec<_>>())?,
+            difference: baseline.and_then(|baseline| Difference::of(samples, baseline)),
         })
     }
+
+    pub(super) fn range(&self) -> Option<Range> {
+        Some(Range { lower: self.mean?, upper: self.upper? })
+    }
+}
+
+impl Difference {
+    fn of(samples: &Samples, baseline: &Samples) -> Option<Self> {
+        if !samples.can_pair_with(baseline) {
+            return None;
+        }
+        let pairs = samples.units.iter().filter_map(|(name, unit)| {
+            Some(samples.range(unit).zip(baseline.range(baseline.units.get(name)?)))
+        });
+        let pairs: Vec<_> = pairs.collect::<Option<_>>()?;
+        let ends = pairs.iter().flat_map(|(own, its)| [own.lower, own.upper, its.lower, its.upper]);
+        let estimate = if is_binary(samples, ends) { mean_difference } else { mean_interval };
+        let differences: Vec<_> = pairs.iter().map(|(own, its)| own.less(*its)).collect();
+        let range @ Range { lower, upper } = Range::mean(&differences)?;
+        let interval = interval(&differences, estimate);
+        Some(Self { mean: range.certain(), lower, upper, interval, pairs: pairs.len() })
+    }
+}
+
+/// Whether each item is right or wrong. Then Student's interval would have no width at either end.
+fn is_binary(samples: &Samples, mut values: impl Iterator<Item = f64>) -> bool {
+    samples.is_of_items && values.all(|value| matches!(value, 0.0 | 1.0))
+}
+
+fn interval(ranges: &[Range], estimate: impl Fn(&[f64]) -> Option<Estimate>) -> Option<(f64, f64)> {
+    let (lower, upper) = Range::over(ranges, estimate)?;
+    let Rate { low, high, .. } = Rate::between(lower, upper);
+    Some((low, high))
 }

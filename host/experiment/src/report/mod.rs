@@ -3,6 +3,7 @@
 mod figures;
 mod page;
 mod plots;
+mod samples;
 mod sheets;
 
 use std::collections::{HashMap, HashSet};
@@ -13,13 +14,14 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{Object, Verdict};
 use soundstage_procedure::{Record, TrialFolder};
-use soundstage_report::{Block, Counts, Estimate, Format, Render, proportion, write_plots};
+use soundstage_report::{Block, Counts, Format, Rate, Render, Settling, Soft, write_plots};
 use soundstage_store::{Planned, Row, Run, kind, write_atomically};
 
+use crate::conclusion::soft_of;
 use crate::plan::{Index, Listed, trial_folder};
 use crate::variant::label;
-use figures::Samples;
 pub use figures::{Difference, Figure};
+use samples::{EFFORT, Measured, Samples, Survey};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -28,6 +30,8 @@ pub struct Report {
     pub folders: Vec<String>,
     /// The first is the baseline.
     pub variants: Vec<VariantSummary>,
+    #[serde(skip)]
+    settling: Vec<Settling>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,10 +43,11 @@ pub struct VariantSummary {
     pub scenario: String,
     /// The swept settings.
     pub setting: Object,
+    pub soft: Option<Soft>,
     pub counts: Counts,
-    /// Of the trials that passed or failed.
-    pub pass_rate: Option<Estimate>,
-    /// The results, and each tracker's metrics as `TRACKER.METRIC`. No `error` counts towards them.
+    /// Of the trials that were played.
+    pub pass_rate: Option<Rate>,
+    /// The results, and each tracker's metrics as `TRACKER.METRIC`.
     pub figures: IndexMap<String, Figure>,
     pub trials: Vec<TrialSummary>,
     /// What tells it from the others beside its setting: its folder, its experiment, both or neither.
@@ -64,7 +69,7 @@ pub struct TrialSummary {
     pub summary: String,
     pub tags: IndexMap<String, String>,
     pub metrics: Object,
-    /// The mean of each tracker's metrics.
+    /// The mean of each tracker's metrics, unless the trial was cut short.
     pub measurements: IndexMap<String, f64>,
     pub seconds: Option<f64>,
 }
@@ -78,23 +83,25 @@ impl Report {
             let index = Index::deserialize(&run.manifest.settings)
                 .with_context(|| format!("the manifest in {folder} is damaged"))?;
             let episodes: HashMap<_, _> = run.episodes().map(|its| (&*its.0.key, its)).collect();
-            for listed in index.variants {
+            let summaries = index.variants.into_iter().map(|listed| {
                 let mut own: Vec<_> =
                     listed.trials.keys().filter_map(|key| episodes.get(&**key).copied()).collect();
                 own.sort_by_key(|(planned, _)| planned.run);
-                variants.push(VariantSummary::of(run, listed, &own)?);
-            }
+                VariantSummary::of(run, listed, &own)
+            });
+            variants.extend(with_samples(&summaries.collect::<Result<Vec<_>>>()?));
         }
         name(&mut variants);
         let baseline = variants.first().map(|first| first.samples.clone()).unwrap_or_default();
         for (at, variant) in variants.iter_mut().enumerate() {
             let figures = variant.samples.iter().filter_map(|(name, samples)| {
-                Some((name.clone(), samples.figure(baseline.get(name).filter(|_| at > 0))?))
+                Some((name.clone(), Figure::of(samples, baseline.get(name).filter(|_| at > 0))?))
             });
             variant.figures = figures.collect();
         }
         let folders = runs.iter().map(|run| run.folder.display().to_string()).collect();
-        Ok(Self { kind: kind::EXPERIMENT, folders, variants })
+        let settling = runs.iter().flat_map(Settling::of).collect();
+        Ok(Self { kind: kind::EXPERIMENT, folders, variants, settling })
     }
 
     /// Writes the report, three sheets and the plots.
@@ -130,16 +137,25 @@ impl Render for Report {
 }
 
 impl VariantSummary {
-    fn of(run: &Run, listed: Listed, episodes: &[(&Planned, Option<&Row>)]) -> Result<Self> {
-        let (mut trials, mut samples) = (Vec::new(), IndexMap::<String, Samples>::new());
+    fn of(
+        run: &Run,
+        listed: Listed,
+        episodes: &[(&Planned, Option<&Row>)],
+    ) -> Result<(Self, Vec<Measured>)> {
+        let (mut trials, mut measured, mut soft) = (Vec::new(), Vec::new(), Soft::of(run));
         for &(planned, row) in episodes {
             let (folder, seed) = (trial_folder(&planned.key), listed.trials[&planned.key]);
-            let mut record = Record::read(&TrialFolder(run.folder.join(&folder)))?;
+            let files = TrialFolder(run.folder.join(&folder));
+            let mut record = Record::read(&files)?;
+            soft = soft.or_else(|| soft_of(&files));
             for (name, value) in row.into_iter().flat_map(effort) {
                 record.metrics.entry(name).or_insert(value.into());
             }
             if row.is_some_and(|row| row.verdict != Verdict::Error) {
-                figures::gather(&mut samples, &record, seed);
+                measured.push(Measured::of(&record, seed));
+            } else {
+                measured.extend(row.map(|_| Measured::nothing(seed)));
+                record.measurements.clear();
             }
             let means = record.measurements.iter().map(|((tracker, metric), series)| {
                 let sum: f64 = series.iter().map(|measured| measured.value).sum();
@@ -159,34 +175,44 @@ impl VariantSummary {
             });
         }
         let counts = Counts::of(episodes);
-        Ok(Self {
+        let summary = Self {
             label: String::new(),
             folder: run.folder.display().to_string(),
             experiment: listed.experiment,
             scenario: listed.scenario,
             setting: listed.setting,
+            soft,
             counts,
-            pass_rate: proportion(counts.pass, counts.judged()),
+            pass_rate: counts.proportion(),
             figures: IndexMap::new(),
             trials,
             origin: String::new(),
-            samples,
-        })
+            samples: IndexMap::new(),
+        };
+        Ok((summary, measured))
     }
 }
 
-/// The figures that the host counts. Only an episode has a trace.
+/// What a trial left out shows only beside the other trials of its experiment.
+fn with_samples(variants: &[(VariantSummary, Vec<Measured>)]) -> Vec<VariantSummary> {
+    let mut surveys = HashMap::<_, Survey>::new();
+    for (variant, trials) in variants {
+        let survey = surveys.entry(&variant.experiment).or_default();
+        trials.iter().for_each(|trial| survey.add(trial));
+    }
+    let completed = variants.iter().map(|(variant, trials)| VariantSummary {
+        samples: surveys[&variant.experiment].samples(trials, &variant.setting),
+        ..variant.clone()
+    });
+    completed.collect()
+}
+
+/// The values of [`EFFORT`]. Only an episode has a trace.
 fn effort(row: &Row) -> impl Iterator<Item = (&'static str, f64)> {
     let of_episode = |count: u64| row.trace.as_ref().map(|_| count as f64);
     let tokens = row.tokens.map(|usage| usage.total() as f64);
-    [
-        ("steps", of_episode(row.steps)),
-        ("calls", of_episode(row.calls)),
-        ("tokens", tokens),
-        ("cost", row.cost),
-    ]
-    .into_iter()
-    .filter_map(|(name, value)| Some((name, value?)))
+    let values = [of_episode(row.steps), of_episode(row.calls), tokens, row.cost];
+    EFFORT.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)))
 }
 
 /// A label names the folder and the experiment only where they are needed.

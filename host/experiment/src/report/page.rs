@@ -2,7 +2,7 @@
 
 use soundstage_api::wire::Verdict;
 use soundstage_plot::figure;
-use soundstage_report::Block;
+use soundstage_report::{Block, Counts, Range, Settling, Soft};
 
 use super::{Figure, Report, TrialSummary, VariantSummary};
 
@@ -20,7 +20,7 @@ impl Report {
                 let rate = pass_rate.map_or("-".into(), |rate| {
                     format!(
                         "{} ({} to {})",
-                        percent(rate.value),
+                        rate.range().shown(percent),
                         percent(rate.low),
                         percent(rate.high)
                     )
@@ -31,18 +31,21 @@ impl Report {
                     .chain([rate])
                     .collect()
             });
-        let mut page =
-            vec![Block::Heading(self.folders.join(", ")), table(&header, verdicts.collect())];
+        let mut page = vec![Block::Heading(self.folders.join(", "))];
+        let notices = self.soft_notices();
+        page.extend((!notices.is_empty()).then_some(Block::Lines(notices)));
+        page.push(table(&header, verdicts.collect()));
+        let trials = self.variants.iter().flat_map(|variant| &variant.trials);
+        let counts = trials.map(|trial| trial.verdict).fold(Counts::default(), Counts::with);
+        page.extend(counts.doubt("trial").map(|doubt| Block::Lines(vec![doubt])));
+        page.extend(self.settling.iter().map(Settling::block));
 
         match &self.variants[..] {
-            [only] => {
-                let rows = only.figures.iter().map(|(name, figure)| row(name, figure));
-                page.push(table(&header_of("figure"), rows.collect()));
-            }
-            variants => page.extend(self.figure_names().into_iter().map(|name| {
+            [only] => page.extend(figures("figure", &Vec::from_iter(&only.figures))),
+            variants => page.extend(self.figure_names().into_iter().flat_map(|name| {
                 let rows =
-                    variants.iter().filter_map(|its| Some(row(&its.label, its.figures.get(name)?)));
-                table(&header_of(name), rows.collect())
+                    variants.iter().filter_map(|its| Some((&its.label, its.figures.get(name)?)));
+                figures(name, &rows.collect::<Vec<_>>())
             })),
         }
         page.retain(|block| !matches!(block, Block::Table(rows) if rows.len() < 2));
@@ -64,23 +67,49 @@ impl Report {
         page.extend((!lines.is_empty()).then_some(Block::Lines(lines)));
         page
     }
+
+    fn soft_notices(&self) -> Vec<String> {
+        let notices = [Soft::Accept, Soft::Reject].into_iter().filter_map(|soft| {
+            let its = self.variants.iter().filter(|variant| variant.soft == Some(soft));
+            let labels: Vec<_> = its.map(|variant| &*variant.label).collect();
+            let which = match labels.len() {
+                0 => return None,
+                all if all == self.variants.len() => String::new(),
+                _ => format!(" ({})", labels.join("; ")),
+            };
+            Some(format!("Judged with {}{which}.", soft.notice()))
+        });
+        notices.collect()
+    }
 }
 
-fn header_of(name: &str) -> [&str; 6] {
-    [name, "over", "mean", "95% interval", "vs first", "95% interval"]
+/// A table, and under it the rows that lack values.
+fn figures(title: &str, rows: &[(&String, &Figure)]) -> Vec<Block> {
+    let header = [title, "over", "mean", "95% interval", "vs first", "95% interval"];
+    let table = table(&header, rows.iter().map(|(label, its)| row(label, its)).collect());
+    let notes = rows.iter().filter(|(_, its)| its.unscored > 0).map(|(label, its)| {
+        let (Figure { unscored, n, over, .. }, rest) = (its, figure(its.scored_mean));
+        format!(
+            "{label}: {unscored} of {n} {over} unscored; the values that there are average {rest}."
+        )
+    });
+    let notes: Vec<_> = notes.collect();
+    [table].into_iter().chain((!notes.is_empty()).then_some(Block::Lines(notes))).collect()
 }
 
-fn row(label: &str, Figure { mean, interval, over, n, difference }: &Figure) -> Vec<String> {
+fn row(label: &str, its: &Figure) -> Vec<String> {
+    let Figure { interval, over, n, difference, .. } = its;
     let ends = |interval: Option<(f64, f64)>| {
         interval.map_or("-".into(), |(low, high)| format!("{} to {}", figure(low), figure(high)))
     };
     let signed = |number: f64| format!("{}{}", if number > 0.0 { "+" } else { "" }, figure(number));
+    let gap = difference.as_ref().map(|its| Range { lower: its.lower, upper: its.upper });
     vec![
         label.into(),
         format!("{n} {}", if *n == 1 { over.trim_end_matches('s') } else { over }),
-        figure(*mean),
+        its.range().map_or("unknown".into(), |mean| mean.shown(figure)),
         ends(*interval),
-        difference.as_ref().map_or("-".into(), |its| signed(its.mean)),
+        gap.map_or("-".into(), |gap| gap.shown(signed)),
         ends(difference.as_ref().and_then(|its| its.interval)),
     ]
 }

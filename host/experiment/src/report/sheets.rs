@@ -23,8 +23,13 @@ impl Report {
         let mut rows = Vec::new();
         for variant in &self.variants {
             let passes = variant.pass_rate.map(|rate| {
-                let n = variant.counts.judged();
-                json!({"figure": "pass_rate", "over": "trials", "n": n, "mean": rate.value, "low": rate.low, "high": rate.high})
+                json!({
+                    "figure": "pass_rate", "over": "trials", "n": variant.counts.played(),
+                    "mean": rate.value, "low": rate.low, "high": rate.high,
+                    "difference": null, "difference_low": null, "difference_high": null,
+                    "upper": rate.upper, "unscored": variant.counts.unscored,
+                    "not_run": variant.counts.not_run, "soft": variant.soft,
+                })
             });
             let figures = variant.figures.iter().map(|(name, figure)| {
                 let (difference, (low, high)) =
@@ -35,6 +40,11 @@ impl Report {
                     "mean": figure.mean, "low": low, "high": high,
                     "difference": difference.map(|its| its.mean),
                     "difference_low": least, "difference_high": most,
+                    "upper": figure.upper, "unscored": figure.unscored,
+                    "not_run": variant.counts.not_run, "soft": variant.soft,
+                    "scored_mean": figure.scored_mean,
+                    "difference_lower": difference.map(|its| its.lower),
+                    "difference_upper": difference.map(|its| its.upper),
                 })
             });
             rows.extend(
@@ -44,21 +54,41 @@ impl Report {
         sheet(rows)
     }
 
-    /// A row for each item of each tracker's metrics, and a column for each variant.
+    /// A row for each item of each tracker's metrics, and a column for each variant. A variant with
+    /// unscored items has two more at the end.
     pub(super) fn items_csv(&self) -> String {
+        let has_gaps = |variant: &&VariantSummary| {
+            variant
+                .figures
+                .iter()
+                .any(|(name, its)| its.unscored > 0 && variant.items(name).is_some())
+        };
+        let open: Vec<_> = self.variants.iter().filter(has_gaps).collect();
         let mut rows = Vec::new();
         for name in self.figure_names() {
-            let samples = |variant| VariantSummary::items(variant, name);
-            let items: IndexSet<_> =
-                self.variants.iter().filter_map(samples).flat_map(|s| s.units()).collect();
-            rows.extend(items.into_iter().map(|item| {
-                let values =
-                    self.variants.iter().map(|its| json!(samples(its).and_then(|s| s.of(item))));
-                [json!(name), json!(item)].into_iter().chain(values).collect()
-            }));
+            let samples = self.variants.iter().filter_map(|variant| variant.items(name));
+            for item in samples.flat_map(|its| its.units.keys()).collect::<IndexSet<_>>() {
+                let cells = |variant: &VariantSummary| {
+                    let samples = variant.items(name)?;
+                    let unit = samples.units.get(item)?;
+                    let (lower, upper) = samples.range(unit).map(|r| (r.lower, r.upper)).unzip();
+                    Some((json!(lower), [json!(upper), json!(unit.missing)]))
+                };
+                let mut row = vec![json!(name), json!(item)];
+                row.extend(self.variants.iter().map(|its| cells(its).unwrap_or_default().0));
+                row.extend(open.iter().flat_map(|its| cells(its).unwrap_or_default().1));
+                rows.push(row);
+            }
         }
-        let labels = self.variants.iter().map(|variant| variant.label.as_str());
-        csv(&["figure", "item"].into_iter().chain(labels).collect::<Vec<_>>(), rows)
+        let beside = open
+            .iter()
+            .flat_map(|its| ["upper", "unscored"].map(|what| format!("{}: {what}", its.label)));
+        let beside: Vec<_> = beside.collect();
+        let labels = self.variants.iter().map(|variant| &variant.label).chain(&beside);
+        csv(
+            &["figure", "item"].into_iter().chain(labels.map(String::as_str)).collect::<Vec<_>>(),
+            rows,
+        )
     }
 }
 

@@ -48,7 +48,8 @@ pub async fn list(State(studio): Shared) -> Response {
     answer(move || {
         let brief = |folder: &Path| match studio.shelf.described(folder) {
             Ok(run) => {
-                let keys = ["folder", "kind", "agent", "model", "overall", "society", "modified"];
+                let keys =
+                    ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
                 Value::Object(keys.into_iter().map(|key| (key.into(), run[key].clone())).collect())
             }
             Err(error) => {

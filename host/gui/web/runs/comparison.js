@@ -1,25 +1,26 @@
 // Two runs side by side.
 
 import { h } from "../lib/dom.js";
-import { capital, counted, number, percent, playerName } from "../lib/format.js";
+import { capital, counted, number, playerName } from "../lib/format.js";
 import { badge, button, paged, table } from "../lib/parts.js";
-import { figure, interval, range, section, shares } from "./figures.js";
+import { ends, figure, interval, range, rate, section, shares, softly, unscored } from "./figures.js";
 
 /** @param {Run[]} runs @param {Comparison} comparison @param {(run: Run, episode: RunEpisode) => unknown} [open] */
-export function comparisonView(runs, { scenarios, unpaired, difference, p_value, won, lost }, open) {
+export function comparisonView(runs, { scenarios, unpaired, unscored: doubtful, difference, p_value, won, lost, open: unsettled }, open) {
   const points = (/** @type {number} */ share) => `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
   const cards = runs.map((run, at) =>
-    figure(`${"AB"[at]} · ${run.folder}`, percent(run.overall.pass_at_1?.value), [`${playerName(run)} · ${range(run.overall.pass_at_1)}`, shares(run.overall)]),
+    figure(`${"AB"[at]} · ${run.folder}`, rate(run.overall.pass_at_1?.value, run.overall.pass_at_1?.upper), [[playerName(run), softly(run), range(run.overall.pass_at_1)].filter(Boolean).join(" · "), shares(run.overall)]),
   );
-  const certainty = difference ? `95% interval ${points(difference.low)} to ${points(difference.high)} · p = ${number(p_value ?? 1)}` : "no scenario was judged in both";
-  const basis = h("div", null, `over ${counted(scenarios, "scenario")}${unpaired ? `; ${number(unpaired)} not judged in both` : ""}`);
-  const gap = figure("B less A", difference ? `${points(difference.value)} points` : "–", [certainty, basis]);
+  const certainty = difference ? `95% interval ${points(difference.low)} to ${points(difference.high)} · p ${doubtful ? "up to" : "="} ${number(p_value ?? 1)}` : "no scenario was played in both";
+  const basis = h("div", null, `over ${counted(scenarios, "scenario")}${unpaired ? `; ${number(unpaired)} not played in both` : ""}`);
+  const gap = figure("B less A", difference ? `${ends(difference.lower, difference.upper, points)} points` : "–", [certainty, basis]);
 
-  const changed = [...lost, ...won];
+  const changed = [...lost, ...won, ...unsettled];
   const row = (/** @type {string} */ scenario) => h("tr", null, h("th", { scope: "row" }, scenario), runs.map((run) => h("td", null, tries(run, scenario, open))));
-  const title = `Where they differ: B is better on ${number(won.length)}, and worse on ${number(lost.length)}`;
+  const title = `Where they differ: B is better on ${number(won.length)}, and worse on ${number(lost.length)}${unsettled.length ? `; ${number(unsettled.length)} cannot be told yet` : ""}`;
   return h("div", "stack",
     h("div", "figures", cards, gap),
+    runs.map((run, at) => unscored(run, `${"AB"[at]}: `)),
     byCapability(runs),
     section(title, changed.length > 0 && paged(changed, (some) => table(["Scenario", "A", "B"], some.map(row)))),
   );

@@ -5,12 +5,12 @@ import { playerName } from "../lib/format.js";
 import { benchmarkView } from "./benchmark.js";
 import { comparisonView } from "./comparison.js";
 import { experimentView, variantTable } from "./experiment.js";
-import { plots } from "./figures.js";
+import { plots, softly } from "./figures.js";
 import { societyView } from "./society.js";
 
 /** @param {RunBrief} run */
 export function subtitleOf(run) {
-  return [run.kind === "bench" ? "benchmark" : run.kind, playerName(run)].filter(Boolean).join(" · ");
+  return [run.kind === "bench" ? "benchmark" : run.kind, playerName(run), softly(run)].filter(Boolean).join(" · ");
 }
 
 /**

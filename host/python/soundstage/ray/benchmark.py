@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -18,8 +19,10 @@ import ray
 
 from .. import _command
 from .._host import Folders, Host, folders
+from .._run import check_out
 from ..errors import SetupError, SoundstageError
-from ..evaluation import Progress, check_out
+from ..evaluation import Progress
+from . import backup
 from .cluster import Parcel, spread, usual_task_count
 
 BAD_INPUT, BROKE = 2, 3
@@ -56,7 +59,7 @@ def bench(
 ) -> BenchResult:
     """`soundstage bench SOURCES FLAGS --out OUT`, played by a cluster.
 
-    Finished shards wait in `OUT.shards` until all are there, and the same call goes on from them.
+    The shards wait in `OUT.shards` until all are done, and the same call goes on from them.
     `ship` names further files or folders for the nodes, such as those that an agent's program reads.
     """
     check_out(out)
@@ -71,19 +74,31 @@ def bench(
             raise SetupError(f"ship={path!r}: there is no such file or folder")
 
     kept = Path(f"{os.path.abspath(out)}.shards")
-    earlier = next((int(part.name.split("-of-")[1]) for part in kept.glob("[0-9]*-of-*")), None)
-    usual = usual_task_count()
+    earlier, usual = _shard_count(kept), usual_task_count()
     count = min(shards or earlier or usual, len(json.loads(plan.stdout)))
+    if earlier not in (None, count):
+        raise SetupError(
+            f"{kept} holds parts of a run in {earlier} shards, and this one has {count}; "
+            "repeat the first call to go on with it, or choose another `out`"
+        )
     parts = [kept / f"{index}-of-{count}" for index in range(1, count + 1)]
     parcel = ray.put(Parcel.of([*paths, *ship]))
+    copies = backup.start()
     calls = [
-        (parcel, [*words, "--shard", f"{index}/{count}"], Parcel.of([part], part))
-        for index, part in enumerate(parts, 1)
+        (parcel, [*words, "--shard", f"{at + 1}/{count}"], Parcel.of([part], part), copies, at)
+        for at, part in enumerate(parts)
     ]
 
+    def store_news() -> None:
+        for at, changes in ray.get(copies.take_news.remote()).items():
+            if not nodes[at]:
+                backup.apply(changes, parts[at])
+
     exit_code, nodes = 0, [""] * count
-    for done, (at, (played, folder, nodes[at])) in enumerate(spread(_play_shard, calls), 1):
+    ends = spread(_play_shard, calls, store_news)
+    for done, (at, (played, folder, nodes[at])) in enumerate(ends, 1):
         _replace(parts[at], folder)
+        copies.forget.remote(at)
         exit_code = max(exit_code, played.returncode)
         if "stopped:" in played.stderr:
             reason = played.stderr.split("stopped:")[1].splitlines()[0]
@@ -96,6 +111,19 @@ def bench(
         raise SoundstageError(f"the shards in {kept} cannot be merged: {_complaint(merged)}")
     shutil.rmtree(kept)
     return BenchResult(Path(out), json.loads(merged.stdout), exit_code, nodes)
+
+
+def _shard_count(kept: Path) -> int | None:
+    """Of the run whose parts wait in this folder. It is removed in the end, so all in it must be ours."""
+    count = None
+    for part in kept.iterdir() if kept.is_dir() else filter(Path.exists, [kept]):
+        name = re.fullmatch(r"(\.?)\d+-of-(\d+)", part.name)
+        if not name or not (name[1] or (part / backup.LOCK).is_file()):
+            raise SetupError(
+                f"{part} is in the way of the run's shards; move it, or choose another `out`"
+            )
+        count = int(name[2])
+    return count
 
 
 def command(words: Sequence[str], **how: Any) -> subprocess.CompletedProcess[str]:
@@ -148,7 +176,7 @@ def _portable(
 
 
 def _play_shard(
-    parcel: Parcel, words: list[str], earlier: Parcel
+    parcel: Parcel, words: list[str], earlier: Parcel, copies: Any, at: int
 ) -> tuple[subprocess.CompletedProcess[str], Parcel, str]:
     with tempfile.TemporaryDirectory(prefix="soundstage-") as scratch:
         root = Path(scratch)
@@ -157,7 +185,8 @@ def _play_shard(
         unused = str(root / "none")
         environment = {**os.environ, "SOUNDSTAGE_PLUGINS": unused, "WORKSPACE_PATH": unused}
         line = ["bench", *words, "--out", str(out), "--resume"]
-        played = command(line, cwd=parcel.unpack(root / "work"), env=environment)
+        with backup.backed_up(out, copies, at):
+            played = command(line, cwd=parcel.unpack(root / "work"), env=environment)
         if played.returncode == BAD_INPUT:
             raise SetupError(_complaint(played))
         if not 0 <= played.returncode <= BROKE or not (out / "manifest.json").exists():

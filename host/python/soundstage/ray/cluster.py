@@ -67,15 +67,19 @@ def usual_task_count() -> int:
 
 
 def spread(
-    function: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
+    function: Callable[..., Result],
+    calls: Sequence[tuple[Any, ...]],
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[int, Result]]:
-    """Each call's place in `calls` and its result."""
+    """Each call's place in `calls` and its result. `meanwhile` is called every second."""
     remote = ray.remote(max_retries=RETRIES, scheduling_strategy="SPREAD")(_on_node)
     waiting = {remote.remote(VERSION, function, *call): at for at, call in enumerate(calls)}
     try:
         while waiting:
-            (done,), _ = ray.wait(list(waiting))
-            yield waiting.pop(done), ray.get(done)
+            ready, _ = ray.wait(list(waiting), timeout=1)
+            meanwhile()
+            for done in ready:
+                yield waiting.pop(done), ray.get(done)
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, SetupError):
             raise SetupError(f"on a node: {error.cause}") from None

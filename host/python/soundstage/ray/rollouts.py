@@ -31,24 +31,30 @@ def evaluate(
     jobs: int = 1,
     out: str | os.PathLike[str] | None = None,
     progress_callback: Progress | None = None,
+    same_agent: bool = False,
 ) -> Evaluation:
     """As `soundstage.evaluate`, with `jobs` episodes in flight for each of the cluster's CPUs.
 
     Every task gets its own copy of the agent, and may be played twice if a node is lost.
     """
-    plan = Plan(env, agent, task_indices, num_tasks, seeds, out, progress_callback)
-    planned = plan.trajectories
-    size = max(check_jobs(jobs), math.ceil(len(planned) / usual_task_count()))
-    batches = [planned[at : at + size] for at in range(0, len(planned), size)]
-    kit, player = ray.put(_Kit.of(plan.env)), ray.put(agent)
+    check_jobs(jobs)
+    tasks = usual_task_count()
+    with Plan(env, agent, task_indices, num_tasks, seeds, progress_callback) as plan:
+        planned = plan.open(out, same_agent=same_agent)
+        # An episode is stored when its batch comes home, so none is made to wait for a later one.
+        size = max(jobs, math.ceil(len(planned) / tasks)) if out is None else jobs
+        batches = [planned[at : at + size] for at in range(0, len(planned), size)]
+        kit, player = ray.put(_Kit.of(plan.env)), ray.put(agent)
 
-    for at, ends in spread(_play_batch, [(kit, player, batch, jobs) for batch in batches]):
-        for trajectory, (saved, played) in zip(batches[at], ends, strict=True):
-            vars(trajectory).update(played)
-            if saved:
-                start = plan.env._start(trajectory.scenario, trajectory.task_index, trajectory.seed)
-                trajectory.states = start._origin.resume(saved, all=True)
-            plan.count()
+        for at, ends in spread(_play_batch, [(kit, player, batch, jobs) for batch in batches]):
+            for it, (saved, played) in zip(batches[at], ends, strict=True):
+                vars(it).update(played)
+                if saved:
+                    start = plan.env._start(it.scenario, it.task_index, it.seed)
+                    it.states = start._origin.resume(saved, all=True)
+                plan.store(it)
+            for _ in ends:
+                plan.count()
     return plan.conclude()
 
 

@@ -8,13 +8,16 @@ use crate::Episode;
 
 pub(super) fn line((planned, row): Episode) -> Value {
     let verdict = row.map(|row| row.verdict);
-    let (status, score) = match verdict {
-        Some(Verdict::Pass) => ("success", Some(1.0)),
-        Some(Verdict::Fail) => ("failed", Some(0.0)),
-        Some(Verdict::Error) => ("exception", None),
+    // Whoever averages `score` passes over nulls, so an episode that was played always has one.
+    let (status, ends) = match verdict {
+        Some(Verdict::Pass) => ("success", Some((1.0, 1.0))),
+        Some(Verdict::Fail) => ("failed", Some((0.0, 0.0))),
+        Some(Verdict::Error) => ("exception", Some((0.0, 1.0))),
+        Some(Verdict::Undecided) => ("no_validation", Some((0.0, 1.0))),
         // An episode that has not run keeps its line, lest the file pass for a whole run.
-        Some(Verdict::Undecided) | None => ("no_validation", None),
+        None => ("no_validation", None),
     };
+    let (score, upper) = ends.unzip();
     let is_error = verdict == Some(Verdict::Error);
     let mut metadata = json!({
         "scenario_id": planned.scenario,
@@ -37,6 +40,7 @@ pub(super) fn line((planned, row): Episode) -> Value {
         "task_id": planned.scenario,
         "trace_id": row.and_then(|row| row.trace.as_ref()),
         "score": score,
+        "score_upper": upper,
         "metadata": metadata,
     })
 }

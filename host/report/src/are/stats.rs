@@ -5,7 +5,7 @@ use soundstage_store::{Phase, Planned, Run};
 
 use crate::counts::share;
 use crate::statistics::{deviation, mean};
-use crate::{Counts, Episode, group_by};
+use crate::{Counts, Episode, Range, Soft, group_by};
 
 pub(super) fn of(run: &Run) -> Value {
     let episodes: Vec<_> = run.episodes().collect();
@@ -41,6 +41,7 @@ pub(super) fn of(run: &Run) -> Value {
             "model_provider": provider,
             "timestamp": format!("{:.0}", jiff::Timestamp::now()),
             "report_version": "3.0",
+            "soft": Soft::of(run),
         },
         "statistics": { "per_capability": per_capability, "global": global },
         "run_configurations": configurations,
@@ -73,46 +74,60 @@ fn counts(episodes: &[Episode]) -> Value {
     let counts = Counts::of(episodes);
     json!({
         "total_runs": counts.planned,
-        "validated_runs": counts.judged(),
+        "validated_runs": counts.pass + counts.fail,
         "success_runs": counts.pass,
         "failed_runs": counts.fail,
         "exception_runs": counts.error,
         "no_validation_runs": counts.undecided + counts.not_run,
+        "unscored_runs": counts.unscored,
+        "not_run_runs": counts.not_run,
     })
 }
 
 /// A rate, and its spread over the run numbers.
-fn rates(prefix: &str, episodes: &[Episode], rate: fn(&[Episode]) -> Option<f64>) -> Value {
+fn rates(prefix: &str, episodes: &[Episode], rate: fn(&[Episode]) -> Option<Range>) -> Value {
     let runs = group_by(episodes, |planned| planned.run);
-    let per_run: Vec<_> = runs.values().filter_map(|episodes| rate(episodes)).collect();
-    let spread = deviation(&per_run);
+    let per_run: Vec<_> =
+        runs.values().filter_map(|episodes| Some(rate(episodes)?.lower)).collect();
+    let (rate, spread) = (rate(episodes), deviation(&per_run));
     json!({
-        format!("{prefix}success_rate"): percent(rate(episodes)),
+        format!("{prefix}success_rate"): percent(rate.map(|rate| rate.lower)),
+        format!("{prefix}success_rate_upper"): percent(rate.map(|rate| rate.upper)),
         format!("{prefix}success_rate_std"): percent(spread),
         format!("{prefix}success_rate_sem"): percent(spread.map(|spread| spread / (per_run.len() as f64).sqrt())),
     })
 }
 
-fn micro_rate(episodes: &[Episode]) -> Option<f64> {
+fn micro_rate(episodes: &[Episode]) -> Option<Range> {
     Counts::of(episodes).pass_rate()
 }
 
-fn macro_rate(episodes: &[Episode]) -> Option<f64> {
+fn macro_rate(episodes: &[Episode]) -> Option<Range> {
     let capabilities = Counts::by(episodes, configuration_of);
-    mean(&capabilities.into_values().filter_map(Counts::pass_rate).collect::<Vec<_>>())
+    Range::mean(&capabilities.into_values().filter_map(Counts::pass_rate).collect::<Vec<_>>())
 }
 
+/// A scenario with runs still to play would have passed "every time" too easily.
 fn scenarios(episodes: &[Episode]) -> Value {
     let scenarios = Counts::of_repeats(episodes);
-    let passed = || scenarios.iter().filter(|counts| counts.pass > 0);
-    let (ever, always) = (passed().count(), passed().filter(|counts| counts.fail == 0).count());
-    json!({
-        "total_scenarios": scenarios.len(),
-        "pass_at_k": ever,
-        "pass_at_k_percent": percent(share(ever, scenarios.len())),
-        "pass_k": always,
-        "pass_k_percent": percent(share(always, scenarios.len())),
-    })
+    let complete = || scenarios.iter().filter(|counts| counts.not_run == 0);
+    let figure = |name: &str, holds: fn(usize, usize) -> bool| {
+        let count = |passes: fn(Counts) -> usize| {
+            complete().filter(|counts| holds(passes(**counts), counts.played())).count()
+        };
+        let (lower, upper) = (count(|counts| counts.pass), count(Counts::most_passes));
+        json!({
+            name: lower,
+            format!("{name}_upper"): upper,
+            format!("{name}_percent"): percent(share(lower, complete().count())),
+            format!("{name}_percent_upper"): percent(share(upper, complete().count())),
+        })
+    };
+    merge([
+        json!({"total_scenarios": scenarios.len(), "complete_scenarios": complete().count()}),
+        figure("pass_at_k", |passed, _| passed > 0),
+        figure("pass_k", |passed, played| passed == played),
+    ])
 }
 
 fn durations(episodes: &[Episode]) -> Value {

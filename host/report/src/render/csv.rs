@@ -1,5 +1,6 @@
 //! One record for each group of episodes, with unrounded figures.
 
+use serde_json::json;
 use soundstage_text::printable_line;
 
 use super::Block;
@@ -38,12 +39,19 @@ const FIGURES: &[Column] = &[
     ("model_seconds", |s| Some(s.seconds.model)),
     ("judge_seconds", |s| Some(s.seconds.judge)),
     ("simulation_seconds", |s| Some(s.seconds.simulation)),
+    ("unscored", |s| Some(s.counts.unscored as f64)),
+    ("pass_at_1_upper", |s| Some(s.pass_at_1?.upper)),
+    ("pass_at_k_upper", |s| s.pass_at_k_upper),
+    ("pass_hat_k_upper", |s| s.pass_hat_k_upper),
 ];
 
 pub(super) fn render(report: &Report) -> String {
-    let header =
-        LABELS.into_iter().chain(FIGURES.iter().map(|(title, _)| *title)).map(String::from);
-    write([header.collect()].into_iter().chain(report.runs.iter().flat_map(records)))
+    let header = LABELS.into_iter().chain(FIGURES.iter().map(|(title, _)| *title)).chain(["soft"]);
+    write(
+        [header.map(String::from).collect()]
+            .into_iter()
+            .chain(report.runs.iter().flat_map(records)),
+    )
 }
 
 pub(super) fn tables(page: &[Block]) -> String {
@@ -63,6 +71,7 @@ fn write(records: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 fn records(run: &RunReport) -> Vec<Vec<String>> {
+    let soft = json!(run.soft).as_str().unwrap_or_default().to_owned();
     let record = |scope, phase: &str, capability: &Option<String>, summary: &Summary| {
         let [model, provider, capability] =
             [&run.model, &run.provider, capability].map(|name| name.as_deref().unwrap_or_default());
@@ -72,7 +81,7 @@ fn records(run: &RunReport) -> Vec<Vec<String>> {
         let figures = FIGURES
             .iter()
             .map(|(_, figure)| figure(summary).map_or(String::new(), |x| x.to_string()));
-        labels.into_iter().map(text).chain(figures).collect()
+        labels.into_iter().map(text).chain(figures).chain([soft.clone()]).collect()
     };
     let mut records = vec![record("overall", "", &None, &run.overall)];
     for (scope, groups) in [("phase", &run.by_phase), ("capability", &run.by_capability)] {

@@ -8,6 +8,9 @@ pub(super) fn render(page: &[Block]) -> String {
     let blocks = page.iter().map(|block| match block {
         Block::Heading(text) => format!("## {}\n", escape(text)),
         Block::Lines(lines) => lines.iter().map(|line| format!("- {}\n", escape(line))).collect(),
+        Block::Command(purpose, command) => {
+            format!("{}\n\n    {}\n", escape(purpose), printable_line(command))
+        }
         Block::Table(rows) => table(rows),
     });
     blocks.collect::<Vec<_>>().join("\n")

@@ -30,6 +30,8 @@ pub trait Render: Serialize {
 pub enum Block {
     Heading(String),
     Lines(Vec<String>),
+    /// What it is for, and a command, which is never wrapped so that it can be copied.
+    Command(String, String),
     /// The first row is the header. The first column is text, and the others are figures.
     Table(Vec<Vec<String>>),
 }

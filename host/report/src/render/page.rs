@@ -1,7 +1,9 @@
 //! What a reader is shown of a benchmark, whatever the markup. All text here is raw; the markup escapes it.
 
 use super::Block;
-use crate::{Comparison, Estimate, Group, Reason, Report, RunReport, Summary, counted};
+use crate::{
+    Comparison, Group, Range, Rate, Reason, Report, RunReport, Settling, Summary, counted,
+};
 
 const UNKNOWN: &str = "-";
 const MOST_NAMED: usize = 10;
@@ -30,19 +32,26 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
 
     let (any, all) = (format!("pass@{}", run.k), format!("pass^{}", run.k));
     let mut scores: Vec<Column> = vec![
-        ("pass@1", |s| percent(s.pass_at_1.map(|estimate| estimate.value))),
+        ("pass@1", |s| percent(s.counts.pass_rate())),
         ("95% interval", |s| s.pass_at_1.map_or(UNKNOWN.into(), interval)),
-        ("of planned", |s| percent(s.passed_of_planned)),
+        ("played", |s| format!("{}/{}", s.counts.played(), s.counts.planned)),
     ];
     if run.k > 1 {
-        scores.push((&any, |s| percent(s.pass_at_k)));
-        scores.push((&all, |s| percent(s.pass_hat_k)));
+        scores.push((&any, |s| percent(range(s.pass_at_k, s.pass_at_k_upper))));
+        scores.push((&all, |s| percent(range(s.pass_hat_k, s.pass_hat_k_upper))));
+    }
+    if run.k > 1 && run.overall.complete_scenarios < run.overall.scenarios {
         scores.push(("complete", |s| format!("{}/{}", s.complete_scenarios, s.scenarios)));
     }
+    let soft = run.soft.map(|soft| format!("Judged with {}.", soft.notice()));
     let mut blocks = vec![
         Block::Heading(run.folder.clone()),
-        Block::Lines([about(run)].into_iter().chain(missing_shards(run)).collect()),
+        Block::Lines([about(run)].into_iter().chain(soft).chain(missing_shards(run)).collect()),
         table(&scores),
+    ];
+    blocks.extend(run.overall.counts.doubt("episode").map(|doubt| Block::Lines(vec![doubt])));
+    blocks.extend(run.settling.iter().map(Settling::block));
+    blocks.extend([
         table(&[
             ("planned", |s| s.counts.planned.to_string()),
             ("pass", |s| s.counts.pass.to_string()),
@@ -61,7 +70,7 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
             ("simulation", |s| duration(s.seconds.simulation)),
         ]),
         Block::Lines(notes(&run.overall)),
-    ];
+    ]);
     blocks.extend(reasons("commonest reasons for failure", &run.failures));
     blocks.extend(reasons("commonest errors", &run.errors));
     blocks
@@ -116,26 +125,12 @@ fn notes(summary: &Summary) -> Vec<String> {
     let Summary { counts, steps, calls, malformed, .. } = summary;
     let mut notes =
         vec![format!("Steps: {steps}. Tool calls: {calls}. Malformed actions: {malformed}.")];
-    if counts.undecided > 0 {
-        notes.push(
-            "Free text is undecided until `soundstage judge` is given --judge-model or --soft."
-                .into(),
-        );
-    }
     if !summary.limits.is_empty() {
         let limits: Vec<_> =
             summary.limits.iter().map(|(limit, ended)| format!("{limit} {ended}")).collect();
         notes.push(format!("Episodes ended by a limit: {}.", limits.join(", ")));
     }
-    let left_out = counts.planned - counts.judged();
-    if left_out > 0 {
-        notes.push(format!(
-            "pass@1 leaves out {} of {} (undecided, error, not run); \"of planned\" counts them.",
-            left_out,
-            counted(counts.planned, "episode")
-        ));
-    }
-    let ended = counts.planned - counts.not_run;
+    let ended = counts.played();
     for (figure, known) in [
         ("Tokens are", summary.tokens.map(|known| known.episodes)),
         ("Cost is", summary.cost.map(|known| known.episodes)),
@@ -154,21 +149,35 @@ fn reasons(title: &str, reasons: &[Reason]) -> Option<Block> {
 
 fn comparison_lines(comparison: &Comparison) -> Vec<String> {
     let (Some(difference), Some(p)) = (comparison.difference, comparison.p_value) else {
-        return vec!["No scenario was judged in both runs.".into()];
+        return vec!["No scenario was played in both runs.".into()];
     };
-    let Comparison { scenarios, unpaired, won, lost, .. } = comparison;
-    let [value, low, high] = [difference.value, difference.low, difference.high].map(|d| d * 100.0);
-    let p = if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") };
+    let Comparison { scenarios, unpaired, unscored, won, lost, open, .. } = comparison;
+    let points = |difference: f64| format!("{:+.1}", difference * 100.0);
+    let p = match (p < 0.001, unscored) {
+        (true, _) => "p < 0.001".into(),
+        (false, 0) => format!("p = {p:.3}"),
+        (false, _) => format!("p up to {p:.3}"),
+    };
     let mut lines = vec![
         format!(
-            "pass@1 is {} against {} on {} judged in both runs ({unpaired} left out).",
-            percent(comparison.second),
-            percent(comparison.first),
+            "pass@1 is {} against {} on {} played in both runs ({unpaired} left out).",
+            percent(range(comparison.second, comparison.second_upper)),
+            percent(range(comparison.first, comparison.first_upper)),
             counted(*scenarios, "scenario"),
         ),
-        format!("Difference: {value:+.1} points, 95% interval {low:+.1} to {high:+.1}, {p}."),
+        format!(
+            "Difference: {} points, 95% interval {} to {}, {p}.",
+            difference.range().shown(points),
+            points(difference.low),
+            points(difference.high),
+        ),
     ];
-    for (outcome, ids) in [("Won", won), ("Lost", lost)] {
+    if *unscored > 0 && difference.value == 0.0 {
+        let unscored = counted(*unscored, "unscored episode");
+        lines.push(format!("Neither run is ahead: that depends on {unscored}."));
+    }
+    let open = (!open.is_empty()).then_some(("Open", open));
+    for (outcome, ids) in [("Won", won), ("Lost", lost)].into_iter().chain(open) {
         let mut line = format!("{outcome} {}", ids.len());
         if !ids.is_empty() {
             line += &format!(": {}", ids[..ids.len().min(MOST_NAMED)].join(", "));
@@ -181,11 +190,15 @@ fn comparison_lines(comparison: &Comparison) -> Vec<String> {
     lines
 }
 
-fn percent(rate: Option<f64>) -> String {
-    rate.map_or(UNKNOWN.into(), |rate| format!("{:.1}%", rate * 100.0))
+fn range(lower: Option<f64>, upper: Option<f64>) -> Option<Range> {
+    Some(Range { lower: lower?, upper: upper? })
 }
 
-fn interval(Estimate { low, high, .. }: Estimate) -> String {
+fn percent(rate: Option<Range>) -> String {
+    rate.map_or(UNKNOWN.into(), |rate| rate.shown(|end| format!("{:.1}%", end * 100.0)))
+}
+
+fn interval(Rate { low, high, .. }: Rate) -> String {
     format!("{:.1} to {:.1}", low * 100.0, high * 100.0)
 }
 

@@ -18,6 +18,9 @@ pub(super) fn render(page: &[Block]) -> String {
                 lines
             }
             Block::Lines(lines) => lines.iter().flat_map(|line| wrap(line, WIDTH)).collect(),
+            Block::Command(purpose, command) => {
+                [wrap(purpose, WIDTH), vec![format!("{GAP}{}", printable_line(command))]].concat()
+            }
             Block::Table(rows) => table(rows),
         };
         lines.join("\n") + "\n"

@@ -1,28 +1,39 @@
 //! `judge`
 
 mod rejudged;
+mod rulings;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde_json::Value;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
 use soundstage_registry::{is_scenario_file, walk};
 use soundstage_report::counted;
-use soundstage_runner::{Pool, Review, Reviewed};
-use soundstage_store::{Planned, Row, Run, is_run_folder};
+use soundstage_runner::{Pool, Review, Reviewed, Spent};
+use soundstage_store::{Planned, Row, Run, Store, is_run_folder};
 use soundstage_text_judge::Referee;
 
 use crate::args::{Global, Judge};
 use crate::session::Session;
 use crate::{Exit, outcome, workers};
 use rejudged::Rejudged;
+use rulings::{Meter, Rulings};
 
-/// A trace's path; or, for an episode of a run that has none, its name and why.
-type Subject = Result<PathBuf, (String, String)>;
+struct Subject {
+    source: Source,
+    rulings: Arc<Rulings>,
+}
+
+enum Source {
+    File(PathBuf),
+    /// With the folder of its run.
+    Episode(PathBuf, Box<(Planned, Row)>),
+}
 
 #[derive(Serialize)]
 struct Judged {
@@ -34,6 +45,8 @@ struct Judged {
     /// The trace's `soundstage.run` under this judge.
     #[serde(skip)]
     record: Option<Value>,
+    #[serde(skip)]
+    spent: Spent,
 }
 
 pub fn judge(
@@ -42,9 +55,21 @@ pub fn judge(
     args: &Judge,
 ) -> Result<Exit> {
     let referee = args.judging.referee()?;
-    let subjects =
-        args.traces.iter().map(|given| subjects(given)).collect::<Result<Vec<_>>>()?.concat();
-    let copy = args.out.as_deref().map(|out| Rejudged::create(out, args)).transpose()?;
+    let mut copy = match (&args.out, &args.traces[..]) {
+        (None, _) => None,
+        (Some(out), [only]) if is_run_folder(only) => {
+            Some(Rejudged::open(Run::open(only)?, out, &args.judging)?)
+        }
+        _ => bail!("--out takes the verdicts of exactly one run folder"),
+    };
+    let mut subjects = Vec::new();
+    for given in &args.traces {
+        subjects.extend(match &copy {
+            Some(copy) => episodes(&copy.first, Some(copy.store.clone()), &referee, args)?,
+            None if is_run_folder(given) => episodes(&Run::open(given)?, None, &referee, args)?,
+            None => files(given, &referee)?,
+        });
+    }
 
     let pool = workers::pool(global, &registry, workers::cores(), &args.patience, &args.memory)?;
 
@@ -53,15 +78,18 @@ pub fn judge(
         let judged = thread::scope(|scope| {
             let threads: Vec<_> = batch
                 .iter()
-                .map(|subject| scope.spawn(|| judge_one(subject, &pool, &referee, args)))
+                .map(|subject| scope.spawn(|| judge_one(subject, &pool, args)))
                 .collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().map_err(|_| anyhow!("judging panicked")))
                 .collect::<Result<Vec<_>>>()
         });
-        for mut judged in judged? {
-            let record = judged.record.take();
+        for (subject, mut judged) in batch.iter().zip(judged?) {
+            if let (Some(copy), Source::Episode(_, episode)) = (&mut copy, &subject.source) {
+                copy.add(&episode.0, &episode.1, &mut judged)?;
+            }
+            judged.record = None;
             let Judged { outcome, trace, .. } = &judged;
             outcome
                 .warnings
@@ -72,7 +100,6 @@ pub fn judge(
                 console.styled(outcome::style(outcome.verdict), &verdict, trace)?;
                 outcome::print_criteria(&mut console, &outcome.criteria)?;
             }
-            copy.as_ref().map(|copy| copy.add(all.len(), outcome, record)).transpose()?;
             all.push(judged);
         }
     }
@@ -94,42 +121,71 @@ pub fn judge(
     Ok(all.iter().map(|judged| judged.exit).fold(Exit::Done, Exit::max))
 }
 
-fn subjects(given: &Path) -> Result<Vec<Subject>> {
-    if is_run_folder(given) {
-        let subject = |(planned, row): (&Planned, Option<&Row>)| {
-            let trace = row?.trace.as_ref().map(|trace| given.join(trace));
-            Some(trace.ok_or((planned.scenario.clone(), row?.reasons.join("; "))))
+/// Those that were played. A model's rulings are stored in `out`, or else beside the run's own.
+fn episodes(
+    run: &Run,
+    out: Option<Arc<Store>>,
+    referee: &Referee,
+    args: &Judge,
+) -> Result<Vec<Subject>> {
+    let own = || {
+        let cannot = || {
+            format!(
+                "cannot store the judge model's rulings in {}; give --out",
+                run.folder.display()
+            )
         };
-        return Ok(Run::open(given)?.episodes().filter_map(subject).collect());
-    } else if !given.is_dir() {
-        return Ok(vec![Ok(given.into())]);
+        Store::resume(&run.folder).map(Arc::new).with_context(cannot)
+    };
+    let rulings = Arc::new(match referee.has_model() {
+        true => Rulings::stored(referee, &args.judging, run, out.map_or_else(own, Ok)?)?,
+        false => Rulings::unstored(referee),
+    });
+    let subject = |(planned, row): (&Planned, Option<&Row>)| {
+        let source = Source::Episode(run.folder.clone(), (planned.clone(), row?.clone()).into());
+        Some(Subject { source, rulings: rulings.clone() })
+    };
+    Ok(run.episodes().filter_map(subject).collect())
+}
+
+fn files(given: &Path, referee: &Referee) -> Result<Vec<Subject>> {
+    let rulings = Arc::new(Rulings::unstored(referee));
+    let subject = |path| Subject { source: Source::File(path), rulings: rulings.clone() };
+    if !given.is_dir() {
+        return Ok(vec![subject(given.into())]);
     }
-    let found: Vec<_> =
-        walk(given).map(|(path, _)| path).filter(|path| is_scenario_file(path)).map(Ok).collect();
+    let found: Vec<_> = walk(given)
+        .map(|(path, _)| path)
+        .filter(|path| is_scenario_file(path))
+        .map(subject)
+        .collect();
     ensure!(!found.is_empty(), "{}: there is no .json or .json.gz file in it", given.display());
     Ok(found)
 }
 
 /// A trace that cannot be judged has a result like any other, so that none goes missing.
-fn judge_one(subject: &Subject, pool: &Pool, referee: &Referee, args: &Judge) -> Judged {
-    let (trace, reviewed) = match subject {
-        Ok(path) => {
-            let review = Review {
-                trace: path.into(),
-                files: args.files.clone().map(Into::into),
-                evaluators: args.judging.evaluators.clone(),
-                soft: args.judging.fallback(),
-            };
-            (path.display().to_string(), pool.review(&review, referee))
-        }
-        Err((name, why)) => {
-            let why = format!("it has no trace: {why}");
-            (name.clone(), Reviewed::Failed { scenario: None, why, broke: false })
-        }
+fn judge_one(subject: &Subject, pool: &Pool, args: &Judge) -> Judged {
+    let meter = Meter::new(subject.rulings.clone());
+    let review = |path: &Path| {
+        let review = Review {
+            trace: path.into(),
+            files: args.files.clone().map(Into::into),
+            evaluators: args.judging.evaluators.clone(),
+            soft: args.judging.fallback(),
+        };
+        (path.display().to_string(), pool.review(&review, &meter.referee(&args.judging)))
     };
+    let (trace, reviewed) = match &subject.source {
+        Source::File(path) => review(path),
+        Source::Episode(folder, episode) => match &**episode {
+            (_, Row { trace: Some(trace), .. }) => review(&folder.join(trace)),
+            (planned, row) => (planned.scenario.clone(), untraced(&planned.scenario, row)),
+        },
+    };
+    let spent = *meter.spent.lock();
     match reviewed {
         Reviewed::Judged(outcome, record) => {
-            Judged { exit: outcome.verdict.into(), outcome: *outcome, trace, record }
+            Judged { exit: outcome.verdict.into(), outcome: *outcome, trace, record, spent }
         }
         Reviewed::Failed { scenario, why, broke } => {
             let reasons = why.lines().map(String::from).collect();
@@ -139,7 +195,19 @@ fn judge_one(subject: &Subject, pool: &Pool, referee: &Referee, args: &Judge) ->
                 trace,
                 exit: if broke { Exit::Broke } else { Exit::BadInput },
                 record: None,
+                spent,
             }
         }
     }
+}
+
+/// A procedure gives its own verdict, which stands. Any other row without a trace is an error.
+fn untraced(name: &str, Row { verdict, reasons, .. }: &Row) -> Reviewed {
+    if *verdict == Verdict::Error {
+        let why = format!("it has no trace: {}", reasons.join("; "));
+        return Reviewed::Failed { scenario: None, why, broke: false };
+    }
+    let criterion =
+        Criterion { name: "procedure".into(), verdict: *verdict, reasons: reasons.clone() };
+    Reviewed::Judged(Outcome::new(name, 0, vec![criterion]).into(), None)
 }

@@ -1,0 +1,115 @@
+//! A judge model's answers: stored as they arrive, so that none is paid for twice, and counted.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+use soundstage_engine::digest;
+use soundstage_judge::Question;
+use soundstage_runner::Spent;
+use soundstage_store::{Journal, Run, Store};
+use soundstage_text_judge::{Consultant, Consultation, JudgeError, Referee};
+
+use crate::args::Judging;
+
+/// What one judge model has said of the traces of one run, or of traces that are in none.
+pub struct Rulings {
+    referee: Referee,
+    known: Mutex<HashMap<String, Consultation>>,
+    /// With the store, whose lock makes this the only writer.
+    journal: Option<(Mutex<Journal>, Arc<Store>)>,
+    /// After a bad key or a full disk, nothing more is asked.
+    fatal: OnceLock<JudgeError>,
+}
+
+impl Rulings {
+    pub fn unstored(referee: &Referee) -> Self {
+        let (known, fatal) = Default::default();
+        Self { referee: referee.fresh(), known, journal: None, fatal }
+    }
+
+    /// Knows what is in `run` and in `store`, which may be the same folder, and adds to `store`.
+    pub fn stored(
+        referee: &Referee,
+        judging: &Judging,
+        run: &Run,
+        store: Arc<Store>,
+    ) -> Result<Self> {
+        let mut model = judging.settings();
+        // They change a verdict, but no answer of the model's.
+        (model["soft"], model["evaluators"]) = Default::default();
+        let name = format!("rulings-{}", digest(model.to_string()));
+        let (journal, earlier) = (store.journal(&name)?, run.journal(&name)?);
+        let known = earlier.iter().chain(journal.entries()).filter_map(|entry| {
+            let consultation = Consultation::deserialize(entry).ok()?;
+            Some((consultation.answer.as_ref()?.question.key(), consultation))
+        });
+        let known = Mutex::new(known.collect());
+        Ok(Self { known, journal: Some((journal.into(), store)), ..Self::unstored(referee) })
+    }
+
+    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+        let key = question.key();
+        if let Some(known) = self.known.lock().get(&key) {
+            return Ok(known.clone());
+        } else if let Some(error) = self.fatal.get() {
+            return Err(error.clone());
+        }
+        let asked = self.referee.fresh().consult(question);
+        asked.and_then(|consultation| self.keep(key, consultation)).inspect_err(|error| {
+            if error.fatal {
+                self.fatal.get_or_init(|| error.clone());
+            }
+        })
+    }
+
+    fn keep(&self, key: String, consultation: Consultation) -> Result<Consultation, JudgeError> {
+        let is_new = self.known.lock().insert(key, consultation.clone()).is_none();
+        if let (true, Some((journal, _))) = (is_new, &self.journal) {
+            let appended = journal.lock().append(json!(consultation));
+            appended.map_err(|error| JudgeError {
+                message: format!(
+                    "the judge model's answer cannot be stored: {}",
+                    error.root_cause()
+                ),
+                fatal: true,
+            })?;
+        }
+        Ok(consultation)
+    }
+}
+
+/// One trace's use of the [`Rulings`].
+pub struct Meter {
+    rulings: Arc<Rulings>,
+    pub spent: Mutex<Spent>,
+}
+
+impl Meter {
+    pub fn new(rulings: Arc<Rulings>) -> Arc<Self> {
+        Arc::new(Self { rulings, spent: Mutex::default() })
+    }
+
+    /// It puts each question here once, however often the trace is tried.
+    pub fn referee(self: &Arc<Self>, judging: &Judging) -> Referee {
+        let model = self.rulings.referee.has_model().then(|| self.clone() as _);
+        Referee::consulting(model, judging.fallback())
+    }
+}
+
+impl Consultant for Meter {
+    fn model(&self) -> &str {
+        self.rulings.referee.model().unwrap_or_default()
+    }
+
+    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+        let consultation = self.rulings.consult(question)?;
+        let mut spent = self.spent.lock();
+        *spent.judge_tokens.get_or_insert_default() += consultation.usage;
+        spent.judge_seconds += consultation.seconds;
+        Ok(consultation)
+    }
+}
