@@ -72,14 +72,15 @@ fn unscored_episodes_make_every_form_a_range() {
 fn soft_is_named_for_as_long_as_it_decides() {
     let sandbox = played();
     ss(&sandbox, "judge r --soft accept --out lenient").exits(0);
-    ss(&sandbox, "bench data --agent noop --soft reject --out strict").exits(1);
+    ss(&sandbox, "bench data --agent noop --soft reject --out runs/strict").exits(1);
     ss(&sandbox, "judge lenient --out plain").exits(1);
     let header = |run: &str| {
         let report = ss(&sandbox, &format!("report {run}")).stdout;
         report.split("pass@1").next().unwrap().to_owned()
     };
     assert_mentions(&header("lenient"), &["--soft accept"]);
-    assert_mentions(&header("strict"), &["--soft reject"]);
+    assert_mentions(&header("runs/strict"), &["--soft reject"]);
+    assert_mentions(&ss(&sandbox, "report").stdout, &["4 fail, --soft reject"]);
     assert!(!header("plain").contains("--soft") && !header("r").contains("--soft"));
 
     let compared = ss(&sandbox, "report r lenient --json").json()["comparison"].take();

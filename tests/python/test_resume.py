@@ -137,6 +137,19 @@ def test_a_new_key_makes_no_other_agent() -> None:
         assert ss.evaluate(quizzes(), agent, out="run").success_rate == 1
 
 
+def test_an_agent_may_hold_anything() -> None:
+    class Proxy:
+        def __getattribute__(self, name: str) -> Any:
+            raise RuntimeError("not connected")
+
+    knot: list[Any] = []
+    knot.extend([knot] * 50)
+    proxy = Proxy()
+    for _ in range(2):
+        result = ss.evaluate(quizzes(), lambda _: (knot, proxy, "yes")[2], out="run")
+        assert result.success_rate == 1
+
+
 def test_other_settings_tasks_and_scenarios_are_refused() -> None:
     agent = Counting(None)
     ss.evaluate(quizzes(step_seconds=1, soft="reject"), agent, out="run")

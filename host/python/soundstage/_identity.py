@@ -35,7 +35,11 @@ def identity(roots: Mapping[str, object]) -> dict[str, str]:
     seen: dict[int, object] = {}
 
     def record(path: str, value: object, depth: int) -> None:
-        parts[path] = digest(describe(path, value, depth))
+        try:
+            parts[path] = digest(describe(path, value, depth))
+        except Exception:  # noqa: BLE001
+            # A proxy may raise anything when it is looked at.
+            parts[path] = digest(type(value).__qualname__)
 
     def describe(path: str, value: object, depth: int) -> str:
         if isinstance(value, _PLAIN):
@@ -43,6 +47,8 @@ def identity(roots: Mapping[str, object]) -> dict[str, str]:
         kind = type(value).__qualname__
         if depth > DEEPEST or id(value) in seen:
             return kind
+        if not isinstance(value, tuple | frozenset):
+            seen[id(value)] = value
         if isinstance(value, dict):
             pairs = [pair for pair in list(value.items()) if not SECRET.search(str(pair[0]))]
             return describe(path, pairs, depth)
@@ -52,7 +58,6 @@ def identity(roots: Mapping[str, object]) -> dict[str, str]:
         with contextlib.suppress(TypeError, ValueError):
             return digest(memoryview(value).tobytes())  # type: ignore[arg-type]
 
-        seen[id(value)] = value
         for name, member in _members(value, is_root=depth == 0):
             if not SECRET.search(name):
                 record(f"{path}.{name}", member, depth + 1)

@@ -75,7 +75,7 @@ class ResumableWriter(RunWriter):
             return
         earlier = json.loads(text)
         then = earlier["settings"] or {}
-        if not then.get("python") or then.get("judged_again"):
+        if then.get("python") != "evaluate" or then.get("judged_again"):
             raise self._refusal("a run that `evaluate` did not write")
         self._done = {key: done for key, done in earlier["done"].items() if self._folder.kept(key)}
         if not self._done:

@@ -166,7 +166,7 @@ class Plan:
         if out is None:
             return self.trajectories
         self._writer = writer = ResumableWriter(out, self._name, self.trajectories)
-        settings = {**self._settings(), "python": True}
+        settings = {**self._settings(), "python": "evaluate"}
         code = {"agent": self._agent, "extra_rewards": self.env.extra_rewards}
         writer.check(settings, code, same_agent=same_agent)
         earlier = [trajectory for trajectory in self.trajectories if writer.has(trajectory)]

@@ -132,7 +132,7 @@ class Evaluation:
         """Writes a run folder for `soundstage report` and `judge`. It must be new or empty."""
         check_out(folder)
         with contextlib.closing(RunWriter(folder, self.agent, self.trajectories)) as writer:
-            writer.begin(self.settings)
+            writer.begin({**self.settings, "python": "save"})
             for trajectory in self.trajectories:
                 writer.add(trajectory)
 

@@ -24,12 +24,17 @@ impl Soft {
         Self::deserialize(settings["judge"].get("soft").unwrap_or(&settings["soft"])).ok()
     }
 
-    /// For a report's header.
-    pub fn notice(self) -> &'static str {
+    pub fn flag(self) -> &'static str {
         match self {
-            Self::Accept => "--soft accept: free text that only a model can judge counts as right",
-            Self::Reject => "--soft reject: free text that only a model can judge counts as wrong",
+            Self::Accept => "--soft accept",
+            Self::Reject => "--soft reject",
         }
+    }
+
+    /// For a report's header.
+    pub fn notice(self) -> String {
+        let taken = if self == Self::Accept { "right" } else { "wrong" };
+        format!("{}: free text that only a model can judge counts as {taken}", self.flag())
     }
 }
 
@@ -58,12 +63,12 @@ impl Settling {
         if can_retry && settings["judged_again"] == true {
             let advice = "To try the errors again, resume the first run if it has them too, and then repeat `judge` with:";
             step(advice, format!("--out {name}"));
-        } else if can_retry && settings["python"] == true {
+        } else if can_retry && settings["python"] == "evaluate" {
             step(
                 "To try the errors again, repeat the call of `evaluate` with:",
                 format!("out={folder:?}"),
             );
-        } else if can_retry {
+        } else if can_retry && settings["python"].is_null() {
             let advice = "To try the errors again, repeat the run's command with:";
             step(advice, format!("--out {name} --resume"));
         }
