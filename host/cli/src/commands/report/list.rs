@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use soundstage_report::Counts;
+use soundstage_report::{Counts, Soft};
 use soundstage_society_run::Chronicle;
 use soundstage_store::{Run, kind};
 
@@ -17,7 +17,7 @@ pub fn list(console: &mut Console, runs: &[Run]) -> Result<Exit> {
     if console.json {
         let rows = runs.iter().map(|run| {
             let (folder, kind) = (run.folder.display().to_string(), &run.manifest.kind);
-            json!({"folder": folder, "kind": kind, "started": started(run), "counts": counts(run)})
+            json!({"folder": folder, "kind": kind, "started": started(run), "counts": counts(run), "soft": Soft::of(run)})
         });
         console.value(&rows.collect::<Vec<_>>())?;
     } else if runs.is_empty() {
@@ -36,7 +36,10 @@ pub fn list(console: &mut Console, runs: &[Run]) -> Result<Exit> {
                 parts.iter().filter(|(count, _)| *count > 0).map(|(n, what)| format!("{n} {what}"));
             let results = match &*run.manifest.kind {
                 kind::SOCIETY => society_result(&run.folder),
-                _ => parts.collect::<Vec<_>>().join(", "),
+                _ => parts
+                    .chain(Soft::of(run).map(|soft| soft.flag().into()))
+                    .collect::<Vec<_>>()
+                    .join(", "),
             };
             [run.folder.display().to_string(), run.manifest.kind.clone(), started(run), results]
         });
