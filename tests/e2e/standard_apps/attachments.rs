@@ -63,15 +63,3 @@ fn a_download_that_fails_half_way_saves_nothing() {
     world.assert_refuses("Mail__download_attachments", json!({"email_id": "e"}), "outside");
     assert_eq!(world.call("Files__ls", json!({"path": "Downloads"})), json!([]));
 }
-
-#[test]
-fn only_text_is_read_as_a_document() {
-    let mut world = World::new()
-        .app("Files", file_tree(&["notes.MD", "scan.pdf"]))
-        .supply("notes.MD", b"# Notes  \r\n\r\n\r\n\r\nmilk")
-        .supply("scan.pdf", b"%PDF")
-        .play();
-    let notes = world.call("Files__read_document", json!({"file_path": "notes.MD"}));
-    assert_eq!(notes, "# Notes\n\nmilk");
-    world.assert_refuses("Files__read_document", json!({"file_path": "scan.pdf"}), "as text");
-}

@@ -1,24 +1,38 @@
 //! Files read as text.
 
+use std::panic;
+
 use soundstage_api::prelude::*;
 
-const TEXT_FORMATS: [&str; 22] = [
+use super::{html, office, pdf};
+
+const TEXT_FORMATS: [&str; 32] = [
     "txt", "text", "log", "md", "markdown", "rst", "tex", "csv", "tsv", "json", "jsonl", "yaml",
-    "yml", "toml", "html", "htm", "xml", "ics", "vcf", "eml", "js", "py",
+    "yml", "toml", "ini", "xml", "svg", "rtf", "ics", "vcf", "eml", "srt", "vtt", "css", "js",
+    "mjs", "py", "sh", "bat", "sql", "c", "h",
 ];
 
 /// A document's text, tidied, and cut to `max_lines` unless that is 0.
 pub fn read(name: &str, content: &[u8], max_lines: usize) -> Result<String> {
     let extension = name.trim_start_matches('.').rsplit_once('.').map(|(_, extension)| extension);
     let extension = extension.with_context(|| format!("{name:?} has no extension; try `cat`"))?;
-    ensure!(
-        TEXT_FORMATS.iter().any(|format| format.eq_ignore_ascii_case(extension)),
-        "a .{extension} file cannot be read as text; these can: {}",
-        TEXT_FORMATS.join(", ")
-    );
+    let convert = match extension.to_ascii_lowercase().as_str() {
+        "pdf" => pdf::to_text,
+        "doc" | "docx" | "ppt" | "pptx" | "xls" | "xlsx" | "xlsm" => office::to_markdown,
+        "htm" | "html" => html::to_markdown,
+        format if TEXT_FORMATS.contains(&format) => plain_text,
+        _ => bail!("a .{extension} file cannot be read as text; try `cat`"),
+    };
     ensure!(!content.is_empty(), "{name:?} is empty");
-    let text = str::from_utf8(content).ok().with_context(|| format!("{name:?} is not UTF-8"))?;
-    Ok(shorten(tidy(text), max_lines))
+    // A library's panic over a damaged file must cost one call, not the episode.
+    let text = panic::catch_unwind(|| convert(content))
+        .unwrap_or_else(|_| bail!("it is damaged"))
+        .with_context(|| format!("cannot read {name:?}"))?;
+    Ok(shorten(tidy(&text), max_lines))
+}
+
+fn plain_text(content: &[u8]) -> Result<String> {
+    Ok(str::from_utf8(content).ok().context("it is not UTF-8")?.into())
 }
 
 /// Trims the end of each line, and leaves at most two line breaks in a row.

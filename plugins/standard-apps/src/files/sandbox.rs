@@ -88,8 +88,8 @@ impl Files {
         self.read_file(ctx, path)
     }
 
-    /// Read a text document, such as a .txt, .md, .csv, .json, .html or .xml file. PDF, Office and
-    /// image files cannot be read, nor can empty ones.
+    /// Read a document as text: a PDF, Word, Excel, PowerPoint or HTML file, or a text file such as
+    /// .txt, .md, .csv or .json. Pictures cannot be read, nor can empty files.
     pub fn read_document(
         &self,
         ctx: &Context,
