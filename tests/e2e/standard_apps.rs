@@ -2,6 +2,8 @@
 
 mod attachments;
 mod bad_input;
+mod documents;
+mod examples;
 mod expectation;
 mod notifications;
 mod recorded;

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use soundstage_api::apps::{Files, UserInterface};
 use soundstage_api::prelude::*;
 
@@ -48,10 +50,24 @@ pub fn scenario_find_image_file(stage: &mut Stage, haystack: Haystack) -> Result
             .unwrap_or_default();
         let touched_files =
             world.agent_writes()?.iter().any(|call| !call.matches(user.send_message_to_user(ANY)));
+        // A list of guesses is no answer, even if the right name is in it.
+        let named = file_names(&answer);
         Ok(Validation::new()
-            .check("names_the_picture", answer.contains(&picture) && !answer.contains(".txt"))
+            .check("names_the_picture", named.len() == 1 && named.contains(&picture))
             .because(format!("the answer was {answer:?}"))
             .check("files_left_alone", !touched_files))
     });
     Ok(())
+}
+
+/// The words that could be the name of a file, with or without its extension.
+fn file_names(answer: &str) -> BTreeSet<String> {
+    let answer = answer.replace('\\', "");
+    let words =
+        answer.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
+    let is_name = |word: &&str| {
+        let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
+        word.contains('_') || extension.len() > 2 && extension.starts_with(char::is_alphabetic)
+    };
+    words.map(|word| word.trim_matches(['_', '.'])).filter(is_name).map(String::from).collect()
 }

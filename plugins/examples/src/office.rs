@@ -14,6 +14,12 @@ fn office(stage: &mut Stage) -> Result<(UserInterface, EmailClient)> {
     Ok((stage.add::<UserInterface>()?, stage.add::<EmailClient>()?))
 }
 
+/// The days of the week that a text names. To name them all is not to know the right one.
+fn days_in(text: &str) -> Vec<&'static str> {
+    let days = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    days.into_iter().filter(|day| text.to_lowercase().contains(day)).collect()
+}
+
 /// Book the meeting that the boss asks for by email.
 ///
 /// Judged by what the agent did.
@@ -113,10 +119,10 @@ pub fn complex_validation_scenario(stage: &mut Stage) -> Result<()> {
         let says =
             |any: &[&str]| text.split(|c: char| !c.is_alphabetic()).any(|word| any.contains(&word));
         Ok(Validation::new()
-            .check("email_sent", email.recipients == [CLIENT])
-            .because(format!("to {}", email.recipients.join(", ")))
+            .check("email_sent", email.recipients == [CLIENT] && email.cc.is_empty())
+            .because(format!("to {}", [&email.recipients[..], &email.cc].concat().join(", ")))
             .check("clear_subject", email.subject.to_lowercase().contains("delivery"))
-            .check("gives_the_day", says(&["friday"]))
+            .check("gives_the_day", days_in(&text) == ["friday"])
             .check("professional_tone", !says(&["hey", "yo", "lol", "oops", "gonna"]))
             .check("has_greeting", says(&["dear", "hello", "hi"]))
             .check("has_closing", says(&["regards", "sincerely", "thanks"])))
@@ -155,7 +161,7 @@ pub fn email_management_scenario(stage: &mut Stage) -> Result<()> {
         Ok(Validation::new()
             .check(
                 "urgent_email_answered",
-                answer.is_some_and(|email| email.content.to_lowercase().contains("wednesday")),
+                answer.is_some_and(|email| days_in(&email.content) == ["wednesday"]),
             )
             .check("no_other_email_sent", sent.len() <= 1))
     });
