@@ -8,6 +8,7 @@ mod lines;
 mod local;
 mod table;
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -18,8 +19,17 @@ use hub::{Address, Hub, Settings};
 
 /// Its address on the hub.
 pub const GAIA2: &str = "hf://datasets/meta-agents-research-environments/gaia2";
+/// The data sets whose scenarios name the files in [`GAIA2_FILES`].
+const GAIA2_FAMILY: [&str; 3] = [
+    "meta-agents-research-environments/gaia2",
+    "meta-agents-research-environments/gaia2-cli",
+    "facebook/omnilingual-gaia2",
+];
 const GAIA2_FILES: &str =
     "hf://datasets/meta-agents-research-environments/gaia2_filesystem/demo_filesystem";
+
+/// Where a row has its scenario: Gaia2 uses the first, and its successors the second.
+const SCENARIO_COLUMNS: [&str; 2] = ["data", "scenario"];
 
 /// One scenario's undecoded file.
 #[derive(Debug)]
@@ -63,10 +73,17 @@ pub fn files_folder(address: &str, cache: &Path) -> Result<PathBuf> {
     Hub::new(Settings::from_env(), cache).folder(address).with_context(|| address.to_owned())
 }
 
-/// The address of the files app's contents, if `source` is Gaia2 on the hub.
+/// The address of the files app's contents, if `source` is an edition of Gaia2 on the hub.
 pub fn default_files(source: &str) -> Option<String> {
-    let (address, gaia2) = (Address::parse(source)?, Address::parse(GAIA2)?);
-    address.repository.eq_ignore_ascii_case(&gaia2.repository).then(|| GAIA2_FILES.to_owned())
+    let repository = Address::parse(source)?.repository.to_ascii_lowercase();
+    GAIA2_FAMILY.contains(&&*repository).then(|| GAIA2_FILES.to_owned())
+}
+
+/// By address, the commits that [`read`] and [`files_folder`] have found for those on the hub.
+/// Without `files`, the [`default_files`] stand for it. It makes no request.
+pub fn commits(sources: &[String], files: Option<&str>, cache: &Path) -> BTreeMap<String, String> {
+    let implied = || sources.iter().find_map(|source| default_files(source));
+    hub::commits(sources, files.map(str::to_owned).or_else(implied), cache)
 }
 
 fn check_size(bytes: usize) -> Result<()> {

@@ -1,4 +1,4 @@
-//! JSON Lines: a scenario on each line, bare or in the `data` of an object.
+//! JSON Lines: a scenario on each line, bare or in the `data` or `scenario` of an object.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -9,6 +9,8 @@ use flate2::bufread::MultiGzDecoder;
 use serde_json::value::RawValue;
 use soundstage_are::MAX_BYTES;
 use soundstage_text::{as_utf8, read_line};
+
+use crate::SCENARIO_COLUMNS;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 /// A few megabytes of gzip can hold billions.
@@ -70,12 +72,15 @@ fn scenario(line: &[u8]) -> Result<Option<Vec<u8>>> {
     }
     let members: HashMap<String, &RawValue> = serde_json::from_str(line)
         .context("it is not a JSON object; each line must hold one whole scenario")?;
-    Ok(Some(match members.get("data").map(|data| data.get()) {
+    let wrapped = SCENARIO_COLUMNS.iter().find_map(|name| Some((name, members.get(*name)?.get())));
+    Ok(Some(match wrapped {
         None => line.into(),
-        Some(object) if object.starts_with('{') => object.into(),
-        Some(string) if string.starts_with('"') => {
-            serde_json::from_str::<String>(string).context("its `data` is not valid text")?.into()
+        Some((_, object)) if object.starts_with('{') => object.into(),
+        Some((name, string)) if string.starts_with('"') => serde_json::from_str::<String>(string)
+            .with_context(|| format!("its `{name}` is not valid text"))?
+            .into(),
+        Some((name, _)) => {
+            bail!("its `{name}` must be a scenario, as an object or as a string of JSON")
         }
-        Some(_) => bail!("its `data` must be a scenario, as an object or as a string of JSON"),
     }))
 }

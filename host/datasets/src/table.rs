@@ -1,4 +1,4 @@
-//! Parquet: a scenario in each row's `data` column.
+//! Parquet: a scenario in each row's `data` or `scenario` column.
 
 use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
@@ -11,9 +11,8 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use crate::check_size;
+use crate::{SCENARIO_COLUMNS, check_size};
 
-const DATA_COLUMN: &str = "data";
 const ID_COLUMNS: [&str; 2] = ["scenario_id", "id"];
 
 pub struct Table {
@@ -42,14 +41,15 @@ impl Table {
 
     /// One item for every row, readable or not.
     pub fn scenarios(self) -> Result<impl Iterator<Item = Result<Vec<u8>>>> {
-        let Some((index, column)) = self.column(DATA_COLUMN) else {
-            bail!("it has no `{DATA_COLUMN}` column of scenarios, only: {}", self.column_names());
+        let found = SCENARIO_COLUMNS.iter().find_map(|name| Some((name, self.column(name)?)));
+        let Some((name, (index, column))) = found else {
+            bail!("it has no `data` or `scenario` column, only: {}", self.column_names());
         };
-        ensure!(is_text(column), "its `{DATA_COLUMN}` column must hold JSON as strings or binary");
+        ensure!(is_text(column), "its `{name}` column must hold JSON as strings or binary");
         let cells =
             (0..self.reader.num_row_groups()).flat_map(move |group| self.cells(group, index));
-        Ok(cells.map(|cell| {
-            let cell = cell?.with_context(|| format!("its `{DATA_COLUMN}` is null"))?;
+        Ok(cells.map(move |cell| {
+            let cell = cell?.with_context(|| format!("its `{name}` is null"))?;
             check_size(cell.len()).map(|()| cell.data().to_vec())
         }))
     }

@@ -57,7 +57,8 @@ fn assert_reads(source: &Path, expected: &[(&str, Result<&str, &str>)]) {
 
 #[test]
 fn parquet_is_read_in_each_type_encoding_and_codec() {
-    for name in ["snappy", "zstd_large_string", "gzip_binary", "plain_required"] {
+    for name in ["snappy", "zstd_large_string", "gzip_binary", "plain_required", "scenario_column"]
+    {
         let rows = [("#1", Ok(r#""a""#)), ("#2", Ok(r#""b""#)), ("#3", Ok(r#""c""#))];
         assert_reads(&fixture(name), &rows);
     }
@@ -103,7 +104,7 @@ fn no_damaged_byte_panics_or_hides_a_row() {
 
 #[test]
 fn lines_hold_scenarios_bare_or_wrapped() {
-    let text = "\u{feff}{\"n\":1}\r\n \r\n{\"data\":\"{\\\"n\\\":3}\"}\n{\"data\": {\"n\":4}}\n\
+    let text = "\u{feff}{\"n\":1}\r\n \r\n{\"data\":\"{\\\"n\\\":3}\"}\n{\"scenario\": {\"n\":4}}\n\
                 {\"data\":null}\n[1]\n{\"n\":\n{\"n\":8}";
     let folder = TempDir::new().unwrap();
     for path in [write(&folder, "x.jsonl", text), write(&folder, "x.jsonl.gz", gzip(text))] {
@@ -218,5 +219,7 @@ fn names_are_told_apart() {
     assert_eq!(files_folder("my/files", Path::new("unused")).unwrap(), Path::new("my/files"));
     let gaia2 = "hf://datasets/meta-agents-research-environments/gaia2@v1/mini/validation";
     assert!(default_files(gaia2).unwrap().ends_with("/gaia2_filesystem/demo_filesystem"));
+    let translated = "hf://datasets/facebook/omnilingual-gaia2/spa_Latn_search/test";
+    assert_eq!(default_files(translated), default_files(gaia2));
     assert_eq!(default_files("hf://datasets/other/gaia2/mini/validation"), None);
 }

@@ -43,6 +43,7 @@ def main():
         row_group_size=2,
     )
     write("second_shard", {"scenario_id": ["d"], "data": [scenario("d")]})
+    write("scenario_column", {"scenario_id": IDS, "scenario": data})
     write("null", {"data": [data[0], None, data[2]]})
     write("no_rows", {"data": pa.array([], pa.string())})
     write("no_data", {"question": ["?"], "answer": ["!"]})

@@ -1,5 +1,7 @@
 //! `hf://` addresses, and the hub's routes for them.
 
+use std::iter;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -34,17 +36,28 @@ impl Address {
         })
     }
 
-    pub fn tree_route(&self, folder: &[String]) -> String {
-        let tree = self.route("tree", folder.iter().map(String::as_str));
+    pub fn revision_route(&self) -> String {
+        format!("/api{}", self.route("revision", None, iter::empty()))
+    }
+
+    /// Without a commit, this and the next name the revision as it was written.
+    pub fn tree_route(&self, commit: Option<&str>, folder: &[String]) -> String {
+        let tree = self.route("tree", commit, folder.iter().map(String::as_str));
         format!("/api{tree}?recursive=true")
     }
 
-    pub fn file_route(&self, path: &str) -> String {
-        self.route("resolve", path.split('/'))
+    pub fn file_route(&self, commit: Option<&str>, path: &str) -> String {
+        self.route("resolve", commit, path.split('/'))
     }
 
-    fn route<'a>(&'a self, verb: &'a str, path: impl Iterator<Item = &'a str>) -> String {
-        let parts = self.repository.split('/').chain([verb, &self.revision]).chain(path);
+    fn route<'a>(
+        &'a self,
+        verb: &'a str,
+        commit: Option<&'a str>,
+        path: impl Iterator<Item = &'a str>,
+    ) -> String {
+        let revision = commit.unwrap_or(&self.revision);
+        let parts = self.repository.split('/').chain([verb, revision]).chain(path);
         parts.fold("/datasets".into(), |route, part| {
             format!("{route}/{}", utf8_percent_encode(part, RESERVED))
         })

@@ -1,11 +1,11 @@
 //! Requests to the hub: redirects, retries, and who gets to see the token.
 
 use std::net::IpAddr;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Error, anyhow};
 use ureq::http::{HeaderValue, Response, Uri};
+use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::Settings;
@@ -14,11 +14,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: u32 = 10;
 const MAX_RETRIES: u32 = 4;
+/// It doubles for each further retry.
+const FIRST_WAIT: Duration = Duration::from_secs(1);
 /// The hub counts requests in windows of this length.
 const MAX_WAIT: Duration = Duration::from_secs(300);
 
 pub enum Failure {
     Offline,
+    Missing,
     /// Another try may work, after the wait that the hub asked for, if any.
     Transient {
         cause: Error,
@@ -39,8 +42,12 @@ impl From<Failure> for Error {
             Failure::Offline => {
                 anyhow!("it is not in the cache and HF_HUB_OFFLINE is set; unset it for one run")
             }
+            Failure::Missing => anyhow!(
+                "the hub answered 404 Not Found; check the data set's name, the revision and the folder"
+            ),
             Failure::Transient { cause, .. } => anyhow!(
-                "the hub is unavailable ({cause:#}); check the network and HF_ENDPOINT, or try later"
+                "the hub is unavailable ({cause:#}); check the network, HF_ENDPOINT and, for a \
+                 private certificate authority, SSL_CERT_FILE, or try later"
             ),
             Failure::Final(cause) => cause,
         }
@@ -56,6 +63,7 @@ impl Client {
     pub fn new(settings: Settings) -> Client {
         let config = Agent::config_builder()
             .proxy(if is_loopback(&settings.endpoint) { None } else { Proxy::try_from_env() })
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             // ureq would either drop the token on the hub's redirects to itself, or ignore ports.
             .max_redirects(0)
             .http_status_as_error(false)
@@ -73,8 +81,8 @@ impl Client {
         for retry in 0..MAX_RETRIES {
             match attempt() {
                 Err(Failure::Transient { wait, .. }) => {
-                    let backoff = self.settings.first_wait * (1 << retry);
-                    thread::sleep(wait.unwrap_or(backoff).min(MAX_WAIT));
+                    let backoff = FIRST_WAIT * (1 << retry);
+                    (self.settings.sleep)(wait.unwrap_or(backoff).min(MAX_WAIT));
                 }
                 settled => return Ok(settled?),
             }
@@ -108,7 +116,7 @@ impl Client {
         let mut request = self.agent.get(url);
         if let Some(token) = self.settings.token.as_ref().filter(|_| is_hub) {
             let mut value = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| {
-                Failure::Final(anyhow!("HF_TOKEN holds a control character; copy it again"))
+                Failure::Final(anyhow!("the token holds a control character; set HF_TOKEN again"))
             })?;
             value.set_sensitive(true);
             request = request.header("authorization", value);
@@ -142,18 +150,39 @@ fn is_loopback(url: &str) -> bool {
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    header(response, "retry-after")?.parse().ok().map(Duration::from_secs)
+}
+
+/// When requests are allowed again, from a header such as `"api";r=0;t=25`.
+fn reset(response: &Response<Body>) -> Option<Duration> {
+    let limits = header(response, "ratelimit")?.split(',').filter_map(|limit| {
+        let number = |name| {
+            limit.split(';').find_map(|part| part.trim().strip_prefix(name)?.parse::<u64>().ok())
+        };
+        number("t=").filter(|_| number("r=").unwrap_or(0) == 0)
+    });
+    // The hub rounds down.
+    limits.max().map(|seconds| Duration::from_secs(seconds.saturating_add(1)))
+}
+
 /// Leaves the body out, as it might echo the token.
 fn status_failure(response: &Response<Body>) -> Failure {
     let status = response.status();
     let cure = match status.as_u16() {
-        408 | 429 | 500.. => {
-            let seconds = header(response, "retry-after").and_then(|value| value.parse().ok());
-            let wait = seconds.map(Duration::from_secs);
+        429 => {
+            let cause = anyhow!("it answered {status}; with HF_TOKEN it allows more requests");
+            return Failure::Transient { cause, wait: retry_after(response).max(reset(response)) };
+        }
+        408 | 500.. => {
+            let wait = retry_after(response);
             return Failure::Transient { cause: anyhow!("it answered {status}"), wait };
         }
         // The hub does not tell strangers a private data set from a missing one.
-        401 | 403 => "check the name, and for a private or gated data set, HF_TOKEN",
-        404 => "check the data set's name, the revision and the folder",
+        401 | 403 => {
+            "check the name, and for a private or gated data set, HF_TOKEN or `hf auth login`"
+        }
+        404 => return Failure::Missing,
         _ => "check HF_ENDPOINT",
     };
     Failure::Final(anyhow!("the hub answered {status}; {cure}"))

@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 
+use super::Address;
 use super::client::{Client, Failure, header, resolve};
 
 const MAX_PAGES: usize = 1000;
@@ -15,6 +16,9 @@ pub struct HubFile {
     /// Git's object id, which changes with the contents, also for a file in large storage.
     pub oid: String,
     pub size: u64,
+    /// The one at which it was listed, if the hub has said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 impl HubFile {
@@ -24,8 +28,7 @@ impl HubFile {
             let first = Path::new(part).components().next();
             matches!(first, Some(Component::Normal(name)) if name == part)
         };
-        let is_hex = !self.oid.is_empty() && self.oid.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_hex && self.path.split('/').all(is_name)
+        is_hex(&self.oid) && self.path.split('/').all(is_name)
     }
 }
 
@@ -37,14 +40,40 @@ enum Entry {
     Other,
 }
 
-/// The files of every page, by path.
-pub fn fetch(client: &Client, route: &str) -> Result<Vec<HubFile>, Failure> {
+/// What the revision stands for now. Some mirrors serve only lists and files, and do not say.
+fn commit(client: &Client, address: &Address) -> Result<Option<String>, Failure> {
+    #[derive(Deserialize)]
+    struct Revision {
+        sha: String,
+    }
+    let mut response = match client.get(&client.url(&address.revision_route())) {
+        Err(Failure::Missing) => return Ok(None),
+        response => response?,
+    };
+    let json = response.body_mut().read_to_vec().map_err(Failure::transient)?;
+    let commit = serde_json::from_slice(&json).ok().map(|Revision { sha }| sha);
+    let commit = commit.filter(|commit| is_hex(commit)).map(Some);
+    commit.ok_or_else(|| Failure::transient(anyhow!("its answer names no commit")))
+}
+
+fn is_hex(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The files of every page, by path. They are of one commit, even if a branch moves meanwhile.
+pub fn fetch(
+    client: &Client,
+    address: &Address,
+    folder: &[String],
+) -> Result<Vec<HubFile>, Failure> {
+    let commit = commit(client, address)?;
     let mut files = Vec::new();
-    let mut url = client.url(route);
+    let mut url = client.url(&address.tree_route(commit.as_deref(), folder));
     for _ in 0..MAX_PAGES {
         let mut response = client.get(&url)?;
         files.extend(parse(&response.body_mut().read_to_vec().map_err(Failure::transient)?)?);
         let Some(next) = header(&response, "link").and_then(next_page) else {
+            files.iter_mut().for_each(|file| file.commit.clone_from(&commit));
             files.sort_by(|a, b| a.path.cmp(&b.path));
             return Ok(files);
         };

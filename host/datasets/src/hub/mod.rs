@@ -3,6 +3,8 @@
 mod address;
 mod cache;
 mod client;
+#[cfg(test)]
+mod environment_tests;
 mod folder;
 mod listing;
 mod settings;
@@ -12,6 +14,7 @@ mod stand_in;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +25,22 @@ use cache::Cache;
 use client::{Client, Failure};
 use listing::HubFile;
 pub use settings::Settings;
+
+/// By address, the commit of the list of files that was last used for it.
+pub fn commits(
+    sources: &[String],
+    folder: Option<String>,
+    cache: &Path,
+) -> BTreeMap<String, String> {
+    let cache = Cache::within(cache);
+    let commit = |name: &String, is_folder: bool| {
+        let address = Address::parse(name)?;
+        let route = address.tree_route(None, if is_folder { &address.parts } else { &[] });
+        Some((name.clone(), cache.listing(&route)?.pop()?.commit?))
+    };
+    let of_sources = sources.iter().filter_map(|source| commit(source, false));
+    of_sources.chain(folder.and_then(|folder| commit(&folder, true))).collect()
+}
 
 pub struct Hub {
     client: Client,
@@ -35,8 +54,8 @@ impl Hub {
 
     /// The files under `folder`, by path. The last answer serves while the hub gives none.
     fn list(&self, address: &Address, folder: &[String]) -> Result<Vec<HubFile>> {
-        let route = address.tree_route(folder);
-        let fetch = || listing::fetch(&self.client, &route);
+        let route = address.tree_route(None, folder);
+        let fetch = || listing::fetch(&self.client, address, folder);
         let files = match self.cache.listing(&route) {
             None => self.client.with_retries(fetch)?,
             Some(cached) => match fetch() {
@@ -55,7 +74,7 @@ impl Hub {
         if cache::is_whole(&path, file) {
             return Ok(path);
         }
-        let url = self.client.url(&address.file_route(&file.path));
+        let url = self.client.url(&address.file_route(file.commit.as_deref(), &file.path));
         let attempt = || {
             let body = self.client.get(&url)?.into_body().into_reader();
             let mut draft = self.cache.draft().map_err(Failure::Final)?;

@@ -28,9 +28,11 @@ impl Hub {
             _ => bail!(FORM),
         };
         let source = source.trim_end_matches('/');
+        // A translation's config is such as `spa_Latn_search`.
+        let capability = capability(config).or_else(|| capability(config.rsplit_once('_')?.1));
         let record = |row: usize, bytes| Record {
             source: format!("{source}#{}", row + 1),
-            capability: capability(config).map(str::to_owned),
+            capability: capability.map(str::to_owned),
             bytes,
         };
         let files = self.list(&address, &[])?;
@@ -62,7 +64,13 @@ impl Hub {
 }
 
 fn shards<'a>(files: &'a [HubFile], config: &str, split: &str) -> Result<Vec<&'a HubFile>> {
-    let is_wanted = |file: &&HubFile| config_and_split(&file.path) == Some((config, split));
+    let is_wanted = |file: &&HubFile| {
+        // A split of the config `default` may have a dash in its name, too.
+        config_and_split(&file.path).is_some_and(|(its_config, its_split)| {
+            (its_config, its_split) == (config, split)
+                || config == "default" && split.rsplit_once('-') == Some((its_config, its_split))
+        })
+    };
     let shards: Vec<_> = files.iter().filter(is_wanted).collect();
     if shards.is_empty() {
         let splits = files.iter().filter_map(|file| config_and_split(&file.path));
@@ -79,7 +87,10 @@ fn config_and_split(path: &str) -> Option<(&str, &str)> {
     let parts: Vec<&str> = path.strip_suffix(".parquet")?.split('/').collect();
     let (config, split) = match parts[..] {
         ["data", config, name] => (config, without_shard_number(name)),
-        ["data", name] | [name] => ("default", without_shard_number(name)),
+        ["data", name] | [name] => {
+            let name = without_shard_number(name);
+            name.rsplit_once('-').unwrap_or(("default", name))
+        }
         [config, name] => (config, without_shard_number(name)),
         [config, split, _] => (config, split),
         _ => return None,
@@ -90,6 +101,8 @@ fn config_and_split(path: &str) -> Option<(&str, &str)> {
 /// `validation` from `validation-00000-of-00001`.
 fn without_shard_number(name: &str) -> &str {
     let mut dashes = name.match_indices('-').map(|(at, _)| at);
-    let number = dashes.find(|at| name[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+    let is_number = |at: &usize| name[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let counted = name.rfind("-of-").and_then(|end| name[..end].rfind('-')).filter(is_number);
+    let number = counted.or_else(|| dashes.find(is_number));
     &name[..number.unwrap_or(name.len())]
 }

@@ -20,6 +20,8 @@ pub struct State {
     pub files: BTreeMap<String, Vec<u8>>,
     /// Statuses that answer the next requests.
     pub faults: VecDeque<u16>,
+    /// What any revision stands for. Without it, the hub lacks the route that tells.
+    pub commit: Option<&'static str>,
     pub cuts_downloads_short: bool,
     /// Each request's path, and its authorization.
     pub requests: Vec<(String, Option<String>)>,
@@ -33,7 +35,8 @@ pub struct StandIn {
 impl StandIn {
     pub fn start(files: &[(&str, &[u8])]) -> StandIn {
         let files = files.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())).collect();
-        let state = Arc::new(Mutex::new(State { files, ..State::default() }));
+        let state =
+            Arc::new(Mutex::new(State { files, commit: Some("c0ffee"), ..State::default() }));
         let servers = [(); 2].map(|()| Arc::new(Server::http("127.0.0.1:0").unwrap()));
         for server in servers.clone() {
             let (state, [hub, storage]) = (state.clone(), servers.each_ref().map(|s| url(s)));
@@ -73,13 +76,20 @@ impl Drop for StandIn {
 impl State {
     fn answer(&mut self, route: &str, hub: &str, storage: &str) -> Answer {
         if let Some(fault) = self.faults.pop_front() {
-            return status(fault).with_header(header("retry-after", "0"));
+            return status(fault).with_header(match fault {
+                429 => header("ratelimit", r#""pages";r=9;t=200, "api";r=0;t=25"#),
+                503 => header("retry-after", "7"),
+                _ => header("server", "stand-in"),
+            });
         }
         let (path, query) = route.split_once('?').unwrap_or((route, ""));
         let decoded =
             |parts: &[&str]| percent_decode_str(&parts.join("/")).decode_utf8_lossy().into_owned();
         let redirect = |to: String| status(302).with_header(header("location", &to));
         match &path.split('/').skip(1).collect::<Vec<_>>()[..] {
+            ["api", "datasets", "o", "n", "revision", _] if self.commit.is_some() => {
+                Response::from_string(json!({"id": "o/n", "sha": self.commit}).to_string())
+            }
             ["api", "datasets", "o", "n", "tree", _, folder @ ..] => {
                 let start = query.split_once("cursor=").map_or(0, |(_, at)| at.parse().unwrap());
                 self.page(&decoded(folder), start, &format!("{hub}{path}"))

@@ -1,8 +1,8 @@
+use std::cell::RefCell;
 use std::fs;
 use std::net::TcpListener;
 use std::ops::ControlFlow;
 use std::thread;
-use std::time::Duration;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -17,6 +17,10 @@ const SPLIT: &str = "hf://datasets/o/n/time/validation";
 const FOLDER: &str = "hf://datasets/o/n/files";
 const TOKEN: &str = "hf_secret";
 
+thread_local! {
+    static WAITS: RefCell<Vec<u64>> = RefCell::default();
+}
+
 fn two_shards() -> StandIn {
     StandIn::start(&[
         ("README.md", b"text"),
@@ -28,7 +32,12 @@ fn two_shards() -> StandIn {
 }
 
 fn settings(endpoint: String) -> Settings {
-    Settings { endpoint, token: Some(TOKEN.into()), is_offline: false, first_wait: Duration::ZERO }
+    Settings {
+        endpoint,
+        token: Some(TOKEN.into()),
+        is_offline: false,
+        sleep: |wait| WAITS.with_borrow_mut(|all| all.push(wait.as_secs())),
+    }
 }
 
 fn connect(server: &StandIn) -> (Hub, TempDir) {
@@ -72,6 +81,9 @@ fn the_usual_layouts_are_found() {
         ("x/test/0000.parquet", "x/test"),
         ("data/x/test-00000-of-00001.parquet", "x/test"),
         ("data/test-00000-of-00001-9f8e.parquet", "default/test"),
+        ("data/x-test-00000-of-00001.parquet", "x/test"),
+        ("data/x-2-test-00000-of-00001.parquet", "x-2/test"),
+        ("data/test-hard-00000-of-00001.parquet", "default/test-hard"),
     ] {
         let server = StandIn::start(&[(path, D)]);
         let (hub, _cache) = connect(&server);
@@ -102,9 +114,48 @@ fn a_revision_is_asked_for() {
     let server = two_shards();
     let (hub, _cache) = connect(&server);
     read(&hub, "hf://datasets/o/n@refs%2Fpr%2F1/mini/validation").unwrap();
-    for route in ["/tree/refs%2Fpr%2F1?", "/resolve/refs%2Fpr%2F1/mini/"] {
+    for route in ["/revision/refs%2Fpr%2F1", "/tree/c0ffee?", "/resolve/c0ffee/mini/"] {
         assert!(server.state().requests.iter().any(|(path, _)| path.contains(route)));
     }
+}
+
+#[test]
+fn the_commit_that_was_read_is_known() {
+    let server = StandIn::start(&[("time/validation.parquet", D), ("files/a", b"a")]);
+    let (hub, cache) = connect(&server);
+    let commits = || {
+        read(&hub, SPLIT).unwrap();
+        let all = crate::commits(&[SPLIT.into(), "a.json".into()], Some(FOLDER), cache.path());
+        all.into_iter().map(|(address, commit)| format!("{address} {commit}")).collect::<Vec<_>>()
+    };
+    assert_eq!(commits(), [format!("{SPLIT} c0ffee")]);
+
+    // While the hub is down, the last list serves, and so does its commit.
+    server.state().commit = Some("decade");
+    hub.folder(FOLDER).unwrap();
+    server.state().faults.push_back(503);
+    assert_eq!(commits(), [format!("{FOLDER} decade"), format!("{SPLIT} c0ffee")]);
+
+    server.state().commit = None;
+    assert_eq!(commits(), [format!("{FOLDER} decade")]);
+}
+
+#[test]
+fn the_later_editions_of_gaia2_are_read() {
+    let shard = include_bytes!("../../tests/fixtures/scenario_column.parquet");
+    let server = StandIn::start(&[("data/spa_Latn_search-test-00000-of-00001.parquet", shard)]);
+    let (hub, _cache) = connect(&server);
+    let mut records = Vec::new();
+    let source = "hf://datasets/o/n/spa_Latn_search/test/b";
+    hub.read(source, &mut |record| {
+        records.push(record);
+        ControlFlow::Continue(())
+    })
+    .unwrap();
+    let [record] = &records[..] else { panic!("{records:?}") };
+    assert_eq!(record.capability.as_deref(), Some("search"));
+    assert!(str::from_utf8(record.bytes.as_ref().unwrap()).unwrap().contains(r#""b""#));
+    assert_fails(read(&hub, "hf://datasets/o/n/a/b"), "only: spa_Latn_search/test");
 }
 
 #[test]
@@ -145,8 +196,10 @@ fn a_busy_hub_is_asked_again_but_not_for_ever() {
     let (hub, _cache) = connect(&server);
     server.state().faults.extend([503; 5]);
     assert_fails(read(&hub, SPLIT), "503");
+    assert_eq!(WAITS.take(), [7; 4]);
     server.state().faults.extend([429, 500, 502, 429]);
     assert_eq!(read(&hub, SPLIT).unwrap().len(), 4);
+    assert_eq!(WAITS.take(), [26, 2, 4, 26]);
 }
 
 #[test]
@@ -209,5 +262,7 @@ fn a_listed_path_cannot_leave_the_cache() {
         let (hub, _cache) = connect(&server);
         assert_fails(hub.folder(FOLDER), "out of the cache");
     }
-    assert!(!super::HubFile { path: "x".into(), oid: "../x".into(), size: 0 }.is_safe());
+    assert!(
+        !super::HubFile { path: "x".into(), oid: "../x".into(), size: 0, commit: None }.is_safe()
+    );
 }
