@@ -193,12 +193,14 @@ fn completed_event(world: &World, place: usize, entry: &Entry) -> Event {
     };
     let result = entry.outcome.as_ref().map(Json::value).unwrap_or_default();
     let (printed, return_value_type) = python::print(&result).unzip();
+    let sent = serde_json::from_str(entry.args.text()).unwrap_or_default();
+    let args = cast.tool(entry.target).fill_in(sent);
     Event {
         class_name: Some("CompletedEvent".into()),
         event_type: event_type.into(),
         event_time: Some(entry.time),
         event_id,
-        action: Some(Action { action_id, ..action(cast, entry.target, &entry.full_args(cast)) }),
+        action: Some(Action { action_id, ..action(cast, entry.target, &args) }),
         metadata: Some(Completion {
             return_value: printed.into(),
             return_value_type: return_value_type.map(String::from),

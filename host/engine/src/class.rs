@@ -1,5 +1,6 @@
 //! Registered components, and the tools of app classes.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -10,10 +11,10 @@ use serde_json::Value;
 use soundstage_api::abi::{FactoryBox, HostRef, Instance, Reply, Status};
 use soundstage_api::suggest;
 use soundstage_api::wire::{
-    AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, to_factory,
+    AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, group, to_factory,
 };
 
-use crate::Broke;
+use crate::{Broke, schema};
 
 /// Something that a loaded pack has registered.
 pub struct Component {
@@ -24,7 +25,15 @@ pub struct Component {
 
 impl Component {
     pub(crate) fn create(&self, config: &str, host: &HostRef<'_>) -> Result<Instance> {
-        self.factory.create(config.into(), host).into_result().map_err(|reply| self.failure(&reply))
+        // An app's config is its state, which the schema does not describe.
+        let config = match &*self.info.group {
+            group::APP => config.into(),
+            _ => schema::with_integers(config, &self.info.config),
+        };
+        self.factory
+            .create((*config).into(), host)
+            .into_result()
+            .map_err(|reply| self.failure(&reply))
     }
 
     /// Reads a reply of this component's code. A panic, or a body of another shape, is a [`Broke`].
@@ -61,7 +70,7 @@ impl AppClass {
         let AppInfo { tools } = component.read(reply)?;
         let positions =
             tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect();
-        Ok(Self { component, tools: tools.into_iter().map(Tool).collect(), positions })
+        Ok(Self { component, tools: tools.into_iter().map(Tool::new).collect(), positions })
     }
 
     pub fn id(&self) -> &str {
@@ -73,17 +82,34 @@ impl AppClass {
     }
 }
 
-pub struct Tool(ToolInfo);
+/// Its `parameters` are the schema that agents are shown, in which an optional parameter has its plain
+/// type. Calls are checked against the schema that the pack declared, so null is still accepted.
+pub struct Tool {
+    info: ToolInfo,
+    declared: Value,
+    takes_integers: bool,
+}
 
 impl Deref for Tool {
     type Target = ToolInfo;
 
     fn deref(&self) -> &ToolInfo {
-        &self.0
+        &self.info
     }
 }
 
 impl Tool {
+    fn new(mut info: ToolInfo) -> Self {
+        let plain = schema::without_nulls(&info.parameters);
+        let declared = std::mem::replace(&mut info.parameters, plain);
+        Self { info, takes_integers: schema::mentions_integers(&declared), declared }
+    }
+
+    /// The schema of its arguments as the pack wrote it.
+    pub fn declared(&self) -> &Value {
+        &self.declared
+    }
+
     pub fn is_for(&self, caller: Caller) -> bool {
         self.callers.contains(&caller)
     }
@@ -101,12 +127,25 @@ impl Tool {
 
     /// The arguments as the tool sees them.
     pub fn with_defaults(&self, mut args: Object) -> Object {
-        for (name, schema) in self.parameters() {
+        for (name, value) in args.iter_mut().filter(|_| self.takes_integers) {
+            schema::fit_integers(value, &self.declared["properties"][name], &self.declared);
+        }
+        self.fill_in(args)
+    }
+
+    /// The arguments as they were sent, and the defaults of those that were not.
+    pub fn fill_in(&self, mut args: Object) -> Object {
+        for (name, schema) in self.declared["properties"].as_object().into_iter().flatten() {
             if let Some(default) = schema.get("default") {
                 args.entry(name).or_insert_with(|| default.clone());
             }
         }
         args
+    }
+
+    /// The arguments as the pack is handed them: `3.0` is `3` where an integer is taken.
+    pub(crate) fn with_integers<'a>(&self, args: &'a str) -> Cow<'a, str> {
+        if self.takes_integers { schema::with_integers(args, &self.declared) } else { args.into() }
     }
 
     /// Whether the judge counts a call with these arguments, defaults included, as a write.
@@ -121,7 +160,7 @@ impl Tool {
     pub fn faults(&self, args: &Object, open: impl Fn(&str) -> bool) -> Vec<String> {
         let mut faults = Vec::new();
         for (name, value) in args {
-            match self.parameters["properties"].get(name) {
+            match self.declared["properties"].get(name) {
                 Some(schema) if open(name) || admits(schema, value) => {}
                 Some(schema) => faults.push(format!(
                     "argument `{name}` must be of type {}, not {value}",
@@ -146,7 +185,7 @@ fn admits(schema: &Value, value: &Value) -> bool {
     let is = |name: &Value| match name.as_str() {
         Some("null") => value.is_null(),
         Some("boolean") => value.is_boolean(),
-        Some("integer") => value.is_i64() || value.is_u64(),
+        Some("integer") => value.is_i64() || value.is_u64() || schema::whole(value).is_some(),
         Some("number") => value.is_number(),
         Some("string") => value.is_string(),
         Some("array") => value.is_array(),

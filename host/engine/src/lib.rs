@@ -14,6 +14,7 @@ mod noise;
 mod plan;
 mod requests;
 mod resident;
+mod schema;
 mod setup;
 mod stream;
 mod transaction;

@@ -101,13 +101,11 @@ impl<'a> Transaction<'a> {
         args: &str,
         caller: Caller,
     ) -> Result<Json, String> {
-        self.enter(
-            outer,
-            target.app,
-            caller,
-            &self.apps.cast.tool(target).name,
-            |instance, host| instance.call(target.tool as u32, args.into(), host),
-        )
+        let tool = self.apps.cast.tool(target);
+        let args = tool.with_integers(args);
+        self.enter(outer, target.app, caller, &tool.name, |instance, host| {
+            instance.call(target.tool as u32, (*args).into(), host)
+        })
     }
 
     fn enter(

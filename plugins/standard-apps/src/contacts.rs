@@ -232,6 +232,11 @@ fn edited(contact: &Contact, field: &str, value: Value) -> Result<Contact> {
         "gender" | "status" => {
             variant_name(value.as_str().with_context(|| format!("`{field}` must be text"))?).into()
         }
+        // The host makes `41.0` an integer only where the schema asks for one, and `updates` is open.
+        "age" => {
+            let is_whole = |age: &f64| age.fract() == 0.0 && (0.0..1e9).contains(age);
+            value.as_f64().filter(is_whole).map_or(value, |age| (age as u32).into())
+        }
         _ => value,
     };
     serde_json::from_value(fields.into()).with_context(|| format!("field `{field}`"))

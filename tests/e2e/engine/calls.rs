@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{assert_mentions, call, column};
+use crate::story;
+use crate::support::{Sandbox, assert_mentions, call, column};
 use crate::workbench::{assert_notes, bare, notes_after, play, wait, write};
 
 fn relay(args: Value) -> Value {
@@ -104,4 +105,39 @@ fn a_read_only_tool_cannot_write_through_another_app() {
     let answers = play(&["desk"], &[peek("fumble_for_good"), peek("read")]).answers;
     assert_mentions(&answers[0]["error"], &["is not read-only"]);
     assert_eq!(answers[1]["result"], json!([]));
+}
+
+#[test]
+fn a_whole_float_is_an_integer_to_the_tool_and_the_judge_and_is_logged_as_sent() {
+    let sandbox = story::sandbox();
+    let search = call("Library__search", json!({"query": "Dune"}));
+    let book = &sandbox.play(&["tutorial_app"], &[search])[1]["result"][0]["id"];
+    let borrowed = |days: f64| {
+        let lines = [wait(601.0), call("Library__borrow", json!({"book_id": book, "days": days}))];
+        story::outcome(&sandbox, "tutorial_app", &[], &lines)["verdict"].take()
+    };
+    assert_eq!([7.5, 8.0, 7.0].map(borrowed), ["fail", "fail", "pass"]);
+    let trace = story::load(&sandbox, "trace.json");
+    let logged = &trace["completed_events"][2]["action"]["args"];
+    assert_eq!(logged[1], json!({"name": "days", "value": "7.0", "value_type": "float"}));
+    // A default of null is not shown to the agent, but it is logged.
+    assert_eq!(logged[2], json!({"name": "note", "value": null, "value_type": null}));
+
+    let edit = json!({"contact_id": "me", "updates": {"age": 36.0}});
+    let contact = json!({"first_name": "C", "last_name": "D", "contact_id": "c", "age": 4e1});
+    let lines = [
+        call("Contacts__edit_contact", edit),
+        call("Contacts__get_contact", json!({"contact_id": "me"})),
+        call("Contacts__add_contact", json!({"contact": contact})),
+        call("Contacts__get_contact", json!({"contact_id": "c"})),
+    ];
+    let answers = sandbox.play(&[story::FILE, "--debug"], &lines);
+    assert_eq!([2, 4].map(|at| answers[at]["result"]["age"].to_string()), ["36", "40"]);
+}
+
+#[test]
+fn a_whole_float_is_an_integer_in_a_config_too() {
+    let args = ["scenario_find_image_file", "--config", r#"{"text_files": 2.0}"#];
+    let answers = Sandbox::new().play(&args, &[bare("SandboxLocalFileSystem__ls")]);
+    assert_eq!(answers[1]["result"].as_array().unwrap().len(), 3);
 }
