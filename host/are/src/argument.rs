@@ -5,7 +5,7 @@ use serde_json::Value;
 use soundstage_api::wire::Object;
 
 use crate::document::Argument;
-use crate::python;
+use crate::{printed, python};
 
 pub fn decode_all(arguments: &[Argument]) -> Result<Object> {
     let decoded = arguments.iter().map(|argument| {
@@ -43,7 +43,7 @@ fn decode(Argument { value, value_type, soundstage, .. }: &Argument) -> Result<V
             .ok()
             .or_else(|| python::parse(text))
             .with_context(unreadable)?,
-        _ => value.clone(),
+        _ => printed::parse(base, text).unwrap_or_else(|| value.clone()),
     })
 }
 

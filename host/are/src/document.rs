@@ -21,9 +21,29 @@ fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     Ok(Option::deserialize(reader)?.unwrap_or_default())
 }
 
+/// In quotes or not, as ARE reads it.
+fn any_number<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Number>, D::Error> {
+    let value = Value::deserialize(reader)?;
+    let number = match &value {
+        Value::Null => return Ok(None),
+        Value::String(text) => text.trim().parse().ok(),
+        other => other.as_number().cloned(),
+    };
+    number.map(Some).ok_or_else(|| D::Error::custom(format!("{value} is not a number")))
+}
+
+fn seconds<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<f64>, D::Error> {
+    Ok(any_number(reader)?.and_then(|number| number.as_f64()))
+}
+
+fn index<'de, D: Deserializer<'de>>(reader: D) -> Result<usize, D::Error> {
+    let index = whole_number(reader)?.ok_or_else(|| D::Error::custom("null is not a number"))?;
+    index.try_into().map_err(D::Error::custom)
+}
+
 /// Some tools write every number with a point.
 fn whole_number<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
-    let Some(number) = Option::<Number>::deserialize(reader)? else { return Ok(None) };
+    let Some(number) = any_number(reader)? else { return Ok(None) };
     let whole = number.as_u64().or_else(|| number.to_string().strip_suffix(".0")?.parse().ok());
     let refusal = || D::Error::custom(format!("{number} is not a whole number, 0 or more"));
     whole.map(Some).ok_or_else(refusal)
@@ -66,8 +86,11 @@ pub struct Definition {
     pub scenario_id: String,
     #[serde(default, deserialize_with = "whole_number")]
     pub seed: Option<u64>,
+    #[serde(default, deserialize_with = "seconds")]
     pub duration: Option<f64>,
+    #[serde(default, deserialize_with = "seconds")]
     pub time_increment_in_seconds: Option<f64>,
+    #[serde(default, deserialize_with = "seconds")]
     pub start_time: Option<f64>,
     #[serde(default, deserialize_with = "or_empty")]
     pub tags: Vec<String>,
@@ -91,6 +114,7 @@ pub struct Execution {
 #[derive(Serialize, Deserialize)]
 pub struct StandIn {
     pub parent_tool_name: String,
+    #[serde(deserialize_with = "index")]
     pub parent_turn_idx: usize,
     pub parent_event_id: String,
 }
@@ -122,10 +146,12 @@ pub struct Event {
     pub class_name: Option<String>,
     #[serde(deserialize_with = "upper_case")]
     pub event_type: String,
+    #[serde(default, deserialize_with = "seconds")]
     pub event_time: Option<f64>,
     pub event_id: String,
     #[serde(default, deserialize_with = "or_empty")]
     pub dependencies: Vec<String>,
+    #[serde(default, deserialize_with = "seconds")]
     pub event_relative_time: Option<f64>,
     pub action: Option<Action>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -10,6 +10,7 @@ mod document;
 mod export;
 mod noise;
 mod planned;
+mod printed;
 mod python;
 mod restore;
 mod source;

@@ -9,7 +9,7 @@ use soundstage_api::wire::{
 use soundstage_episode::{Build, Scenario};
 
 use crate::argument::decode_all;
-use crate::{Document, Event};
+use crate::{Document, Event, printed};
 
 /// ARE's duration for a file that gives none.
 pub(crate) const DEFAULT_DURATION: f64 = 1000.0;
@@ -91,7 +91,30 @@ impl Document {
                 event.event_id, event.event_type
             )
         }));
+        lacks.extend(self.events.iter().filter_map(|event| self.unread_record(event, build)));
         lacks
+    }
+
+    /// Names a record that ARE has written as text which cannot be turned back into one.
+    fn unread_record(&self, event: &Event, build: &Build) -> Option<String> {
+        let action = event.action.as_ref()?;
+        let (argument, class) = action.args.iter().find_map(|argument| {
+            let class = argument.value_type.as_deref().filter(|name| {
+                name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric)
+            })?;
+            let text = argument.value.as_str().filter(|text| text.contains(['\n', '(']))?;
+            printed::parse(class, text).is_none().then_some((&argument.name, class))
+        })?;
+        let app = self.apps.iter().find(|app| Some(&app.name) == action.app.as_ref())?;
+        let app = build.catalog.app_class(app.class()).ok()?;
+        let tool = &app.tools[app.position(action.function.as_ref()?)?];
+        (tool.parameters["properties"][argument]["type"] == "object").then(|| {
+            format!(
+                "event `{}` has its `{argument}` as a printed `{class}`, which cannot be read back; \
+                 write its `value` as a JSON object",
+                event.event_id
+            )
+        })
     }
 
     pub fn to_scenario(&self, build: &Build) -> Result<Scenario> {

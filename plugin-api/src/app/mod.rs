@@ -3,6 +3,7 @@
 mod adapter;
 mod arguments;
 mod context;
+mod numbers;
 mod parameters;
 
 use anyhow::{Result, anyhow};
@@ -79,7 +80,10 @@ pub fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String> {
 pub fn parse_saved<T: DeserializeOwned + Default>(saved: Option<&str>) -> Result<T> {
     let inside = |json: &str| json.strip_prefix('{')?.strip_suffix('}').map(|s| s.trim().len());
     match saved {
-        Some(json) if inside(json) != Some(0) => parse(json),
+        Some(json) if inside(json) != Some(0) => serde_json::from_str(json).or_else(|_| {
+            // Slower, so it is only for a state that does not read as it stands.
+            serde_path_to_error::deserialize(numbers::LooseNumbers(parse(json)?)).map_err(placed)
+        }),
         _ => Ok(T::default()),
     }
 }
@@ -88,15 +92,16 @@ pub fn parse_saved<T: DeserializeOwned + Default>(saved: Option<&str>) -> Result
 pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).or_else(|_| {
         // Tracking the path slows reading, so it is done only once there is a fault to place.
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
-            |error| {
-                let cause = error.inner().to_string();
-                let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-                match error.path().iter().next() {
-                    Some(_) => anyhow!("at `{}`: {cause}", error.path()),
-                    None => anyhow!("{cause}"),
-                }
-            },
-        )
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+            .map_err(placed)
     })
+}
+
+fn placed(error: serde_path_to_error::Error<serde_json::Error>) -> anyhow::Error {
+    let cause = error.inner().to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    match error.path().iter().next() {
+        Some(_) => anyhow!("at `{}`: {cause}", error.path()),
+        None => anyhow!("{cause}"),
+    }
 }
