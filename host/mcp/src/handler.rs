@@ -15,6 +15,7 @@ use soundstage_api::wire::Verdict;
 use soundstage_runner::{Held, Offer};
 use tokio::sync::Mutex;
 
+use crate::pictures;
 use crate::seat::{FINISH, GET_TASK, OnVerdict, Seat, WAIT};
 
 const INSTRUCTIONS: &str = "\
@@ -93,9 +94,11 @@ impl ServerHandler for Server {
         // The lock is fair, so calls that are sent together are made in order.
         let mut seat = self.seat.clone().lock_owned().await;
         let call = move || seat.call(&request.name, request.arguments.unwrap_or_default());
-        let told = (tokio::task::spawn_blocking(call).await)
+        let mut told = (tokio::task::spawn_blocking(call).await)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        let content = vec![ContentBlock::text(told.to_string())];
+        let mut content = Vec::new();
+        pictures::take(&mut told, &mut content);
+        content.insert(0, ContentBlock::text(told.to_string()));
         let mut result = match told.get("error") {
             Some(_) => CallToolResult::error(content),
             None => CallToolResult::success(content),

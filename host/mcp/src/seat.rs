@@ -1,7 +1,7 @@
 //! The client's place in the episode. All of this blocks.
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use soundstage_api::time;
 use soundstage_api::wire::{Notification, NotificationKind, Object, Verdict};
@@ -18,7 +18,14 @@ pub type OnVerdict = Box<dyn FnOnce(&Played) -> Result<()> + Send>;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Wait {
+    #[serde(default, deserialize_with = "maybe_quoted")]
     seconds: Option<f64>,
+}
+
+fn maybe_quoted<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<f64>, D::Error> {
+    let value = Value::deserialize(reader)?;
+    let quoted = value.as_str().and_then(|text| text.trim().parse().ok()).map(Value::Number);
+    Option::deserialize(quoted.unwrap_or(value)).map_err(serde::de::Error::custom)
 }
 
 pub struct Seat {

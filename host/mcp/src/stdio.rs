@@ -7,7 +7,7 @@ use std::{iter, thread};
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use rmcp::ServiceExt;
-use rmcp::model::{ErrorData, RequestId};
+use rmcp::model::RequestId;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use serde::Deserialize;
@@ -15,12 +15,16 @@ use serde_json::{Value, json};
 use soundstage_server::{MAX_MESSAGE_BYTES, interruption};
 use soundstage_text::{MAX_MESSAGE_VALUES, check_values, printable_json, read_line};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
+use tokio::sync::{Mutex, oneshot};
 
-use crate::Server;
+use crate::{Server, batch};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// A message of up to this size is refused with its id.
 const MAX_LINE_BYTES: u64 = 4 * MAX_MESSAGE_BYTES as u64;
+
+/// The id of the request whose answer a batch is waiting for, and the way to that batch.
+type Awaited = RefCell<Option<(Value, oneshot::Sender<Value>)>>;
 
 impl Server {
     /// Serves until standard input ends, `output` is closed, or Ctrl-C.
@@ -30,6 +34,7 @@ impl Server {
             let (mut output, line) = (output.borrow_mut(), printable_json(message) + "\n");
             output.write_all(line.as_bytes()).and_then(|()| output.flush())
         };
+        let awaited = Awaited::default();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let served = runtime.block_on(async {
             let ((admitted, reader), (writer, written)) =
@@ -37,8 +42,8 @@ impl Server {
             let interrupted = interruption()?;
             let conversation = tokio::spawn(self.clone().converse(reader, writer));
             tokio::select! {
-                Err(error) = admit(admitted, say) => Err(error),
-                copied = copy(written, say) => match copied {
+                Err(error) = admit(admitted, &awaited, say) => Err(error),
+                copied = copy(written, &awaited, say) => match copied {
                     Ok(()) => conversation.await?,
                     Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
                     Err(error) => Err(error).context("cannot write the output"),
@@ -62,25 +67,38 @@ impl Server {
 }
 
 /// Passes on the messages that are within the limits, and answers the others.
-async fn admit(mut to: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> Result<()> {
+async fn admit(
+    to: DuplexStream,
+    awaited: &Awaited,
+    say: impl Fn(String) -> io::Result<()>,
+) -> Result<()> {
     let (sender, mut lines) = tokio::sync::mpsc::channel(1);
     // A read of standard input cannot be called off, so this thread is left to itself.
     thread::Builder::new().spawn(move || {
         iter::from_fn(|| read_line(&mut io::stdin().lock(), MAX_LINE_BYTES).transpose())
             .try_for_each(|line| sender.blocking_send(line).ok())
     })?;
+    let to = &Mutex::new(to);
+    let send = |message: String, id: Option<Value>| async move {
+        let (sender, answer) = oneshot::channel();
+        awaited.replace(id.map(|id| (id, sender)));
+        to.lock().await.write_all((message + "\n").as_bytes()).await.ok()?;
+        answer.await.ok()
+    };
     while let Some(line) = lines.recv().await {
-        let (id, cause) = match line.map_err(unreadable)? {
-            Ok(line) => match check_limits(&line) {
-                Ok(()) if to.write_all(&line).await.is_ok() => continue,
-                Ok(()) => break,
-                Err(cause) => (id_of(&line), cause),
+        let answer = match line.map_err(unreadable)? {
+            Ok(line) => match check_limits(&line).map(|()| batch::parse(&line)) {
+                Ok(Some(messages)) => batch::answer(messages, send).await,
+                Ok(None) if to.lock().await.write_all(&line).await.is_ok() => None,
+                Ok(None) => break,
+                Err(cause) => Some(batch::refusal(id_of(&line), cause)),
             },
-            Err(_) => (Value::Null, too_large()),
+            Err(_) => Some(batch::refusal(Value::Null, too_large())),
         };
-        let error = ErrorData::invalid_request(format!("the message is refused: {cause}"), None);
-        // If the output has failed, so will the next answer.
-        let _ = say(json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string());
+        if let Some(answer) = answer {
+            // If the output has failed, so will the next answer.
+            let _ = say(answer.to_string());
+        }
     }
     Ok(())
 }
@@ -111,10 +129,17 @@ fn id_of(message: &[u8]) -> Value {
     serde_json::from_slice(message).map_or(Value::Null, |Request { id }| json!(id))
 }
 
-async fn copy(from: DuplexStream, say: impl Fn(String) -> io::Result<()>) -> io::Result<()> {
+async fn copy(
+    from: DuplexStream,
+    awaited: &Awaited,
+    say: impl Fn(String) -> io::Result<()>,
+) -> io::Result<()> {
     let mut messages = BufReader::new(from).lines();
     while let Some(message) = messages.next_line().await? {
-        say(message)?;
+        match awaited.borrow_mut().take_if(|(id, _)| *id == id_of(message.as_bytes())) {
+            Some((_, batch)) => drop(batch.send(serde_json::from_str(&message)?)),
+            None => say(message)?,
+        }
     }
     Ok(())
 }

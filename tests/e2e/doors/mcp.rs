@@ -37,8 +37,11 @@ impl Client {
         self.send(
             &json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
         );
-        serde_json::from_str::<Value>(&self.lines.next().unwrap().unwrap()).unwrap()["result"]
-            .take()
+        self.receive()["result"].take()
+    }
+
+    fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap()
     }
 
     /// What a model would read.
@@ -154,4 +157,67 @@ fn over_http_the_episode_outlives_connections_and_ctrl_c_saves_it() {
     assert_eq!(reply["result"]["isError"], false, "{reply}");
     assert_eq!(server.interrupt(), Some(0));
     assert_eq!(overall(&sandbox, "runs/mcp")["pass"], 1);
+}
+
+#[test]
+fn a_batch_is_answered_as_one_in_order_over_both_transports() {
+    let request = |id, tool, arguments| {
+        let params = json!({"name": tool, "arguments": arguments});
+        json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params})
+    };
+    let notice = json!({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"});
+    let batch = json!([
+        request("book", BOOK, meeting("Team Standup")),
+        notice,
+        {"id": "junk"},
+        {"jsonrpc": "2.0", "id": "unknown", "method": "fly"},
+        request("finish", "finish", json!({})),
+    ]);
+    let check = |answers: Value| {
+        assert_eq!(column(&answers, "id"), ["book", "junk", "unknown", "finish"]);
+        assert_eq!([1, 2].map(|at| answers[at]["error"]["code"].clone()), [-32600, -32601]);
+        assert_eq!(answers[3]["result"]["structuredContent"]["verdict"], "pass");
+    };
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, &[MEETING]);
+    for line in [json!([notice]), json!([]), batch.clone()] {
+        client.send(&line.to_string());
+    }
+    assert_mentions(&client.receive()["error"], &["1 to 1000"]);
+    check(client.receive());
+    assert_eq!(client.leave(), Some(0));
+
+    let server = Server::start(&sandbox, &["mcp", MEETING, "--http"]);
+    let headers = ["Content-Type: application/json", "Accept: application/json, text/event-stream"];
+    assert_eq!(server.request("POST /mcp", &headers, json!([notice]).to_string()).status, 202);
+    check(server.request("POST /mcp", &headers, batch.to_string()).body);
+}
+
+#[test]
+fn a_picture_is_sent_once_as_an_image() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, &["scenario_find_image_file"]);
+    let cat =
+        json!({"name": "SandboxLocalFileSystem__cat", "arguments": {"path": "photo_4717.png"}});
+    let result = client.ask("tools/call", cat);
+    assert_eq!(column(&result["content"], "type"), ["text", "image"]);
+    assert_eq!(result["content"][1]["mimeType"], "image/png");
+    assert!(result["content"][1]["data"].as_str().unwrap().starts_with("iVBOR"));
+    assert_eq!(result.to_string().matches("iVBOR").count(), 1);
+    assert_eq!(client.leave(), Some(1));
+}
+
+#[test]
+fn no_schema_holds_null_and_null_is_still_accepted() {
+    let sandbox = crate::story::sandbox();
+    let mut client = Client::start(&sandbox, &[crate::story::FILE]);
+    let tools = client.ask("tools/list", json!({}))["tools"].to_string();
+    assert_mentions(&tools, &["Contacts__add_new_contact"]);
+    for null in ["\"null\"", ":null", ",null", "\"type\":["] {
+        assert!(!tools.contains(null), "{null}");
+    }
+    let contact = json!({"first_name": "A", "last_name": "B", "age": null, "gender": null});
+    assert!(client.call("Contacts__add_new_contact", contact)["result"].is_string());
+    assert_mentions(&client.call("wait", json!({"seconds": "30"}))["datetime"], &["09:00:3"]);
+    assert_eq!(client.leave(), Some(1));
 }
