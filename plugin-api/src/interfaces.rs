@@ -18,6 +18,13 @@ pub trait FileStore {
     fn write_file(path: String, content: Bytes);
 }
 
+/// The host asks before a run, to tell the user which files they have not supplied.
+#[handle(interface = "named_files")]
+pub trait NamedFiles {
+    /// The paths under which the app would ask for [supplied files](crate::Context::supplied_file).
+    fn named_files() -> Vec<String>;
+}
+
 /// Who the user is. The judge asks, to recognise the user's name and home in what an agent writes.
 #[handle(interface = "user_profile")]
 pub trait UserProfile {

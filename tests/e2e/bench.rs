@@ -1,6 +1,10 @@
 //! `bench`, `report` and `judge RUN`.
 
+mod changes;
+mod limits;
+mod money;
 mod resume;
+mod secrets;
 mod shards;
 
 use std::fs;
@@ -182,16 +186,18 @@ fn a_pack_that_hangs_under_play_is_an_error_too() {
 #[test]
 fn a_pack_that_is_replaced_during_a_run_does_not_change_it() {
     let sandbox = Sandbox::new();
-    let library = sandbox.add_pack("troupe");
+    let (library, cache) = (sandbox.add_pack("troupe"), sandbox.path(".cache"));
     let server = by_step(move |_, _| {
         fs::write(&library, "half a build").unwrap();
+        let _ = fs::remove_dir_all(&cache);
         answer("Yes")
     });
-    // The crash makes the run start new workers after the library is gone.
+    // The crash makes the run start new workers after the library and its copy are gone.
     let run = sandbox
         .run(&with_model(&["bench", "troupe_crash", "--runs", "2", "--jobs", "1"], &server.url()))
         .exits(3);
-    assert_eq!(run.stderr.matches("crashed").count(), 2, "{}", run.stderr);
+    let errors = run.stderr.lines().filter(|line| line.starts_with("error: troupe_crash"));
+    assert_eq!(errors.filter(|line| line.contains("crashed")).count(), 2, "{}", run.stderr);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod limits;
 mod mishaps;
 mod models;
 mod noise_events;
+mod overwriting;
 mod play;
 mod properties;
 mod scaffold;

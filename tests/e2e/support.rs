@@ -1,5 +1,6 @@
 //! Runs the real binary in a folder of its own, with real shared libraries.
 
+use std::cell::Cell;
 use std::env;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
@@ -165,10 +166,23 @@ impl Sandbox {
     }
 }
 
+thread_local!(static EXPECTS_LOSSES: Cell<bool> = const { Cell::new(false) });
+
+/// Any other test fails if a worker dies, even though the episode is then played in another.
+pub fn expect_lost_workers() {
+    EXPECTS_LOSSES.set(true);
+}
+
+pub fn check_for_losses(stderr: &str) {
+    let is_lost = stderr.contains("a worker was lost");
+    assert!(!is_lost || EXPECTS_LOSSES.get() || std::thread::panicking(), "unexpected: {stderr}");
+}
+
 impl From<std::process::Output> for Output {
     fn from(output: std::process::Output) -> Self {
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        check_for_losses(&stderr);
         Self { code: output.status.code(), stdout, stderr }
     }
 }

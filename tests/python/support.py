@@ -24,6 +24,7 @@ def python(*words: object, exits: int = 0, feed: str = "") -> str:
     line = [sys.executable, *map(str, words)]
     ran = subprocess.run(line, input=feed, capture_output=True, text=True, check=False)
     assert ran.returncode == exits, ran.stderr
+    assert exits == 3 or "a worker was lost" not in ran.stderr, ran.stderr
     return ran.stdout if exits < 2 else ran.stderr
 
 

@@ -3,12 +3,15 @@
 import ast
 import json
 import os
+import shutil
+import ssl
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import soundstage as ss
-from support import ROOT, command, python
+from support import ROOT, ModelServer, command, python
 
 
 def test_it_has_the_commands_name_version_and_exit_codes() -> None:
@@ -52,3 +55,29 @@ def test_the_benchmark_script_measures_something() -> None:
     command("run", "inbox_triage", "--oracle", "--export", "world.json")
     figures = json.loads(python(ROOT / "tests/speed/python_step.py", "world.json"))
     assert figures["seconds_per_step"] > 0
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is missing")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads SSL_CERT_FILE")
+def test_a_private_authority_is_trusted_once_it_is_named(
+    model_server: ModelServer, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+    signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
+    for words in (
+        "-subj /CN=ca -keyout ca.key -out ca.pem",
+        f"-subj /CN=own -keyout own.key -out own.pem {signed}"
+        " -addext subjectAltName=IP:127.0.0.1",
+    ):
+        subprocess.run(f"{new} {words}".split(), check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("own.pem", "own.key")
+    model_server.socket = tls.wrap_socket(model_server.socket, server_side=True)
+
+    endpoint = model_server.address.replace("http:", "https:")
+    run = ["run", "scenario_find_image_file", "-m", "m", "--endpoint", endpoint]
+    command(*run, exits=3)
+    assert model_server.questions == 0
+    monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
+    command(*run, exits=1)
+    assert model_server.questions == 1

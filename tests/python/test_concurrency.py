@@ -2,11 +2,14 @@
 
 import asyncio
 import multiprocessing
+import os
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 import soundstage as ss
-from support import LIST, ModelServer, deleter, play, workflow
+from support import LIST, ModelServer, deleter, play, python, workflow
 
 #: Only reached if the test is about to fail.
 PATIENCE = 120
@@ -76,3 +79,24 @@ def test_worker_processes_can_step_after_their_parent_has(method: str) -> None:
     with multiprocessing.get_context(method).Pool(1) as pool:
         there = pool.apply_async(last_of_a_batch, (env, state)).get(PATIENCE)
     assert there.observation.state == here.observation.state
+
+
+def test_a_pack_with_an_allocator_outlives_the_thread_that_loaded_it() -> None:
+    build = Path(os.environ["SOUNDSTAGE_TEST_BUILD"])
+    built = next(it for it in build.glob("libstandard_apps.*") if it.suffix != ".d")
+    Path("plugins").mkdir()
+    shutil.copy(built, "plugins")
+    script = """
+import os, threading, soundstage as ss
+env = ss.Environment("scenario_find_image_file", plugins=["plugins"])
+def on_threads():
+    for seed in range(6):
+        thread = threading.Thread(target=lambda: env.reset(seed=seed + os.getpid()))
+        thread.start()
+        thread.join()
+on_threads()
+if child := os.fork():
+    raise SystemExit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+on_threads()
+"""
+    python("-c", script)

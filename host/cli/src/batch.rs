@@ -6,9 +6,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use soundstage_judge::Verdict;
 use soundstage_models::Stop;
-use soundstage_report::counted;
+use soundstage_report::{Counts, counted};
 use soundstage_runner::{OnChange, Pool, Resumption, Services, Work, forewarnings, run_batch};
-use soundstage_store::{Destination, Manifest, Planned, Row, Run, Store};
+use soundstage_store::{Destination, Manifest, Planned, Run, Store};
 
 use crate::Exit;
 use crate::args::LogLevel;
@@ -57,13 +57,14 @@ impl<W: Work> Batch<'_, W> {
         store.set_manifest(&manifest)?;
         forewarnings(work, store, pool, services)?.iter().for_each(|warning| console.warn(warning));
 
-        let (what, tally) = (counted(work.len(), unit), Mutex::new(Tally::default()));
+        let (what, tally) = (counted(work.len(), unit), Mutex::new(Counts::default()));
         let progress = Progress::start(console, destination.kind, &what, folder, work.len() as u64);
         let manifest = Mutex::new(manifest);
         run_batch(work, store, pool, services, in_flight, &|planned, row, is_new| {
             let mut tally = tally.lock();
+            *tally = tally.with(Some(row.verdict));
             let news =
-                format!("{}  {} tokens", tally.add(row), HumanCount(services.budget.tokens()));
+                format!("{}  {} tokens", score(*tally), HumanCount(services.budget.tokens()));
             if !is_new {
                 return progress.skip(1, news);
             }
@@ -95,25 +96,10 @@ fn forget_outputs(manifest: &mut Manifest, services: &Services, store: &Store) {
     }
 }
 
-#[derive(Default)]
-struct Tally {
-    played: usize,
-    passed: usize,
-    unscored: usize,
-}
-
-impl Tally {
-    /// Returns the score so far.
-    fn add(&mut self, row: &Row) -> String {
-        self.played += 1;
-        self.passed += usize::from(row.verdict == Verdict::Pass);
-        self.unscored += usize::from(matches!(row.verdict, Verdict::Undecided | Verdict::Error));
-        let [least, most] = [0, self.unscored].map(|more| 100 * (self.passed + more) / self.played);
-        match self.unscored {
-            0 => format!("{least}% pass"),
-            unscored => format!("{least}% to {most}% pass, {unscored} unscored"),
-        }
-    }
+/// The score so far.
+fn score(counts: Counts) -> String {
+    let rate = counts.pass_rate().map(|rate| rate.shown(|share| format!("{:.0}%", 100.0 * share)));
+    format!("{} pass  {}", rate.unwrap_or_default(), counted(counts.error, "error"))
 }
 
 fn exit_of(run: &Run) -> Exit {
@@ -129,7 +115,7 @@ pub fn conclude(run: &Run, services: &Services, reported: Result<()>) -> Result<
     let Some(stop) = services.budget.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
         return reported.map(|()| exit);
     };
-    let folder = crate::invocation::quoted(&run.folder);
+    let folder = soundstage_report::quoted(&run.folder);
     let advice = format!("{stop}\nto go on, give the same command with --out {folder} --resume");
     console::complain("stopped", &advice);
     Ok(exit.max(if is_budget(stop) { Exit::NotPassed } else { Exit::Broke }))

@@ -1,11 +1,13 @@
 //! From the flags that say who plays and who judges to what the runner needs.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_driver::{Agent, Casting, Experts, Limits, Program, Thinking};
 use soundstage_engine::needs_model;
-use soundstage_models::{Client, ModelSpec, Prices};
+use soundstage_models::{Budget, Client, ModelSpec, Payer, Prices};
 use soundstage_registry::Registry;
 use soundstage_runner::{Locator, Models, Services, Task, program_name};
 use soundstage_text_judge::Referee;
@@ -134,8 +136,13 @@ impl Holding {
 
 impl Judging {
     pub fn referee(&self) -> Result<Referee> {
+        self.referee_under(&Arc::default())
+    }
+
+    pub fn referee_under(&self, budget: &Arc<Budget>) -> Result<Referee> {
         let client =
             self.spec().map(|spec| Client::new(&spec)).transpose().context("the judge model")?;
+        let client = client.map(|client| client.charging(budget, Payer::Judge));
         Ok(Referee::new(client, self.judge_votes.unwrap_or(1), self.fallback()))
     }
 }

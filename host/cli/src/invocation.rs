@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -40,13 +40,4 @@ pub fn this_program(args: Vec<OsString>) -> Result<(PathBuf, Vec<OsString>)> {
 fn own_file() -> Result<PathBuf> {
     let file = env::current_exe().context("cannot find this program's own file")?;
     Ok(if cfg!(target_os = "linux") && !file.exists() { "/proc/self/exe".into() } else { file })
-}
-
-/// A path as a word for the user's shell. Those of Windows have only double quotes in common.
-pub fn quoted(path: &Path) -> String {
-    match path.to_string_lossy() {
-        path if !cfg!(windows) => shell_words::quote(&path).into(),
-        path if path.contains([' ', '&', '(', ')', ';', '\'']) => format!("\"{path}\""),
-        path => path.into(),
-    }
 }

@@ -105,9 +105,9 @@ impl Tool {
         Self { info, takes_integers: schema::mentions_integers(&declared), declared }
     }
 
-    /// The schema of its arguments as the pack wrote it.
-    pub fn declared(&self) -> &Value {
-        &self.declared
+    /// With the schema that the pack wrote.
+    pub fn as_declared(&self) -> ToolInfo {
+        ToolInfo { parameters: self.declared.clone(), ..self.info.clone() }
     }
 
     pub fn is_for(&self, caller: Caller) -> bool {

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo, group};
+use soundstage_config::Schema;
 use soundstage_engine::{
     Broke, Catalog, Component, Driver, Evaluator, FileSource, Rules, Setup, World,
 };
@@ -80,6 +81,8 @@ impl Scenario {
 
     pub fn from_pack(component: &Arc<Component>, config: &Value, build: &Build) -> Result<Self> {
         let (info, seed) = (&component.info, build.seed.unwrap_or(0));
+        let mut config = config.clone();
+        Schema::new(&info.config).unquote(&mut config, "");
         let origin = Some(Origin { pack: component.pack.clone(), config: config.clone() });
         (build.setup(&info.id, seed).with_scenario(component, &config.to_string()))
             .and_then(|world| Self::new(info.id.clone(), info.tags.clone(), seed, world, build))

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_registry::Registry;
 use soundstage_runner::{Locator, Pool, Services, Task};
 
-pub use report::html_report;
+pub use report::{html_report, is_html_report};
 pub use routes::router;
 pub use studio::Studio;
 pub use worker::serve_worker;

@@ -10,6 +10,12 @@ use crate::{assets, runs};
 
 const STYLES: [&str; 3] = ["style/base.css", "style/parts.css", "style/runs.css"];
 
+/// Whether a text is such a page.
+pub fn is_html_report(text: &str) -> bool {
+    let mut head = text.lines().take(10);
+    head.any(|line| line.starts_with(r#"<meta name="generator" content="soundstage "#))
+}
+
 pub fn html_report(runs: &[Run]) -> Result<String> {
     let asset = |name| assets::text(name).with_context(|| format!("{name} is not embedded"));
     let mut modules = Map::new();

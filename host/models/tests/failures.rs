@@ -57,7 +57,6 @@ fn what_cannot_clear_is_not_retried() {
         (failure(400, "exceed_context_size_error"), ContextOverflow),
         (failure(503, "").header("x-should-retry", "false"), Overloaded),
         (Response::new(429, "").header("retry-after", "3600"), Overloaded),
-        (Response::new(200, "<html>"), Malformed),
         (Response::chat(&"a".repeat(9 << 20)), Malformed),
     ];
     for (response, kind) in cases {

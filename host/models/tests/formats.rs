@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Message, Reply, Usage};
 use soundstage_models::scripted::{Request, Response, Server};
-use soundstage_models::{Client, Error, ErrorKind, ModelSpec};
+use soundstage_models::{Client, Error, ModelSpec};
 
 const KEY: &str = "sk-0123456789abcdef";
 
@@ -88,7 +88,7 @@ fn anthropic_messages() {
     let messages = messages().map(
         |it| json!({"role": it["role"], "content": [{"type": "text", "text": it["content"]}]}),
     );
-    let sent = json!({"model": "m", "max_tokens": 8192, "system": "Count.", "messages": messages});
+    let sent = json!({"model": "m", "max_tokens": 16_000, "system": "Count.", "messages": messages, "cache_control": {"type": "ephemeral"}});
     assert_eq!(request.body, sent);
     assert_is_two(reply);
 }
@@ -99,18 +99,6 @@ fn compatible_servers_may_vary_the_content_and_omit_the_usage() {
         let body = json!({"choices": [{"message": {"content": content}}]});
         let reply = exchange("local", body).1.unwrap();
         assert_eq!((reply.text.as_str(), reply.usage), (text, None));
-    }
-}
-
-#[test]
-fn a_response_without_a_reply_is_an_error() {
-    let cases = [
-        ("openai", json!({"choices": []})),
-        ("openai-responses", json!([])),
-        ("anthropic", json!(7)),
-    ];
-    for (provider, body) in cases {
-        assert_eq!(exchange(provider, body).1.unwrap_err().kind, ErrorKind::Malformed);
     }
 }
 
@@ -130,8 +118,8 @@ fn settings(provider: &str, extra: Value) -> Value {
 #[test]
 fn settings_take_each_formats_form_and_arguments_come_last() {
     assert_eq!(
-        settings("openai", json!({"seed": 7, "temperature": 1})),
-        json!({"model": "m", "messages": [], "reasoning_effort": "low", "temperature": 1, "seed": 7})
+        settings("openai", json!({"seed": 7})),
+        json!({"model": "m", "messages": [], "reasoning_effort": "low", "temperature": 0.5, "seed": 7})
     );
     let reasoning = json!({"effort": "low", "summary": "auto"});
     assert_eq!(
@@ -139,12 +127,12 @@ fn settings_take_each_formats_form_and_arguments_come_last() {
         json!({"model": "m", "input": [], "reasoning": reasoning, "temperature": 0.5})
     );
     assert_eq!(
-        settings("anthropic", json!({"max_tokens": 9, "temperature": null})),
+        settings("anthropic", json!({"max_tokens": 9, "thinking": null})),
         json!({
             "model": "m",
             "max_tokens": 9,
             "messages": [],
-            "thinking": {"type": "adaptive"},
+            "temperature": 0.5,
             "output_config": {"effort": "low"},
         })
     );

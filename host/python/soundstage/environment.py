@@ -7,7 +7,7 @@ import operator
 import os
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native, rewards
@@ -25,12 +25,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class JudgeModel:
-    """The model that decides whether free text says what the oracle's does."""
+    """The model that decides whether free text says what the oracle's does.
+
+    `extra` holds any other fields of its requests.
+    """
 
     model: str
     provider: str | None = None
     endpoint: str | None = None
     votes: int = 1
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 class StepResult:

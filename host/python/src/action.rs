@@ -5,12 +5,16 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde::{Deserialize, Serialize};
+use soundstage_models::without_thoughts;
 
 use crate::arguments::Arguments;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Action {
     pub text: String,
+    /// What the user is told of the text, if it holds a model's thinking too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<String>,
     pub calls: Vec<Call>,
     pub wait: Option<Wait>,
 }
@@ -39,6 +43,12 @@ impl Action {
     /// Takes an `Action`, or what stands for one: a call, a list of calls, or an answer's text. It
     /// goes by attributes, so another library's classes of the same shape serve too.
     pub fn read(action: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let action = Self::as_given(action)?;
+        let said = Some(without_thoughts(&action.text)).filter(|said| *said != action.text);
+        Ok(Self { said, ..action })
+    }
+
+    fn as_given(action: &Bound<'_, PyAny>) -> PyResult<Self> {
         let py = action.py();
         if let Ok(answer) = action.cast::<PyString>() {
             return Ok(Self { text: answer.to_string_lossy().into(), ..Self::default() });
@@ -51,6 +61,7 @@ impl Action {
         let wait = action.getattr_opt(intern!(py, "wait"))?.filter(|wait| !wait.is_none());
         Ok(Self {
             text: text_of(action, intern!(py, "text"))?.unwrap_or_default(),
+            said: None,
             calls: if calls.is_none() { Vec::new() } else { Call::read_all(&calls)? },
             wait: wait.as_ref().map(Wait::read).transpose()?,
         })

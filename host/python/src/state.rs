@@ -161,7 +161,7 @@ impl<'a> Play<'a> {
             Some(Wait::Until(_)) => self.sleep(),
             None => {
                 if action.calls.is_empty() {
-                    undelivered = self.answer(&action.text).err();
+                    undelivered = self.answer(action.said.as_ref().unwrap_or(&action.text)).err();
                 }
                 if self.has_answered() {
                     self.sleep();

@@ -23,7 +23,7 @@ mod summary;
 pub use are::write_are_outputs;
 pub use compare::Comparison;
 pub use counts::{Counts, counted};
-pub use plots::{MOST_PLOTS, write_plots};
+pub use plots::{MOST_PLOTS, add_plots};
 pub use range::{Gap, Range, Rate};
 pub use reasons::Reason;
 pub use render::{Block, Format, Render};

@@ -1,29 +1,26 @@
 //! A report's pictures, as files.
 
-use std::path::Path;
-
-use anyhow::Result;
 use soundstage_plot::Picture;
-use soundstage_store::write_atomically;
+use soundstage_store::Outputs;
 
 /// A pack may report any number of figures. Later ones are not plotted.
 pub const MOST_PLOTS: usize = 100;
 const LONGEST_STEM: usize = 80;
 
-/// Writes each into the folder, and returns the names of their files.
-pub fn write_plots(folder: &Path, pictures: &[Picture]) -> Result<Vec<String>> {
+/// Adds each as a file in `folder`, and returns their paths.
+pub fn add_plots(outputs: &mut Outputs, folder: &str, pictures: &[Picture]) -> Vec<String> {
     let mut files = Vec::<String>::new();
     for Picture { name, svg } in pictures {
         let stem = stem(name);
-        let mut file = format!("{stem}.svg");
+        let mut file = format!("{folder}/{stem}.svg");
         // No stem has a `+`, and some file systems ignore case.
         if files.iter().any(|taken| taken.eq_ignore_ascii_case(&file)) {
-            file = format!("{stem}+{}.svg", files.len());
+            file = format!("{folder}/{stem}+{}.svg", files.len());
         }
-        write_atomically(&folder.join(&file), svg.as_bytes())?;
+        outputs.add(&file, svg.as_bytes());
         files.push(file);
     }
-    Ok(files)
+    files
 }
 
 /// As much of a figure's name as is safe in that of a file.
@@ -42,9 +39,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let names = ["Env.stock", "env.stock", "pass rate", "pass_rate", "../up", ""];
         let pictures = names.map(|name| Picture { name: name.into(), svg: name.into() });
-        let files = write_plots(folder.path(), &pictures).unwrap();
+        let mut outputs = Outputs::default();
+        let files = add_plots(&mut outputs, "plots", &pictures);
+        outputs.write(folder.path()).unwrap();
         let stems = ["Env.stock", "env.stock+1", "pass_rate", "pass_rate+3", "_up", "_"];
-        assert_eq!(files, stems.map(|stem| format!("{stem}.svg")));
+        assert_eq!(files, stems.map(|stem| format!("plots/{stem}.svg")));
         for (file, name) in files.iter().zip(names) {
             assert_eq!(std::fs::read_to_string(folder.path().join(file)).unwrap(), name);
         }

@@ -1,5 +1,7 @@
 //! The report as data.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
@@ -25,6 +27,8 @@ pub struct RunReport {
     pub model: Option<String>,
     pub provider: Option<String>,
     pub soft: Option<Soft>,
+    /// The versions of soundstage that gave its verdicts.
+    pub hosts: Vec<String>,
     /// The part of a run that these figures are about, if not all.
     pub shard: Option<Shard>,
     /// Their episodes count as not run.
@@ -102,6 +106,9 @@ impl RunReport {
             model: run.manifest.model.clone(),
             provider: run.manifest.provider.clone(),
             soft: Soft::of(run),
+            hosts: Vec::from_iter(BTreeSet::from_iter(
+                run.episodes().filter_map(|(_, row)| Some(row?.host.clone())),
+            )),
             shard: run.manifest.shard,
             missing_shards: run.missing_shards.clone(),
             k,

@@ -50,12 +50,12 @@ impl Settling {
         let rows = || run.episodes().filter_map(|(_, row)| row);
         // Only an episode can be judged again, and only an episode has a trace.
         let can_judge = rows().any(|row| row.verdict == Verdict::Undecided && row.trace.is_some());
-        let can_retry =
-            run.manifest.kind != kind::MCP && rows().any(|row| row.verdict == Verdict::Error);
+        let can_retry = run.manifest.kind != kind::MCP && rows().any(|row| !row.is_done());
+        let lacks_files = rows().any(|row| !row.missing_files.is_empty());
 
         let (mut steps, mut folder) = (Vec::new(), run.folder.components().as_path());
         let mut step = |advice, command| steps.push(Self { advice, command });
-        if (can_judge || can_retry) && !is_run_folder(folder) {
+        if (can_judge || can_retry || lacks_files) && !is_run_folder(folder) {
             folder = Path::new("merged");
             step("First merge the shards:", "soundstage report SHARD... --out merged".into());
         }
@@ -71,6 +71,22 @@ impl Settling {
         } else if can_retry && settings["python"].is_null() {
             let advice = "To try the errors again, repeat the run's command with:";
             step(advice, format!("--out {name} --resume"));
+        }
+        if lacks_files {
+            let advice = "To give files their contents and try those episodes again, repeat the run's command with:";
+            match (
+                &*run.manifest.kind,
+                settings["python"].is_null() && settings["judged_again"] != true,
+            ) {
+                (kind::BENCH, true) => step(advice, format!("--files DIR --out {name} --resume")),
+                (kind::EXPERIMENT, true) => {
+                    step(advice, format!("--set run.files=DIR --out {name} --resume"))
+                }
+                _ => step(
+                    "To give files their contents, play those episodes again with:",
+                    "--files DIR".into(),
+                ),
+            }
         }
         if can_judge {
             let stem = folder

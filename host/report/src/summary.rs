@@ -34,6 +34,8 @@ pub struct Summary {
     pub steps: u64,
     pub calls: u64,
     pub malformed: u64,
+    /// Replies that were cut short or refused.
+    pub cut: u64,
     /// How many episodes each limit ended.
     pub limits: BTreeMap<String, usize>,
     pub tokens: Option<Known<Usage>>,
@@ -109,6 +111,7 @@ impl Summary {
             steps: total(|row| row.steps),
             calls: total(|row| row.calls),
             malformed: total(|row| row.malformed),
+            cut: total(|row| row.cut),
             limits,
             tokens: Known::sum(rows().filter_map(|row| row.tokens)),
             judge_tokens: Known::sum(rows().filter_map(|row| row.judge_tokens)),

@@ -4,18 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde_json::Value;
 use soundstage_engine::{FileSource, digest};
 use soundstage_models::Charge;
-use soundstage_store::{HOST, Manifest, Planned, Row, Spending, Store, first_release, kind};
-use soundstage_text::shortened;
+use soundstage_store::{HOST, Manifest, Planned, Row, Spending, Store, first_release};
 use soundstage_trace::SuppliedFiles;
 
 use crate::inputs::tokens_in;
 use crate::{Pool, Services, Task, Work};
 
 const MOST_NAMED: usize = 5;
-const LONGEST_VALUE: usize = 40;
 
 /// What becomes of results that were made under other conditions.
 #[derive(Clone, Copy, PartialEq)]
@@ -240,16 +237,7 @@ impl<'a, W: Work> Resumption<'a, W> {
                 "a flag, a scenario or a pack, since soundstage {host} began the run"
             )];
         }
-        let mut found = Vec::new();
-        // Those of an experiment list its variants, whose own settings are among their inputs.
-        if earlier.kind != kind::EXPERIMENT {
-            compare("", &earlier.settings, &self.next.settings, &mut found);
-            found.retain(|difference| !difference.starts_with("`files`"));
-        }
-        if let Some((then, now)) = earlier.inputs.get(scenario).zip(self.next.inputs.get(scenario))
-        {
-            compare("", then, now, &mut found);
-        }
+        let found = earlier.differences(self.next, scenario);
         if found.is_empty() {
             vec![format!("the seed or the conditions of `{scenario}`")]
         } else {
@@ -281,30 +269,4 @@ fn place(planned: &Planned) -> impl std::hash::Hash + Eq + use<> {
 
 fn results(count: usize) -> String {
     format!("{count} earlier result{}", if count == 1 { "" } else { "s" })
-}
-
-fn compare(path: &str, then: &Value, now: &Value, found: &mut Vec<String>) {
-    let is_digest = |value: &Value| {
-        value.as_str().is_some_and(|it| it.len() == 32 && it.bytes().all(|b| b.is_ascii_hexdigit()))
-    };
-    let shown = |value: &Value| match value {
-        Value::Null => "not set".into(),
-        _ if is_digest(value) || value.is_object() => "set".into(),
-        _ => shortened(&value.to_string(), LONGEST_VALUE),
-    };
-    match (then, now) {
-        _ if then == now => {}
-        (Value::Object(old), Value::Object(new)) => {
-            for name in BTreeSet::from_iter(old.keys().chain(new.keys())) {
-                compare(
-                    format!("{path}.{name}").trim_start_matches('.'),
-                    &then[name],
-                    &now[name],
-                    found,
-                );
-            }
-        }
-        _ if shown(then) == shown(now) => found.push(format!("`{path}`")),
-        _ => found.push(format!("`{path}` was {}, and is now {}", shown(then), shown(now))),
-    }
 }

@@ -95,11 +95,12 @@ impl Request {
 
     /// A society that has not taken a step of this run.
     pub(crate) fn begin(&self, catalog: &dyn Catalog) -> Result<Opening> {
-        let opening = match (&self.from, &self.config) {
+        let mut opening = match (&self.from, &self.config) {
             (Some(branch), _) => self.branch(catalog, branch)?,
             (None, Some(config)) => self.found(catalog, config)?,
             (None, None) => bail!("there is no checkpoint to go on from; give --config or --from"),
         };
+        opening.warnings.extend(self.steps()?.warnings.clone());
         self.vet(self.steps()?, &opening)?;
         Ok(opening)
     }
@@ -167,7 +168,7 @@ impl Request {
                 folder.display()
             );
         }
-        let warnings = self.changes_since(&manifest)?;
+        let warnings = [steps.warnings.clone(), self.changes_since(&manifest)?].concat();
         settings.steps.clone_from(&steps.entries);
         settings.checkpoint_every = self.checkpoint_every.or(settings.checkpoint_every);
         settings.replay &= !self.no_replay;

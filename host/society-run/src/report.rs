@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use soundstage_api::time;
 use soundstage_plot::{Picture, Plot, Point, Series, figure};
-use soundstage_report::{Block, Format, MOST_PLOTS, Render, counted, write_plots};
-use soundstage_store::{Run, kind};
+use soundstage_report::{Block, Format, MOST_PLOTS, Render, add_plots, counted};
+use soundstage_store::{Outputs, Run, kind};
 
 use crate::{Branch, Chronicle, Figure, Statistics, Summary};
 
@@ -55,13 +55,15 @@ impl Report {
     /// Writes the plots under `out`, or else under the last run's folder, where those of several runs do
     /// not replace that run's own.
     pub fn draw(&mut self, out: Option<&Path>) -> Result<()> {
-        let folder = match (out, &self.runs[..]) {
-            (Some(out), _) => out.join("plots"),
+        let (folder, within) = match (out, &self.runs[..]) {
+            (Some(out), _) => (out, "plots"),
             (None, []) => return Ok(()),
-            (None, [only]) => only.outcome.folder.join("plots"),
-            (None, [.., last]) => last.outcome.folder.join("plots/compared"),
+            (None, [only]) => (&*only.outcome.folder, "plots"),
+            (None, [.., last]) => (&*last.outcome.folder, "plots/compared"),
         };
-        let files = write_plots(&folder, &self.plots())?;
+        let mut outputs = Outputs::default();
+        let files = add_plots(&mut outputs, within, &self.plots());
+        if out.is_some() { outputs.write(folder) } else { outputs.write_into_own(folder) }?;
         self.plots = files.iter().map(|file| folder.join(file)).collect();
         Ok(())
     }

@@ -6,6 +6,7 @@
 
 mod atomic;
 mod destination;
+mod differences;
 mod gzip;
 mod journal;
 pub mod kind;

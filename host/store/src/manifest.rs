@@ -34,6 +34,9 @@ pub struct Manifest {
     /// The digest of each file that the agent's program is made of, or names and does not write.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub agent_files: BTreeMap<String, String>,
+    /// The commit of each repository on the hub that it was read from.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub commits: BTreeMap<String, String>,
     /// Every episode, whether it can be played or not: the denominator of a report.
     pub episodes: Vec<Planned>,
     /// The part of them that this folder plays, if not all.

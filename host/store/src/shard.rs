@@ -159,10 +159,13 @@ fn difference(one: &Manifest, other: &Manifest) -> Option<String> {
         let (one, other) = (one.episodes.len(), other.episodes.len());
         return Some(format!("their number of episodes, {one} and {other}"));
     }
-    let (one, other) = one.episodes.iter().zip(&other.episodes).find(|(a, b)| a.key != b.key)?;
-    Some(match one.scenario == other.scenario {
-        true => format!("the contents or the packs of `{}`", one.scenario),
-        false => format!("their scenarios, such as `{}` and `{}`", one.scenario, other.scenario),
+    let (first, second) = one.episodes.iter().zip(&other.episodes).find(|(a, b)| a.key != b.key)?;
+    Some(match one.differences(other, &first.scenario).into_iter().next() {
+        _ if first.scenario != second.scenario => {
+            format!("their scenarios, such as `{}` and `{}`", first.scenario, second.scenario)
+        }
+        Some(difference) => difference,
+        None => format!("the contents or the packs of `{}`", first.scenario),
     })
 }
 

@@ -1,5 +1,6 @@
 //! A tool's result as the model is shown it.
 
+use soundstage_api::apps::files::image_type;
 use soundstage_api::model::{Image, Message, Reply};
 use soundstage_api::prelude::*;
 
@@ -59,16 +60,6 @@ fn describe(bytes: Bytes, images: &mut Vec<Image>) -> String {
     }
 }
 
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
-    }
-}
-
 fn cut(text: String, max_chars: usize) -> String {
     let Some((end, _)) = text.char_indices().nth(max_chars) else { return text };
     let (kept, rest) = text.split_at(end);
@@ -121,6 +112,20 @@ mod tests {
     fn a_long_result_is_cut_between_characters() {
         assert_eq!(cut("ééé".into(), 3), "ééé");
         assert!(cut("ééééé".into(), 3).starts_with("ééé\n[Cut here: 2 more"));
+    }
+
+    #[test]
+    fn no_signed_thought_follows_a_picture_that_was_taken_out() {
+        let image = Message::Image(Image { media_type: "image/png".into(), bytes: "".into() });
+        let reply = |raw| {
+            let mut reply = Reply::default();
+            reply.raw = raw;
+            Message::Assistant(reply)
+        };
+        let signed = reply(json!([{"type": "thinking"}, {"type": "tool_use"}]));
+        let mut messages = [signed.clone(), image.clone(), signed.clone(), image];
+        forget_old_images(&mut messages, 1);
+        assert_eq!([&messages[0], &messages[2]], [&signed, &reply(json!([{"type": "tool_use"}]))]);
     }
 
     #[test]

@@ -134,7 +134,7 @@ fn an_edit_never_returns_a_stale_result() {
     let bench = |flags: &[&str]| {
         let asked = server.requests().len();
         let run = sandbox.run(&with_model(
-            &[&["bench", "data", "--out", "r", "--resume"], flags].concat(),
+            &[&["bench", "data", "--out", "r", "--resume", "--on-change", "rerun"], flags].concat(),
             &server.url(),
         ));
         (counts(&run), server.requests().len() - asked)
@@ -213,7 +213,7 @@ fn a_resumed_run_takes_new_prices_and_finds_results_of_earlier_settings() {
     let cost = |report: Value| report["runs"][0]["overall"]["cost"]["total"].as_f64().unwrap();
     let cheap = cost(bench(&["--price", "1,2"]));
     assert_eq!((cost(bench(&["--price", "2,4"])), server.requests().len()), (2.0 * cheap, 3));
-    bench(&["--temperature", "0"]);
+    bench(&["--temperature", "0", "--on-change", "rerun"]);
     assert_eq!(crate::support::column(&bench(&["--dry-run"]), "state"), ["done"; 3]);
 }
 
@@ -225,7 +225,7 @@ fn a_full_disk_loses_nothing() {
     let args = ["bench", "data", "-o", "--runs", "20", "--out", "r", "--resume", "--json"];
     let mut limited = std::process::Command::new("sh");
     limited
-        .args(["-c", "trap '' XFSZ; ulimit -f 24; exec \"$@\"", "sh", crate::support::BINARY])
+        .args(["-c", "trap '' XFSZ; ulimit -f 28; exec \"$@\"", "sh", crate::support::BINARY])
         .args(args);
     let stopped = crate::support::Output::of(
         limited.current_dir(sandbox.path("")).env("SOUNDSTAGE_CACHE", sandbox.path(".cache")),

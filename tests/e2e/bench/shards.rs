@@ -86,10 +86,10 @@ fn shards_that_do_not_belong_together_are_refused() {
     bench(&sandbox, "edited", &["data", "--shard", "2/2"]).exits(0);
     for (other, why) in [
         ("twin", "both shard 1/2"),
-        ("seeded", "the setting `seed`"),
+        ("seeded", "`seed`, from 0 to"),
         ("longer", "3 and 6"),
         ("empty", "one of 5"),
-        ("edited", "the contents or the packs of `a`"),
+        ("edited", "`scenario.a`"),
         ("whole", "a whole run"),
     ] {
         let refused = sandbox.run(&["report", "first", other, "--out", "merged"]).exits(2);

@@ -7,9 +7,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 use tungstenite::{Message, WebSocket};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, check_for_losses};
 
 /// Only so that a test which would wait for ever fails instead.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -20,6 +21,7 @@ pub struct Server {
     pub process: Child,
     pub address: String,
     pub token: Option<String>,
+    stderr: NamedTempFile,
 }
 
 pub struct Response {
@@ -36,13 +38,17 @@ impl Server {
     }
 
     pub fn of(mut command: Command) -> Self {
+        let stderr = NamedTempFile::new().unwrap();
         command.args(["--port", "0", "--json"]);
-        command.env_remove("SOUNDSTAGE_TOKEN").stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .env_remove("SOUNDSTAGE_TOKEN")
+            .stdout(Stdio::piped())
+            .stderr(stderr.reopen().unwrap());
         let (mut process, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let told: Value = serde_json::from_str(&line).expect("the server did not start");
         let address = told["url"].as_str().unwrap().split('/').nth(2).unwrap().into();
-        Self { process, address, token: told["token"].as_str().map(String::from) }
+        Self { process, address, token: told["token"].as_str().map(String::from), stderr }
     }
 
     pub fn stream(&self) -> TcpStream {
@@ -111,6 +117,7 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
+        check_for_losses(&std::fs::read_to_string(self.stderr.path()).unwrap_or_default());
     }
 }
 

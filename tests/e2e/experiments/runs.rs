@@ -1,6 +1,7 @@
 //! What a run does, and what it leaves.
 
 use serde_json::{Value, json};
+use soundstage_models::scripted::{Response, Server};
 
 use super::{laboratory, means, read, run, trial_file, variants};
 use crate::support::{Sandbox, assert_mentions, column, scenario_file};
@@ -150,4 +151,26 @@ sweep:
     let result = read(&sandbox, &trial_file(&report["variants"][0], "conclusion/result.json"));
     let result: Value = serde_json::from_str(&result).unwrap();
     sandbox.run(&["replay", &format!("out/{}", result["trace"].as_str().unwrap())]).exits(0);
+}
+
+#[test]
+fn the_users_temperature_and_model_are_the_ones_that_are_sent() {
+    let (sandbox, server) = (Sandbox::new(), Server::with(|_| Response::chat("{}")));
+    let own = "{agent: model-extractor, sample: 1, model: own, temperature: 0.3}";
+    sandbox.write("e.yaml", format!("factory_id: extraction-eval\ninit_config: {own}"));
+    let words = |flags: &str| format!("e.yaml --jobs 1 --endpoint {} {flags}", server.url());
+    let sent = |flags: &str| {
+        let before = server.requests().len();
+        run(&sandbox, &words(flags)).exits(1);
+        let requests = server.requests().split_off(before).into_iter();
+        Vec::from_iter(
+            requests.map(|it| format!("{} {}", it.body["model"], it.body["temperature"])),
+        )
+        .join(", ")
+    };
+    assert_eq!(sent(""), r#""own" 0.3"#);
+    assert_eq!(sent("--temperature 0 --model mine"), r#""mine" 0.0"#);
+    assert_eq!(sent("--sweep run.temperature=0,1"), r#""own" 0.0, "own" 1.0"#);
+    let refused = run(&sandbox, &words("--temperature 0 --sweep temperature=1,2"));
+    assert_mentions(&refused.exits(2).stderr, &["`temperature` would never be sent"]);
 }

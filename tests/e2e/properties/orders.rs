@@ -225,6 +225,8 @@ fn a_step_before_one_that_it_depends_on_fails() {
             let _ = episode.call(Caller::Agent, target, args);
         }
         let outcome = episode.finish();
+        // The verdict of the whole is `error` if a call read a file that has no contents.
+        let outcome = &outcome.criteria[0];
         assert_eq!(outcome.verdict, Verdict::Fail, "{:#?}", outcome.reasons);
         named += usize::from(outcome.reasons.iter().any(|reason| reason.contains("out of order")));
     }

@@ -200,3 +200,25 @@ fn plain_language_becomes_calls_for_agents_and_for_the_coordinator() {
     assert_eq!((responses.len(), &responses[1]["agent_name"]), (2, &json!("Bo")));
     assert_mentions(&responses[1]["answers"][0], &[r#""parsed_value":"Yes""#, r#""reason":"Sun""#]);
 }
+
+#[test]
+fn a_budget_stops_a_society_and_covers_every_resume() {
+    let (sandbox, server) = (thinkers(2), Server::with(echo));
+    let url = server.url();
+    let run = |more: &[&str]| {
+        sandbox.run_society("run", &[&flags(&url)[..], &["--jobs", "1", "--resume"], more].concat())
+    };
+    for _ in 0..2 {
+        assert_mentions(
+            &run(&["--token-budget", "330"]).exits(1).stderr,
+            &["--token-budget 330 is spent"],
+        );
+        assert_eq!(server.requests().len(), 3);
+    }
+    assert_mentions(
+        &run(&["--temperature", "1"]).exits(2).stderr,
+        &["other settings", "--on-change keep"],
+    );
+    run(&[]).exits(0);
+    assert_eq!(server.requests().len(), 6);
+}

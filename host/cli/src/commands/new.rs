@@ -11,7 +11,7 @@ use soundstage_workspace::Kind;
 use crate::Exit;
 use crate::args::{New, PackKind};
 use crate::console::Console;
-use crate::invocation::quoted;
+use soundstage_report::quoted;
 
 // `API` and each kind's template, as lists of paths with their text; and the texts `LOCK` and `RUSTFMT`.
 include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));

@@ -14,8 +14,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{Object, Verdict};
 use soundstage_procedure::{Record, TrialFolder};
-use soundstage_report::{Block, Counts, Format, Rate, Render, Settling, Soft, write_plots};
-use soundstage_store::{Planned, Row, Run, kind, write_atomically};
+use soundstage_report::{Block, Counts, Format, Rate, Render, Settling, Soft, add_plots};
+use soundstage_store::{Outputs, Planned, Row, Run, kind};
 
 use crate::conclusion::soft_of;
 use crate::plan::{Index, Listed, trial_folder};
@@ -106,19 +106,20 @@ impl Report {
 
     /// Writes the report, three sheets and the plots.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let mut page = self.render(Format::Markdown);
-        for file in write_plots(&folder.join("plots"), &self.plots())? {
-            page += &format!("\n![](plots/{file})\n");
+        let (mut outputs, mut page) = (Outputs::default(), self.render(Format::Markdown));
+        for file in add_plots(&mut outputs, "plots", &self.plots()) {
+            page += &format!("\n![]({file})\n");
         }
-        let files = [
-            ("trials.csv", self.trials_csv()),
-            ("summary.csv", self.summary_csv()),
-            ("items.csv", self.items_csv()),
-            ("report.md", page),
-        ];
-        files
-            .iter()
-            .try_for_each(|(path, text)| write_atomically(&folder.join(path), text.as_bytes()))
+        outputs.add("trials.csv", self.trials_csv());
+        outputs.add("summary.csv", self.summary_csv());
+        outputs.add("items.csv", self.items_csv());
+        outputs.add("report.md", page);
+        match &self.folders[..] {
+            [own] if Path::new(own).canonicalize().ok() == folder.canonicalize().ok() => {
+                outputs.write_into_own(folder)
+            }
+            _ => outputs.write(folder),
+        }
     }
 
     fn figure_names(&self) -> IndexSet<&String> {

@@ -44,9 +44,19 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
         scores.push(("complete", |s| format!("{}/{}", s.complete_scenarios, s.scenarios)));
     }
     let soft = run.soft.map(|soft| format!("Judged with {}.", soft.notice()));
+    let versions = (run.hosts.len() > 1).then(|| {
+        format!("Its verdicts are by several versions of soundstage: {}.", run.hosts.join(", "))
+    });
     let mut blocks = vec![
         Block::Heading(run.folder.clone()),
-        Block::Lines([about(run)].into_iter().chain(soft).chain(missing_shards(run)).collect()),
+        Block::Lines(
+            [about(run)]
+                .into_iter()
+                .chain(soft)
+                .chain(versions)
+                .chain(missing_shards(run))
+                .collect(),
+        ),
         table(&scores),
     ];
     blocks.extend(run.overall.counts.doubt("episode").map(|doubt| Block::Lines(vec![doubt])));
@@ -125,6 +135,18 @@ fn notes(summary: &Summary) -> Vec<String> {
     let Summary { counts, steps, calls, malformed, .. } = summary;
     let mut notes =
         vec![format!("Steps: {steps}. Tool calls: {calls}. Malformed actions: {malformed}.")];
+    if summary.cut > 0 {
+        let advice = "To allow longer ones, give --model-arg max_tokens=N";
+        notes.push(format!("Replies cut short or refused: {}. {advice}.", summary.cut));
+    }
+    if let Some(total) =
+        summary.tokens.map(|known| known.total).filter(|total| total.cached_tokens > 0)
+    {
+        let (cached, all) = (total.cached_tokens, total.input_tokens);
+        notes.push(format!(
+            "Tokens in that were read from the provider's cache: {cached} of {all}."
+        ));
+    }
     if !summary.limits.is_empty() {
         let limits: Vec<_> =
             summary.limits.iter().map(|(limit, ended)| format!("{limit} {ended}")).collect();

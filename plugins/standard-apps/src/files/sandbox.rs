@@ -14,7 +14,7 @@ pub struct Files {
 }
 
 /// The user's files: browse, read, move and delete them.
-#[app(class = "SandboxLocalFileSystem", interfaces("files", "view"))]
+#[app(class = "SandboxLocalFileSystem", interfaces("files", "named_files", "view"))]
 impl Files {
     /// List what a folder holds, as full paths sorted by name, without looking into its subfolders.
     #[tool(extra_args)]
@@ -240,6 +240,12 @@ impl Files {
         content: Bytes,
     ) -> Result<()> {
         self.files.write(&Path::parse(path)?, Content::Written(content))
+    }
+
+    /// List the files whose contents are the user's to supply.
+    #[tool(callers(app))]
+    pub fn named_files(&self) -> Vec<String> {
+        self.files.root().supplied_paths()
     }
 
     /// Lay the app out for the web page.

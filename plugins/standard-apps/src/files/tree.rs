@@ -41,6 +41,15 @@ impl Content {
 }
 
 impl Node {
+    /// The paths under which the user may supply contents.
+    pub fn supplied_paths(&self) -> Vec<String> {
+        match self {
+            Self::Folder(children) => children.values().flat_map(Self::supplied_paths).collect(),
+            Self::File(Content::Supplied(path)) => vec![path.clone()],
+            Self::File(_) => Vec::new(),
+        }
+    }
+
     fn empty_folder() -> Self {
         Self::Folder(Folder::new())
     }

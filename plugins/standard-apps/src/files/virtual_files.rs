@@ -13,7 +13,7 @@ pub struct VirtualFiles {
 }
 
 /// The user's files, with only the basic tools.
-#[app(class = "VirtualFileSystem", interfaces("files", "view"))]
+#[app(class = "VirtualFileSystem", interfaces("files", "named_files", "view"))]
 impl VirtualFiles {
     /// List what a folder holds, as full paths sorted by name, without looking into its subfolders.
     pub fn ls(
@@ -174,6 +174,12 @@ impl VirtualFiles {
         content: Bytes,
     ) -> Result<()> {
         self.files.write(&Path::parse(path)?, Content::Written(content))
+    }
+
+    /// List the files whose contents are the user's to supply.
+    #[tool(callers(app))]
+    pub fn named_files(&self) -> Vec<String> {
+        self.files.root().supplied_paths()
     }
 
     /// Lay the app out for the web page.

@@ -8,6 +8,7 @@ fn register(registry: &mut Registry) {
     registry.agent(troupe_panicker);
     registry.agent(troupe_fidget);
     registry.scenario(troupe_crash);
+    registry.scenario(troupe_from_file);
     registry.scenario(troupe_hang);
     registry.scenario(troupe_glutton);
 }
@@ -62,6 +63,15 @@ fn ends_with(stage: &mut Stage, misdeed: fn()) -> Result<()> {
 #[scenario]
 fn troupe_crash(stage: &mut Stage) -> Result<()> {
     ends_with(stage, || std::process::abort())
+}
+
+/// Reads its task from the current folder, which the host does not know.
+#[scenario]
+fn troupe_from_file(stage: &mut Stage) -> Result<()> {
+    let user = stage.add::<UserInterface>()?;
+    stage.schedule(user.send_message_to_agent(std::fs::read_to_string("task.txt")?));
+    stage.validate(|_| Ok(Validation::pass("anything will do")));
+    Ok(())
 }
 
 /// Never returns.

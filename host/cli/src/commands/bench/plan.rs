@@ -10,7 +10,7 @@ use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_datasets::{CAPABILITIES, GAIA2};
 use soundstage_driver::{Agent, Casting, Thinking};
 use soundstage_engine::digest;
-use soundstage_registry::{Provider, Registry, folder_digest};
+use soundstage_registry::{Cache, Provider, Registry, folder_digest};
 use soundstage_runner::{Job, ProgramFiles, Task, TraceForm};
 use soundstage_store::{Manifest, Phase, Planned, Run, kind};
 
@@ -291,6 +291,11 @@ impl<'a> Planner<'a> {
             provider: self.args.acting.model.provider.clone(),
             settings: self.settings.clone(),
             inputs: self.inputs.take(),
+            commits: soundstage_datasets::commits(
+                &[&self.sources[..], &self.mini_sources].concat(),
+                self.args.playing.building.files.as_deref().and_then(Path::to_str),
+                &Cache::downloads(),
+            ),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
             shard: self.args.shard,
             ..Manifest::new(kind::BENCH)

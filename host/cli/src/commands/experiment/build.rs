@@ -12,8 +12,8 @@ use soundstage_store::write_atomically;
 use super::respondent::Answers;
 use crate::Exit;
 use crate::args::ExperimentBuild;
-use crate::invocation::quoted;
 use crate::session::Session;
+use soundstage_report::quoted;
 
 /// ADGTK's folder of experiments, which is used if it is there.
 const BLUEPRINTS: &str = "blueprints";

@@ -12,10 +12,11 @@ use serde::Serialize;
 use serde_json::Value;
 use soundstage_episode::Outcome;
 use soundstage_judge::{Criterion, Verdict};
+use soundstage_models::Budget;
 use soundstage_registry::{is_scenario_file, walk};
 use soundstage_report::counted;
 use soundstage_runner::{Pool, Review, Reviewed, Spent};
-use soundstage_store::{Planned, Row, Run, Store, is_run_folder};
+use soundstage_store::{Planned, Row, Run, Spending, Store, first_release, is_run_folder};
 use soundstage_text_judge::Referee;
 
 use crate::args::{Global, Judge};
@@ -138,7 +139,11 @@ fn episodes(
         Store::resume(&run.folder).map(Arc::new).with_context(cannot)
     };
     let rulings = Arc::new(match referee.has_model() {
-        true => Rulings::stored(referee, &args.judging, run, out.map_or_else(own, Ok)?)?,
+        true => {
+            let store = out.map_or_else(own, Ok)?;
+            let referee = args.judging.referee_under(&budget_of(run, &store)?)?;
+            Rulings::stored(&referee, &args.judging, run, store)?
+        }
         false => Rulings::unstored(referee),
     });
     let subject = |(planned, row): (&Planned, Option<&Row>)| {
@@ -146,6 +151,17 @@ fn episodes(
         Some(Subject { source, rulings: rulings.clone() })
     };
     Ok(run.episodes().filter_map(subject).collect())
+}
+
+/// One that sets no limit, and adds to what the folder has cost. A folder of the first release is not
+/// given a record of that until it is resumed.
+fn budget_of(run: &Run, store: &Store) -> Result<Arc<Budget>> {
+    let budget = Budget::default();
+    if store.folder() != run.folder || run.manifest.host != first_release() {
+        let (mut spending, earlier) = Spending::open(store.folder())?;
+        budget.resume(earlier, move |charge| spending.add(charge));
+    }
+    Ok(budget.into())
 }
 
 fn files(given: &Path, referee: &Referee) -> Result<Vec<Subject>> {

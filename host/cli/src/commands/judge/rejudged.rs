@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use soundstage_engine::digest;
 use soundstage_experiment::TrialCopier;
 use soundstage_judge::Verdict;
-use soundstage_store::{Journal, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_store::{HOST, Journal, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
 
 use super::Judged;
 use crate::args::Judging;
@@ -72,6 +72,8 @@ impl Rejudged {
         if let Some(path) = &earlier.trace {
             (row.verdict, row.reasons) = (judged.outcome.verdict, judged.outcome.reasons.clone());
             row.trace = None;
+            (row.host, row.missing_files) =
+                (HOST.into(), soundstage_runner::row(&key, &judged.outcome).missing_files);
             if let Some(record) = judged.record.take() {
                 let name = Planned { key, ..planned.clone() }.trace_name();
                 self.copy_trace(&self.first.folder.join(path), &name, record, &mut row)?;

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 use soundstage_engine::digest;
 use soundstage_runner::{Played, row};
 use soundstage_store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
@@ -17,19 +17,20 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Ledger {
     folder: PathBuf,
     source: String,
+    judge: Value,
 }
 
 impl Ledger {
     /// Fails now, rather than after the episode, if the folder is not fit.
-    pub fn open(folder: PathBuf, source: &str) -> Result<Self> {
-        manifest(&folder)?;
+    pub fn open(folder: PathBuf, source: &str, judge: Value) -> Result<Self> {
+        manifest(&folder, &judge)?;
         lock(&folder)?;
-        Ok(Self { folder, source: source.into() })
+        Ok(Self { folder, source: source.into(), judge })
     }
 
     pub fn add(self, Played { outcome, trace, .. }: &Played) -> Result<()> {
         let store = lock(&self.folder)?;
-        let mut manifest = manifest(&self.folder)?;
+        let mut manifest = manifest(&self.folder, &self.judge)?;
         let scenario = outcome.scenario.clone();
         let earlier = manifest.episodes.iter().filter(|planned| planned.scenario == scenario);
         let run = earlier.count() as u32 + 1;
@@ -55,9 +56,15 @@ fn lock(folder: &Path) -> Result<Store> {
     }
 }
 
-fn manifest(folder: &Path) -> Result<Manifest> {
-    if is_run_folder(folder) {
-        return Ok(Run::open_as(folder, kind::MCP)?.manifest);
+/// Once any episode has been judged with `--soft`, the folder's report says so.
+fn manifest(folder: &Path, judge: &Value) -> Result<Manifest> {
+    let mut manifest = match is_run_folder(folder) {
+        true => Run::open_as(folder, kind::MCP)?.manifest,
+        false => Manifest { agent: kind::MCP.into(), ..Manifest::new(kind::MCP) },
+    };
+    let is_soft = |judge: &Value| judge["soft"] == "accept" || judge["soft"] == "reject";
+    if !is_soft(&manifest.settings["judge"]) || judge["soft"] == "accept" {
+        manifest.settings = json!({"judge": judge});
     }
-    Ok(Manifest { agent: kind::MCP.into(), settings: json!({}), ..Manifest::new(kind::MCP) })
+    Ok(manifest)
 }

@@ -26,7 +26,9 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
     let pool = workers::pool(global, &session.registry, 1, &playing.patience, &holding.memory)?;
     let held = Held::open(pool.into(), &playing.judging.referee()?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
-    let ledger = folder.map(|folder| Ledger::open(folder, &args.scenario)).transpose()?;
+    let ledger = folder
+        .map(|folder| Ledger::open(folder, &args.scenario, playing.judging.settings()))
+        .transpose()?;
 
     let level = global.log_level;
     let server = Server::new(held, Box::new(move |played| save(played, ledger, export, level)));

@@ -2,6 +2,7 @@
 
 mod list;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -97,6 +98,12 @@ fn write_html(mut console: Console, folders: &[PathBuf], file: &Path) -> Result<
     let folders = first.into_iter().chain(folders.iter().map(PathBuf::as_path));
     let runs = &with_shards_as_one(folders.map(Run::open).collect::<Result<_>>()?)?;
     ensure!(!runs.is_empty(), "name a run's folder, as in `soundstage report runs/first --html`");
+    let is_taken = fs::metadata(file).is_ok_and(|about| about.is_file() && about.len() > 0);
+    ensure!(
+        !is_taken || fs::read_to_string(file).is_ok_and(|old| soundstage_gui::is_html_report(&old)),
+        "--html {}: the file is there, and is no report of soundstage's; name another, or move it away",
+        file.display()
+    );
     write_atomically(file, soundstage_gui::html_report(runs)?.as_bytes())?;
     match console.json {
         true => console.value(&serde_json::json!({"html": file.display().to_string()}))?,

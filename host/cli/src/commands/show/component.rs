@@ -18,8 +18,8 @@ pub fn show(
     class: Option<&AppClass>,
     kwargs: Option<Json>,
 ) -> Result<Exit> {
-    let tools: Vec<&ToolInfo> =
-        class.into_iter().flat_map(|class| &class.tools).map(|tool| &**tool).collect();
+    let tools: Vec<ToolInfo> =
+        class.into_iter().flat_map(|class| &class.tools).map(|tool| tool.as_declared()).collect();
     if console.json {
         let mut sheet = json!(info);
         (sheet["pack"], sheet["tools"]) = (provider.name().into(), json!(tools));
@@ -39,7 +39,7 @@ pub fn show(
         console.heading("Its first state, which `kwargs` set")?;
         console.table("  ", &rows.collect::<Vec<_>>())?;
     }
-    for tool in tools {
+    for tool in &tools {
         console.line("")?;
         print_tool(console, "", tool)?;
     }

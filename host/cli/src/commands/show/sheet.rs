@@ -42,7 +42,7 @@ fn agent_tools(class: &AppClass) -> Vec<ToolInfo> {
         .tools
         .iter()
         .filter(|tool| tool.is_for(Caller::Agent))
-        .map(|tool| ToolInfo::clone(tool))
+        .map(|tool| tool.as_declared())
         .collect()
 }
 

@@ -1,0 +1,4 @@
+factory_id: "quiz.json"
+run:
+  model: m
+  provider: vllm

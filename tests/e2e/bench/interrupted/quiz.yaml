@@ -1,0 +1,2 @@
+factory_id: quiz.json
+repeats: 3
