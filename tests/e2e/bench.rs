@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{answer, by_step, with_model};
-use crate::support::{Output, Sandbox, assert_mentions};
+use crate::support::{Output, Sandbox, assert_mentions, expect_lost_workers};
 
 /// A scenario whose oracle answers the user with this text.
 fn quiz(id: &str, tag: &str, reply: &str) -> String {
@@ -147,6 +147,7 @@ fn two_runs_never_overwrite_each_other_and_can_be_compared() {
 
 #[test]
 fn a_pack_that_crashes_hangs_or_eats_memory_costs_one_episode() {
+    expect_lost_workers();
     let sandbox = with_quizzes();
     sandbox.add_pack("troupe");
     let server = by_step(|_, _| answer("Yes"));
@@ -185,6 +186,7 @@ fn a_pack_that_hangs_under_play_is_an_error_too() {
 
 #[test]
 fn a_pack_that_is_replaced_during_a_run_does_not_change_it() {
+    expect_lost_workers();
     let sandbox = Sandbox::new();
     let (library, cache) = (sandbox.add_pack("troupe"), sandbox.path(".cache"));
     let server = by_step(move |_, _| {

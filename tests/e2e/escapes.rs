@@ -4,7 +4,9 @@ use serde_json::json;
 use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{ANSWER, by_step};
-use crate::support::{Output, Sandbox, assert_mentions, mcp_lines, scenario_file};
+use crate::support::{
+    Output, Sandbox, assert_mentions, expect_lost_workers, mcp_lines, scenario_file,
+};
 
 const SLY: &str = "a\u{1b}[2J\u{7}\u{9b}\u{202e}z";
 const SOCIETY: &str = "society run --config config.yaml --steps steps.yaml";
@@ -82,6 +84,7 @@ fn in_a_packs_descriptions_results_and_prints() {
 
 #[test]
 fn in_a_packs_errors_panics_and_last_words() {
+    expect_lost_workers();
     let sandbox = unruly();
     for how in ["error", "panic", "abort"] {
         for command in ["run", "play"] {

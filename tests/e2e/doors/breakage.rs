@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tungstenite::Message;
 
 use super::client::{BOOK, MEETING, Server, Socket, call, ending, meeting};
-use crate::support::{Sandbox, assert_mentions};
+use crate::support::{Sandbox, assert_mentions, expect_lost_workers};
 
 /// With one worker, so that every episode is in the one that dies.
 fn server_with(sandbox: &Sandbox, packs: &[&str], flags: &[&str]) -> Server {
@@ -29,6 +29,7 @@ fn assert_broken(reply: &Value, why: &str) {
 
 #[test]
 fn a_crash_ends_only_its_own_episode() {
+    expect_lost_workers();
     let sandbox = Sandbox::new();
     let server = server_with(&sandbox, &["workbench"], &[]);
     let mut bystanders: Vec<_> = (0..10).map(|_| bystander(&server)).collect();
@@ -58,6 +59,7 @@ fn a_crash_ends_only_its_own_episode() {
 
 #[test]
 fn a_hang_ends_as_an_error() {
+    expect_lost_workers();
     let sandbox = Sandbox::new();
     let server = server_with(&sandbox, &["troupe"], &["--pack-timeout", "2"]);
     assert_broken(&server.playing(json!({"scenario": "troupe_hang"})).finish(), "hung");
@@ -82,6 +84,7 @@ fn a_hang_holds_up_neither_pings_nor_other_episodes_nor_its_slot() {
 
 #[test]
 fn an_episode_that_does_not_repeat_is_an_error_rather_than_another_world() {
+    expect_lost_workers();
     let sandbox = Sandbox::new();
     let server = server_with(&sandbox, &["troupe", "unsound_pack"], &[]);
     let mut fickle = server.playing(json!({"scenario": "lists_a_hash_map"}));

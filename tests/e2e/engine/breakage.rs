@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Output, assert_mentions, call};
+use crate::support::{Output, assert_mentions, call, expect_lost_workers};
 use crate::workbench::{bare, command, play};
 
 fn config(place: &str, how: &str) -> String {
@@ -37,6 +37,7 @@ fn code_that_judges_or_is_woken_may_not_fail() {
 
 #[test]
 fn a_stack_overflow_or_an_exit_is_an_error() {
+    expect_lost_workers();
     for place in ["build", "tool", "validation"] {
         for how in ["overflow", "exit"] {
             assert_error(place, how, &["a pack crashed or ended the process"]);

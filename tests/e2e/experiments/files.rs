@@ -4,7 +4,7 @@ use serde_json::json;
 use soundstage_models::scripted::{Response, Server};
 
 use super::{DOCUMENTED, laboratory, means, run, variants};
-use crate::support::{Sandbox, assert_mentions, column};
+use crate::support::{Sandbox, assert_mentions, column, expect_lost_workers};
 
 /// As ADGTK's builder writes one, with the wrong `factory_id` on its list.
 const BUILT: &str = "\
@@ -107,6 +107,7 @@ fn a_models_text_is_scored_as_the_value_that_it_spells() {
 
 #[test]
 fn a_batch_in_either_shape_outlives_a_member_that_crashes() {
+    expect_lost_workers();
     let sandbox = laboratory();
     sandbox.write("blueprints/good.yaml", DOCUMENTED);
     sandbox.write("blueprints/bad.yaml", "factory_id: mishap\ninit_config: {how: abort}");

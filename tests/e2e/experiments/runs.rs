@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use soundstage_models::scripted::{Response, Server};
 
 use super::{laboratory, means, read, run, trial_file, variants};
-use crate::support::{Sandbox, assert_mentions, column, scenario_file};
+use crate::support::{Sandbox, assert_mentions, column, expect_lost_workers, scenario_file};
 
 #[test]
 fn components_of_one_pack_serve_the_procedures_of_another() {
@@ -28,6 +28,7 @@ fn components_of_one_pack_serve_the_procedures_of_another() {
 
 #[test]
 fn a_trial_leaves_its_record_however_it_ends() {
+    expect_lost_workers();
     let sandbox = laboratory();
     let report =
         run(&sandbox, "mishap -j 1 --sweep how=error,panic,abort,fail,pass,mute").exits(3).json();

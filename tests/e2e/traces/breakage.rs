@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, assert_mentions, column};
+use crate::support::{Sandbox, assert_mentions, column, expect_lost_workers};
 
 /// Traces of one run, in which the pack now does each of these as it validates.
 fn with_traces(mishaps: &[&str]) -> Sandbox {
@@ -20,6 +20,7 @@ fn with_traces(mishaps: &[&str]) -> Sandbox {
 
 #[test]
 fn a_crash_under_judge_costs_one_trace() {
+    expect_lost_workers();
     let sandbox = with_traces(&["print", "overflow", "print", "exit", "print"]);
     let judged = sandbox.run(&["judge", "traces", "--json"]).exits(3).json();
     assert_eq!(column(&judged, "verdict"), ["pass", "error", "pass", "error", "pass"]);
@@ -28,6 +29,7 @@ fn a_crash_under_judge_costs_one_trace() {
 
 #[test]
 fn judge_replay_and_show_end_a_pack_that_hangs() {
+    expect_lost_workers();
     let sandbox = with_traces(&["hang"]);
     let show = ["show", "breaks", "--config", r#"{"place": "build", "how": "hang"}"#];
     for command in [&["judge", "traces"][..], &["replay", "traces/0.json"], &show] {
