@@ -64,10 +64,10 @@ def test_a_private_authority_is_trusted_once_it_is_named(
 ) -> None:
     new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
     signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
+    address = "-addext subjectAltName=IP:127.0.0.1"
     for words in (
         "-subj /CN=ca -keyout ca.key -out ca.pem",
-        f"-subj /CN=own -keyout own.key -out own.pem {signed}"
-        " -addext subjectAltName=IP:127.0.0.1",
+        f"-subj /CN=own -keyout own.key -out own.pem {signed} {address}",
     ):
         subprocess.run(f"{new} {words}".split(), check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

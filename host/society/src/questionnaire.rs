@@ -165,7 +165,7 @@ mod tests {
             (Integer, "٧", json!(7)),
             (Integer, "**−3**", json!(-3)),
             (Float, "{\"answer\": \"-0.5\"}", json!(-0.5)),
-            (Float, "3.142", json!(3.142)),
+            (Float, "2.345", json!(2.345)),
             (Float, ".5", json!(0.5)),
             (Json, "Here: [1, 2]", json!([1, 2])),
             (Json, "} no {", Value::Null),
