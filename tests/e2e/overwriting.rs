@@ -35,6 +35,10 @@ fn an_export_replaces_only_an_earlier_export() {
         assert_mentions(&again.stderr, &["replaces the earlier trace"]);
         assert_keeps(&sandbox, &format!("run {file} -o --export ./{file}"), file);
     }
+    for seed in 0..2 {
+        run(&sandbox, &format!("run tutorial_app -a noop --seed {seed} --export played.json"));
+    }
+    assert_eq!(run(&sandbox, "judge played.json.bak --json").json()[0]["seed"], 0);
     let noted =
         fs::read_to_string(sandbox.path("trace.json")).unwrap().replacen('{', r#"{"note":1,"#, 1);
     sandbox.write("trace.json", noted);

@@ -87,8 +87,8 @@ impl<W: Work> Batch<'_, W> {
 /// A file that the agent's program turns out to write is none of its inputs.
 fn forget_outputs(manifest: &mut Manifest, services: &Services, store: &Store) {
     let Some(files) = &services.program_files else { return };
-    let (inputs, before) = (files.digests(), manifest.agent_files.len());
-    manifest.agent_files.retain(|path, _| inputs.contains_key(path));
+    let (outputs, before) = (files.outputs(), manifest.agent_files.len());
+    manifest.agent_files.retain(|path, _| !outputs.contains(path));
     if manifest.agent_files.len() < before
         && let Err(error) = store.set_manifest(manifest)
     {

@@ -40,12 +40,19 @@ impl Export {
         let bytes = if is_packed { gzip(text.as_bytes()) } else { text.as_bytes().into() };
         match occupant(path) {
             Occupant::Nothing => write_atomically(path, &bytes),
-            Occupant::Export if fs::read(path).is_ok_and(|old| old == *bytes) => Ok(()),
-            Occupant::Export => {
-                console::complain(
-                    "warning",
-                    &format!("this replaces the earlier trace in {}", path.display()),
-                );
+            Occupant::Export { is_oracles } => {
+                let old = fs::read(path)?;
+                if old == *bytes {
+                    return Ok(());
+                }
+                let mut warning = format!("this replaces the earlier trace in {}", path.display());
+                // Only the oracle's run is sure to come again for nothing.
+                if !is_oracles {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    let copy = write_beside(&path.with_file_name(""), &name, ".bak", &old)?;
+                    warning += &format!(", which is kept as {}", copy.display());
+                }
+                console::complain("warning", &warning);
                 write_atomically(path, &bytes)
             }
             // It has come there during the episode, whose trace must not be lost either.
@@ -67,7 +74,9 @@ impl Export {
 enum Occupant {
     /// Or an empty file, a folder or a device.
     Nothing,
-    Export,
+    Export {
+        is_oracles: bool,
+    },
     Other,
 }
 
@@ -76,12 +85,13 @@ fn occupant(path: &Path) -> Occupant {
     if !fs::metadata(path).is_ok_and(|about| about.is_file() && about.len() > 0) {
         return Occupant::Nothing;
     }
-    let is_export = || {
+    let export = || {
         let bytes = fs::read(path).ok()?;
         let document = soundstage_are::decode(&bytes).ok()?;
-        document.soundstage.as_ref().filter(|ours| ours.world.is_none())?.run.as_ref()?;
+        let run = document.soundstage.as_ref().filter(|ours| ours.world.is_none())?.run.as_ref()?;
         let again = serde_json::to_string(&document).ok()? + "\n";
-        Some(bytes == again.as_bytes() || bytes == *gzip(again.as_bytes()))
+        let is_unedited = bytes == again.as_bytes() || bytes == *gzip(again.as_bytes());
+        is_unedited.then_some(Occupant::Export { is_oracles: run["oracle"] == true })
     };
-    if is_export() == Some(true) { Occupant::Export } else { Occupant::Other }
+    export().unwrap_or(Occupant::Other)
 }

@@ -132,7 +132,12 @@ impl Plan {
         let agent = self.common(|variant| Some(&*variant.options.agent.as_ref()?.factory_id));
         Manifest {
             agent: agent.unwrap_or_default().into(),
-            model: self.common(|variant| variant.options.model.clone()),
+            model: self.common(|variant| {
+                let own = variant.config["model"]
+                    .as_str()
+                    .filter(|_| matches!(variant.kind, Kind::Procedure));
+                own.map(String::from).or(variant.options.model.clone())
+            }),
             provider: self.common(|variant| variant.options.provider.clone()),
             settings: json!(index),
             inputs: firsts

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use soundstage_api::wire::Fact;
+use soundstage_api::wire::{Fact, Object};
 use soundstage_config::to_yaml;
 use soundstage_models::{Access, ModelSpec};
 use soundstage_procedure::{Procedure, Record, Table, TrialFolder};
@@ -15,7 +15,7 @@ use soundstage_store::{Planned, Row, Store, write_atomically};
 
 use crate::conclusion::conclude;
 use crate::plan::trial_folder;
-use crate::variant::Kind;
+use crate::variant::{Kind, storable};
 use crate::{Change, Plan, Variant};
 
 pub struct Trial {
@@ -149,11 +149,9 @@ impl Trial {
             Kind::File(path) => path.to_string_lossy().into_owned(),
             _ => variant.id.clone(),
         };
-        let mut options = variant.written_options.clone();
-        // An address may hold a password.
-        options.retain(|key, value| {
-            !key.ends_with("endpoint") || !value.as_str().unwrap_or_default().contains(['@', '?'])
-        });
+        let options = variant.written_options.iter();
+        let options: Object =
+            options.map(|(name, value)| (name.clone(), storable(name, value.clone()))).collect();
         let datasets: BTreeMap<_, _> = (variant.dataset_files.iter())
             .filter(|(id, _)| variant.provenance.inputs.contains_key(*id))
             .map(|(id, path)| (id, path.to_string_lossy()))

@@ -11,6 +11,7 @@ use soundstage_api::wire::{ComponentInfo, Object, group};
 use soundstage_config::{Checker, Fault, Faults, Node, Place, Schema};
 use soundstage_driver::Agent;
 use soundstage_engine::{digest, needs_model};
+use soundstage_models::{names_a_secret, without_secrets};
 use soundstage_procedure::Table;
 use soundstage_registry::{Entry, Registry, folder_digest, is_scenario_file};
 
@@ -158,7 +159,7 @@ impl<'a> Resolver<'a> {
             experiment: experiment.name.clone(),
             setting: swept
                 .iter()
-                .map(|Change(path, value)| (path.clone(), value.to_value()))
+                .map(|Change(path, value)| (path.clone(), storable(path, value.to_value())))
                 .collect(),
             description: experiment.description.clone(),
             id: id.into(),
@@ -206,10 +207,13 @@ fn carried_over(
     let is_swept = |wanted: &str| swept.iter().any(|Change(path, _)| path == wanted);
     let has = |name: &str| info.is_procedure() && info.config["properties"].get(name).is_some();
     let mut carried = Vec::new();
+    let of_run = [
+        last("run.temperature").or(options.get("temperature")),
+        last("run.model_args.temperature")
+            .or(options.get("model_args").and_then(|it| it.get("temperature"))),
+    ];
 
-    if let Some(of_run) =
-        last("run.temperature").or(options.get("temperature")).filter(|it| !it.is_null())
-    {
+    if let Some(of_run) = of_run.into_iter().flatten().find(|it| !it.is_null()) {
         let number = |node: &Node| {
             node.as_text().and_then(|it| it.parse().ok()).or(node.to_value().as_f64())
         };
@@ -238,6 +242,19 @@ fn carried_over(
         _ => {}
     }
     Ok(carried)
+}
+
+/// The value of a setting of this name, without the keys that an address or a model's arguments may hold.
+pub(crate) fn storable(name: &str, value: Value) -> Value {
+    match value {
+        Value::String(address) if name.ends_with("endpoint") => without_secrets(&address).into(),
+        Value::String(_) if name.contains("model_args.") && names_a_secret(name) => "…".into(),
+        Value::Object(mut fields) if name.ends_with("model_args") => {
+            fields.retain(|name, value| !value.is_string() || !names_a_secret(name));
+            fields.into()
+        }
+        other => other,
+    }
 }
 
 fn check_options(

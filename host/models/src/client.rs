@@ -16,6 +16,7 @@ use crate::limiter::Limiter;
 use crate::retry::{Advice, Retries};
 use crate::spec::ModelSpec;
 use crate::target::Target;
+use crate::truncation::{Sign, Suspicion};
 use crate::wire::stream;
 use crate::{dotenv, status, truncation};
 
@@ -126,40 +127,54 @@ impl Client {
 
     fn ask(&self, conversation: &Conversation, goes_on: bool) -> Result<Completion, Error> {
         let completion = self.send(&self.target.request(conversation, goes_on)?, conversation)?;
-        match completion.reply.usage {
-            Some(usage) if self.was_cut(conversation, usage.input_tokens) => {
-                let cause = format!(
-                    "the server read only {} tokens of the prompt, and dropped the rest without a word",
-                    usage.input_tokens
-                );
-                Err(self
-                    .limiter
-                    .stop(self.target.explain(Error::new(ErrorKind::PromptCut, cause), 0)))
-            }
-            _ => Ok(completion),
-        }
+        let counted = completion.reply.usage.map(|usage| usage.input_tokens);
+        let Some(counted) = counted.filter(|counted| self.was_cut(conversation, *counted)) else {
+            return Ok(completion);
+        };
+        let cause = format!(
+            "the server read only {counted} tokens of the prompt, and dropped the rest without a word"
+        );
+        let explained = |kind| self.target.explain(Error::new(kind, cause), 0);
+        Err(match counted >= truncation::AMPLE_CONTEXT && has_reply(conversation) {
+            true => explained(ErrorKind::ContextOverflow),
+            false => self.limiter.stop(explained(ErrorKind::PromptCut)),
+        })
     }
 
     fn was_cut(&self, conversation: &Conversation, counted: u64) -> bool {
-        let whole = &self.learnt.whole_tokens;
-        let seeming =
-            truncation::suspect(conversation, counted, self.target.provider.name == "ollama");
-        let is_doubtful =
-            |seeming: &u64| !self.target.is_hosted() && *seeming > whole.load(Relaxed);
-        let Some(seeming) = seeming.filter(is_doubtful) else { return false };
-        let padded = truncation::padded(conversation);
-        let probe = self.target.request(&padded, false).and_then(|mut request| {
-            self.target.endpoint.format.ask_for_little(&mut request);
-            self.send(&request, &padded)
-        });
-        let recounted =
-            probe.ok().and_then(|completion| Some(completion.reply.usage?.input_tokens));
-        let is_cut = recounted.is_some_and(|recounted| truncation::is_cut(counted, recounted));
+        let (whole, known_to_cut) =
+            (&self.learnt.whole_tokens, self.target.provider.name == "ollama");
+        let suspect = || truncation::suspect(conversation, counted, known_to_cut);
+        let suspicion = (!self.target.is_hosted()).then(suspect).flatten();
+        let Some(Suspicion { seeming, sign }) =
+            suspicion.filter(|it| it.seeming > whole.load(Relaxed))
+        else {
+            return false;
+        };
+        if sign == Sign::RoundSize
+            && !self.count(&truncation::tiny()).is_ok_and(truncation::is_tiny)
+        {
+            whole.store(u64::MAX, Relaxed);
+            return false;
+        }
+        let (is_cut, known_whole) = match self.count(&truncation::padded(conversation)) {
+            Ok(recounted) => (truncation::is_cut(counted, recounted), recounted.max(seeming)),
+            // It refuses what is too long.
+            Err(ErrorKind::ContextOverflow) => (false, u64::MAX),
+            Err(_) => (sign != Sign::Low && counted < seeming / 2, seeming),
+        };
         if !is_cut {
-            whole
-                .fetch_max(recounted.map_or(u64::MAX, |recounted| recounted.max(seeming)), Relaxed);
+            whole.fetch_max(known_whole, Relaxed);
         }
         is_cut
+    }
+
+    /// The server's count of a prompt's tokens.
+    fn count(&self, conversation: &Conversation) -> Result<u64, ErrorKind> {
+        let mut request = self.target.request(conversation, false).map_err(|error| error.kind)?;
+        self.target.endpoint.format.ask_for_little(&mut request);
+        let completion = self.send(&request, conversation).map_err(|error| error.kind)?;
+        Ok(completion.reply.usage.ok_or(ErrorKind::Malformed)?.input_tokens)
     }
 
     fn send(&self, request: &Value, conversation: &Conversation) -> Result<Completion, Error> {

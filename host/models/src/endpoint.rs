@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use anyhow::{Context, Result};
 use ureq::http::Uri;
 
+use crate::spec::without_secrets;
 use crate::wire::Format;
 
 #[derive(Clone)]
@@ -50,13 +51,8 @@ impl Endpoint {
 
     /// The same for every way to write one address. A password is no part of it.
     pub fn identity(&self) -> String {
-        let query = self.url.query().unwrap_or_default().split('&');
-        let is_secret = |pair: &&str| {
-            let name = pair.split('=').next().unwrap_or_default().to_lowercase();
-            name.contains("key") || name.contains("token")
-        };
-        let query: Vec<_> = query.filter(|pair| !is_secret(pair)).collect();
-        format!("{}{}?{}", self.origin(), self.url.path(), query.join("&"))
+        let path = self.url.path_and_query().map_or("", |path| path.as_str());
+        without_secrets(&format!("{}{path}", self.origin()))
     }
 
     pub fn origin(&self) -> String {

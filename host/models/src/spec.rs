@@ -51,9 +51,35 @@ impl ModelSpec {
             .extend(self.reasoning_effort.clone().map(|it| ("reasoning_effort".into(), it.into())));
         // It changes what a reply costs, and not what it says.
         settings.shift_remove("cache_control");
+        settings.retain(|name, value| !value.is_string() || !names_a_secret(name));
         settings.values_mut().for_each(normalise);
         settings.sort_keys();
         settings
+    }
+}
+
+/// Whether a field of a request, or a parameter of an address, is likely to hold a key.
+pub fn names_a_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["key", "token", "secret", "password", "sig", "authorization"]
+        .iter()
+        .any(|word| name.ends_with(word))
+}
+
+/// An address as it may be shown and stored.
+pub fn without_secrets(address: &str) -> String {
+    let (base, query) = address.split_once('?').unwrap_or((address, ""));
+    let base = match base.rsplit_once('@') {
+        Some((before, host)) => {
+            before.split_once("://").map_or(host.into(), |(scheme, _)| format!("{scheme}://{host}"))
+        }
+        None => base.into(),
+    };
+    let is_plain =
+        |pair: &&str| pair.split_once('=').is_some_and(|(name, _)| !names_a_secret(name));
+    match Vec::from_iter(query.split('&').filter(is_plain)).join("&") {
+        none if none.is_empty() => base,
+        query => format!("{base}?{query}"),
     }
 }
 

@@ -45,7 +45,7 @@ const UNPARSED_CALL: [&str; 6] = [
     "malformed_function_call",
 ];
 
-const CONTEXT_OVERFLOW: [&str; 17] = [
+const CONTEXT_OVERFLOW: [&str; 21] = [
     "context_length_exceeded",
     "exceed_context_size",
     "context length",
@@ -59,6 +59,10 @@ const CONTEXT_OVERFLOW: [&str; 17] = [
     "maximum model length",
     "maximum allowed input length",
     "input tokens exceed",
+    "range of input length",
+    "prompt exceeds max length",
+    "max_tokens must be at least 1, got -",
+    "number of tokens in the prompt cannot exceed",
     "too many input tokens",
     "exceeded model token limit",
     "reduce the length of the messages",

@@ -5,29 +5,77 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use soundstage_api::model::{Conversation, Message};
+use soundstage_api::model::{Conversation, Message, Reply};
 
 /// No server is run with a smaller context, and half of one is left after a cut.
 const LEAST_CUT: u64 = 1000;
-/// Prose and JSON come to three or four.
-const MOST_BYTES_A_TOKEN: usize = 5;
+/// A context from this size on is as long as we advise, so filling it is the agent's doing.
+pub const AMPLE_CONTEXT: u64 = 60_000;
+/// So many more bytes in a conversation must show in its count.
+const CLEAR_GROWTH: u64 = 2000;
 const PADDING_WORDS: u64 = 400;
 
-/// How many tokens the prompt seems to have, if the server has `counted` suspiciously few.
-/// Where a server is `known_to_cut`, the count need not look like the size of a context.
-pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) -> Option<u64> {
-    // A cut leaves a few tokens more or less than a context, or than half of one.
-    let is_at_a_limit = counted.saturating_add(8) % 1024 <= 16 || counted % 100 == 99;
-    let estimate = || (text_bytes(conversation) / MOST_BYTES_A_TOKEN) as u64;
-    let before = conversation.messages.iter().rev().find_map(|message| match message {
-        Message::Assistant(reply) => Some(reply.usage?.input_tokens),
-        _ => None,
-    });
-    // Whole messages were dropped, if a conversation has grown and its count has not.
-    let shrunk = before.filter(|before| counted < *before && counted >= before / 4);
-    let short =
-        (known_to_cut || is_at_a_limit).then(estimate).filter(|estimate| counted < *estimate);
-    shrunk.max(short).filter(|_| counted >= LEAST_CUT)
+pub struct Suspicion {
+    /// How many tokens the prompt seems to have.
+    pub seeming: u64,
+    pub sign: Sign,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    /// The count is a few tokens from a usual context's size, or from half of it.
+    UsualSize,
+    /// It is a round number, which may as well be made up.
+    RoundSize,
+    /// It is too low for the conversation, or for how that has grown.
+    Low,
+}
+
+/// Where a server is `known_to_cut`, a low count need not look like the size of a context.
+pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) -> Option<Suspicion> {
+    if counted < LEAST_CUT {
+        return None;
+    }
+    let is_near = |step: u64| counted.saturating_add(8) % step <= 16;
+    // Prose and JSON come to three or four bytes a token.
+    let short_of = |bytes_in_two_tokens: u64, sign| {
+        let seeming = 2 * text_bytes(conversation) / bytes_in_two_tokens;
+        (counted < seeming).then_some(Suspicion { seeming, sign })
+    };
+    let by_size = match () {
+        () if is_near(1024) => short_of(7, Sign::UsualSize),
+        () if is_near(1000) && counted > 3500 => short_of(7, Sign::RoundSize),
+        () if known_to_cut => short_of(10, Sign::Low),
+        () => None,
+    };
+    by_size
+        .or_else(|| Some(Suspicion { seeming: stalled(conversation, counted)?, sign: Sign::Low }))
+}
+
+/// What the count should be, if it has not followed the conversation: whole messages are being dropped.
+fn stalled(conversation: &Conversation, counted: u64) -> Option<u64> {
+    let (mut grown, mut seeming, mut has_varied) = (0, None, false);
+    for message in conversation.messages.iter().rev() {
+        grown += message_bytes(message);
+        let Message::Assistant(Reply { usage: Some(usage), .. }) = message else { continue };
+        let before = usage.input_tokens;
+        has_varied |= before != counted;
+        let has_fallen = counted < before && counted >= before / 4;
+        let is_level = grown >= CLEAR_GROWTH && counted.abs_diff(before) < grown / 20;
+        if seeming.is_none() && (has_fallen || is_level) {
+            seeming = Some(before.saturating_add(grown / 4));
+        }
+    }
+    seeming.filter(|_| has_varied)
+}
+
+/// A prompt that any server which counts at all counts as short.
+pub fn tiny() -> Conversation {
+    Conversation::new("", [Message::User("Say OK.".into())])
+}
+
+pub fn is_tiny(counted: u64) -> bool {
+    counted < LEAST_CUT
 }
 
 /// The same conversation with a new first word, and more words in its oldest message.
@@ -44,16 +92,21 @@ pub fn is_cut(counted: u64, with_padding: u64) -> bool {
     with_padding < counted.saturating_add(PADDING_WORDS / 4)
 }
 
-fn text_bytes(Conversation { system, messages, tools, .. }: &Conversation) -> usize {
+fn text_bytes(Conversation { system, messages, tools, .. }: &Conversation) -> u64 {
     let tools = tools
         .iter()
         .map(|it| it.name.len() + it.description.len() + it.parameters.to_string().len());
-    let messages = messages.iter().map(|message| match message {
+    (system.len() + tools.sum::<usize>()) as u64 + messages.iter().map(message_bytes).sum::<u64>()
+}
+
+fn message_bytes(message: &Message) -> u64 {
+    let bytes = match message {
         Message::User(text) | Message::ToolResult { text, .. } => text.len(),
         Message::Assistant(reply) => {
-            reply.text.len() + reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+            let calls = reply.calls.iter().map(|call| call.name.len() + call.arguments.len());
+            reply.text.len() + calls.sum::<usize>()
         }
         _ => 0,
-    });
-    system.len() + tools.chain(messages).sum::<usize>()
+    };
+    bytes as u64
 }

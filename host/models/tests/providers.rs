@@ -225,7 +225,21 @@ fn a_server_that_cuts_the_prompt_is_found_out_and_no_other_is_blamed() {
     let drops_messages = |whole| if whole > 6000 { 4700 } else { whole };
     assert_eq!(converse(drops_messages, 1000).unwrap_err().kind, ErrorKind::PromptCut);
 
+    for (limit, words) in [(5000, 10_000), (4096, 3400), (2984, 1000)] {
+        assert_eq!(
+            converse(move |whole| whole.min(limit), words).unwrap_err().kind,
+            ErrorKind::PromptCut,
+            "{limit}"
+        );
+    }
+    assert_eq!(
+        converse(|whole| whole.min(64_000), 20_000).unwrap_err().kind,
+        ErrorKind::ContextOverflow
+    );
+
     converse(|whole| whole, 10_000).unwrap();
+    // Their counts are made up.
+    converse(|_| 5000, 10_000).and(converse(|_| 1234, 10_000)).unwrap();
     // It leaves out all that it has seen before, unless the prompt begins otherwise.
     let counts = Mutex::new([9000, 4096].into_iter());
     converse(move |whole| counts.lock().unwrap().next().unwrap_or(whole), 7000).unwrap();

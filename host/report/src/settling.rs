@@ -82,6 +82,10 @@ impl Settling {
                 (kind::EXPERIMENT, true) => {
                     step(advice, format!("--set run.files=DIR --out {name} --resume"))
                 }
+                _ if settings["judged_again"] == true => step(
+                    "To give files their contents, resume the first run with this, and judge it again:",
+                    "--files DIR".into(),
+                ),
                 _ => step(
                     "To give files their contents, play those episodes again with:",
                     "--files DIR".into(),

@@ -185,10 +185,9 @@ pub fn row(key: &str, outcome: &Outcome) -> Row {
         malformed: effort.malformed,
         cut: effort.cut,
         tokens: effort.tokens,
-        missing_files: if outcome.is_error_of_files() {
-            outcome.missing_files.clone()
-        } else {
-            Vec::new()
+        missing_files: match outcome.is_error_of_files() || outcome.verdict == Verdict::Undecided {
+            true => outcome.missing_files.clone(),
+            false => Vec::new(),
         },
         ..Row::error(key, "")
     }

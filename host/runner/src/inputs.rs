@@ -172,7 +172,7 @@ fn start(agent: &Agent, services: &Services) -> Result<Program, Interrupt> {
     let Agent::Program(program) = agent else {
         return Err(Interrupt::Failed("the agent is no program".into()));
     };
-    if let Some(file) = services.program_files.as_ref().and_then(|files| files.edited_code()) {
+    if let Some(file) = services.program_files.as_ref().and_then(|files| files.edited()) {
         let why = format!("the agent's file {file} was edited during the run; undo that");
         services.budget.stop(Stop::Failure(why));
         return Err(Interrupt::Paused);

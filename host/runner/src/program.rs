@@ -21,6 +21,23 @@ pub(crate) fn words(command: &str) -> Result<Vec<String>> {
     }
 }
 
+/// What results call a program. Any argument may be a key, so only those that name its code are kept.
+pub fn program_name(command: &str) -> String {
+    let words = words(command).unwrap_or_default();
+    let is_flag = |word: &&String| word.starts_with('-') && *word != "-m";
+    let after_python = words.iter().position(|word| word.contains("python")).map(|at| at + 1);
+    let first_argument = after_python.map(|at| at + words[at..].iter().take_while(is_flag).count());
+    let module_flag = first_argument.filter(|at| words.get(*at).is_some_and(|word| word == "-m"));
+    let mut shown: Vec<&str> = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let is_module = module_flag.is_some_and(|flag| at == flag || at == flag + 1);
+        let is_plain = (at == 0 || is_module) && !word.contains(['=', ' ']);
+        shown.push(if is_plain || Path::new(word).is_file() { word } else { "…" });
+    }
+    shown.dedup();
+    shown.join(" ")
+}
+
 pub struct Program {
     child: Child,
     /// Both pipes have threads, so a program that does not read, or does not write, blocks nobody.

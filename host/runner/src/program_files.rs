@@ -1,55 +1,63 @@
 //! The files that an agent's program is made of, so that a run never mixes two versions of it.
 //!
-//! They are those that its command names, and in turn those that these name or import from the user's
-//! own folders. Installed packages are not followed.
+//! They are those that its command names, and in turn those of the user's own that these name or import.
+//! If the command names no code, as `npm start` does, all code in the current folder is taken for it.
+//! Installed packages are not followed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 use std::{env, fs};
 
 use serde_json::{Value, json};
 use soundstage_engine::digest;
+use soundstage_models::names_a_secret;
+use soundstage_store::is_run_folder;
 use walkdir::WalkDir;
 
 use crate::program::words;
 
-const CODE_ENDINGS: [&str; 12] =
-    ["py", "js", "mjs", "cjs", "ts", "sh", "bash", "rb", "pl", "lua", "go", "jar"];
-const IMPORTS: [&str; 3] = ["import", "from", "require"];
-const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "site-packages", "target", "venv"];
+const CODE_ENDINGS: [&str; 20] = [
+    "py", "js", "mjs", "cjs", "ts", "sh", "bash", "rb", "pl", "pm", "lua", "php", "go", "rs",
+    "java", "jar", "kt", "cs", "c", "cpp",
+];
+/// A program seldom writes such a file, unless it does so in every episode.
+const PROMPT_ENDINGS: [&str; 7] = ["txt", "md", "yaml", "yml", "toml", "j2", "jinja"];
+const IMPORTS: [&str; 7] =
+    ["import", "from", "require", "require_relative", "use", "import_module", "__import__"];
+const FOREIGN_FOLDERS: [&str; 5] =
+    ["node_modules", "site-packages", "target", "venv", "__pycache__"];
 const MOST_FILES: usize = 5000;
+/// In one folder and those below it.
+const MOST_LOOKED_AT: usize = 50_000;
 const MAX_BYTES: u64 = 256 << 20;
-
-/// What results call a program. Any argument may be a key, so only those that name its code are kept.
-pub fn program_name(command: &str) -> String {
-    let words = words(command).unwrap_or_default();
-    let is_python = words.iter().any(|word| word.contains("python"));
-    let mut shown: Vec<&str> = Vec::new();
-    for (at, word) in words.iter().enumerate() {
-        let is_module = is_python && (word == "-m" || at > 0 && words[at - 1] == "-m");
-        let is_plain = (at == 0 || is_module) && !word.contains(['=', ' ']);
-        shown.push(if is_plain || Path::new(word).is_file() { word } else { "…" });
-    }
-    shown.dedup();
-    shown.join(" ")
-}
 
 pub struct ProgramFiles {
     words: Vec<String>,
+    /// By their paths from the current folder.
     files: BTreeMap<PathBuf, File>,
+    /// Those that had changed by the end of the first episode.
+    outputs: OnceLock<BTreeSet<PathBuf>>,
 }
 
 struct File {
     /// Any other file may as well be a log that the program writes.
     is_code: bool,
     digest: String,
+    length: usize,
     stamp: Option<(u64, SystemTime)>,
 }
 
 impl File {
     fn has_changed(&self, path: &Path) -> bool {
-        stamp(path) != self.stamp && !fs::read(path).is_ok_and(|now| digest(now) == self.digest)
+        stamp(path) != self.stamp && read(path).is_none_or(|now| digest(now) != self.digest)
+    }
+
+    fn has_only_grown(&self, path: &Path) -> bool {
+        read(path).is_some_and(|now| {
+            now.get(..self.length).is_some_and(|start| digest(start) == self.digest)
+        })
     }
 }
 
@@ -59,37 +67,40 @@ impl ProgramFiles {
         let here = env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
         let listed =
             |name| Vec::from_iter(env::split_paths(&env::var_os(name).unwrap_or_default()));
-        let roots = [vec![here.clone(), here.join("src")], listed("PYTHONPATH")].concat();
+        let mut search = Search { here: here.clone(), ..Search::default() };
+        [vec![here.clone()], listed("PYTHONPATH")]
+            .concat()
+            .iter()
+            .for_each(|root| search.add_root(root));
 
-        let mut named = Vec::new();
-        for (at, word) in words.iter().enumerate() {
-            named.push((here.join(word), at == 0 || is_code(Path::new(word))));
+        for (at, word) in words.iter().enumerate().filter(|(_, word)| !word.is_empty()) {
+            let path = here.join(word);
+            search.follow(path.clone(), at == 0 || is_code(&path));
+            if path.is_dir() && path != here {
+                files_in(&path).for_each(|file| search.follow(file.clone(), is_code(&file)));
+            }
             // A word may be a whole line for a shell, and a module is named as it is imported.
-            named.extend(names_in(&format!("import {word}"), &roots));
+            let is_module = at > 0 && words[at - 1] == "-m";
+            search.follow_text(&format!("{}{word}", if is_module { "import " } else { "" }), &here);
         }
         // The interpreter differs from machine to machine, so it does not count as code.
-        let on_path =
+        let mut on_path =
             listed("PATH").into_iter().filter_map(|folder| Some(folder.join(words.first()?)));
-        named.extend(on_path.into_iter().find(|path| path.is_file()).map(|path| (path, false)));
-
-        let mut files = BTreeMap::new();
-        while let Some((path, is_code)) = named.pop().filter(|_| files.len() < MOST_FILES) {
-            let Ok(path) = path.canonicalize() else { continue };
-            let shown = path.strip_prefix(&here).unwrap_or(&path).to_owned();
-            let stamp = stamp(&path).filter(|(size, _)| *size <= MAX_BYTES);
-            let is_new = files.get(&shown).is_none_or(|known: &File| is_code && !known.is_code);
-            let Some(bytes) = stamp.filter(|_| is_new).and_then(|_| fs::read(&path).ok()) else {
-                continue;
-            };
-            if let (true, Ok(text)) = (is_code || bytes.starts_with(b"#!"), str::from_utf8(&bytes))
-            {
-                let roots = [&[path.with_file_name("")], &roots[..]].concat();
-                let is_own = |path: &Path| roots.iter().any(|root| path.starts_with(root));
-                named.extend(names_in(text, &roots).into_iter().filter(|(path, _)| is_own(path)));
-            }
-            files.insert(shown, File { is_code, digest: digest(bytes), stamp });
+        on_path.find(|path| path.is_file()).into_iter().for_each(|path| search.follow(path, false));
+        search.finish();
+        if !search.files.values().any(|file| file.is_code) {
+            files_in(&here).filter(|file| is_code(file)).for_each(|file| search.follow(file, true));
+            search.finish();
         }
-        Self { words, files }
+
+        let plain = |word: &String| {
+            word.strip_prefix("./").filter(|it| Path::new(it).exists()).unwrap_or(word).into()
+        };
+        Self {
+            words: words.iter().map(plain).collect(),
+            files: search.files,
+            outputs: OnceLock::new(),
+        }
     }
 
     /// Stands for the command and its code, wherever that lies.
@@ -99,70 +110,178 @@ impl ProgramFiles {
         json!({"command": digest(json!(self.words).to_string()), "code": code})
     }
 
-    /// Without the files that have changed since the run began and are no code: the program writes those.
+    /// As they were when the run began.
     pub fn digests(&self) -> BTreeMap<String, String> {
-        let inputs =
-            self.files.iter().filter(|(path, file)| file.is_code || !file.has_changed(path));
-        inputs.map(|(path, file)| (path.display().to_string(), file.digest.clone())).collect()
+        self.files
+            .iter()
+            .map(|(path, file)| (path.display().to_string(), file.digest.clone()))
+            .collect()
     }
 
-    pub(crate) fn edited_code(&self) -> Option<String> {
-        let edited = self.files.iter().find(|(path, file)| file.is_code && file.has_changed(path));
+    /// The files that the program turns out to write. Call it after each episode.
+    pub fn outputs(&self) -> Vec<String> {
+        let changed =
+            || self.files.iter().filter(|(path, file)| !file.is_code && file.has_changed(path));
+        self.outputs.get_or_init(|| changed().map(|(path, _)| path.clone()).collect());
+        let outputs = changed().filter(|(path, file)| !self.is_edit(path, file));
+        outputs.map(|(path, _)| path.display().to_string()).collect()
+    }
+
+    /// A file that the user has changed since the run began.
+    pub(crate) fn edited(&self) -> Option<String> {
+        let edited = self
+            .files
+            .iter()
+            .find(|(path, file)| file.has_changed(path) && self.is_edit(path, file));
         edited.map(|(path, _)| path.display().to_string())
     }
+
+    fn is_edit(&self, path: &Path, file: &File) -> bool {
+        let is_input = self.outputs.get().is_some_and(|outputs| !outputs.contains(path));
+        file.is_code || is_input && has_ending(path, &PROMPT_ENDINGS) && !file.has_only_grown(path)
+    }
 }
 
-/// The paths that a text may mean, each with whether it is code. Most are of no file.
-fn names_in(text: &str, roots: &[PathBuf]) -> Vec<(PathBuf, bool)> {
-    let mut names = BTreeSet::new();
-    for line in text.lines() {
-        let words = line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
-        let imports = words.clone().any(|word| IMPORTS.contains(&word));
-        let is_name = |word: &&str| !word.is_empty() && (imports || word.contains(['.', '/']));
-        names.extend(words.filter(is_name).map(|word| (word, imports)));
+#[derive(Default)]
+struct Search {
+    here: PathBuf,
+    /// The folders that hold the user's own files.
+    roots: Vec<PathBuf>,
+    /// All files in those, by each word that may stand for them.
+    by_name: HashMap<String, Vec<PathBuf>>,
+    by_module: HashMap<String, Vec<PathBuf>>,
+    /// Each with whether it is code.
+    pending: Vec<(PathBuf, bool)>,
+    files: BTreeMap<PathBuf, File>,
+}
+
+impl Search {
+    fn add_root(&mut self, folder: &Path) {
+        let Ok(folder) = folder.canonicalize() else { return };
+        if self.roots.iter().any(|root| folder.starts_with(root)) {
+            return;
+        }
+        for file in files_in(&folder) {
+            let word = |part: Option<&std::ffi::OsStr>| {
+                part.unwrap_or_default().to_string_lossy().into_owned()
+            };
+            self.by_name.entry(word(file.file_name())).or_default().push(file.clone());
+            if is_code(&file) {
+                // A package's name stands for all the code in it.
+                let packages = file
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|it| *it != folder)
+                    .map(|it| word(it.file_name()));
+                for module in packages.chain([word(file.file_stem())]) {
+                    self.by_module.entry(module).or_default().push(file.clone());
+                }
+            }
+        }
+        self.roots.push(folder);
     }
-    let mut paths = Vec::new();
-    for ((name, imports), root) in
-        names.iter().flat_map(|name| roots.iter().map(move |root| (name, root)))
-    {
-        // As in `$HERE/lib.sh`, a path may begin with a variable.
-        for path in
-            [*name, name.split_once('/').map_or("", |(_, rest)| rest)].map(|it| root.join(it))
+
+    fn follow(&mut self, path: PathBuf, is_code: bool) {
+        self.pending.push((path, is_code));
+    }
+
+    /// `folder` is where the text lies.
+    fn follow_text(&mut self, text: &str, folder: &Path) {
+        let (mut names, mut modules) = (BTreeSet::new(), BTreeSet::new());
+        for line in text.lines() {
+            let paths = line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
+            for path in paths.clone().filter(|path| path.starts_with("..")) {
+                // As in `sys.path.insert(0, "..")`.
+                let above = folder.join(path);
+                if line.contains("sys.path") {
+                    self.add_root(&above)
+                } else {
+                    self.follow(above.clone(), is_code(&above))
+                }
+            }
+            names.extend(
+                paths
+                    .clone()
+                    .filter_map(|path| path.rsplit('/').next())
+                    .filter(|name| name.contains('.')),
+            );
+            let words = paths.flat_map(|path| path.split(['.', '/']));
+            if !line.trim_start().starts_with(['#', '/'])
+                && words.clone().any(|word| IMPORTS.contains(&word))
+            {
+                modules.extend(words.filter(|word| !IMPORTS.contains(word)));
+            }
+        }
+        let named = names.iter().filter_map(|name| self.by_name.get(*name));
+        let imported = modules.iter().filter_map(|module| self.by_module.get(*module));
+        self.pending
+            .extend(named.chain(imported).flatten().map(|file| (file.clone(), is_code(file))));
+        // In a large folder, the search has not got as far as everything.
+        let beside = modules
+            .iter()
+            .flat_map(|module| CODE_ENDINGS.map(|ending| format!("{module}.{ending}")));
+        let beside = beside
+            .chain(names.iter().filter(|name| !name.starts_with('.')).map(|name| name.to_string()));
+        self.pending.extend(beside.map(|name| (folder.join(&name), is_code(name.as_ref()))));
+        if names.contains(".env") || modules.contains("dotenv") {
+            self.pending.extend([folder, &self.here].map(|folder| (folder.join(".env"), false)));
+        }
+    }
+
+    fn finish(&mut self) {
+        while let Some((path, is_code)) =
+            self.pending.pop().filter(|_| self.files.len() < MOST_FILES)
         {
-            let is_hidden =
-                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            paths.extend((!is_hidden && path.is_file()).then(|| (path.clone(), is_code(&path))));
-        }
-        let module = if name.contains('/') {
-            name.to_string()
-        } else {
-            name.trim_start_matches('.').replace('.', "/")
-        };
-        if *imports && module.contains(char::is_alphanumeric) {
-            paths
-                .extend(CODE_ENDINGS.map(|ending| (root.join(format!("{module}.{ending}")), true)));
-            let package =
-                module.split('/').next().filter(|_| !name.contains('/')).unwrap_or(&module);
-            paths.extend(code_in(&root.join(package)).map(|path| (path, true)));
+            let Ok(path) = path.canonicalize() else { continue };
+            let shown = path.strip_prefix(&self.here).unwrap_or(&path).to_owned();
+            let stamp = stamp(&path).filter(|(size, _)| *size <= MAX_BYTES);
+            let is_new = self.files.get(&shown).is_none_or(|known| is_code && !known.is_code);
+            let Some(bytes) = stamp.filter(|_| is_new).and_then(|_| read(&path)) else { continue };
+            if let (true, Ok(text)) = (is_code || bytes.starts_with(b"#!"), str::from_utf8(&bytes))
+            {
+                let folder = path.with_file_name("");
+                if is_code {
+                    self.add_root(&folder);
+                }
+                self.follow_text(text, &folder);
+            }
+            self.files
+                .insert(shown, File { is_code, length: bytes.len(), digest: digest(bytes), stamp });
         }
     }
-    paths
 }
 
-fn code_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        !name.starts_with('.') && !FOREIGN_FOLDERS.contains(&&*name)
-    });
+/// Without the keys in a `.env` file, since another key makes no other agent.
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let bytes = fs::read(path).ok()?;
+    if !path.ends_with(".env") {
+        return Some(bytes);
+    }
+    let is_plain =
+        |line: &&str| !line.split_once('=').is_some_and(|(name, _)| names_a_secret(name.trim()));
+    Some(Vec::from_iter(String::from_utf8_lossy(&bytes).lines().filter(is_plain)).join("\n").into())
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries =
+        WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(|entry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_foreign = || FOREIGN_FOLDERS.contains(&&*name) || is_run_folder(entry.path());
+            !name.starts_with('.') && (!entry.file_type().is_dir() || !is_foreign())
+        });
     entries
-        .take(10 * MOST_FILES)
+        .take(MOST_LOOKED_AT)
         .flatten()
-        .map(|entry| entry.into_path())
-        .filter(|path| is_code(path))
+        .filter(|it| !it.file_type().is_dir())
+        .map(|it| it.into_path())
 }
 
 fn is_code(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|known| ending == *known))
+    has_ending(path, &CODE_ENDINGS)
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
 }
 
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {

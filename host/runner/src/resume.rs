@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use soundstage_engine::{FileSource, digest};
 use soundstage_models::Charge;
-use soundstage_store::{HOST, Manifest, Planned, Row, Spending, Store, first_release};
+use soundstage_store::{HOST, Manifest, Planned, Row, Spending, Store, first_release, kind};
 use soundstage_trace::SuppliedFiles;
 
 use crate::inputs::tokens_in;
 use crate::{Pool, Services, Task, Work};
 
 const MOST_NAMED: usize = 5;
+const TO_BE_PLAYED: &str = "its inputs have changed, and it has yet to be played again";
 
 /// What becomes of results that were made under other conditions.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +75,8 @@ impl<'a, W: Work> Resumption<'a, W> {
         let planned: BTreeSet<_> = self.next.episodes.iter().map(|planned| &*planned.key).collect();
         unplanned.retain(|_, key| !planned.contains(key));
 
-        let (mut changed, mut upgraded, mut supplied) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut changed, mut upgraded, mut outdated) = (Vec::new(), Vec::new(), Vec::new());
+        let mut fresh = Vec::new();
         let (mut present, agent_files) = (Present::default(), self.agent_differences(earlier));
         for job in self.work {
             let (key, other) = (&job.planned().key, unplanned.remove(&place(job.planned())));
@@ -83,7 +85,7 @@ impl<'a, W: Work> Resumption<'a, W> {
                 let is_supplied =
                     |task| row.missing_files.iter().any(|it| present.file(task, it).is_some());
                 if task.as_ref().is_some_and(is_supplied) {
-                    supplied.push(row);
+                    outdated.push(row);
                     continue;
                 }
                 let mut differences = agent_files.clone();
@@ -94,12 +96,29 @@ impl<'a, W: Work> Resumption<'a, W> {
                     changed.push(Changed { job, key: key.clone(), differences });
                 }
             } else if is_begun(key) {
+                // It goes on from its journal.
             } else if let Some(former) = job.former_key().filter(|former| is_begun(former)) {
                 upgraded.push((job, former));
             } else if let Some(other) = other {
                 let differences =
                     [agent_files.clone(), self.differences(earlier, job.planned())].concat();
                 changed.push(Changed { job, key: other.into(), differences });
+            } else {
+                fresh.push(job);
+            }
+        }
+
+        // Another phase, or another name for an experiment, moves an episode that is still the same one.
+        let mut moved = HashMap::new();
+        for planned in earlier.episodes.iter().filter(|it| unplanned.contains_key(&place(it))) {
+            moved.insert(content(earlier, planned), planned);
+        }
+        for job in fresh {
+            if let Some(then) = moved.remove(&content(self.next, job.planned())) {
+                unplanned.remove(&place(then));
+                let differences =
+                    [agent_files.clone(), self.differences(earlier, job.planned())].concat();
+                changed.push(Changed { job, key: then.key.clone(), differences });
             }
         }
 
@@ -107,8 +126,14 @@ impl<'a, W: Work> Resumption<'a, W> {
         for (job, former) in upgraded {
             self.take_over(job, former, rows.get(former).cloned())?;
         }
-        for row in supplied {
-            self.store.add_row(&Row { missing_files: Vec::new(), ..row.clone() })?;
+        // Keys do not stand for these files, so a result that is not planned now would count again later.
+        let has_same_keys = changed.iter().any(|it| it.key == it.job.planned().key);
+        if !agent_files.is_empty() && has_same_keys && on_change == OnChange::Rerun {
+            let others = rows.values().filter(|row| row.is_done() && !planned.contains(&*row.key));
+            outdated.extend(others.filter(|row| changed.iter().all(|it| it.key != row.key)));
+        }
+        for row in outdated {
+            self.store.add_row(&Row::error(&row.key, TO_BE_PLAYED))?;
         }
         if !unplanned.is_empty() && earlier.shard == self.next.shard {
             warnings.push(format!(
@@ -185,10 +210,7 @@ impl<'a, W: Work> Resumption<'a, W> {
                 let (world, files) = Default::default();
                 self.take_over(job, key, row.map(|row| Row { world, files, ..row }))?;
             } else if key == own {
-                self.store.add_row(&Row::error(
-                    own,
-                    "its inputs have changed, and it has yet to be played again",
-                ))?;
+                self.store.add_row(&Row::error(own, TO_BE_PLAYED))?;
             }
         }
         let fate = if on_change == OnChange::Keep {
@@ -239,7 +261,7 @@ impl<'a, W: Work> Resumption<'a, W> {
         }
         let found = earlier.differences(self.next, scenario);
         if found.is_empty() {
-            vec![format!("the seed or the conditions of `{scenario}`")]
+            vec![format!("the name, the seed or the phase of `{scenario}`")]
         } else {
             found
         }
@@ -265,6 +287,12 @@ impl<'a, W: Work> Resumption<'a, W> {
 /// What makes two episodes the same one to a user, whatever their keys.
 fn place(planned: &Planned) -> impl std::hash::Hash + Eq + use<> {
     (planned.scenario.clone(), planned.phase, planned.run)
+}
+
+fn content(manifest: &Manifest, planned: &Planned) -> (String, u32) {
+    let inputs =
+        manifest.inputs.get(&planned.scenario).filter(|_| manifest.kind == kind::EXPERIMENT);
+    (inputs.map_or(planned.scenario.clone(), ToString::to_string), planned.run)
 }
 
 fn results(count: usize) -> String {

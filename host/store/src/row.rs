@@ -39,7 +39,7 @@ pub struct Row {
     /// The digest of each file that it read from `--files`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
-    /// The files for want of which it is an `error`.
+    /// The files for want of which it is an `error`, or would be one if a judge model rejected it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_files: Vec<String>,
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Manifest, Run, Spending, Store, layout, write_atomically};
+use crate::{Manifest, Run, Spending, Store, first_release, layout, write_atomically};
 
 const MOST_SHARDS: u32 = 100_000;
 
@@ -150,6 +150,17 @@ impl Shards {
 
 /// Where a scenario lay is no difference, as each machine has its own paths.
 fn difference(one: &Manifest, other: &Manifest) -> Option<String> {
+    if (one.host == first_release()) != (other.host == first_release()) {
+        return Some("their version of soundstage (resume the older one with this version)".into());
+    }
+    let is_edited = |(path, digest): &(&String, &String)| {
+        other.agent_files.get(*path).is_some_and(|its| its != *digest)
+    };
+    if let Some((path, _)) =
+        one.agent_files.iter().filter(|(path, _)| Path::new(path).is_relative()).find(is_edited)
+    {
+        return Some(format!("the agent's file {path}"));
+    }
     let settings = one.settings.as_object().into_iter().flatten();
     let mut changed = settings.filter(|(name, value)| other.settings[name] != **value);
     if let Some((name, _)) = changed.next() {

@@ -29,6 +29,16 @@ pub(crate) struct Seen {
     refused: BTreeMap<String, String>,
 }
 
+impl Seen {
+    pub fn missing(&self) -> Vec<String> {
+        self.contents
+            .iter()
+            .filter(|(_, bytes)| bytes.is_none())
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+}
+
 impl SuppliedFiles {
     pub fn new(folder: Option<&Path>) -> Result<Self> {
         let open = |folder: &Path| {

@@ -36,6 +36,13 @@ pub(crate) struct Run {
     pub final_states: Digests,
 }
 
+impl Run {
+    /// The first release did not name them in the outcome.
+    pub fn missing_files(&self) -> Vec<String> {
+        if self.host == "1.0.0" { self.files.missing() } else { self.outcome.missing_files.clone() }
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Agent {
     pub name: String,

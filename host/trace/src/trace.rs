@@ -144,7 +144,8 @@ impl Trace {
                     (recorded.ended.clone(), recorded.unfired.clone());
                 outcome.effort = recorded.effort.clone();
                 outcome.warnings.extend(recorded.warnings.clone());
-                outcome = outcome.after_missing(recorded.missing_files.clone());
+                outcome = outcome
+                    .after_missing(self.run.as_ref().map(Run::missing_files).unwrap_or_default());
             }
             None if self.log.is_empty() => outcome
                 .warnings

@@ -175,3 +175,61 @@ fn a_run_of_the_first_release_is_resumed_without_asking_anything_twice() {
         assert_eq!(server.requests().len(), 3, "{folder}");
     }
 }
+
+#[test]
+fn a_forgotten_phase_or_a_renamed_experiment_is_a_change() {
+    let (sandbox, server) = (with_quizzes(), by_step(|_, _| answer("Yes")));
+    let model = format!("-m m --endpoint {}", server.url());
+    resume(&sandbox, &format!("bench data {model} --a2a 0.1")).exits(1);
+    assert_mentions(
+        &resume(&sandbox, &format!("bench data {model}")).exits(2).stderr,
+        &["experts"],
+    );
+
+    let sandbox = with_quizzes();
+    for (name, code) in [("one", 0), ("two", 2)] {
+        sandbox.write(&format!("{name}.yaml"), "factory_id: data/a.json");
+        resume(&sandbox, &format!("experiment run {name}.yaml {model}")).exits(code);
+    }
+    assert_eq!(server.requests().len(), 4);
+}
+
+/// The programs are never reached: their first line ends them.
+#[test]
+fn a_programs_files_are_found_however_it_names_them() {
+    for (command, line, edited) in [
+        (
+            "sh agent.sh",
+            r#"Path(__file__).parent / "prompts" / "system.txt""#,
+            "prompts/system.txt",
+        ),
+        ("sh agent.sh", "import helper", "lib/helper.py"),
+        ("sh agent.sh", "from brain.deep import think", "brain/deep/__init__.py"),
+        ("sh agent.sh", "use Brain;", "Brain.pm"),
+        ("sh agent.sh", "from dotenv import load_dotenv", ".env"),
+        ("sh agent.sh prompts", "", "prompts/any"),
+        ("true start", "", "src/index.js"),
+    ] {
+        let sandbox = with_quizzes();
+        sandbox.write("agent.sh", format!("exit 0\n{line}"));
+        let bench = |text: &str| {
+            sandbox.write(edited, text);
+            resume(&sandbox, &format!("bench data/a.json --agent-cmd '{command}'"))
+        };
+        (0..2).for_each(|_| drop(bench("MODEL=a").exits(1)));
+        assert_mentions(&bench("MODEL=b").exits(2).stderr, &[edited]);
+    }
+}
+
+#[test]
+fn shards_of_two_prompts_are_not_merged() {
+    let sandbox = with_quizzes();
+    sandbox.write("agent.sh", "cat prompt.txt > /dev/null");
+    for (shard, prompt) in [("1", "Be brief."), ("2", "Be bold.")] {
+        sandbox.write("prompt.txt", prompt);
+        Output::of(&mut sandbox.line(&format!(
+            "bench data --agent-cmd 'sh agent.sh' --shard {shard}/2 --out {shard}"
+        )));
+    }
+    assert_mentions(&sandbox.run(&["report", "1", "2"]).exits(2).stderr, &["prompt.txt"]);
+}

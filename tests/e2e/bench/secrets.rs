@@ -16,6 +16,7 @@ const SECRET: &str = "sk-made-up-0123456789";
 fn no_argument_of_an_agents_program_is_stored_or_reported() {
     for command in [
         format!("sh a.sh --api-key {SECRET}"),
+        format!("sh a.sh python3 -u x -m {SECRET}"),
         format!("env KEY={SECRET} sh a.sh"),
         format!("sh -c 'KEY={SECRET} sh a.sh'"),
         format!("KEY={SECRET} sh a.sh"),
@@ -26,16 +27,7 @@ fn no_argument_of_an_agents_program_is_stored_or_reported() {
         sandbox.run(&["run", "data/a.json", "--agent-cmd", &command, "--export", "out/trace.json"]);
         sandbox.run(&["report", "out/run", "--html", "out/page.html"]).exits(0);
         assert!(!(bench.stdout + &bench.stderr).contains(SECRET));
-        for file in
-            WalkDir::new(sandbox.path("out")).into_iter().flatten().filter(|it| it.path().is_file())
-        {
-            let (bytes, mut text) = (fs::read(file.path()).unwrap(), String::new());
-            let _ = GzDecoder::new(&bytes[..]).read_to_string(&mut text);
-            assert!(
-                !(text + &String::from_utf8_lossy(&bytes)).contains(SECRET),
-                "{file:?} of {command}"
-            );
-        }
+        assert_nowhere(&sandbox);
     }
 }
 
@@ -86,4 +78,31 @@ fn a_key_goes_to_no_endpoint_that_only_a_file_names() {
     assert_eq!(keys_sent("", "OTHER").0, [false, false]);
     assert_eq!(keys_sent(&format!("--endpoint {url}"), "OTHER").0, [true, true]);
     assert_eq!(keys_sent("", "OPENAI_BASE_URL").0, [true, true]);
+}
+
+#[test]
+fn no_key_in_an_address_or_a_models_argument_is_stored() {
+    let (sandbox, server) = (with_quizzes(), Server::with(|_| Response::chat("Yes")));
+    let url = server.url();
+    sandbox.write("e.yaml", "factory_id: data/a.json");
+    for words in [
+        format!(
+            "experiment run e.yaml --sweep run.endpoint={url}/v1?api-key={SECRET},{url}/v2 --out out/e"
+        ),
+        format!("bench data/a.json --endpoint {url}/v1?key={SECRET} --out out/b"),
+    ] {
+        Output::of(&mut sandbox.line(&format!("{words} -m m --model-arg api_key={SECRET}")))
+            .exits(0);
+    }
+    assert_nowhere(&sandbox);
+}
+
+fn assert_nowhere(sandbox: &Sandbox) {
+    for file in
+        WalkDir::new(sandbox.path("out")).into_iter().flatten().filter(|it| it.path().is_file())
+    {
+        let (bytes, mut text) = (fs::read(file.path()).unwrap(), String::new());
+        let _ = GzDecoder::new(&bytes[..]).read_to_string(&mut text);
+        assert!(!(text + &String::from_utf8_lossy(&bytes)).contains(SECRET), "{file:?}");
+    }
 }

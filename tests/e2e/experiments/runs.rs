@@ -172,6 +172,8 @@ fn the_users_temperature_and_model_are_the_ones_that_are_sent() {
     assert_eq!(sent(""), r#""own" 0.3"#);
     assert_eq!(sent("--temperature 0 --model mine"), r#""mine" 0.0"#);
     assert_eq!(sent("--sweep run.temperature=0,1"), r#""own" 0.0, "own" 1.0"#);
-    let refused = run(&sandbox, &words("--temperature 0 --sweep temperature=1,2"));
-    assert_mentions(&refused.exits(2).stderr, &["`temperature` would never be sent"]);
+    for fixed in ["--temperature 0", "--model-arg temperature=0"] {
+        let refused = run(&sandbox, &words(&format!("{fixed} --sweep temperature=1,2")));
+        assert_mentions(&refused.exits(2).stderr, &["`temperature` would never be sent"]);
+    }
 }

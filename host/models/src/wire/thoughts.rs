@@ -2,14 +2,20 @@
 
 use soundstage_api::model::{Conversation, Message, Reply};
 
-const TAGS: [(&str, &str); 6] = [
+const TAGS: [(&str, &str); 9] = [
     ("<think>", "</think>"),
+    ("<THINK>", "</THINK>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<|channel|>analysis<|message|>", "<|channel|>final<|message|>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
     ("<seed:think>", "</seed:think>"),
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
 ];
+
+/// A model may repeat one without end.
+const MOST_TAGS: usize = 100;
 
 /// The raw form keeps them, for the trace and for servers that want them back.
 pub fn remove(reply: &mut Reply, conversation: &Conversation) {
@@ -34,9 +40,11 @@ fn without_tagged(text: &str, open: &str, close: &str) -> String {
     let (mut said, mut rest) = (String::new(), after_unopened.unwrap_or(text));
     while let Some((before, thought)) = rest.split_once(open) {
         said += before;
-        match thought.split_once(close) {
-            Some((_, after)) if !is_quoted(&said) => rest = after.trim_start(),
-            None if said.trim().is_empty() => return String::new(),
+        let begins_line =
+            said.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
+        match closing(thought, close).or_else(|| thought.rfind(close)) {
+            Some(at) if !is_quoted(&said) => rest = thought[at + close.len()..].trim_start(),
+            None if begins_line => rest = "",
             _ => (said, rest) = (said + open, thought),
         }
     }
@@ -49,9 +57,14 @@ fn only_closes(text: &str) -> bool {
 }
 
 fn unopened_close(text: &str, open: &str, close: &str) -> Option<usize> {
-    let (before, after) = text.split_once(close)?;
-    let is_tag = after.starts_with('\n') || !is_quoted(before);
-    (is_tag && !before.contains(open)).then_some(before.len())
+    closing(text, close).filter(|at| !text[..*at].contains(open))
+}
+
+/// The first that is not just spoken of.
+fn closing(text: &str, close: &str) -> Option<usize> {
+    let is_tag =
+        |at: &usize| text[at + close.len()..].starts_with('\n') || !is_quoted(&text[..*at]);
+    text.match_indices(close).map(|(at, _)| at).take(MOST_TAGS).find(is_tag)
 }
 
 /// Whether the text ends within a string or a span of code that began on its last line.
@@ -82,6 +95,9 @@ mod tests {
             ("<think>41</think><think>43</think> 42 <thinking>or?</thinking>", "42"),
             ("[THINK]41[/THINK]42", "42"),
             (" <think>so it is 4", ""),
+            ("Well.\n<think>so it is 4", "Well."),
+            ("<think>End with `</think>`. 41?</think>42", "42"),
+            ("<|channel|>analysis<|message|>41?<|end|><|channel|>final<|message|>42", "42"),
             ("Use the <think> tag. ", "Use the <think> tag. "),
             ("Close it with `</think>`.", "Close it with `</think>`."),
             (quoted, quoted),

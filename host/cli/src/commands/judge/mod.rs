@@ -16,7 +16,7 @@ use soundstage_models::Budget;
 use soundstage_registry::{is_scenario_file, walk};
 use soundstage_report::counted;
 use soundstage_runner::{Pool, Review, Reviewed, Spent};
-use soundstage_store::{Planned, Row, Run, Spending, Store, first_release, is_run_folder};
+use soundstage_store::{Planned, Row, Run, Spending, Store, first_release, is_run_folder, kind};
 use soundstage_text_judge::Referee;
 
 use crate::args::{Global, Judge};
@@ -138,7 +138,9 @@ fn episodes(
         };
         Store::resume(&run.folder).map(Arc::new).with_context(cannot)
     };
-    let rulings = Arc::new(match referee.has_model() {
+    // Servers add to such a folder at any time, and must not find it locked for long.
+    let can_store = out.is_some() || run.manifest.kind != kind::MCP;
+    let rulings = Arc::new(match referee.has_model() && can_store {
         true => {
             let store = out.map_or_else(own, Ok)?;
             let referee = args.judging.referee_under(&budget_of(run, &store)?)?;
