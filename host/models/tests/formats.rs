@@ -1,7 +1,7 @@
 //! What each wire format sends, and what it makes of the replies.
 
 use serde_json::{Value, json};
-use soundstage_api::model::{Conversation, Message, Reply, Usage};
+use soundstage_api::model::{Conversation, Message, Reply};
 use soundstage_models::scripted::{Request, Response, Server};
 use soundstage_models::{Client, Error, ModelSpec};
 
@@ -29,7 +29,7 @@ fn messages() -> [Value; 3] {
 fn assert_is_two(reply: Result<Reply, Error>) {
     let reply = reply.unwrap();
     assert_eq!(reply.text, "True, \"2\".");
-    assert_eq!(reply.usage, Some(Usage::new(9, 4)));
+    assert_eq!(reply.usage.map(|it| (it.input_tokens, it.output_tokens)), Some((9, 4)));
 }
 
 #[test]

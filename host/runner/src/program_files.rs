@@ -1,7 +1,7 @@
 //! The files that an agent's program is made of, so that a run never mixes two versions of it.
 //!
 //! They are those that its command names, and in turn those of the user's own that these name or import.
-//! If the command names no code, as `npm start` does, all code in the current folder is taken for it.
+//! If the command starts the project in the current folder, as `npm start` does, all code there counts.
 //! Installed packages are not followed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -26,6 +26,10 @@ const CODE_ENDINGS: [&str; 20] = [
 const PROMPT_ENDINGS: [&str; 7] = ["txt", "md", "yaml", "yml", "toml", "j2", "jinja"];
 const IMPORTS: [&str; 7] =
     ["import", "from", "require", "require_relative", "use", "import_module", "__import__"];
+const PROJECT_TOOLS: [&str; 13] = [
+    "npm", "pnpm", "yarn", "bun", "deno", "cargo", "go", "make", "just", "uv", "poetry", "mvn",
+    "dotnet",
+];
 const FOREIGN_FOLDERS: [&str; 5] =
     ["node_modules", "site-packages", "target", "venv", "__pycache__"];
 const MOST_FILES: usize = 5000;
@@ -88,7 +92,9 @@ impl ProgramFiles {
             listed("PATH").into_iter().filter_map(|folder| Some(folder.join(words.first()?)));
         on_path.find(|path| path.is_file()).into_iter().for_each(|path| search.follow(path, false));
         search.finish();
-        if !search.files.values().any(|file| file.is_code) {
+        let starts_project =
+            words.iter().any(|word| word == "." || PROJECT_TOOLS.contains(&&**word));
+        if starts_project && !search.files.values().any(|file| file.is_code) {
             files_in(&here).filter(|file| is_code(file)).for_each(|file| search.follow(file, true));
             search.finish();
         }

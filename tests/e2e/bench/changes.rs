@@ -208,7 +208,7 @@ fn a_programs_files_are_found_however_it_names_them() {
         ("sh agent.sh", "use Brain;", "Brain.pm"),
         ("sh agent.sh", "from dotenv import load_dotenv", ".env"),
         ("sh agent.sh prompts", "", "prompts/any"),
-        ("true start", "", "src/index.js"),
+        ("true .", "", "src/index.js"),
     ] {
         let sandbox = with_quizzes();
         sandbox.write("agent.sh", format!("exit 0\n{line}"));
