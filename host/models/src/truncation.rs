@@ -33,7 +33,7 @@ pub enum Sign {
 
 /// Where a server is `known_to_cut`, a low count need not look like the size of a context.
 pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) -> Option<Suspicion> {
-    if counted < LEAST_CUT {
+    if counted < LEAST_CUT || counts_otherwise(conversation, counted) {
         return None;
     }
     let is_near = |step: u64| counted.saturating_add(8) % step <= 16;
@@ -50,6 +50,20 @@ pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) ->
     };
     by_size
         .or_else(|| Some(Suspicion { seeming: stalled(conversation, counted)?, sign: Sign::Low }))
+}
+
+/// Whether its first count was already far too low, and yet was not its ceiling. Then it counts
+/// something else than the whole prompt.
+fn counts_otherwise(conversation: &Conversation, counted: u64) -> bool {
+    let mut messages = conversation.messages.iter().enumerate();
+    let first = messages.find_map(|(at, message)| match message {
+        Message::Assistant(reply) => Some((at, reply.usage?.input_tokens)),
+        _ => None,
+    });
+    first.is_some_and(|(at, first)| {
+        let later: u64 = conversation.messages[at..].iter().map(message_bytes).sum();
+        first < (text_bytes(conversation) - later) / 6 && first.abs_diff(counted) > 8
+    })
 }
 
 /// What the count should be, if it has not followed the conversation: whole messages are being dropped.

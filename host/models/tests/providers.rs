@@ -239,6 +239,8 @@ fn a_server_that_cuts_the_prompt_is_found_out_and_no_other_is_blamed() {
 
     converse(|whole| whole, 10_000).unwrap();
     // Their counts are made up.
+    let steps = Mutex::new([700, 1000, 2050].into_iter());
+    converse(move |_| steps.lock().unwrap().next().unwrap_or(2050), 10_000).unwrap();
     converse(|_| 5000, 10_000).and(converse(|_| 1234, 10_000)).unwrap();
     // It leaves out all that it has seen before, unless the prompt begins otherwise.
     let counts = Mutex::new([9000, 4096].into_iter());
