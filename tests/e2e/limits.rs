@@ -66,7 +66,7 @@ fn a_gzip_bomb_at_the_other_doors() {
 #[test]
 fn a_parquet_bomb() {
     let sandbox = Sandbox::new();
-    let bomb = include_bytes!("../../host/datasets/tests/fixtures/bomb.parquet");
+    let bomb = include_bytes!("../../host/scenarios/tests/fixtures/bomb.parquet");
     sandbox.write("bomb.parquet", bomb);
     let cause = "bomb.parquet#1 (run 1): it is larger than the limit of 256 MiB";
     assert_refused(&sandbox, "bench bomb.parquet -o", 3, cause);

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 use serde_json::value::to_raw_value;
-use soundstage_are::{Document, completed_events, read_file};
 use soundstage_engine::{Driver, Entry, Level, Rules, World};
+use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
-use soundstage_judge::{Ruling, Verdict};
-use soundstage_registry::{Cache, Prober, Registry, Scanner};
-use soundstage_trace::SuppliedFiles;
+use soundstage_scenarios::are::{Document, completed_events, read_file};
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::support::{BINARY, assert_mentions, shared};
 
@@ -99,7 +99,7 @@ fn chats_by_name_get_noise_and_an_app_without_the_hook_gets_none() {
     let chat =
         json!({"participants": ["Ana", "Me"], "messages": [{"sender": "Ana", "content": "Hi"}]});
     let file = json!({
-        "version": soundstage_are::VERSION,
+        "version": soundstage_scenarios::are::VERSION,
         "metadata": {"definition": {"scenario_id": "chatter"}},
         "apps": [{"name": "MessagingApp"}, {"name": "Calendar"}],
         "augmentation": {"apps": [
@@ -107,7 +107,7 @@ fn chats_by_name_get_noise_and_an_app_without_the_hook_gets_none() {
             {"name": "Calendar", "app_state": {}},
         ]},
     });
-    let document = soundstage_are::decode(file.to_string().as_bytes()).unwrap();
+    let document = soundstage_scenarios::are::decode(file.to_string().as_bytes()).unwrap();
     let notifications = left_alone(&document, Some(0)).take_notifications();
     assert_eq!(notifications.len(), 1);
     assert_mentions(&notifications[0].text, &["MessagingApp", "c1"]);

@@ -78,6 +78,6 @@ fn what_is_frozen_has_not_been_edited() {
         let folder = frozen(folder);
         let all: Vec<u8> =
             files(&folder).flat_map(|(name, bytes)| [name.into(), bytes]).flatten().collect();
-        assert_eq!(soundstage_engine::digest(&all), digest, "{} has changed", folder.display());
+        assert_eq!(soundstage_formats::digest(&all), digest, "{} has changed", folder.display());
     }
 }

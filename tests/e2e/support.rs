@@ -1,14 +1,13 @@
 //! Runs the real binary in a folder of its own, with real shared libraries.
 
 use std::cell::Cell;
-use std::env;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Once;
+use std::{env, fs};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;

@@ -128,7 +128,7 @@ pub fn forks(bench: &mut Bench) -> Result<()> {
 
 fn template_fork_seconds(rig: &Rig, items: usize) -> Result<f64> {
     let todo = json!({"name": "Todo", "class_name": "SdkTemplateTodo"});
-    let file = json!({"version": soundstage_are::VERSION, "metadata": {"definition": {"scenario_id": "todo"}}, "apps": [todo]});
+    let file = json!({"version": soundstage_scenarios::are::VERSION, "metadata": {"definition": {"scenario_id": "todo"}}, "apps": [todo]});
     let mut episode = rig.episode_of(file.to_string().as_bytes())?;
     let add =
         Action::Call { tool: "Todo__add_item".into(), args: Json::of(&json!({"text": "Dust"})) };

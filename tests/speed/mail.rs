@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::apps::email::Email;
 use soundstage_api::wire::{self, AppSource, CallSpec, EventSpec, PlanSpec, When};
-use soundstage_are::Document;
 use soundstage_engine::{Json, Rules, Setup};
 use soundstage_episode::{Action, Episode};
+use soundstage_scenarios::are::Document;
 
 use crate::rig::Rig;
 
@@ -79,7 +79,7 @@ impl Mail {
 
     /// A world that has this mailbox, and no events yet.
     pub fn setup<'a>(&self, rig: &'a Rig) -> Result<Setup<'a>> {
-        let (document, build) = (soundstage_are::decode(&rig.bytes)?, rig.builder());
+        let (document, build) = (soundstage_scenarios::are::decode(&rig.bytes)?, rig.builder());
         let mut setup = Setup::new(build.catalog, build.files, document.id(), 0);
         setup.start_at(document.metadata.definition.start_time.unwrap_or(0.0))?;
         for app in &document.apps {

@@ -16,11 +16,10 @@ use std::process::Command;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use are::Are;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use flate2::read::MultiGzDecoder;
-
-use are::Are;
 use rig::{BINARY, ROOT, Rig, library_name, scratch};
 use sheet::Sheet;
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use soundstage_engine::{Driver, NoFiles};
+use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
-use soundstage_judge::{Ruling, Verdict};
-use soundstage_registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
 
 use crate::mail::Mail;
 
@@ -48,7 +48,7 @@ impl Rig {
 
     /// Nothing if the world has no email in an inbox.
     pub fn mail(&self) -> Result<Option<Mail>> {
-        Ok(Mail::find(&soundstage_are::decode(&self.bytes)?))
+        Ok(Mail::find(&soundstage_scenarios::are::decode(&self.bytes)?))
     }
 
     pub fn builder(&self) -> Build<'_> {
@@ -57,7 +57,7 @@ impl Rig {
     }
 
     pub fn scenario(&self) -> Result<Arc<Scenario>> {
-        Ok(soundstage_are::decode(&self.bytes)?.to_scenario(&self.builder())?.into())
+        Ok(soundstage_scenarios::are::decode(&self.bytes)?.to_scenario(&self.builder())?.into())
     }
 
     pub fn episode(&self) -> Result<Episode> {
@@ -66,7 +66,7 @@ impl Rig {
 
     /// Its calls take no time, so that any number of them fit.
     pub fn episode_of(&self, file: &[u8]) -> Result<Episode> {
-        let scenario = soundstage_are::decode(file)?.to_scenario(&self.builder())?;
+        let scenario = soundstage_scenarios::are::decode(file)?.to_scenario(&self.builder())?;
         let settings = Settings { step_seconds: 0.0, ..Settings::default() };
         Ok(Episode::start(scenario.into(), settings, Arc::new(Ruling::Undecided)))
     }

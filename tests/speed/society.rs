@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use soundstage_society_run::{InitConfig, Request, Runner, Steps};
+use soundstage_runs::society::{InitConfig, Request, Runner, Steps};
 
 use crate::Bench;
 use crate::measure::{alone, peak_bytes, resident_bytes, seconds};

@@ -7,7 +7,7 @@ export default [
   js.configs.recommended,
   { rules: { curly: ["error", "multi-line"], eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["host/gui/web/**"],
+    files: ["host/server/web/**"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...MARKUP.map((property) => ({ property, message: "Text must stay text: use h()." }))] },
   },

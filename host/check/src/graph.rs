@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use soundstage_engine::{EventIx, Kind, Plan, World};
 use soundstage_episode::Scenario;
-use soundstage_judge::call_text;
+use soundstage_episode::judge::call_text;
 
 use crate::Finding;
 

@@ -9,16 +9,16 @@ mod record;
 mod reload;
 mod script;
 mod wording;
+pub mod workspace;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use soundstage_engine::{Broke, Driver, Fault, Unsound};
-use soundstage_episode::{Episode, Scenario, Settings};
-use soundstage_judge::{TextJudge, Verdict};
-
 pub use record::Record;
 use script::Script;
+use serde::{Deserialize, Serialize};
+use soundstage_engine::{Broke, Driver, Fault, Unsound};
+use soundstage_episode::judge::{TextJudge, Verdict};
+use soundstage_episode::{Episode, Scenario, Settings};
 use wording::OracleWording;
 
 /// A `HashMap` of two entries has its order by luck half the time, so a pack's code is run this often.

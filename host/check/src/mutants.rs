@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use soundstage_api::time;
 use soundstage_api::wire::{Caller, Compare, Object, Role};
 use soundstage_engine::{Entry, Json, Target};
-use soundstage_judge::{Likeness, Verdict, call_text, compare, rule_for, value_text};
+use soundstage_episode::judge::{Likeness, Verdict, call_text, compare, rule_for, value_text};
 
 use crate::script::Script;
 use crate::{Finding, Severity};

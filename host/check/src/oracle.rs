@@ -1,7 +1,7 @@
 //! Why the oracle does not pass.
 
+use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Outcome, Scenario};
-use soundstage_judge::Verdict;
 
 use crate::Finding;
 use crate::graph::TOO_LATE_CURE;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{CallSpec, Caller};
 use soundstage_engine::{Driver, Entry, Json, World};
+use soundstage_episode::judge::{Ruling, first_mismatch, value_text};
 use soundstage_episode::{Episode, Scenario};
-use soundstage_judge::{Ruling, first_mismatch, value_text};
 
 use crate::{Finding, play_out};
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use soundstage_api::wire::{Caller, Role};
 use soundstage_engine::{Driver, Entry};
+use soundstage_episode::judge::TextJudge;
 use soundstage_episode::{Episode, Scenario, Settings};
-use soundstage_judge::TextJudge;
 
 #[derive(Clone)]
 pub struct Script {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use parking_lot::Mutex;
-use soundstage_judge::{Question, Ruling, TextJudge};
+use soundstage_episode::judge::{Question, Ruling, TextJudge};
 
 /// Stands in for a judge model: the oracle's own text is right, and any other is wrong.
 #[derive(Default)]

@@ -4,11 +4,12 @@ use anyhow::Result;
 use indicatif::HumanCount;
 use parking_lot::Mutex;
 use serde::Serialize;
-use soundstage_judge::Verdict;
+use soundstage_episode::judge::Verdict;
 use soundstage_models::Stop;
-use soundstage_report::{Counts, counted};
-use soundstage_runner::{OnChange, Pool, Resumption, Services, Work, forewarnings, run_batch};
-use soundstage_store::{Destination, Manifest, Planned, Run, Store};
+use soundstage_runs::report::{Counts, counted};
+use soundstage_runs::store::{Destination, Manifest, Planned, Run, Store};
+use soundstage_runs::{OnChange, Resumption, Work, forewarnings, run_batch};
+use soundstage_worker::{Pool, Services};
 
 use crate::Exit;
 use crate::args::LogLevel;
@@ -115,7 +116,7 @@ pub fn conclude(run: &Run, services: &Services, reported: Result<()>) -> Result<
     let Some(stop) = services.budget.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
         return reported.map(|()| exit);
     };
-    let folder = soundstage_report::quoted(&run.folder);
+    let folder = soundstage_runs::report::quoted(&run.folder);
     let advice = format!("{stop}\nto go on, give the same command with --out {folder} --resume");
     console::complain("stopped", &advice);
     Ok(exit.max(if is_budget(stop) { Exit::NotPassed } else { Exit::Broke }))

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_driver::{Agent, Casting, Experts, Limits, Program, Thinking};
 use soundstage_engine::needs_model;
+use soundstage_episode::driver::{Agent, Casting, Experts, Limits, Program, Thinking};
+use soundstage_models::judge::Referee;
 use soundstage_models::{Budget, Client, ModelSpec, Payer, Prices};
-use soundstage_registry::Registry;
-use soundstage_runner::{Locator, Models, Services, Task, program_name};
-use soundstage_text_judge::Referee;
+use soundstage_scenarios::registry::Registry;
+use soundstage_worker::{Locator, Models, Services, Task, program_name};
 
 use crate::args::{self, Acting, Holding, Judging, Playing};
 

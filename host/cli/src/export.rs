@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use soundstage_runner::Locator;
-use soundstage_store::{gzip, unique_name, write_atomically, write_beside};
+use soundstage_formats::files::{gzip, unique_name, write_atomically};
+use soundstage_runs::store::write_beside;
+use soundstage_worker::Locator;
 
 use crate::console;
 
@@ -87,7 +88,7 @@ fn occupant(path: &Path) -> Occupant {
     }
     let export = || {
         let bytes = fs::read(path).ok()?;
-        let document = soundstage_are::decode(&bytes).ok()?;
+        let document = soundstage_scenarios::are::decode(&bytes).ok()?;
         let run = document.soundstage.as_ref().filter(|ours| ours.world.is_none())?.run.as_ref()?;
         let again = serde_json::to_string(&document).ok()? + "\n";
         let is_unedited = bytes == again.as_bytes() || bytes == *gzip(again.as_bytes());

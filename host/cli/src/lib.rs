@@ -19,14 +19,13 @@ use std::error::Error;
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
-use soundstage_api::Pack;
-use soundstage_engine::Broke;
-use soundstage_judge::Verdict;
-
 use args::Cli;
+use clap::Parser;
 use console::Console;
 pub use invocation::Embedding;
+use soundstage_api::Pack;
+use soundstage_engine::Broke;
+use soundstage_episode::judge::Verdict;
 
 /// The exit codes of every command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

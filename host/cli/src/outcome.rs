@@ -4,10 +4,10 @@ use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use soundstage_api::time;
 use soundstage_api::wire::Criterion;
+use soundstage_episode::judge::{Verdict, seconds};
 use soundstage_episode::{Effort, Outcome};
-use soundstage_judge::{Verdict, seconds};
-use soundstage_report::counted;
-use soundstage_runner::{Moment, Played};
+use soundstage_runs::report::counted;
+use soundstage_worker::{Moment, Played};
 
 use crate::Exit;
 use crate::console::Console;

@@ -28,7 +28,7 @@ impl Progress {
         folder: &Path,
         all: u64,
     ) -> Self {
-        let (level, folder) = (console.level(), soundstage_report::quoted(folder));
+        let (level, folder) = (console.level(), soundstage_runs::report::quoted(folder));
         let target = if level >= LogLevel::Warn {
             let advice = format!("if this is stopped, go on with --out {folder} --resume");
             console::complain(kind, &format!("{what} into {folder}; {advice}"));

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use soundstage_api::Pack;
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_are::Document;
 use soundstage_engine::{Catalog, Component};
 use soundstage_episode::{Build, Scenario};
-use soundstage_registry::{Cache, Prober, Registry, Scanner, is_scenario_file};
-use soundstage_runner::Locator;
-use soundstage_trace::SuppliedFiles;
+use soundstage_scenarios::are::Document;
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner, is_scenario_file};
+use soundstage_scenarios::trace::SuppliedFiles;
+use soundstage_worker::Locator;
 
 use crate::args::{Building, Global, LogLevel};
 use crate::console::Console;
@@ -98,9 +98,10 @@ impl Session {
     /// Reads the scenario's file, or loads its pack.
     pub fn find(&self, name: &str) -> Result<Source> {
         Ok(match self.locate(name)? {
-            Locator::File(path) => {
-                Source::File(path.display().to_string(), soundstage_are::read_file(&path)?.into())
-            }
+            Locator::File(path) => Source::File(
+                path.display().to_string(),
+                soundstage_scenarios::are::read_file(&path)?.into(),
+            ),
             Locator::Pack(id) => Source::Pack(self.registry.component(group::SCENARIO, &id)?),
         })
     }
@@ -146,12 +147,17 @@ impl Building {
 
 /// The folder that `--files` names, or else the one that goes with the sources; fetched if need be.
 pub fn files_folder(given: Option<&Path>, sources: &[String]) -> Result<Option<PathBuf>> {
-    let implied = || sources.iter().find_map(|source| soundstage_datasets::default_files(source));
+    let implied =
+        || sources.iter().find_map(|source| soundstage_scenarios::datasets::default_files(source));
     let folder = match given.map(|path| path.to_str().ok_or(path)) {
         Some(Err(local)) => local.into(),
-        Some(Ok(address)) => soundstage_datasets::files_folder(address, &Cache::downloads())?,
+        Some(Ok(address)) => {
+            soundstage_scenarios::datasets::files_folder(address, &Cache::downloads())?
+        }
         None => match implied() {
-            Some(address) => soundstage_datasets::files_folder(&address, &Cache::downloads())?,
+            Some(address) => {
+                soundstage_scenarios::datasets::files_folder(&address, &Cache::downloads())?
+            }
             None => return Ok(None),
         },
     };

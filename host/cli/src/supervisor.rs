@@ -6,13 +6,12 @@ use std::process::{Command as Process, ExitStatus};
 use anyhow::{Context, Result, bail};
 use soundstage_engine::Broke;
 use soundstage_episode::Outcome;
-use soundstage_runner::{crashed, hung};
-use soundstage_text::Relay;
+use soundstage_formats::text::Relay;
+use soundstage_worker::{crashed, hung};
 
-use crate::Exit;
 use crate::args::{Cli, Command, Patience, Play};
 use crate::console::{Console, terminal};
-use crate::{invocation, outcome};
+use crate::{Exit, invocation, outcome};
 
 /// Starts a worker's first argument, which ends with its supervisor's process id. A variable would be
 /// inherited by whatever a pack starts.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use soundstage_judge::{Question, Ruling, TextJudge};
+use soundstage_episode::judge::{Question, Ruling, TextJudge};
 
 use crate::supervisor::HUNG;
 

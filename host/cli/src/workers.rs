@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use soundstage_api::Pack;
-use soundstage_registry::Registry;
-use soundstage_runner::{Pool, WorkerLimits};
+use soundstage_scenarios::registry::Registry;
+use soundstage_worker::{Pool, WorkerLimits};
 
 use crate::args::{Global, Memory, Patience};
 use crate::invocation::this_program;

@@ -7,7 +7,6 @@ mod agent;
 mod apps;
 mod callable;
 mod class;
-mod digest;
 mod json;
 mod log;
 mod noise;
@@ -23,20 +22,18 @@ mod world;
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::Result;
-use soundstage_api::Bytes;
-use soundstage_api::wire::ComponentInfo;
-
 pub use agent::PackAgent;
+use anyhow::Result;
 pub use apps::{AppIx, Cast, Member, Target};
 pub use callable::PackCallable;
 pub use class::{AppClass, Component, Tool};
-pub use digest::digest;
 pub use json::Json;
 pub use log::{Entry, Log};
 pub use plan::{Call, Event, EventIx, Fault, Kind, Plan, Reference, Unsound};
 pub use resident::{Act, PackResident};
 pub use setup::Setup;
+use soundstage_api::Bytes;
+use soundstage_api::wire::ComponentInfo;
 pub use soundstage_api::wire::{Notification, NotificationKind};
 pub use stream::Stream;
 pub use world::{

@@ -6,8 +6,8 @@ use soundstage_api::wire::Caller;
 use soundstage_engine::{
     AppIx, Driver, End, Json, Level, Notification, Rules, Target, Tool, World,
 };
-use soundstage_judge::{Ruling, TextJudge, Verdict};
 
+use crate::judge::{Ruling, TextJudge, Verdict};
 use crate::{Outcome, Scenario};
 
 const OVER: &str = "the episode is over";

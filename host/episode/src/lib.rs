@@ -3,9 +3,12 @@
 //! Like the engine, it does no I/O: files and judge models are reached through what the caller
 //! passes in. Pack code runs in the caller's process.
 
+pub mod driver;
 mod episode;
+pub mod judge;
 mod outcome;
 mod scenario;
+pub mod society;
 
 pub use episode::{Action, Episode, Observation, Settings};
 pub use outcome::{CUT_ADVICE, Effort, Ending, Limit, Outcome, oracle_criterion};

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, ContentCheck, Finding};
 use soundstage_engine::{Broke, Driver, End, Log, Unfired, World};
-use soundstage_judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
 
+use crate::judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
 use crate::{Episode, Scenario};
 
 /// The one criterion of a run in which a pack broke, and of one whose agent could not go on.

@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo, group};
-use soundstage_config::Schema;
 use soundstage_engine::{
     Broke, Catalog, Component, Driver, Evaluator, FileSource, Rules, Setup, World,
 };
-use soundstage_judge::Rubric;
+use soundstage_formats::config::Schema;
+
+use crate::judge::Rubric;
 
 /// A built scenario: an unplayed world, and what judges it. Any number of episodes can start from it.
 pub struct Scenario {

@@ -4,7 +4,7 @@ use std::env;
 use std::fs::File;
 use std::io::Read;
 
-use soundstage_text::as_utf8;
+use soundstage_formats::text::as_utf8;
 
 const MAX_BYTES: u64 = 1 << 20;
 

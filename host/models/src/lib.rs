@@ -11,6 +11,7 @@ mod endpoint;
 mod error;
 mod header;
 mod http;
+pub mod judge;
 mod key;
 mod limiter;
 mod provider;

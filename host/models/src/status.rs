@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use soundstage_text::{MAX_MESSAGE_VALUES, check_values};
+use soundstage_formats::text::{MAX_MESSAGE_VALUES, check_values};
 
 use crate::error::{Error, ErrorKind};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use soundstage_api::model::Conversation;
-use soundstage_text::shortened;
+use soundstage_formats::text::shortened;
 
 use crate::budget::CacheRates;
 use crate::endpoint::Endpoint;

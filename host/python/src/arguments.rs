@@ -11,7 +11,7 @@ use serde::ser::Error;
 use serde::{Deserialize, Serialize, Serializer};
 use soundstage_api::Bytes;
 use soundstage_api::wire::Object;
-use soundstage_driver::lines::{MAX_DEPTH, check_depth};
+use soundstage_episode::driver::lines::{MAX_DEPTH, check_depth};
 
 #[derive(Serialize, Deserialize)]
 pub struct Arguments {

@@ -4,10 +4,10 @@ use anyhow::Result;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use soundstage_api::wire::Caller;
-use soundstage_are::Document;
 use soundstage_engine::Json;
 use soundstage_episode::Outcome;
-use soundstage_trace::{Agent, Recording};
+use soundstage_scenarios::are::Document;
+use soundstage_scenarios::trace::{Agent, Recording};
 
 use crate::action::Action;
 use crate::errors::{EpisodeOverError, raise};
@@ -154,7 +154,7 @@ impl PyEpisode {
         py.detach(|| saved::save(&self.0)).map_err(raise)
     }
 
-    /// `agent` is a [`soundstage_trace::Agent`].
+    /// `agent` is a [`soundstage_scenarios::trace::Agent`].
     fn trace(&self, py: Python<'_>, agent: &str) -> PyResult<String> {
         let write = || {
             let (_, trace) = self.record(serde_json::from_str(agent)?, None, false)?;

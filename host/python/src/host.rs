@@ -11,10 +11,10 @@ use serde::Deserialize;
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_engine::Catalog;
 use soundstage_episode::{Build, Scenario, Settings};
+use soundstage_models::judge::{Fallback, Referee};
 use soundstage_models::{Client, ModelSpec};
-use soundstage_registry::{Cache, Prober, Registry, Scanner, Status, plugin_folders};
-use soundstage_text_judge::{Fallback, Referee};
-use soundstage_trace::SuppliedFiles;
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner, Status, plugin_folders};
+use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::errors::raise;
 use crate::sources::{self, Found};
@@ -64,7 +64,8 @@ impl Host {
             registry.find(group::EVALUATOR, &evaluator.id)?;
         }
         let fetch = |address: String| {
-            let folder = soundstage_datasets::files_folder(&address, &Cache::downloads())?;
+            let folder =
+                soundstage_scenarios::datasets::files_folder(&address, &Cache::downloads())?;
             ensure!(folder.is_dir(), "files={address:?}: there is no such folder");
             Ok(std::path::absolute(folder)?)
         };
@@ -91,7 +92,7 @@ impl Host {
             evaluators: self.evaluators.clone(),
         };
         let scenario = match file {
-            Some(bytes) => (soundstage_are::decode(bytes))
+            Some(bytes) => (soundstage_scenarios::are::decode(bytes))
                 .and_then(|document| document.to_scenario(&build))
                 .with_context(|| format!("scenario `{id}`"))?,
             None => Scenario::from_pack(

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use soundstage_judge::{Question, Ruling, TextJudge};
-use soundstage_text_judge::{Answer, Referee};
+use soundstage_episode::judge::{Question, Ruling, TextJudge};
+use soundstage_models::judge::{Answer, Referee};
 
 pub struct Judge {
     pub referee: Referee,

@@ -43,7 +43,7 @@ fn main(py: Python<'_>, program: PathBuf, leading: Vec<OsString>, args: Vec<OsSt
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", VERSION)?;
-    module.add("CAPABILITIES", soundstage_datasets::CAPABILITIES)?;
+    module.add("CAPABILITIES", soundstage_scenarios::datasets::CAPABILITIES)?;
     module.add_class::<host::Host>()?;
     module.add_class::<world::PyWorld>()?;
     module.add_class::<episode::PyEpisode>()?;

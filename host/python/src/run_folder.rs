@@ -7,9 +7,9 @@ use parking_lot::RwLock;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_runner::row;
-use soundstage_store::{Manifest, Planned, Row, Run, Store, is_run_folder, kind};
-use soundstage_trace::Agent;
+use soundstage_runs::row;
+use soundstage_runs::store::{Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_scenarios::trace::Agent;
 
 use crate::episode::PyEpisode;
 use crate::errors::raise;
@@ -97,7 +97,9 @@ impl RunFolder {
     }
 
     fn write_are_outputs(&self, py: Python<'_>) -> PyResult<()> {
-        self.with(py, |store| soundstage_report::write_are_outputs(&Run::open(store.folder())?))
+        self.with(py, |store| {
+            soundstage_runs::report::write_are_outputs(&Run::open(store.folder())?)
+        })
     }
 
     fn close(&self, py: Python<'_>) {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use pyo3::PyResult;
 use serde::{Deserialize, Serialize};
-use soundstage_engine::{Json, digest};
+use soundstage_engine::Json;
+use soundstage_formats::digest;
 
 use crate::action::Action;
 use crate::errors::{ResumeError, raise};

@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use anyhow::{Context, Result};
 use pyo3::prelude::*;
 use soundstage_api::wire::group;
-use soundstage_datasets::{Record, is_source};
-use soundstage_registry::{Cache, Registry};
-use soundstage_store::gzip;
+use soundstage_formats::files::gzip;
+use soundstage_scenarios::datasets::{Record, is_source};
+use soundstage_scenarios::registry::{Cache, Registry};
 
 use crate::errors::raise;
 
@@ -26,13 +26,13 @@ pub struct Found {
 /// The capability that a tag stands for, in any spelling.
 #[pyfunction]
 pub fn capability(name: &str) -> Option<&'static str> {
-    soundstage_datasets::capability(name)
+    soundstage_scenarios::datasets::capability(name)
 }
 
 /// The address of the files that go with a data set.
 #[pyfunction]
 pub fn default_files(source: &str) -> Option<String> {
-    soundstage_datasets::default_files(source)
+    soundstage_scenarios::datasets::default_files(source)
 }
 
 /// A scenario file that is in memory.
@@ -57,7 +57,7 @@ pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
 
 fn read(source: &str) -> Result<Vec<Found>> {
     let mut found = Vec::new();
-    soundstage_datasets::read(source, &Cache::downloads(), &mut |record| {
+    soundstage_scenarios::datasets::read(source, &Cache::downloads(), &mut |record| {
         found.push(of_record(record));
         match found.last() {
             Some(Err(_)) => ControlFlow::Break(()),
@@ -68,7 +68,7 @@ fn read(source: &str) -> Result<Vec<Found>> {
 }
 
 fn of_record(Record { source, capability, bytes }: Record) -> Result<Found> {
-    let decoded = bytes.and_then(|bytes| Ok((soundstage_are::decode(&bytes)?, bytes)));
+    let decoded = bytes.and_then(|bytes| Ok((soundstage_scenarios::are::decode(&bytes)?, bytes)));
     let (document, bytes) = decoded.with_context(|| source.clone())?;
     let (id, tags) = (document.id().into(), document.metadata.definition.tags);
     let capability = capability.or_else(|| tagged(&tags));

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 use soundstage_engine::{Json, Notification};
+use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Action as Move, Episode, Limit, Observation, Outcome};
-use soundstage_judge::Verdict;
 
 use crate::action::{Action, Call, Wait};
 use crate::judge::Judge;

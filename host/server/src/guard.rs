@@ -12,7 +12,7 @@ use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde_json::json;
-use soundstage_text::{MAX_MESSAGE_VALUES, check_values};
+use soundstage_formats::text::{MAX_MESSAGE_VALUES, check_values};
 
 use crate::Listen;
 use crate::token::Token;

@@ -5,9 +5,12 @@
 //! bounded size.
 
 mod guard;
+pub mod gui;
 mod listen;
+pub mod mcp;
+pub mod openenv;
 mod token;
+pub mod workspace;
 
 pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
 pub use listen::{Address, Listen, allow_many_open_files, exit_on_ctrl_c, interruption, serve};
-pub use token::random_id;

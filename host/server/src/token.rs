@@ -1,16 +1,10 @@
 //! The secret that a client shows, in whichever way it can.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use axum::extract::Request;
 use axum::http::header::{AUTHORIZATION, COOKIE};
 use base64::prelude::{BASE64_STANDARD, Engine};
-
-/// 32 hex digits that nobody can guess.
-pub fn random_id() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot draw a random id: {error}"))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
-}
+use soundstage_formats::random_id;
 
 pub struct Token {
     text: String,

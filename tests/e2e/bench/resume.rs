@@ -1,7 +1,8 @@
 //! Whatever stops a run, `--resume` ends where an unbroken run ends.
 
 use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, mpsc};
 
 use serde_json::{Value, json};

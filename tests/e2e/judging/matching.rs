@@ -4,10 +4,9 @@ mod look_alikes;
 mod puzzle;
 
 use fastrand::Rng;
-use soundstage_api::wire::Timing;
-use soundstage_judge::Verdict;
-
 use puzzle::{Call, Puzzle, Step};
+use soundstage_api::wire::Timing;
+use soundstage_episode::judge::Verdict;
 
 /// Few recipients and few delays, so that twins and tied anchors are common.
 fn random_steps(rng: &mut Rng) -> Vec<Step> {

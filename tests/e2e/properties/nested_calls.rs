@@ -6,10 +6,10 @@ use fastrand::Rng;
 use serde_json::json;
 use soundstage_api::wire::group;
 use soundstage_engine::{Catalog, Json};
+use soundstage_episode::judge::Ruling;
 use soundstage_episode::{Action, Build, Episode, Scenario, Settings};
-use soundstage_judge::Ruling;
-use soundstage_registry::{Cache, Prober, Registry, Scanner};
-use soundstage_trace::SuppliedFiles;
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::trace::SuppliedFiles;
 
 use super::{Case, seeds};
 use crate::support::{BINARY, Sandbox, library};

@@ -9,8 +9,8 @@ use fuzz::rig::{self, TOWN, TOWN_FILE};
 use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Role, When};
 use soundstage_engine::{Driver, Entry, EventIx, Json, Target};
+use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
-use soundstage_judge::{Ruling, Verdict};
 
 use super::{BUILT_IN, Case, seeds};
 

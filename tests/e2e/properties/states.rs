@@ -3,9 +3,9 @@
 
 use fuzz::invariants::{self, COUNTS_REFUSALS};
 use fuzz::rig;
-use soundstage_are::Document;
 use soundstage_engine::{Json, Kind};
 use soundstage_episode::{Action, Scenario};
+use soundstage_scenarios::are::Document;
 
 use super::walks::{for_each_walk, open, random_action};
 

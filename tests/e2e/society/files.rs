@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
-use soundstage_society_run::Steps;
+use soundstage_runs::society::Steps;
 
 use super::{steps, village, with_village};
 use crate::support::{Output, ROOT, Sandbox, assert_mentions};

@@ -2,8 +2,8 @@
 
 use soundstage_engine::{AppIx, End, Json, World};
 use soundstage_episode::{Episode, Outcome};
-use soundstage_text_judge::{Fallback, Referee};
-use soundstage_trace::{Agent, Recording, SuppliedFiles, Trace};
+use soundstage_models::judge::{Fallback, Referee};
+use soundstage_scenarios::trace::{Agent, Recording, SuppliedFiles, Trace};
 
 use crate::rig::REGISTRY;
 
@@ -38,7 +38,7 @@ pub fn replays_alike(episode: &Episode, outcome: &Outcome, noise: Option<u64>) {
     let recording = Recording { episode, outcome, agent, soft, answers: Vec::new(), files, noise };
     let file = recording.whole().and_then(|(document, _)| Ok(serde_json::to_vec(&document)?));
     let file = file.unwrap_or_else(|error| panic!("the run cannot be exported: {error:#}"));
-    let trace = soundstage_are::decode(&file)
+    let trace = soundstage_scenarios::are::decode(&file)
         .and_then(|document| Trace::open(&document, &*REGISTRY, SuppliedFiles::default(), &[]))
         .unwrap_or_else(|error| panic!("the trace cannot be read: {error:#}"));
 

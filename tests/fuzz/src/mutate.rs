@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use soundstage_config::Node;
+use soundstage_formats::config::Node;
 
 const DICTIONARY: &str = include_str!("../dictionary");
 

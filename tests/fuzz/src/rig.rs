@@ -3,11 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use soundstage_driver::{Agent, Casting, Limits, Thinking};
 use soundstage_engine::{Driver, NoFiles};
+use soundstage_episode::driver::{Agent, Casting, Limits, Thinking};
+use soundstage_episode::judge::Ruling;
 use soundstage_episode::{Build, Episode, Scenario, Settings};
-use soundstage_judge::Ruling;
-use soundstage_registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
 
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     // With no folder to scan, neither the cache nor the prober is ever used.
@@ -36,7 +36,7 @@ pub fn build() -> Build<'static> {
 }
 
 pub fn scenario(file: &[u8]) -> Result<Arc<Scenario>> {
-    Ok(Arc::new(soundstage_are::decode(file)?.to_scenario(&build())?))
+    Ok(Arc::new(soundstage_scenarios::are::decode(file)?.to_scenario(&build())?))
 }
 
 pub fn begin(scenario: &Arc<Scenario>, driver: Driver, settings: Settings) -> Episode {

@@ -7,7 +7,7 @@ use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use soundstage_api::model::Reply;
 use soundstage_api::wire::{ComponentInfo, Cue, group};
-use soundstage_society::{Access, Event, Immediate, Model, Outside, Society, What};
+use soundstage_episode::society::{Access, Event, Immediate, Model, Outside, Society, What};
 
 use super::rehearsal::{Move, Rehearsal, TICK, Witness, society};
 use super::{Bench, Depth, Description, Fault, News, Subject, excerpt};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use soundstage_api::wire::{AgentId, Caller, ENVIRONMENT, ToolKind};
 use soundstage_engine::{AppClass, Catalog, Json, Target, Tool};
-use soundstage_society::{Society, module_faults};
+use soundstage_episode::society::{Society, module_faults};
 
 use super::rehearsal::{Move, Rehearsal, TICK, Witness, society, watched_by};
 use super::{Bench, Depth, Description, Fault, News, Subject, excerpt};

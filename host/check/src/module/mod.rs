@@ -8,13 +8,13 @@ mod environment;
 mod rehearsal;
 
 use anyhow::Result;
+pub use environment::default_state;
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_engine::Catalog;
-use soundstage_text::shortened;
+use soundstage_formats::text::shortened;
 
 use crate::Finding;
-pub use environment::default_state;
 
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {

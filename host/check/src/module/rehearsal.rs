@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use soundstage_engine::Catalog;
-use soundstage_society::{Environment, Event, Outside, Society, What};
+use soundstage_episode::society::{Environment, Event, Outside, Society, What};
 
 use super::{Bench, Fault, excerpt};
 use crate::REPEATS;

@@ -130,7 +130,8 @@ fn hub_addresses(parts: &HashMap<String, String>) -> Vec<String> {
         return Vec::new();
     };
     let revision = revision.map(|revision| format!("@{revision}")).unwrap_or_default();
-    let configs = config.map_or(soundstage_datasets::CAPABILITIES.to_vec(), |config| vec![config]);
+    let configs =
+        config.map_or(soundstage_scenarios::datasets::CAPABILITIES.to_vec(), |config| vec![config]);
     let split = split.map_or("validation", String::as_str);
     configs
         .iter()

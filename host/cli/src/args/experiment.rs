@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use soundstage_experiment::Change;
+use soundstage_runs::experiment::Change;
 
 use super::cost::Cost;
 use super::resuming::Resuming;

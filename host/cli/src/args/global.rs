@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use soundstage_registry::plugin_folders_in;
+use soundstage_scenarios::registry::plugin_folders_in;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Options of every command")]

@@ -5,9 +5,9 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use soundstage_api::wire::ComponentSpec;
-use soundstage_engine::digest;
+use soundstage_formats::digest;
+use soundstage_models::judge::Fallback;
 use soundstage_models::{Access, Header, ModelSpec};
-use soundstage_text_judge::Fallback;
 
 use super::parse::{component, duration, model_arg, non_negative};
 

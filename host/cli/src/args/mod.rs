@@ -21,9 +21,8 @@ mod society;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
-
 pub use acting::{Acting, Thinking};
+use clap::{Parser, Subcommand};
 pub use doors::{Holding, Mcp, Serve};
 pub use episodes::{Judge, Play, Replay, Run, Show};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
+use soundstage_formats::text::read_text;
 use soundstage_models::Price;
-use soundstage_text::read_text;
 
 pub fn non_negative(text: &str) -> Result<f64> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);

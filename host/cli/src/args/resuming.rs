@@ -1,7 +1,7 @@
 //! The flag that says what `--resume` does about a change.
 
 use clap::{Args, ValueEnum};
-use soundstage_runner::OnChange;
+use soundstage_runs::OnChange;
 
 #[derive(Args)]
 pub struct Resuming {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use soundstage_api::suggest;
-use soundstage_datasets::{CAPABILITIES, capability};
-use soundstage_store::Shard;
+use soundstage_runs::store::Shard;
+use soundstage_scenarios::datasets::{CAPABILITIES, capability};
 
 use super::cost::Cost;
 use super::resuming::Resuming;
@@ -95,12 +95,12 @@ pub enum Format {
 
 impl Format {
     /// `None` for JSON.
-    pub fn of_text(self) -> Option<soundstage_report::Format> {
+    pub fn of_text(self) -> Option<soundstage_runs::report::Format> {
         match self {
             Self::Json => None,
-            Self::Table => Some(soundstage_report::Format::Table),
-            Self::Csv => Some(soundstage_report::Format::Csv),
-            Self::Markdown => Some(soundstage_report::Format::Markdown),
+            Self::Table => Some(soundstage_runs::report::Format::Table),
+            Self::Csv => Some(soundstage_runs::report::Format::Csv),
+            Self::Markdown => Some(soundstage_runs::report::Format::Markdown),
         }
     }
 }

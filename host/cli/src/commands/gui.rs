@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::json;
 use soundstage_api::Pack;
 use soundstage_api::wire::ComponentSpec;
-use soundstage_driver::Agent;
-use soundstage_gui::{Host, Player, Studio};
+use soundstage_episode::driver::Agent;
 use soundstage_models::Prices;
-use soundstage_registry::Registry;
-use soundstage_runner::{Locator, Pool, Services, Task};
-use soundstage_store::is_run_folder;
+use soundstage_runs::store::is_run_folder;
+use soundstage_scenarios::registry::Registry;
+use soundstage_server::gui::{Host, Player, Studio};
+use soundstage_worker::{Locator, Pool, Services, Task};
 
 use crate::args::{Acting, Global, Gui, Playing};
 use crate::session::{self, Session, files_folder};
@@ -54,7 +54,7 @@ pub fn gui(
     } else if let Some(folder) = run.first() {
         studio.begin_with_run(folder);
     }
-    listening.serve(&mut console, "/", soundstage_gui::router(studio), |_| {})?;
+    listening.serve(&mut console, "/", soundstage_server::gui::router(studio), |_| {})?;
     Ok(Exit::Done)
 }
 

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use soundstage_api::Pack;
 use soundstage_api::testing::build_library;
-use soundstage_registry::{Contents, is_library, is_scenario_file, user_folder};
-use soundstage_store::{Outputs, write_atomically};
+use soundstage_formats::files::write_atomically;
+use soundstage_runs::store::Outputs;
+use soundstage_scenarios::registry::{Contents, is_library, is_scenario_file, user_folder};
 
 use crate::Exit;
 use crate::args::{Global, Install};

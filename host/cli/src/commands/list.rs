@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
-use soundstage_driver::Agent;
-use soundstage_registry::Status;
-use soundstage_report::counted;
-use soundstage_text::shortened;
+use soundstage_episode::driver::Agent;
+use soundstage_formats::text::shortened;
+use soundstage_runs::report::counted;
+use soundstage_scenarios::registry::Status;
 
 use crate::Exit;
 use crate::args::{Global, List};

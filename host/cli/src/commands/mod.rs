@@ -53,8 +53,8 @@ pub fn dispatch(
             let catalog = Arc::new(crate::workers::registry(&global, built_in)?);
             let input = BufReader::new(stdin());
             match gui {
-                true => soundstage_gui::serve_worker(catalog, input, console.into_output()),
-                false => soundstage_runner::serve(catalog, input, console.into_output()),
+                true => soundstage_server::gui::serve_worker(catalog, input, console.into_output()),
+                false => soundstage_worker::serve(catalog, input, console.into_output()),
             }
             .map(|()| Exit::Done)
         }
@@ -68,7 +68,7 @@ pub fn dispatch(
         Command::Install(args) => install::install(console, &global, built_in, &args),
         Command::Completions { shell } => completions::completions(console, shell),
         Command::Probe { library, report } => {
-            soundstage_registry::run_probe(&library, &report).map(|()| Exit::Done)
+            soundstage_scenarios::registry::run_probe(&library, &report).map(|()| Exit::Done)
         }
     }
 }

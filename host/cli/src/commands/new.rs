@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use serde_json::json;
-use soundstage_workspace::Kind;
+use soundstage_check::workspace::Kind;
+use soundstage_runs::report::quoted;
 
 use crate::Exit;
 use crate::args::{New, PackKind};
 use crate::console::Console;
-use soundstage_report::quoted;
 
 // `API` and each kind's template, as lists of paths with their text; and the texts `LOCK` and `RUSTFMT`.
 include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));

@@ -4,11 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use soundstage_driver::lines::{self, Request};
 use soundstage_engine::{Broke, Json};
+use soundstage_episode::driver::lines::{self, Request};
 use soundstage_episode::{Action, Episode, Outcome, Settings};
-use soundstage_runner::Played;
-use soundstage_trace::{Agent, Recording};
+use soundstage_scenarios::trace::{Agent, Recording};
+use soundstage_worker::Played;
 
 use crate::args::Play;
 use crate::console::Console;

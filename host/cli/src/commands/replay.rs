@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use soundstage_judge::Verdict;
-use soundstage_report::counted;
-use soundstage_trace::{SuppliedFiles, Trace};
+use soundstage_episode::judge::Verdict;
+use soundstage_runs::report::counted;
+use soundstage_scenarios::trace::{SuppliedFiles, Trace};
 
 use crate::args::Replay;
 use crate::session::Session;
@@ -12,7 +12,7 @@ use crate::watchdog::Watchdog;
 use crate::{Exit, outcome};
 
 pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
-    let document = soundstage_are::read_file(&args.trace)?;
+    let document = soundstage_scenarios::are::read_file(&args.trace)?;
     let watchdog = Watchdog::start(args.patience.limit());
     let trace =
         Trace::open(&document, &session.registry, SuppliedFiles::new(args.files.as_deref())?, &[])

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use soundstage_models::Prices;
-use soundstage_registry::Cache;
-use soundstage_runner::{Finished, Inputs, Locator, Task, TraceForm};
+use soundstage_scenarios::registry::Cache;
+use soundstage_worker::{Finished, Inputs, Locator, Task, TraceForm};
 use tempfile::NamedTempFile;
 
 use crate::args::{Global, Run};
@@ -51,7 +51,7 @@ pub fn run(mut session: Session, global: &Global, args: &Run) -> Result<Exit> {
 /// The one scenario at an address on the hub.
 fn download(address: &str) -> Result<NamedTempFile> {
     let mut records = Vec::new();
-    soundstage_datasets::read(address, &Cache::downloads(), &mut |record| {
+    soundstage_scenarios::datasets::read(address, &Cache::downloads(), &mut |record| {
         records.push(record.bytes);
         if records.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;

@@ -8,11 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use soundstage_api::wire::group;
-use soundstage_openenv::{Catalogue, Environment, Listed, OnVerdict};
-use soundstage_report::counted;
-use soundstage_runner::{Locator, Task, TraceForm};
-use soundstage_store::{gzip, unique_name, write_beside};
-use soundstage_workspace::{Toolchain, Workspace};
+use soundstage_check::workspace::{Toolchain, Workspace};
+use soundstage_formats::files::{gzip, unique_name};
+use soundstage_runs::report::counted;
+use soundstage_runs::store::write_beside;
+use soundstage_server::openenv::{Catalogue, Environment, Listed, OnVerdict};
+use soundstage_worker::{Locator, Task, TraceForm};
 
 use super::check::examiner;
 use crate::args::{Global, LogLevel, Serve};
@@ -37,10 +38,10 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
         max_sessions: args.max_sessions as usize,
         idle_timeout: Duration::from_secs(args.idle_timeout.into()),
         on_verdict: on_verdict(args.export.clone(), global.log_level)?,
-        other_paths: soundstage_workspace::openapi_paths(),
+        other_paths: soundstage_server::workspace::openapi_paths(),
     };
-    let router = soundstage_openenv::router(environment)
-        .merge(soundstage_workspace::router(workspace(global, args)));
+    let router = soundstage_server::openenv::router(environment)
+        .merge(soundstage_server::workspace::router(workspace(global, args)));
     session.console.log(LogLevel::Info, &format!("serving {count}"));
     listening.serve(&mut session.console, "", router, |_| {})?;
     Ok(Exit::Done)

@@ -8,14 +8,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde_json::json;
-use soundstage_engine::digest;
+use soundstage_formats::digest;
 use soundstage_models::{Budget, Client, Payer};
-use soundstage_plot::figure;
-use soundstage_report::counted;
-use soundstage_society_run::{
+use soundstage_runs::plot::figure;
+use soundstage_runs::report::counted;
+use soundstage_runs::society::{
     Branch, BudgetSpent, Chronicle, InitConfig, MODEL, Pulse, Request, Runner, Steps, Summary,
 };
-use soundstage_store::kind;
+use soundstage_runs::store::kind;
 
 use crate::args::{SocietyRun, SocietyShow};
 use crate::console::{self, Console};

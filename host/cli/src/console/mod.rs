@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde::Serialize;
 use soundstage_engine::Broke;
-use soundstage_text::{printable, printable_json, printable_line};
+use soundstage_formats::text::{printable, printable_json, printable_line};
 
 use crate::args::{Global, LogLevel};
 

@@ -8,15 +8,15 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use soundstage_api::wire::group;
-use soundstage_datasets::{Record, capability, is_source};
-use soundstage_engine::digest;
-use soundstage_registry::{Cache, Registry};
-use soundstage_runner::Locator;
-
-use crate::args::Selection;
 pub use keepers::Keep;
 use keepers::Keepers;
+use soundstage_api::wire::group;
+use soundstage_formats::digest;
+use soundstage_scenarios::datasets::{Record, capability, is_source};
+use soundstage_scenarios::registry::{Cache, Registry};
+use soundstage_worker::Locator;
+
+use crate::args::Selection;
 
 /// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
 const MAX_UNPLAYABLE: usize = 10_000;
@@ -77,7 +77,7 @@ impl<'a> Gatherer<'a> {
         if let Some(known) = self.headers.borrow().get(digest) {
             return Ok(known.clone());
         }
-        let document = soundstage_are::decode(bytes)?;
+        let document = soundstage_scenarios::are::decode(bytes)?;
         let is_data =
             document.soundstage.as_ref().is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
         let header = Header {
@@ -136,7 +136,7 @@ impl Pass<'_> {
 
     fn read(&mut self, source: &str) -> Result<()> {
         let mut kept = Ok(());
-        soundstage_datasets::read(source, &Cache::downloads(), &mut |record| {
+        soundstage_scenarios::datasets::read(source, &Cache::downloads(), &mut |record| {
             kept = self.add(record).and_then(|()| self.check_unplayable());
             if kept.is_err() || self.is_full() {
                 ControlFlow::Break(())

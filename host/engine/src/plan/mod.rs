@@ -7,12 +7,11 @@ mod placeholder;
 use std::collections::HashMap;
 use std::fmt;
 
+pub use placeholder::Reference;
 use soundstage_api::wire::{
     Action, CallSpec, Caller, ComponentSpec, EventSpec, Object, PlanSpec, Polling, Role, Timing,
     Watch, When,
 };
-
-pub use placeholder::Reference;
 
 use crate::{Cast, Json, Target};
 

@@ -10,14 +10,16 @@ mod watch;
 
 use std::sync::Arc;
 
+use agenda::{Agenda, Item};
+use events::Progress;
+pub use inspect::Evaluator;
 use serde::{Deserialize, Serialize};
+pub use shared::{SavedApp, SavedWorld};
 use soundstage_api::abi::ScenarioBox;
 use soundstage_api::wire::{AppSource, Caller, Urgency};
-
-pub use inspect::Evaluator;
-pub use shared::{SavedApp, SavedWorld};
 pub use unfired::Unfired;
 pub use watch::WatchResult;
+use watch::Watching;
 
 use crate::apps::Apps;
 use crate::transaction::{Changes, Effect, Transaction};
@@ -25,9 +27,6 @@ use crate::{
     AppIx, Broke, Cast, Component, Entry, Event, EventIx, Json, Log, Notification,
     NotificationKind, Plan, Target,
 };
-use agenda::{Agenda, Item};
-use events::Progress;
-use watch::Watching;
 
 /// Apps, a clock, pending events and a log. Cloning is the fork: it takes constant time, and the
 /// copies share all that neither has changed.

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-pub use self::request::Request;
-pub use self::response::{Response, USAGE};
 use parking_lot::Mutex;
 
+pub use self::request::Request;
+pub use self::response::{Response, USAGE};
 use crate::ModelSpec;
 
 /// Stops when it is dropped.

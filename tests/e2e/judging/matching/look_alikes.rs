@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use soundstage_api::wire::Timing;
-use soundstage_judge::Verdict;
+use soundstage_episode::judge::Verdict;
 
 use super::puzzle::{Call, Puzzle, Step};
 

@@ -8,10 +8,10 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Timing};
 use soundstage_engine::{Entry, Json, Log};
+use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Scenario};
-use soundstage_judge::{Ruling, Verdict};
-use soundstage_registry::{Cache, Prober, Registry, Scanner};
-use soundstage_trace::SuppliedFiles;
+use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::story;
 use crate::support::{BINARY, call};
@@ -83,7 +83,10 @@ fn scenario(steps: &[Step]) -> Scenario {
     let files = Arc::new(SuppliedFiles::default());
     let build =
         Build { catalog: &*REGISTRY, files, seed: None, evaluators: Vec::new(), noise: None };
-    soundstage_are::decode(file.to_string().as_bytes()).unwrap().to_scenario(&build).unwrap()
+    soundstage_scenarios::are::decode(file.to_string().as_bytes())
+        .unwrap()
+        .to_scenario(&build)
+        .unwrap()
 }
 
 impl Puzzle {

@@ -1,16 +1,16 @@
 //! An experiment's file: read, written again, swept, and checked against its components' schemas.
 
 use anyhow::{Result, ensure};
-use soundstage_config::{Node, to_yaml};
-use soundstage_experiment::{Experiment, Plan};
-use soundstage_procedure::ENDINGS;
+use soundstage_formats::config::{Node, to_yaml};
+use soundstage_runs::experiment::{Experiment, Plan};
+use soundstage_worker::procedure::ENDINGS;
 
 use crate::rig::REGISTRY;
 
 const MAX_REPEATS: u32 = 3;
 
 pub fn run(input: &[u8]) -> Result<()> {
-    let root = Node::parse("fuzz.yaml", &soundstage_text::decode(input)?)?;
+    let root = Node::parse("fuzz.yaml", &soundstage_formats::text::decode(input)?)?;
     let (value, written) = (root.to_value(), to_yaml(&root.to_value()));
     let read_back = Node::parse("written.yaml", &written).map(|node| node.to_value());
     assert_eq!(read_back.map_err(|fault| fault.to_string()), Ok(value), "written as\n{written}");

@@ -9,13 +9,13 @@ use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_driver::{Agent, Interrupt, Outside, Timed, drive};
 use soundstage_engine::{Catalog, Driver};
+use soundstage_episode::driver::{Agent, Interrupt, Outside, Timed, drive};
+use soundstage_episode::judge::Question;
+use soundstage_episode::society::{Access, Environment, Immediate, Society};
 use soundstage_episode::{Scenario, Settings};
-use soundstage_judge::Question;
+use soundstage_models::judge::Answer;
 use soundstage_models::{Format, ModelSpec, check_status};
-use soundstage_society::{Access, Environment, Immediate, Society};
-use soundstage_text_judge::Answer;
 
 use crate::invariants;
 use crate::rig::{self, REGISTRY};
@@ -106,7 +106,8 @@ fn live<'a>(replies: impl Fn() -> Replies<'a>) -> Result<()> {
     for occasion in 0..3 {
         let replies = replies();
         let mut model = Immediate::new(|conversation: &Conversation| replies.next(conversation));
-        let outside = &mut soundstage_society::Outside { model: Some(&mut model), witness: None };
+        let outside =
+            &mut soundstage_episode::society::Outside { model: Some(&mut model), witness: None };
         let done = match occasion {
             0 => society.step(1.0, outside),
             1 => society.coordinate("Act.", Access::ReadWrite, outside).map(drop),

@@ -39,7 +39,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let email = json!({"email_id": "e1", "sender": "ana@x", "recipients": ["me@x"]});
     let mail = json!({"user_email": "me@x", "folders": {"INBOX": {"emails": [email]}}});
     let file = json!({
-        "version": soundstage_are::VERSION,
+        "version": soundstage_scenarios::are::VERSION,
         "metadata": {"definition": {"scenario_id": "placeholders"}},
         "apps": [
             {"name": "Chat", "class_name": "AgentUserInterface"},

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 use soundstage_api::model::{Conversation, Reply};
-use soundstage_driver::lines::{self, Request};
-use soundstage_driver::{Agent, Interrupt, Outside, Timed, drive};
 use soundstage_engine::{Driver, Json};
+use soundstage_episode::driver::lines::{self, Request};
+use soundstage_episode::driver::{Agent, Interrupt, Outside, Timed, drive};
 use soundstage_episode::{Action, Settings};
 
 use crate::{invariants, rig};

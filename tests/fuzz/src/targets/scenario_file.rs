@@ -7,15 +7,15 @@ use fastrand::Rng;
 use soundstage_api::wire::Caller;
 use soundstage_engine::{Driver, Json};
 use soundstage_episode::{Build, Scenario, Settings};
-use soundstage_text_judge::{Fallback, Referee};
-use soundstage_trace::{SuppliedFiles, Trace};
+use soundstage_models::judge::{Fallback, Referee};
+use soundstage_scenarios::trace::{SuppliedFiles, Trace};
 
 use crate::{improvise, invariants, rig};
 
 const CALLS: usize = 24;
 
 pub fn run(input: &[u8]) -> Result<()> {
-    let document = soundstage_are::decode(input)?;
+    let document = soundstage_scenarios::are::decode(input)?;
     document.task();
     document.tool_renaming()?;
     if !document.completed_events.is_empty() {

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use soundstage_config::Node;
-use soundstage_society::{Outside, Question, Society};
-use soundstage_society_run::{InitConfig, Request, Steps};
+use soundstage_episode::society::{Outside, Question, Society};
+use soundstage_formats::config::Node;
+use soundstage_runs::society::{InitConfig, Request, Steps};
 
 use crate::rig::REGISTRY;
 
@@ -12,7 +12,7 @@ pub const SEPARATOR: &str = "\n===\n";
 const MAX_COUNT: f64 = 20.0;
 
 pub fn run(input: &[u8]) -> Result<()> {
-    let text = soundstage_text::decode(input)?;
+    let text = soundstage_formats::text::decode(input)?;
     let mut files = text.splitn(3, SEPARATOR);
     let [config, steps, table] = [(); 3].map(|()| files.next().unwrap_or_default());
     let (config, steps) = (Node::parse("config", config)?, Node::parse("steps", steps)?);

@@ -4,9 +4,9 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde_json::json;
 use soundstage_api::wire::{AppSource, Caller};
-use soundstage_driver::lines::{self, Request};
 use soundstage_engine::{Json, Target};
 use soundstage_episode::Episode;
+use soundstage_episode::driver::lines::{self, Request};
 
 use crate::{improvise, invariants, rig};
 

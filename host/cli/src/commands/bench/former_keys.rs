@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use soundstage_driver::{Agent, Casting, MEASURED_SECONDS};
-use soundstage_engine::digest;
+use soundstage_episode::driver::{Agent, Casting, MEASURED_SECONDS};
+use soundstage_formats::{digest, first_release};
 use soundstage_models::ModelSpec;
-use soundstage_store::{Phase, first_release};
+use soundstage_runs::store::Phase;
 
 use crate::args::Bench;
 

@@ -6,10 +6,12 @@ mod plan;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
+use plan::Planner;
 use serde_json::json;
-use soundstage_report::Report;
-use soundstage_runner::{Job, ProgramFiles};
-use soundstage_store::{Destination, Run, kind};
+use soundstage_runs::Job;
+use soundstage_runs::report::Report;
+use soundstage_runs::store::{Destination, Run, kind};
+use soundstage_worker::ProgramFiles;
 
 use super::report;
 use crate::args::{Bench, Format, Global};
@@ -17,7 +19,6 @@ use crate::batch::{self, Batch, State};
 use crate::console::Console;
 use crate::session::Session;
 use crate::{Exit, workers};
-use plan::Planner;
 
 const UNIT: &str = "episode";
 
@@ -67,7 +68,7 @@ pub fn bench(
     };
     let run = batch.play(&console, &destination, store()?)?;
 
-    let written = soundstage_report::write_are_outputs(&run);
+    let written = soundstage_runs::report::write_are_outputs(&run);
     report::print(&mut console, &Report::of(std::slice::from_ref(&run)), Format::Table)?;
     batch::conclude(&run, &services, written)
 }

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_datasets::{CAPABILITIES, GAIA2};
-use soundstage_driver::{Agent, Casting, Thinking};
-use soundstage_engine::digest;
-use soundstage_registry::{Cache, Provider, Registry, folder_digest};
-use soundstage_runner::{Job, ProgramFiles, Task, TraceForm};
-use soundstage_store::{Manifest, Phase, Planned, Run, kind};
+use soundstage_episode::driver::{Agent, Casting, Thinking};
+use soundstage_formats::digest;
+use soundstage_runs::Job;
+use soundstage_runs::store::{Manifest, Phase, Planned, Run, kind};
+use soundstage_scenarios::datasets::{CAPABILITIES, GAIA2};
+use soundstage_scenarios::registry::{Cache, Provider, Registry, folder_digest};
+use soundstage_worker::{ProgramFiles, Task, TraceForm};
 
 use super::former_keys::FormerKeys;
 use crate::args::Bench;
@@ -291,7 +292,7 @@ impl<'a> Planner<'a> {
             provider: self.args.acting.model.provider.clone(),
             settings: self.settings.clone(),
             inputs: self.inputs.take(),
-            commits: soundstage_datasets::commits(
+            commits: soundstage_scenarios::datasets::commits(
                 &[&self.sources[..], &self.mini_sources].concat(),
                 self.args.playing.building.files.as_deref().and_then(Path::to_str),
                 &Cache::downloads(),

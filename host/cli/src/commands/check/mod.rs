@@ -14,22 +14,22 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use serde::Serialize;
-use soundstage_api::Pack;
-use soundstage_check::module::Depth;
-use soundstage_check::{Finding, Severity, add_unrepeatable};
-use soundstage_registry::{is_library, walk};
-use soundstage_workspace::Kind;
-
-use crate::Exit;
-use crate::args::{Check, Global};
-use crate::console::Console;
-use crate::session::Session;
 pub use module::{check_module, examiner};
 use print::print;
 pub use scenario::check_one;
 use scenario::in_process;
 use select::Selection;
+use serde::Serialize;
+use soundstage_api::Pack;
+use soundstage_check::module::Depth;
+use soundstage_check::workspace::Kind;
+use soundstage_check::{Finding, Severity, add_unrepeatable};
+use soundstage_scenarios::registry::{is_library, walk};
+
+use crate::Exit;
+use crate::args::{Check, Global};
+use crate::console::Console;
+use crate::session::Session;
 
 const CLOCK_GAP: Duration = Duration::from_millis(1100);
 /// Records are large, so only this many wait for their second run at a time.

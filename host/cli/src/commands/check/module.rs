@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use soundstage_api::Pack;
 use soundstage_check::module::{Depth, Subject, examine};
-use soundstage_registry::Registry;
-use soundstage_workspace::Examiner;
+use soundstage_check::workspace::Examiner;
+use soundstage_scenarios::registry::Registry;
 
 use crate::args::{CheckModule, Global};
 use crate::console::Console;

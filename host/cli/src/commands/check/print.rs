@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use soundstage_check::Severity;
-use soundstage_judge::Verdict;
-use soundstage_report::counted;
+use soundstage_episode::judge::Verdict;
+use soundstage_runs::report::counted;
 
 use super::{Report, Subject};
 use crate::console::Console;

@@ -8,7 +8,7 @@ use std::{io, thread};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use soundstage_check::{Finding, REPEATS, Record, add_unrepeatable, build_findings};
-use soundstage_text::Relay;
+use soundstage_formats::text::Relay;
 
 use crate::args::{Check, CheckOne, Global};
 use crate::session::Session;

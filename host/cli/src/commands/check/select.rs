@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
-use soundstage_registry::{Registry, Status, is_library, is_scenario_file, walk};
-use soundstage_runner::Locator;
-use soundstage_workspace::{Kind, compile, modules_of, sources_under};
+use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
+use soundstage_scenarios::registry::{Registry, Status, is_library, is_scenario_file, walk};
+use soundstage_worker::Locator;
 
 use super::{Report, Subject};
 use crate::args::{Check, Global, LogLevel};
@@ -61,7 +61,7 @@ impl Selection {
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
                 if let Locator::File(file) = session.locate(target)? {
-                    soundstage_are::read_file(&file)?;
+                    soundstage_scenarios::are::read_file(&file)?;
                 }
                 self.scenarios.push(target.clone());
             } else if path.is_dir() || is_library(path) {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use soundstage_config::to_yaml;
-use soundstage_experiment::{Experiment, Interview, Question, Respondent};
-use soundstage_store::write_atomically;
+use soundstage_formats::config::to_yaml;
+use soundstage_formats::files::write_atomically;
+use soundstage_runs::experiment::{Experiment, Interview, Question, Respondent};
+use soundstage_runs::report::quoted;
 
 use super::respondent::Answers;
 use crate::Exit;
 use crate::args::ExperimentBuild;
 use crate::session::Session;
-use soundstage_report::quoted;
 
 /// ADGTK's folder of experiments, which is used if it is there.
 const BLUEPRINTS: &str = "blueprints";

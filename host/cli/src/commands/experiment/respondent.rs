@@ -8,8 +8,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{Config, Editor, Helper};
 use soundstage_api::suggest;
-use soundstage_experiment::{Question, Respondent};
-use soundstage_text::{printable, read_line, shortened};
+use soundstage_formats::text::{printable, read_line, shortened};
+use soundstage_runs::experiment::{Question, Respondent};
 
 use crate::args::ExperimentBuild;
 

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use soundstage_experiment::{Change, Experiment, Plan};
-use soundstage_registry::Registry;
-use soundstage_runner::{Services, Work};
-use soundstage_store::{Destination, Planned, RUNS, Run, kind, runs_in};
+use soundstage_runs::Work;
+use soundstage_runs::experiment::{Change, Experiment, Plan};
+use soundstage_runs::store::{Destination, Planned, RUNS, Run, kind, runs_in};
+use soundstage_scenarios::registry::Registry;
+use soundstage_worker::Services;
 
 use crate::args::{ExperimentRun, Format, Global, Model};
 use crate::batch::{self, Batch, State};

@@ -8,22 +8,23 @@ use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use rejudged::Rejudged;
+use rulings::{Meter, Rulings};
 use serde::Serialize;
 use serde_json::Value;
 use soundstage_episode::Outcome;
-use soundstage_judge::{Criterion, Verdict};
+use soundstage_episode::judge::{Criterion, Verdict};
+use soundstage_formats::first_release;
 use soundstage_models::Budget;
-use soundstage_registry::{is_scenario_file, walk};
-use soundstage_report::counted;
-use soundstage_runner::{Pool, Review, Reviewed, Spent};
-use soundstage_store::{Planned, Row, Run, Spending, Store, first_release, is_run_folder, kind};
-use soundstage_text_judge::Referee;
+use soundstage_models::judge::Referee;
+use soundstage_runs::report::counted;
+use soundstage_runs::store::{Planned, Row, Run, Spending, Store, is_run_folder, kind};
+use soundstage_scenarios::registry::{is_scenario_file, walk};
+use soundstage_worker::{Pool, Review, Reviewed, Spent};
 
 use crate::args::{Global, Judge};
 use crate::session::Session;
 use crate::{Exit, outcome, workers};
-use rejudged::Rejudged;
-use rulings::{Meter, Rulings};
 
 struct Subject {
     source: Source,

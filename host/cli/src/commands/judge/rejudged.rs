@@ -11,10 +11,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_engine::digest;
-use soundstage_experiment::TrialCopier;
-use soundstage_judge::Verdict;
-use soundstage_store::{HOST, Journal, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_episode::judge::Verdict;
+use soundstage_formats::{HOST, digest};
+use soundstage_runs::experiment::TrialCopier;
+use soundstage_runs::store::{Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_worker::Journal;
 
 use super::Judged;
 use crate::args::Judging;
@@ -73,7 +74,7 @@ impl Rejudged {
             (row.verdict, row.reasons) = (judged.outcome.verdict, judged.outcome.reasons.clone());
             row.trace = None;
             (row.host, row.missing_files) =
-                (HOST.into(), soundstage_runner::row(&key, &judged.outcome).missing_files);
+                (HOST.into(), soundstage_runs::row(&key, &judged.outcome).missing_files);
             if let Some(record) = judged.record.take() {
                 let name = Planned { key, ..planned.clone() }.trace_name();
                 self.copy_trace(&self.first.folder.join(path), &name, record, &mut row)?;
@@ -100,7 +101,7 @@ impl Rejudged {
 
     /// `record` is the trace's new `soundstage.run`.
     fn copy_trace(&self, path: &Path, name: &str, record: Value, row: &mut Row) -> Result<()> {
-        let mut document = soundstage_are::read_alone(path)?;
+        let mut document = soundstage_scenarios::are::read_alone(path)?;
         let ours = document.soundstage.get_or_insert_default();
         // What the first judge spent is part of this run only if an answer of its still stands.
         let answers = |run: &Value| run["answers"].as_array().cloned().unwrap_or_default();
@@ -120,10 +121,9 @@ impl Rejudged {
     pub fn finish(self) -> Result<()> {
         let run = Run::open(self.store.folder())?;
         match self.trials {
-            Some(_) => {
-                soundstage_experiment::Report::of(std::slice::from_ref(&run))?.write(&run.folder)
-            }
-            None => soundstage_report::write_are_outputs(&run),
+            Some(_) => soundstage_runs::experiment::Report::of(std::slice::from_ref(&run))?
+                .write(&run.folder),
+            None => soundstage_runs::report::write_are_outputs(&run),
         }
     }
 }

@@ -7,11 +7,11 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
-use soundstage_engine::digest;
-use soundstage_judge::Question;
-use soundstage_runner::Spent;
-use soundstage_store::{Journal, Run, Store};
-use soundstage_text_judge::{Consultant, Consultation, JudgeError, Referee};
+use soundstage_episode::judge::Question;
+use soundstage_formats::digest;
+use soundstage_models::judge::{Consultant, Consultation, JudgeError, Referee};
+use soundstage_runs::store::{Run, Store};
+use soundstage_worker::{Journal, Spent};
 
 use crate::args::Judging;
 

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use soundstage_engine::digest;
-use soundstage_runner::{Played, row};
-use soundstage_store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_formats::digest;
+use soundstage_runs::row;
+use soundstage_runs::store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_worker::Played;
 
 /// Others hold the folder only while they add an episode.
 const PATIENCE: Duration = Duration::from_secs(60);

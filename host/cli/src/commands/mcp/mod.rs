@@ -3,15 +3,15 @@
 mod ledger;
 
 use anyhow::{Context, Result};
+use ledger::Ledger;
 use soundstage_engine::Broke;
-use soundstage_mcp::{PATH, Server};
-use soundstage_runner::{Held, Played, Task, TraceForm};
+use soundstage_server::mcp::{PATH, Server};
+use soundstage_worker::{Held, Played, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
 use crate::export::Export;
 use crate::session::{Session, files_folder};
 use crate::{Exit, console, workers};
-use ledger::Ledger;
 
 const USUAL_FOLDER: &str = "runs/mcp";
 

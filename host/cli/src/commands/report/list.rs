@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use soundstage_report::{Counts, Soft};
-use soundstage_society_run::Chronicle;
-use soundstage_store::{Run, kind};
+use soundstage_runs::report::{Counts, Soft};
+use soundstage_runs::society::Chronicle;
+use soundstage_runs::store::{Run, kind};
 
 use crate::Exit;
 use crate::console::Console;

@@ -6,8 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use soundstage_report::{Render, Report, kind_of};
-use soundstage_store::{RUNS, Run, Shards, kind, runs_in, write_atomically};
+use soundstage_formats::files::write_atomically;
+use soundstage_runs::report::{Render, Report, kind_of};
+use soundstage_runs::store::{RUNS, Run, Shards, kind, runs_in};
 
 use crate::Exit;
 use crate::args::{self, Format};
@@ -46,7 +47,7 @@ pub fn of_experiments(
     format: Format,
     out: Option<&Path>,
 ) -> Result<()> {
-    let report = soundstage_experiment::Report::of(runs)?;
+    let report = soundstage_runs::experiment::Report::of(runs)?;
     let written = out.map_or(Ok(()), |folder| report.write(folder));
     print(console, &report, format).and(written)?;
     if let Some(folder) = out.filter(|_| format == Format::Table && !console.json) {
@@ -63,7 +64,7 @@ fn of_societies(
     format: Format,
     out: Option<&Path>,
 ) -> Result<()> {
-    let mut report = soundstage_society_run::Report::of(runs)?;
+    let mut report = soundstage_runs::society::Report::of(runs)?;
     let drawn = report.draw(out);
     print(console, &report, format)?;
     if let (Err(error), None) = (&drawn, out) {
@@ -82,7 +83,7 @@ fn of_benchmarks(
     let runs = match out {
         Some(folder) => {
             let merged = Shards::of(runs)?.merge_into(folder)?;
-            soundstage_report::write_are_outputs(&merged)?;
+            soundstage_runs::report::write_are_outputs(&merged)?;
             vec![merged]
         }
         None => with_shards_as_one(runs)?,
@@ -100,11 +101,13 @@ fn write_html(mut console: Console, folders: &[PathBuf], file: &Path) -> Result<
     ensure!(!runs.is_empty(), "name a run's folder, as in `soundstage report runs/first --html`");
     let is_taken = fs::metadata(file).is_ok_and(|about| about.is_file() && about.len() > 0);
     ensure!(
-        !is_taken || fs::read_to_string(file).is_ok_and(|old| soundstage_gui::is_html_report(&old)),
+        !is_taken
+            || fs::read_to_string(file)
+                .is_ok_and(|old| soundstage_server::gui::is_html_report(&old)),
         "--html {}: the file is there, and is no report of soundstage's; name another, or move it away",
         file.display()
     );
-    write_atomically(file, soundstage_gui::html_report(runs)?.as_bytes())?;
+    write_atomically(file, soundstage_server::gui::html_report(runs)?.as_bytes())?;
     match console.json {
         true => console.value(&serde_json::json!({"html": file.display().to_string()}))?,
         false => console.line(format!("Wrote {}", file.display()))?,

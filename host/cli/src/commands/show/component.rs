@@ -4,10 +4,10 @@ use anyhow::Result;
 use clap::builder::styling::Style;
 use serde_json::{Value, json};
 use soundstage_api::wire::{ToolInfo, ToolKind, group};
-use soundstage_config::{Field, Schema, Shape};
 use soundstage_engine::{AppClass, Json};
-use soundstage_judge::value_text;
-use soundstage_registry::Entry;
+use soundstage_episode::judge::value_text;
+use soundstage_formats::config::{Field, Schema, Shape};
+use soundstage_scenarios::registry::Entry;
 
 use crate::Exit;
 use crate::console::Console;

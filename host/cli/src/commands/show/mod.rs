@@ -5,6 +5,7 @@ mod scenario;
 mod sheet;
 
 use anyhow::Result;
+use sheet::Sheet;
 use soundstage_api::wire::{ENVIRONMENT, group};
 use soundstage_check::module::default_state;
 use soundstage_engine::Catalog;
@@ -13,7 +14,6 @@ use crate::Exit;
 use crate::args::Show;
 use crate::session::{Session, Source};
 use crate::watchdog::Watchdog;
-use sheet::Sheet;
 
 pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
     let watchdog = Watchdog::start(args.patience.limit());

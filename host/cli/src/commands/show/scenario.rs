@@ -6,8 +6,8 @@ use serde_json::Value;
 use soundstage_api::time;
 use soundstage_api::wire::{Action, When};
 use soundstage_engine::Json;
-use soundstage_judge::{seconds, value_text};
-use soundstage_report::counted;
+use soundstage_episode::judge::{seconds, value_text};
+use soundstage_runs::report::counted;
 
 use super::component::{print_config, print_tool};
 use super::sheet::Sheet;

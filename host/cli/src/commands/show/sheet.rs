@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use soundstage_api::wire::{Caller, EventSpec, ToolInfo};
-use soundstage_are::Document;
 use soundstage_engine::{AppClass, Catalog, Json};
 use soundstage_episode::Scenario;
+use soundstage_scenarios::are::Document;
 
 /// A scenario, or as much of one as a file that cannot be played here holds.
 #[derive(Default, Serialize)]

@@ -1,0 +1,26 @@
+//! Builds, tests and lists the agents and environments under a workspace's `custom` folder.
+//!
+//! A [`Workspace`] has one method for each of the server's routes, and knows nothing of HTTP. It never
+//! loads a pack: all pack code runs in an [`Examiner`]'s processes. That is why a rebuilt pack needs no
+//! restart, and why no pack can take the server down.
+
+mod child;
+mod compile;
+mod examiner;
+mod kind;
+mod packs;
+mod records;
+mod root;
+mod scan;
+mod trial;
+pub mod wire;
+pub mod workflow;
+mod workspace;
+
+pub use compile::compile;
+pub use examiner::Examiner;
+pub use kind::{Kind, modules_of};
+pub use packs::sources_under;
+pub use root::Refusal;
+pub use wire::Issue;
+pub use workspace::{Toolchain, Workspace};

@@ -1,0 +1,122 @@
+//! The tools as one agent sees them, and where each leads.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use soundstage_api::model::ToolSpec;
+use soundstage_api::suggest;
+use soundstage_api::wire::{Caller, Role};
+use soundstage_engine::{AppIx, Target};
+
+use crate::Episode;
+
+/// What an agent is shown in place of the true names and descriptions, by true `App__tool`. Two tools
+/// may be given the same name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolRenaming {
+    pub names: BTreeMap<String, String>,
+    pub descriptions: BTreeMap<String, String>,
+}
+
+pub struct Toolbox(Vec<(ToolSpec, Route)>);
+
+#[derive(Clone, Copy)]
+pub enum Route {
+    Tool(Target),
+    /// To the agent that stands in front of this app.
+    Expert(AppIx),
+    /// From that agent, back to the one that asked.
+    FinalAnswer,
+}
+
+/// The one argument of an expert's tool, and that of its way back.
+pub const TASK: &str = "task";
+pub const ANSWER: &str = "answer";
+
+/// A number in `0..1` that depends on these and nothing else.
+pub fn chance(seed: u64, scenario: &str, what: &str) -> f64 {
+    let hash = blake3::hash(json!([seed, scenario, what]).to_string().as_bytes());
+    let [a, b, c, d, ..] = *hash.as_bytes();
+    f64::from(u32::from_le_bytes([a, b, c, d])) / (f64::from(u32::MAX) + 1.0)
+}
+
+fn one_text(name: &str, description: &str) -> serde_json::Value {
+    json!({"type": "object", "properties": {name: {"type": "string", "description": description}}, "required": [name]})
+}
+
+impl Toolbox {
+    /// An app through which the agent answers or waits is never renamed, nor put behind an expert.
+    pub fn of_agent(episode: &Episode, renaming: &ToolRenaming, expert_share: f64) -> Self {
+        let (scenario, members) = (episode.scenario(), &episode.world().cast().members);
+        let tools = Self::offered(episode);
+        let is_plain = |app: AppIx| members[app].class.tools.iter().all(|tool| tool.role.is_none());
+
+        let mut hidden: Vec<AppIx> =
+            tools.iter().map(|(target, _)| target.app).filter(|app| is_plain(*app)).collect();
+        hidden.dedup();
+        let lot = |app: &AppIx| chance(scenario.seed, &scenario.id, &members[*app].name);
+        hidden.sort_by(|a, b| lot(a).total_cmp(&lot(b)));
+        hidden.truncate((expert_share * hidden.len() as f64) as usize);
+        hidden.sort_unstable();
+
+        let mut taken: Vec<String> = tools.iter().map(|(_, spec)| spec.name.clone()).collect();
+        let direct = tools.into_iter().filter(|(target, _)| !hidden.contains(&target.app)).map(
+            |(target, mut spec)| {
+                if is_plain(target.app) {
+                    if let Some(description) = renaming.descriptions.get(&spec.name) {
+                        spec.description.clone_from(description);
+                    }
+                    // Files give two tools one name at times. The second keeps its own, to stay within reach.
+                    if let Some(name) =
+                        renaming.names.get(&spec.name).filter(|name| !taken.contains(name))
+                    {
+                        taken.push(name.clone());
+                        spec.name.clone_from(name);
+                    }
+                }
+                (spec, Route::Tool(target))
+            },
+        );
+        let experts = hidden.iter().map(|&app| {
+            let (name, summary) = (&members[app].name, &members[app].class.component.info.summary);
+            let description = format!(
+                "Have an assistant do something in the {name} app, or find something out there. {summary} \
+                 It remembers nothing and sees only what you write, so give every detail that it needs."
+            );
+            let parameters = one_text(TASK, "What to do, and what to report back.");
+            (ToolSpec::new(format!("{name}__expert_agent"), description, parameters), Route::Expert(app))
+        });
+        Self(direct.chain(experts).collect())
+    }
+
+    pub fn of_expert(episode: &Episode, app: AppIx) -> Self {
+        let own = Self::offered(episode).into_iter().filter(|(target, _)| target.app == app);
+        let parameters =
+            one_text(ANSWER, "What you did or found, with every id and value that may be needed.");
+        let mut way_back =
+            ToolSpec::new("final_answer", "Report back, which ends your work.", parameters);
+        way_back.role = Some(Role::EndsTurn);
+        Self(
+            own.map(|(target, spec)| (spec, Route::Tool(target)))
+                .chain([(way_back, Route::FinalAnswer)])
+                .collect(),
+        )
+    }
+
+    /// An episode that is being debugged offers every tool, but not to an agent.
+    fn offered(episode: &Episode) -> Vec<(Target, ToolSpec)> {
+        let mut tools = episode.tools();
+        tools.retain(|(target, _)| episode.world().cast().tool(*target).is_for(Caller::Agent));
+        tools
+    }
+
+    pub fn specs(&self) -> Vec<ToolSpec> {
+        self.0.iter().map(|(spec, _)| spec.clone()).collect()
+    }
+
+    pub fn route(&self, name: &str) -> Result<Route, String> {
+        let found = self.0.iter().find(|(spec, _)| spec.name == name).map(|(_, route)| *route);
+        let names = self.0.iter().map(|(spec, _)| spec.name.as_str());
+        found.ok_or_else(|| format!("there is no tool `{name}`{}", suggest::hint(name, names)))
+    }
+}

@@ -1,0 +1,17 @@
+//! What people and programs write, read as they meant it; and files that are complete or absent.
+
+pub mod config;
+mod digest;
+pub mod files;
+pub mod sheet;
+pub mod text;
+
+pub use digest::{digest, random_id};
+
+/// The version of soundstage.
+pub const HOST: &str = env!("CARGO_PKG_VERSION");
+
+/// The one release whose rows and journals do not name their version.
+pub fn first_release() -> String {
+    "1.0.0".into()
+}

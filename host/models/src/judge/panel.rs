@@ -1,0 +1,116 @@
+//! The judge model's votes, taken once for each question.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use soundstage_api::model::{Conversation, Usage};
+use soundstage_episode::judge::Question;
+
+use crate::judge::answer::{Answer, closing_words};
+use crate::judge::consultation::{Consultant, Consultation, JudgeError};
+use crate::judge::marker::{self, Vote};
+use crate::judge::prompt::Prompt;
+use crate::{Client, Completion};
+
+const REMINDERS: usize = 2;
+
+pub struct Panel {
+    client: Client,
+    /// A kept answer stands only for the same model with the same settings.
+    label: String,
+    votes: u32,
+    /// A lock for each question, so that two threads with the same one make one call, while
+    /// different questions go out side by side.
+    answers: Mutex<HashMap<String, Arc<Mutex<Option<Consultation>>>>>,
+}
+
+/// What the model has written on one question, and what that cost.
+#[derive(Default)]
+struct Minutes {
+    replies: Vec<String>,
+    usage: Usage,
+    seconds: f64,
+}
+
+impl Consultant for Panel {
+    fn model(&self) -> &str {
+        &self.label
+    }
+
+    /// An error is not cached: the outage may be over by the next episode.
+    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+        let slot = self.answers.lock().entry(question.key()).or_default().clone();
+        let mut slot = slot.lock();
+        match &*slot {
+            Some(consultation) => Ok(consultation.clone()),
+            None => Ok(slot.insert(self.poll(question)?).clone()),
+        }
+    }
+}
+
+impl Panel {
+    pub fn new(client: Client, votes: u32) -> Panel {
+        Panel { label: client.label(), client, votes, answers: Mutex::default() }
+    }
+
+    fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {
+        let prompt = Prompt::of(question);
+        let (mut accepts, mut rejects, mut minutes) = (0, 0, Minutes::default());
+        while accepts + rejects < self.votes || accepts == rejects {
+            match self.vote(&prompt, &mut minutes)? {
+                Vote::Accept => accepts += 1,
+                Vote::Reject => rejects += 1,
+            }
+        }
+        let Minutes { replies, usage, seconds } = minutes;
+        let answer = Answer {
+            key: question.key(),
+            question: question.clone(),
+            model: self.model().to_owned(),
+            accepted: accepts > rejects,
+            replies,
+        };
+        Ok(Consultation { answer: Some(answer), usage, seconds })
+    }
+
+    fn vote(&self, prompt: &Prompt, minutes: &mut Minutes) -> Result<Vote, JudgeError> {
+        for reminders in 0..=REMINDERS {
+            let conversation = if reminders == 0 { prompt.first() } else { prompt.with_reminder() };
+            let Completion { reply, seconds } = self.ask(&conversation)?;
+            let vote = marker::vote(&reply.text);
+            minutes.replies.push(reply.text);
+            minutes.usage += reply.usage.unwrap_or_default();
+            minutes.seconds += seconds;
+            if let Some(vote) = vote {
+                return Ok(vote);
+            }
+        }
+        Err(self.failure(&format!(
+            "gave no verdict, or both, in {} replies (the last: {:?}); \
+             use a model that can follow the instruction to end with one marker",
+            REMINDERS + 1,
+            closing_words(minutes.replies.last().map_or("", String::as_str))
+        )))
+    }
+
+    /// A reply that was cut short is an error, as a marker in it need not be the last word.
+    fn ask(&self, conversation: &Conversation) -> Result<Completion, JudgeError> {
+        let completion = self.client.complete(conversation).map_err(|error| JudgeError {
+            fatal: error.is_fatal(),
+            ..self.failure(&format!("failed: {error}"))
+        })?;
+        if completion.reply.cut_short {
+            return Err(self.failure(&format!(
+                "was cut short or refused (its last words: {:?}); \
+                 raise the limit on tokens with --judge-model-arg, or use another model",
+                closing_words(&completion.reply.text)
+            )));
+        }
+        Ok(completion)
+    }
+
+    fn failure(&self, what: &str) -> JudgeError {
+        JudgeError { message: format!("the judge model `{}` {what}", self.model()), fatal: false }
+    }
+}

@@ -1,0 +1,125 @@
+//! The report, for a reader.
+
+use soundstage_api::wire::Verdict;
+
+use super::{Figure, Report, TrialSummary, VariantSummary};
+use crate::plot::figure;
+use crate::report::{Block, Counts, Range, Settling, Soft};
+
+const MOST_REASONS: usize = 12;
+const RARE: [&str; 3] = ["undecided", "error", "not run"];
+
+impl Report {
+    pub(super) fn blocks(&self) -> Vec<Block> {
+        let header =
+            ["variant", "trials", "pass", "fail", "undecided", "error", "not run", "pass rate"];
+        let verdicts =
+            self.variants.iter().map(|VariantSummary { label, counts: c, pass_rate, .. }| {
+                let counts = [c.planned, c.pass, c.fail, c.undecided, c.error, c.not_run];
+                let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+                let rate = pass_rate.map_or("-".into(), |rate| {
+                    format!(
+                        "{} ({} to {})",
+                        rate.range().shown(percent),
+                        percent(rate.low),
+                        percent(rate.high)
+                    )
+                });
+                [label.clone()]
+                    .into_iter()
+                    .chain(counts.map(|n| n.to_string()))
+                    .chain([rate])
+                    .collect()
+            });
+        let mut page = vec![Block::Heading(self.folders.join(", "))];
+        let notices = self.soft_notices();
+        page.extend((!notices.is_empty()).then_some(Block::Lines(notices)));
+        page.push(table(&header, verdicts.collect()));
+        let trials = self.variants.iter().flat_map(|variant| &variant.trials);
+        let counts = trials.map(|trial| trial.verdict).fold(Counts::default(), Counts::with);
+        page.extend(counts.doubt("trial").map(|doubt| Block::Lines(vec![doubt])));
+        page.extend(self.settling.iter().map(Settling::block));
+
+        match &self.variants[..] {
+            [only] => page.extend(figures("figure", &Vec::from_iter(&only.figures))),
+            variants => page.extend(self.figure_names().into_iter().flat_map(|name| {
+                let rows =
+                    variants.iter().filter_map(|its| Some((&its.label, its.figures.get(name)?)));
+                figures(name, &rows.collect::<Vec<_>>())
+            })),
+        }
+        page.retain(|block| !matches!(block, Block::Table(rows) if rows.len() < 2));
+
+        let mut unpassed: Vec<_> = (self.variants.iter())
+            .flat_map(|variant| variant.trials.iter().map(move |trial| (variant, trial)))
+            .filter_map(|(variant, trial)| {
+                Some((trial.verdict.filter(|v| *v != Verdict::Pass)?, variant, trial))
+            })
+            .collect();
+        unpassed.sort_by_key(|(verdict, ..)| std::cmp::Reverse(*verdict));
+        let line = |(verdict, variant, trial): &(Verdict, &VariantSummary, &TrialSummary)| {
+            format!("{verdict}  {}, {}: {}", variant.label, trial.folder, trial.reasons.join("; "))
+        };
+        let mut lines: Vec<_> = unpassed.iter().take(MOST_REASONS).map(line).collect();
+        if unpassed.len() > MOST_REASONS {
+            lines.push(format!("and {} more", unpassed.len() - MOST_REASONS));
+        }
+        page.extend((!lines.is_empty()).then_some(Block::Lines(lines)));
+        page
+    }
+
+    fn soft_notices(&self) -> Vec<String> {
+        let notices = [Soft::Accept, Soft::Reject].into_iter().filter_map(|soft| {
+            let its = self.variants.iter().filter(|variant| variant.soft == Some(soft));
+            let labels: Vec<_> = its.map(|variant| &*variant.label).collect();
+            let which = match labels.len() {
+                0 => return None,
+                all if all == self.variants.len() => String::new(),
+                _ => format!(" ({})", labels.join("; ")),
+            };
+            Some(format!("Judged with {}{which}.", soft.notice()))
+        });
+        notices.collect()
+    }
+}
+
+/// A table, and under it the rows that lack values.
+fn figures(title: &str, rows: &[(&String, &Figure)]) -> Vec<Block> {
+    let header = [title, "over", "mean", "95% interval", "vs first", "95% interval"];
+    let table = table(&header, rows.iter().map(|(label, its)| row(label, its)).collect());
+    let notes = rows.iter().filter(|(_, its)| its.unscored > 0).map(|(label, its)| {
+        let (Figure { unscored, n, over, .. }, rest) = (its, figure(its.scored_mean));
+        format!(
+            "{label}: {unscored} of {n} {over} unscored; the values that there are average {rest}."
+        )
+    });
+    let notes: Vec<_> = notes.collect();
+    [table].into_iter().chain((!notes.is_empty()).then_some(Block::Lines(notes))).collect()
+}
+
+fn row(label: &str, its: &Figure) -> Vec<String> {
+    let Figure { interval, over, n, difference, .. } = its;
+    let ends = |interval: Option<(f64, f64)>| {
+        interval.map_or("-".into(), |(low, high)| format!("{} to {}", figure(low), figure(high)))
+    };
+    let signed = |number: f64| format!("{}{}", if number > 0.0 { "+" } else { "" }, figure(number));
+    let gap = difference.as_ref().map(|its| Range { lower: its.lower, upper: its.upper });
+    vec![
+        label.into(),
+        format!("{n} {}", if *n == 1 { over.trim_end_matches('s') } else { over }),
+        its.range().map_or("unknown".into(), |mean| mean.shown(figure)),
+        ends(*interval),
+        gap.map_or("-".into(), |gap| gap.shown(signed)),
+        ends(difference.as_ref().and_then(|its| its.interval)),
+    ]
+}
+
+/// Without the columns that say nothing.
+fn table(header: &[&str], rows: Vec<Vec<String>>) -> Block {
+    let is_blank = |at: usize, cell: &str| cell == "-" || cell == "0" && RARE.contains(&header[at]);
+    let kept: Vec<_> = (0..header.len())
+        .filter(|&at| at == 0 || !rows.iter().all(|row| is_blank(at, &row[at])))
+        .collect();
+    let rows = rows.iter().map(|row| kept.iter().map(|&at| row[at].clone()));
+    Block::table(kept.iter().map(|&at| header[at]), rows)
+}

@@ -1,0 +1,178 @@
+//! One repeat of one variant: a procedure's run, or an episode.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use soundstage_api::wire::{Fact, Object};
+use soundstage_formats::config::to_yaml;
+use soundstage_formats::files::write_atomically;
+use soundstage_models::{Access, ModelSpec};
+use soundstage_worker::procedure::{Procedure, Record, Table, TrialFolder};
+use soundstage_worker::{Locator, Models, Pool, Services, Task};
+
+use crate::experiment::conclusion::conclude;
+use crate::experiment::plan::trial_folder;
+use crate::experiment::variant::{Kind, storable};
+use crate::experiment::{Change, Plan, Variant};
+use crate::store::{Planned, Row, Store};
+use crate::{Job, Work};
+
+pub struct Trial {
+    pub planned: Planned,
+    pub(crate) former_key: String,
+    pub seed: u64,
+    /// A scenario file's ids may follow from its seed, so it is changed only if the user asks.
+    pub(crate) keeps_own_seed: bool,
+    pub(crate) variant: Arc<Variant>,
+    /// Of its variant in the plan.
+    pub(crate) place: usize,
+    pub(crate) services: Option<Arc<Services>>,
+}
+
+impl Plan {
+    /// Gives each trial its own models, under the run's one budget. A missing key is found here.
+    /// No key and none of the headers of `access` go to an endpoint that is not among the user's `changes`.
+    pub fn connect(&mut self, run: &Services, access: &Access, changes: &[Change]) -> Result<()> {
+        let reached = |spec: ModelSpec, access: Access| {
+            let is_typed = |endpoint: &String| changes.iter().any(|change| change.names(endpoint));
+            let is_endpoint_from_file = spec.endpoint.as_ref().is_some_and(|it| !is_typed(it));
+            ModelSpec { access: Access { is_endpoint_from_file, ..access }, ..spec }
+        };
+        let connect = |Variant { options, .. }: &Variant| {
+            let is_named =
+                options.model.is_some() || options.provider.is_some() || options.endpoint.is_some();
+            let of_judge = Access { headers: Vec::new(), ..access.clone() };
+            let models = Models {
+                agent: is_named.then(|| reached(options.model(), access.clone())),
+                is_model_open: true,
+                expert: None,
+                judge: options.judge_model().map(|spec| reached(spec, of_judge)),
+                judge_votes: 1,
+                soft: options.soft.unwrap_or_default(),
+            };
+            run.with_models(models).map(Arc::new)
+        };
+        let services = self.variants.iter().map(|its| connect(its)).collect::<Result<Vec<_>>>()?;
+        for trial in &mut self.trials {
+            trial.services = Some(services[trial.place].clone());
+        }
+        Ok(())
+    }
+}
+
+impl Work for Trial {
+    fn planned(&self) -> &Planned {
+        &self.planned
+    }
+
+    /// The conclusion is written before the row that says that there is one.
+    fn perform(&self, store: &Store, pool: &Pool, run: &Services) -> Result<Option<Row>> {
+        let folder = store.folder().join(trial_folder(&self.planned.key));
+        let (folder, started) = (TrialFolder(std::path::absolute(folder)?), jiff::Timestamp::now());
+        write_atomically(&folder.config(), to_yaml(&self.as_run()).as_bytes())?;
+        let job =
+            Job { planned: self.planned.clone(), task: Ok(self.task(&folder)), former_key: None };
+        let row = job.perform(store, pool, self.services(run))?;
+        if let Some(row) = &row {
+            conclude(self, row, &folder, started)?;
+        }
+        Ok(row)
+    }
+
+    fn episode(&self) -> Option<Task> {
+        Some(self.task(&TrialFolder(Default::default()))).filter(|task| task.procedure.is_none())
+    }
+
+    fn services<'a>(&'a self, run: &'a Services) -> &'a Services {
+        self.services.as_deref().unwrap_or(run)
+    }
+
+    fn former_key(&self) -> Option<&str> {
+        Some(&self.former_key)
+    }
+
+    fn take_over(&self, key: &str, store: &Store) -> Result<()> {
+        let [from, to] = [key, &self.planned.key].map(|key| store.folder().join(trial_folder(key)));
+        if from == to || !from.exists() {
+            return Ok(());
+        }
+        // All that can be there is of an attempt that gave no result.
+        let cleared = if to.exists() { fs::remove_dir_all(&to) } else { Ok(()) };
+        cleared
+            .and_then(|()| fs::rename(&from, &to))
+            .with_context(|| format!("cannot move {}", from.display()))
+    }
+
+    /// A procedure may load data sets that its settings do not name.
+    fn changed_input(&self, store: &Store) -> Option<String> {
+        let Variant { dataset_files, provenance, .. } = &*self.variant;
+        let is_unnamed = |id: &String| !provenance.inputs.contains_key(id);
+        dataset_files.keys().any(is_unnamed).then_some(())?;
+        let record =
+            Record::read(&TrialFolder(store.folder().join(trial_folder(&self.planned.key))))
+                .ok()?;
+        record.datasets.into_iter().find_map(|fact| match fact {
+            Fact::Dataset { id, blake3, .. } if is_unnamed(&id) => {
+                let is_same =
+                    Table::read(dataset_files.get(&id)?).is_ok_and(|now| now.digest == blake3);
+                (!is_same).then(|| format!("the data set `{id}`"))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Trial {
+    fn task(&self, folder: &TrialFolder) -> Task {
+        let Variant { id, kind, config, options, dataset_files, .. } = &*self.variant;
+        let locator = match kind {
+            Kind::File(path) => Locator::File(path.clone()),
+            _ => Locator::Pack(id.clone()),
+        };
+        Task {
+            procedure: matches!(kind, Kind::Procedure).then(|| Procedure {
+                id: id.clone(),
+                folder: folder.clone(),
+                datasets: dataset_files.clone(),
+            }),
+            config: (!matches!(kind, Kind::File(_))).then(|| config.clone()),
+            seed: (!self.keeps_own_seed).then_some(self.seed),
+            ..options.task(id, locator, self.seed)
+        }
+    }
+
+    /// An experiment that runs this trial again, from any folder.
+    pub fn as_run(&self) -> Value {
+        let variant = &*self.variant;
+        let id = match &variant.kind {
+            Kind::File(path) => path.to_string_lossy().into_owned(),
+            _ => variant.id.clone(),
+        };
+        let options = variant.written_options.iter();
+        let options: Object =
+            options.map(|(name, value)| (name.clone(), storable(name, value.clone()))).collect();
+        let datasets: BTreeMap<_, _> = (variant.dataset_files.iter())
+            .filter(|(id, _)| variant.provenance.inputs.contains_key(*id))
+            .map(|(id, path)| (id, path.to_string_lossy()))
+            .collect();
+        without_blanks(json!({
+            "description": variant.description,
+            "factory_id": id,
+            "init_config": variant.config,
+            "run": options,
+            "datasets": datasets,
+            "seed": (!self.keeps_own_seed).then_some(self.seed),
+        }))
+    }
+}
+
+/// Leaves out the sections of an experiment that say nothing.
+pub(crate) fn without_blanks(mut file: Value) -> Value {
+    if let Some(sections) = file.as_object_mut() {
+        sections.retain(|_, value| ![json!(null), json!(""), json!({})].contains(value));
+    }
+    file
+}

@@ -1,0 +1,72 @@
+//! Lines and bars, as SVG.
+//!
+//! ```
+//! use soundstage_runs::plot::{Plot, Point, Series};
+//!
+//! let points = vec![Point::new(0.0, 0.9).between(0.8, 0.95), Point::new(1.0, 0.7)];
+//! let plot = Plot { title: "Accuracy", x_label: "temperature", y_label: "" };
+//! assert!(plot.lines(&[Series { name: "small".into(), points }]).starts_with("<svg"));
+//! ```
+//!
+//! A picture has no background, script, style sheet or id, and its colours are legible on white and
+//! on black, so it can be saved as a file or put straight into a page. Figures that are not finite
+//! are left out.
+
+mod axis;
+mod bars;
+mod canvas;
+mod lines;
+
+pub use axis::figure;
+
+/// The words around a picture. Any may be empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plot<'a> {
+    pub title: &'a str,
+    pub x_label: &'a str,
+    pub y_label: &'a str,
+}
+
+/// A finished plot.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// The figure that it shows.
+    pub name: String,
+    pub svg: String,
+}
+
+/// One line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// For the legend.
+    pub name: String,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Point {
+    pub fn new(x: f64, y: f64) -> Self {
+        Self { x, y, interval: None }
+    }
+
+    pub fn between(self, low: f64, high: f64) -> Self {
+        Self { interval: Some((low, high)), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bar {
+    pub label: String,
+    pub value: f64,
+    pub interval: Option<(f64, f64)>,
+}
+
+fn finite(interval: Option<(f64, f64)>) -> Option<(f64, f64)> {
+    interval.filter(|(low, high)| low.is_finite() && high.is_finite())
+}

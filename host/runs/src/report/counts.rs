@@ -1,0 +1,94 @@
+//! Episodes counted by verdict.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use soundstage_api::wire::Verdict;
+
+use crate::report::statistics::proportion;
+use crate::report::{Episode, Range, Rate, group_by};
+use crate::store::Planned;
+
+/// The four verdicts and `not_run` add up to `planned`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    pub planned: usize,
+    pub pass: usize,
+    pub fail: usize,
+    pub undecided: usize,
+    pub error: usize,
+    pub not_run: usize,
+    /// `undecided` and `error` together.
+    pub unscored: usize,
+}
+
+impl Counts {
+    pub fn of(episodes: &[Episode]) -> Self {
+        episodes.iter().map(|(_, row)| row.map(|row| row.verdict)).fold(Self::default(), Self::with)
+    }
+
+    /// With one more episode. `None` has not run.
+    pub fn with(mut self, verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Pass) => self.pass += 1,
+            Some(Verdict::Fail) => self.fail += 1,
+            Some(Verdict::Undecided) => self.undecided += 1,
+            Some(Verdict::Error) => self.error += 1,
+            None => self.not_run += 1,
+        }
+        Self { planned: self.planned + 1, unscored: self.undecided + self.error, ..self }
+    }
+
+    pub(crate) fn by<'a, K: Ord>(
+        episodes: &[Episode<'a>],
+        key: impl Fn(&'a Planned) -> K,
+    ) -> BTreeMap<K, Self> {
+        group_by(episodes, key).into_iter().map(|(key, group)| (key, Self::of(&group))).collect()
+    }
+
+    /// For each scenario under each phase's conditions, the counts of its repeats.
+    pub(crate) fn of_repeats(episodes: &[Episode]) -> Vec<Self> {
+        Self::by(episodes, |planned| (planned.phase, &planned.scenario)).into_values().collect()
+    }
+
+    /// The denominator of every rate.
+    pub fn played(self) -> usize {
+        self.pass + self.fail + self.unscored
+    }
+
+    /// The passes, if every unscored episode is one.
+    pub(crate) fn most_passes(self) -> usize {
+        self.pass + self.unscored
+    }
+
+    pub fn pass_rate(self) -> Option<Range> {
+        let of = |passes| share(passes, self.played());
+        Some(Range { lower: of(self.pass)?, upper: of(self.most_passes())? })
+    }
+
+    /// With the interval of episodes that are independent of each other.
+    pub fn proportion(self) -> Option<Rate> {
+        let of = |passes| proportion(passes, self.played());
+        Some(Rate::between(of(self.pass)?, of(self.most_passes())?))
+    }
+
+    /// Why a rate is a range, if it is. `unit` is what an episode is called.
+    pub fn doubt(self, unit: &str) -> Option<String> {
+        let Self { unscored, undecided, error, .. } = self;
+        (unscored > 0).then(|| {
+            format!(
+                "Unscored: {unscored} of {} played ({undecided} undecided, {error} error). A range runs from all of these failing to all passing.",
+                counted(self.played(), unit)
+            )
+        })
+    }
+}
+
+/// Such as `1 run` or `3 runs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn share(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}

@@ -1,0 +1,51 @@
+//! Turns run folders into scores that can be defended.
+//!
+//! A benchmark has its [`Report`] here. Experiments and societies have their own, made of the same
+//! statistics and [`Block`]s, and all three [`Render`] in every [`Format`].
+//!
+//! No episode that was played leaves a denominator. One that is `undecided` or `error` is *unscored*,
+//! and makes a figure a [`Range`].
+//!
+//! Episodes are always taken in the manifest's order, so no figure depends on when its rows arrived.
+
+mod are;
+mod compare;
+mod counts;
+mod plots;
+mod range;
+mod reasons;
+mod render;
+mod report;
+mod settling;
+mod statistics;
+mod summary;
+
+use std::collections::BTreeMap;
+
+pub use are::write_are_outputs;
+pub use compare::Comparison;
+pub use counts::{Counts, counted};
+pub use plots::{MOST_PLOTS, add_plots};
+pub use range::{Gap, Range, Rate};
+pub use reasons::Reason;
+pub use render::{Block, Format, Render};
+pub use report::{Group, Report, RunReport, kind_of};
+pub use settling::{Settling, Soft, quoted};
+pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
+pub use summary::{Known, Summary};
+
+use crate::store::{Planned, Row};
+
+/// A planned episode, and its row if it has ended.
+type Episode<'a> = (&'a Planned, Option<&'a Row>);
+
+fn group_by<'a, K: Ord>(
+    episodes: &[Episode<'a>],
+    key: impl Fn(&'a Planned) -> K,
+) -> BTreeMap<K, Vec<Episode<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &episode in episodes {
+        groups.entry(key(episode.0)).or_default().push(episode);
+    }
+    groups
+}

@@ -1,0 +1,208 @@
+//! A provider's model, asked on several threads. Each answer is kept until a checkpoint has made use of
+//! it, so a resumed run neither pays for it again nor gets another.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+use std::{fmt, thread};
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use soundstage_api::model::{Conversation, Reply, Usage};
+use soundstage_api::wire::AgentId;
+use soundstage_engine::Broke;
+use soundstage_episode::society::Model;
+use soundstage_formats::{HOST, digest, first_release};
+use soundstage_models::{Charge, Client, Error, ErrorKind, Stop};
+use soundstage_worker::Journal;
+
+use crate::society::Pulse;
+use crate::society::checkpoint::Progress;
+use crate::store::{Spending, Store};
+
+const BEAT: Duration = Duration::from_millis(100);
+
+/// A request's place in its move, and a digest, so that an answer is never given to another.
+type Need = (u64, String);
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    need: Need,
+    reply: Result<Reply, String>,
+    /// The version of soundstage that asked.
+    #[serde(default = "first_release")]
+    host: String,
+}
+
+/// The error of a run that stops because its budget is spent.
+#[derive(Debug)]
+pub struct BudgetSpent(Stop);
+
+impl fmt::Display for BudgetSpent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A model's answer, or why it was not asked.
+type Arrival = Result<Result<Reply, Error>, Stop>;
+
+pub struct Provider {
+    store: Arc<Store>,
+    pulse: Pulse,
+    requests: Sender<(Need, Conversation)>,
+    arrivals: Receiver<(Need, Arrival)>,
+    /// Requests that the threads have yet to answer.
+    open: u64,
+    client: Client,
+    /// Until it has, a refused request is taken for a wrong setting and not for one agent's bad luck.
+    has_answered: bool,
+    journals: Vec<String>,
+    current: Move,
+}
+
+#[derive(Default)]
+struct Move {
+    key: String,
+    journal: Option<Journal>,
+    sent: u64,
+    received: u64,
+    earlier: HashMap<u64, Kept>,
+    ready: HashMap<u64, Result<Result<Reply, String>>>,
+}
+
+impl Provider {
+    pub fn new(
+        client: &Client,
+        jobs: usize,
+        store: Arc<Store>,
+        pulse: Pulse,
+        earlier: &Progress,
+        is_resumed: bool,
+    ) -> Result<Self> {
+        let (mut spending, mut charges) = Spending::open::<Charge>(store.folder())?;
+        // The first release kept only the total.
+        if is_resumed && charges.is_empty() && earlier.tokens != Usage::default() {
+            charges.push(client.charge_for(earlier.tokens));
+            spending.add(&charges[0])?;
+        }
+        client.budget().resume(charges, move |charge| spending.add(charge));
+
+        let ((requests, queue), (done, arrivals)) = (channel::<(Need, Conversation)>(), channel());
+        let queue = Arc::new(Mutex::new(queue));
+        for _ in 0..jobs {
+            let (client, queue, done) = (client.clone(), queue.clone(), done.clone());
+            let next = move || queue.lock().recv();
+            let work = move || {
+                while let Ok((need, conversation)) = next() {
+                    let ask =
+                        || Ok(client.complete(&conversation).map(|completion| completion.reply));
+                    let reply = client.budget().stopped().cloned().map_or_else(ask, Err);
+                    if done.send((need, reply)).is_err() {
+                        break;
+                    }
+                }
+            };
+            thread::Builder::new()
+                .spawn(work)
+                .context("cannot start a thread; use fewer --jobs")?;
+        }
+        Ok(Self {
+            store,
+            pulse,
+            requests,
+            arrivals,
+            open: 0,
+            client: client.clone(),
+            has_answered: earlier.model_calls > 0,
+            journals: Vec::new(),
+            current: Move::default(),
+        })
+    }
+
+    pub fn begin_move(&mut self, number: u64) -> Result<()> {
+        let key = format!("move-{number}");
+        let journal = self.store.journal(&key)?;
+        let kept = journal.entries().iter().filter_map(|entry| Kept::deserialize(entry).ok());
+        let earlier: HashMap<_, _> = kept.map(|kept| (kept.need.0, kept)).collect();
+        self.has_answered |= earlier.values().any(|kept| kept.reply.is_ok());
+        self.current = Move { key, journal: Some(journal), earlier, ..Move::default() };
+        Ok(())
+    }
+
+    /// A checkpoint holds all that came of the answers so far.
+    pub fn forget(&mut self) -> Result<()> {
+        self.journals.drain(..).try_for_each(|key| self.store.drop_journal(&key))
+    }
+
+    /// An error that is no fault of one request's stops the run, to be tried again by `--resume`.
+    fn keep(&mut self, need: Need, arrival: Arrival) -> Result<Result<Reply, String>> {
+        self.open -= 1;
+        let reply = arrival.map_err(|stop| match stop {
+            Stop::Budget(_) => anyhow!(BudgetSpent(stop)),
+            Stop::Failure(why) => Broke(format!("{why}; then continue with --resume")).into(),
+        })?;
+        self.has_answered |= reply.is_ok();
+        let reply = match reply {
+            Ok(reply) => Ok(reply),
+            Err(error) => match error.kind {
+                ErrorKind::ContextOverflow => Err(format!("the model failed: {error}")),
+                ErrorKind::BadRequest | ErrorKind::Malformed if self.has_answered => {
+                    Err(format!("the model failed: {error}"))
+                }
+                _ => {
+                    let why = format!("the model failed: {error}");
+                    self.client.budget().stop(Stop::Failure(why.clone()));
+                    Err(Broke(format!("{why}; then continue with --resume")))?
+                }
+            },
+        };
+        let kept = Kept { need, reply, host: HOST.into() };
+        if let Some(journal) = &mut self.current.journal {
+            journal.append(serde_json::to_value(&kept)?)?;
+        }
+        Ok(kept.reply)
+    }
+}
+
+impl Model for Provider {
+    fn send(&mut self, agent: Option<AgentId>, conversation: Conversation) {
+        let Move { key, sent, earlier, ready, .. } = &mut self.current;
+        if *sent == 0 {
+            self.journals.push(key.clone());
+        }
+        let json = serde_json::to_vec(&(agent, &conversation)).expect("a conversation is JSON");
+        let need = (*sent, digest(json));
+        // Another version words its prompts otherwise, and its answers were paid for all the same.
+        match earlier.remove(sent).filter(|kept| kept.need == need || kept.host != HOST) {
+            Some(kept) => drop(ready.insert(*sent, Ok(kept.reply))),
+            // If the threads are gone, `receive` says so.
+            None => self.open += u64::from(self.requests.send((need, conversation)).is_ok()),
+        }
+        *sent += 1;
+    }
+
+    fn receive(&mut self) -> Result<Result<Reply, String>> {
+        use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
+        loop {
+            self.pulse.beat();
+            // Before a run stops, the answers that are under way are kept too.
+            let Move { ready, received, .. } = &mut self.current;
+            let is_due = ready.get(received).is_some_and(|answer| answer.is_ok() || self.open == 0);
+            if let Some(answer) = is_due.then(|| ready.remove(received)).flatten() {
+                self.current.received += 1;
+                return answer;
+            }
+            match self.arrivals.recv_timeout(BEAT) {
+                Ok((need, reply)) => {
+                    let (place, answer) = (need.0, self.keep(need, reply));
+                    self.current.ready.insert(place, answer);
+                }
+                Err(Timeout) => {}
+                Err(Disconnected) => Err(Broke("the model's client has stopped".into()))?,
+            }
+        }
+    }
+}

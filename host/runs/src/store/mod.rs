@@ -1,0 +1,27 @@
+//! The run folder: results that survive a kill or a full disk.
+//!
+//! A file is either replaced whole or grows by whole lines, and a line counts only once its newline
+//! is there. So whatever a crash leaves behind, and whatever a reader sees meanwhile, is a valid run.
+//! One [`Store`] writes a folder; any number of [`Run`]s read it.
+
+mod destination;
+mod differences;
+pub mod kind;
+mod layout;
+mod manifest;
+mod outputs;
+mod row;
+mod run;
+mod shard;
+mod spending;
+mod store;
+
+pub use destination::{Destination, RUNS};
+pub use manifest::{FORMAT, Manifest, Phase, Planned};
+pub use outputs::{Outputs, write_beside};
+pub use row::{Row, Seconds};
+pub use run::{Run, runs_in};
+pub use shard::{Shard, Shards};
+pub use soundstage_formats::files::run_folder::is_run_folder;
+pub use spending::Spending;
+pub use store::{InUse, Store};

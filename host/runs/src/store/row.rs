@@ -1,0 +1,97 @@
+//! What came of an episode.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use soundstage_api::model::Usage;
+use soundstage_api::wire::Verdict;
+use soundstage_formats::files::lines;
+use soundstage_formats::{HOST, first_release};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// That of the [`Planned`](crate::store::Planned) episode.
+    pub key: String,
+    pub verdict: Verdict,
+    pub reasons: Vec<String>,
+    /// The limit that ended the episode, if one did.
+    pub limit: Option<String>,
+    pub steps: u64,
+    pub calls: u64,
+    /// Actions that could not be understood.
+    pub malformed: u64,
+    /// Replies that were cut short or refused.
+    #[serde(default)]
+    pub cut: u64,
+    /// `None` if unknown, or if no model was asked.
+    pub tokens: Option<Usage>,
+    pub judge_tokens: Option<Usage>,
+    pub cost: Option<f64>,
+    pub seconds: Seconds,
+    /// The trace's path, relative to the run folder.
+    pub trace: Option<String>,
+    /// The version of soundstage that gave the verdict.
+    #[serde(default = "first_release")]
+    pub host: String,
+    /// The digest of the world that a pack built for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
+    /// The digest of each file that it read from `--files`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    /// The files for want of which it is an `error`, or would be one if a judge model rejected it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
+}
+
+/// Wall-clock time spent on an episode. Time in a queue is none of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Seconds {
+    pub model: f64,
+    pub judge: f64,
+    pub simulation: f64,
+}
+
+impl Seconds {
+    pub fn total(self) -> f64 {
+        self.model + self.judge + self.simulation
+    }
+}
+
+impl Row {
+    /// An episode that broke before it spent anything.
+    pub fn error(key: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            key: key.into(),
+            verdict: Verdict::Error,
+            reasons: vec![reason.into()],
+            limit: None,
+            steps: 0,
+            calls: 0,
+            malformed: 0,
+            cut: 0,
+            tokens: None,
+            judge_tokens: None,
+            cost: None,
+            seconds: Seconds::default(),
+            trace: None,
+            host: HOST.into(),
+            world: None,
+            files: BTreeMap::new(),
+            missing_files: Vec::new(),
+        }
+    }
+
+    /// Whether playing it again as things stand would be of no use.
+    pub fn is_done(&self) -> bool {
+        self.verdict != Verdict::Error || !self.missing_files.is_empty()
+    }
+}
+
+/// The last row of each key. A damaged line costs only its own episode, which counts as not yet run.
+pub(crate) fn latest_rows(whole_lines: &[u8]) -> HashMap<String, Row> {
+    lines::split(whole_lines)
+        .filter_map(|line| serde_json::from_slice::<Row>(line).ok())
+        .map(|row| (row.key.clone(), row))
+        .collect()
+}

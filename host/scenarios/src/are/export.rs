@@ -1,0 +1,217 @@
+//! From a scenario and a log to a document.
+
+use anyhow::Result;
+use serde_json::value::RawValue;
+use soundstage_api::wire::{Caller, Object, Verdict, When};
+use soundstage_engine::{Cast, Entry, Json, Kind, Log, Target, World};
+use soundstage_episode::Scenario;
+
+use crate::are::argument::encode_all;
+use crate::are::document::{Action, AppExtension, CallExtension, Completion, Definition, Metadata};
+use crate::are::planned::{COMPARATORS, NOISE};
+use crate::are::subset::visible_to_are;
+use crate::are::{App, Document, Event, Extension, FORMAT, VERSION, python};
+
+impl Document {
+    /// The scenario as a file, and a warning for each part of it that ARE will not see.
+    pub fn of(scenario: &Scenario) -> Result<(Self, Vec<String>)> {
+        let (world, plan) = (scenario.world(), scenario.world().plan());
+        let visible = visible_to_are(plan);
+        let mut ours = Extension {
+            format: FORMAT,
+            origin: scenario.origin.clone(),
+            needs_pack: scenario.origin.is_some() && !world.is_plain_data(),
+            ..Extension::default()
+        };
+
+        let mut apps = Vec::new();
+        for (at, member) in world.cast().members.iter().enumerate() {
+            let raw = |json: Json| RawValue::from_string(json.text().into());
+            let (state, snapshot) = (world.saved_state(at)?, world.snapshot(at)?);
+            // A file's app was loaded from a saved state, which therefore holds all of it.
+            if snapshot != state && scenario.origin.is_some() {
+                ours.snapshots.insert(member.name.clone(), raw(snapshot)?);
+            }
+            apps.push(App {
+                name: member.name.clone(),
+                class_name: Some(member.class.id().into()),
+                app_state: Some(raw(state)?),
+                soundstage: Some(AppExtension { pack: member.class.component.pack.clone() }),
+            });
+        }
+
+        let shown = (0..visible.len()).filter(|at| visible[*at]);
+        let events = shown.filter_map(|at| planned_event(world, at)).collect();
+        let mut document = Self { apps, events, ..Self::bare(scenario) };
+
+        let (whole, read_back) = (plan.to_spec(world.cast()), document.plan()?);
+        let has_oracle = plan.events.iter().any(|event| event.is_oracle());
+        let is_complete = (&whole.events, whole.duration, whole.tick)
+            == (&read_back.events, read_back.duration, read_back.tick)
+            && whole.evaluators.is_empty()
+            && !plan.validates
+            && plan.judged_by_oracle == has_oracle;
+        ours.plan = (!is_complete).then_some(whole);
+        document.soundstage = Some(ours);
+        Ok((document, warnings(scenario, &visible)))
+    }
+
+    /// The scenario by the digest under which a run folder keeps it.
+    pub fn linked(scenario: &Scenario, world: &str) -> Self {
+        let ours = Extension { format: FORMAT, world: Some(world.into()), ..Extension::default() };
+        Self { soundstage: Some(ours), ..Self::bare(scenario) }
+    }
+
+    /// ARE knows only passed and not passed.
+    pub fn set_verdict(&mut self, verdict: Verdict) {
+        let decision = if verdict == Verdict::Pass { "Valid" } else { "Invalid" };
+        self.metadata.annotation.insert("validation_decision".into(), decision.into());
+    }
+
+    fn bare(scenario: &Scenario) -> Self {
+        let plan = scenario.world().plan();
+        let definition = Definition {
+            scenario_id: scenario.id.clone(),
+            seed: Some(scenario.seed),
+            duration: plan.duration,
+            time_increment_in_seconds: Some(plan.tick.round().max(1.0)),
+            start_time: Some(plan.start),
+            tags: scenario.tags.clone(),
+            hf_metadata: None,
+        };
+        Self {
+            version: VERSION.into(),
+            metadata: Metadata { definition, ..Metadata::default() },
+            apps: Vec::new(),
+            events: Vec::new(),
+            completed_events: Vec::new(),
+            world_logs: Vec::new(),
+            context: None,
+            augmentation: None,
+            soundstage: None,
+        }
+    }
+}
+
+fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
+    const MAX_NAMED: usize = 8;
+    let plan = scenario.world().plan();
+    let mut warnings = Vec::new();
+    if let Some(origin) = scenario.origin.as_ref().filter(|_| !scenario.world().is_plain_data()) {
+        warnings.push(format!(
+            "ARE will not see this scenario's conditions, validators, validation or timers: they are code, \
+             and the trace needs pack `{}` to be judged or replayed",
+            origin.pack.name
+        ));
+    }
+    let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
+    warnings.extend(evaluators.map(|its| format!("ARE will not see the evaluator `{}`", its.id)));
+    let hidden: Vec<_> =
+        plan.events.iter().zip(visible).filter(|(_, visible)| !**visible).collect();
+    if !hidden.is_empty() {
+        let ids: Vec<_> =
+            hidden.iter().take(MAX_NAMED).map(|(event, _)| format!("`{}`", event.id)).collect();
+        let more = if hidden.len() > MAX_NAMED {
+            format!(" and {} more", hidden.len() - MAX_NAMED)
+        } else {
+            String::new()
+        };
+        warnings.push(format!(
+            "ARE will not see the events {}{more}, which its format cannot hold",
+            ids.join(", ")
+        ));
+    }
+    warnings
+}
+
+fn event_type(caller: Caller) -> &'static str {
+    match caller {
+        Caller::Agent => "AGENT",
+        Caller::User => "USER",
+        _ => "ENV",
+    }
+}
+
+fn action(cast: &Cast, target: Target, args: &Object) -> Action {
+    let tool = cast.tool(target);
+    let writes = tool.writes(&tool.with_defaults(args.clone()));
+    Action {
+        action_id: String::new(),
+        app: Some(cast.members[target.app].name.clone()),
+        function: Some(tool.name.clone()),
+        operation_type: Some(if writes { "WRITE" } else { "READ" }.into()),
+        args: encode_all(args),
+    }
+}
+
+fn planned_event(world: &World, at: usize) -> Option<Event> {
+    let (plan, event) = (world.plan(), &world.plan().events[at]);
+    let call = event.call()?;
+    let (event_relative_time, event_time) = match event.when {
+        When::After(delay) => (Some(delay), None),
+        When::At(time) => (None, Some(time)),
+    };
+    let timing = if let Kind::Oracle { timing, .. } = event.kind { timing } else { None };
+    Some(Event {
+        class_name: Some(if event.is_oracle() { "OracleEvent" } else { "Event" }.into()),
+        event_type: event_type(call.caller).into(),
+        event_time,
+        event_id: event.id.clone(),
+        dependencies: event
+            .dependencies
+            .iter()
+            .map(|parent| plan.events[*parent].id.clone())
+            .collect(),
+        event_relative_time,
+        action: Some(action(world.cast(), call.target, &call.written_args())),
+        event_time_comparator: COMPARATORS
+            .iter()
+            .find(|(_, its)| Some(*its) == timing)
+            .map(|(word, _)| (*word).into()),
+        ..Event::default()
+    })
+}
+
+/// A log as `completed_events`. `world` is any state of the world that the log is of.
+pub fn completed_events(world: &World, log: &Log) -> Vec<Event> {
+    log.iter().enumerate().map(|(place, entry)| completed_event(world, place, entry)).collect()
+}
+
+fn completed_event(world: &World, place: usize, entry: &Entry) -> Event {
+    let (cast, event_type) = (world.cast(), event_type(entry.caller));
+    let action_id = format!(
+        "{}.{}-{}",
+        cast.members[entry.target.app].name,
+        cast.tool(entry.target).name,
+        place + 1
+    );
+    let event_id = match entry.event {
+        Some(at) => world.plan().events[at].id.clone(),
+        // ARE's judge passes over an unplanned event only if it is named as noise.
+        None if event_type == "ENV" => format!("{NOISE}_{action_id}"),
+        None => format!("{event_type}-{action_id}"),
+    };
+    let result = entry.outcome.as_ref().map(Json::value).unwrap_or_default();
+    let (printed, return_value_type) = python::print(&result).unzip();
+    let sent = serde_json::from_str(entry.args.text()).unwrap_or_default();
+    let args = cast.tool(entry.target).fill_in(sent);
+    Event {
+        class_name: Some("CompletedEvent".into()),
+        event_type: event_type.into(),
+        event_time: Some(entry.time),
+        event_id,
+        action: Some(Action { action_id, ..action(cast, entry.target, &args) }),
+        metadata: Some(Completion {
+            return_value: printed.into(),
+            return_value_type: return_value_type.map(String::from),
+            exception: entry.outcome.clone().err(),
+            exception_stack_trace: None,
+        }),
+        soundstage: Some(CallExtension {
+            caller: entry.caller,
+            planned: entry.event.is_some(),
+            result,
+        }),
+        ..Event::default()
+    }
+}

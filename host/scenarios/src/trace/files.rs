@@ -1,0 +1,113 @@
+//! The contents of the files that a scenario names.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+use soundstage_api::Bytes;
+use soundstage_engine::FileSource;
+use soundstage_formats::digest;
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Reads files on demand from a folder, and never writes there. It remembers each answer, so that a
+/// run sees one version of a file, and a trace can keep it.
+#[derive(Default)]
+pub struct SuppliedFiles {
+    folder: Option<PathBuf>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Seen {
+    /// Null for a file that was not supplied.
+    contents: BTreeMap<String, Option<Bytes>>,
+    sizes: BTreeMap<String, Option<u64>>,
+    refused: BTreeMap<String, String>,
+}
+
+impl Seen {
+    pub fn missing(&self) -> Vec<String> {
+        self.contents
+            .iter()
+            .filter(|(_, bytes)| bytes.is_none())
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+}
+
+impl SuppliedFiles {
+    pub fn new(folder: Option<&Path>) -> Result<Self> {
+        let open = |folder: &Path| {
+            let real = folder.canonicalize().ok().filter(|real| real.is_dir());
+            real.with_context(|| format!("--files {}: there is no such folder", folder.display()))
+        };
+        Ok(Self { folder: folder.map(open).transpose()?, seen: Mutex::default() })
+    }
+
+    /// Answers as in an earlier run.
+    pub(crate) fn recall(&self, earlier: Seen) {
+        *self.seen() = earlier;
+    }
+
+    pub(crate) fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock()
+    }
+
+    /// Of each supplied file that has been read.
+    pub fn digests(&self) -> BTreeMap<String, String> {
+        let seen = self.seen();
+        let read = seen.contents.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
+        read.map(|(path, bytes)| (path.clone(), digest(&**bytes))).collect()
+    }
+
+    /// The real file and its size. Errors reach the agent, so they name no path on this machine.
+    fn locate(&self, path: &str) -> Result<Option<(PathBuf, u64)>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let Ok(real) = folder.join(path.trim_start_matches('/')).canonicalize() else {
+            return Ok(None);
+        };
+        ensure!(
+            real.starts_with(folder),
+            "{path} leads out of the folder of files, and cannot be read"
+        );
+        let about = fs::metadata(&real).ok().filter(fs::Metadata::is_file);
+        Ok(about.map(|about| (real, about.len())))
+    }
+
+    fn load(&self, path: &str) -> Result<Option<Bytes>> {
+        let Some((real, size)) = self.locate(path)? else { return Ok(None) };
+        ensure!(
+            size <= MAX_FILE_BYTES,
+            "{path} is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        );
+        Ok(Some(fs::read(real).with_context(|| format!("{path} cannot be read"))?.into()))
+    }
+}
+
+impl FileSource for SuppliedFiles {
+    fn read(&self, path: &str) -> Result<Option<Bytes>> {
+        let mut seen = self.seen();
+        if !seen.contents.contains_key(path) && !seen.refused.contains_key(path) {
+            match self.load(path) {
+                Ok(contents) => drop(seen.contents.insert(path.into(), contents)),
+                Err(error) => drop(seen.refused.insert(path.into(), format!("{error:#}"))),
+            }
+        }
+        match seen.refused.get(path) {
+            Some(reason) => Err(anyhow!("{reason}")),
+            None => Ok(seen.contents.get(path).cloned().flatten()),
+        }
+    }
+
+    /// A file that cannot be read has no size, so that its folder can still be listed.
+    fn size(&self, path: &str) -> Result<Option<u64>> {
+        let size = || Some(self.locate(path).ok()??.1);
+        Ok(*self.seen().sizes.entry(path.into()).or_insert_with(size))
+    }
+}

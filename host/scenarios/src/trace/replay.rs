@@ -1,0 +1,160 @@
+//! Plays a trace's calls again, each at its recorded time, and compares.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+use soundstage_api::wire::Caller;
+use soundstage_engine::{Driver, Json};
+use soundstage_episode::judge::{Question, Ruling, TextJudge, Verdict};
+use soundstage_episode::{Episode, Outcome, Settings};
+use soundstage_models::judge::{Fallback, Referee};
+
+use crate::trace::difference::{describe, other_call, other_state, other_verdict, outcome_text};
+use crate::trace::fingerprint::state_digests;
+use crate::trace::record::Run;
+use crate::trace::{Difference, Trace};
+
+pub struct Replay {
+    /// How many calls the trace holds.
+    pub calls: usize,
+    /// False for ARE's traces, whose results are only printed text: there, just the success or failure
+    /// of each of the agent's calls is compared.
+    pub exact: bool,
+    pub difference: Option<Difference>,
+    pub outcome: Outcome,
+}
+
+type Watch<'a> = &'a mut dyn FnMut(usize, &Episode);
+
+/// Stands for a judge model that failed: it gives the answers that were kept, and no others.
+struct Outage(Arc<Referee>);
+
+impl TextJudge for Outage {
+    fn rule(&self, question: &Question) -> Ruling {
+        match self.0.rule(question) {
+            Ruling::Undecided => Ruling::Error("the run's judge model gave no answer".into()),
+            kept => kept,
+        }
+    }
+}
+
+impl Trace {
+    pub fn replay(&self) -> Replay {
+        let (mut replay, episode) = self.play(self.recorded_judge(), &mut |_, _| {});
+        if let (None, Some(run)) = (&replay.difference, &self.run) {
+            // Calls alone cannot repeat the failure of a model.
+            replay.difference = other_verdict(&run.outcome, &replay.outcome)
+                .filter(|_| !run.outcome.is_abandoned())
+                .or_else(|| other_state(&run.final_states, &state_digests(episode.world())));
+        }
+        replay
+    }
+
+    /// Plays the trace again. `watch` sees the episode just before each call from outside is made, with
+    /// that call's place in [`Self::log`]. Also returns the episode at its end.
+    pub fn watch(&self, watch: Watch) -> (Replay, Episode) {
+        self.play(self.recorded_judge(), watch)
+    }
+
+    /// Rules on free text as the run's judge did.
+    pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
+        let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
+        match &self.run {
+            Some(run)
+                if run.outcome.verdict == Verdict::Error && !run.outcome.is_error_of_files() =>
+            {
+                Arc::new(Outage(referee(Fallback::Undecided)))
+            }
+            Some(run) => referee(run.soft),
+            None => referee(Fallback::Undecided),
+        }
+    }
+
+    pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>, watch: Watch) -> (Replay, Episode) {
+        let (driver, settings) = match &self.run {
+            Some(run) => (if run.oracle { Driver::Oracle } else { Driver::Agent }, run.settings),
+            // ARE may have played on past a failed turn, or past the file's duration.
+            None => (Driver::Agent, Settings { debug: true, ..Settings::default() }),
+        };
+        let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, text_judge);
+        let difference = match &self.run {
+            Some(run) => self.play_exactly(run, &mut episode, watch),
+            None => self.play_loosely(&mut episode, watch),
+        };
+        let (calls, exact) = (self.log.len(), self.run.is_some());
+        (Replay { calls, exact, difference, outcome: episode.finish() }, episode)
+    }
+
+    fn play_exactly(&self, run: &Run, episode: &mut Episode, watch: Watch) -> Option<Difference> {
+        if run.oracle {
+            episode.play_out();
+        }
+        for (place, entry) in self.log.iter().enumerate().filter(|(_, entry)| entry.event.is_none())
+        {
+            // Apps schedule calls too. One that the world has not made by now came from outside.
+            episode.advance_to(entry.time);
+            if entry.caller == Caller::Agent || episode.world().log().len() <= place {
+                watch(place, episode);
+                episode.observe(None);
+                let _ = episode.call(entry.caller, entry.target, entry.args.clone());
+            }
+        }
+        episode.advance_to(run.outcome.ended.as_ref().map_or(f64::MIN, |ending| ending.time));
+        other_call(self.scenario.world().cast(), &self.log, episode.world().log())
+    }
+
+    /// ARE made other ids than we do, so each recorded one is translated once its call has been made.
+    fn play_loosely(&self, episode: &mut Episode, watch: Watch) -> Option<Difference> {
+        let cast = self.scenario.world().cast();
+        let mut ids: HashMap<String, Value> = HashMap::new();
+        let mut difference = None;
+        for (place, entry) in self.log.iter().enumerate() {
+            if episode.world().is_answered() {
+                break;
+            }
+            episode.advance_to(entry.time);
+            let replayed = match entry.event {
+                _ if entry.caller == Caller::Agent => {
+                    let mut args = entry.full_args(cast);
+                    args.values_mut().for_each(|value| translate(value, &ids));
+                    watch(place, episode);
+                    episode.observe(None);
+                    episode.call(entry.caller, entry.target, Json::of(&args))
+                }
+                Some(event) => {
+                    episode.world().result_of(event).cloned().ok_or("it has not happened".into())
+                }
+                None => continue,
+            };
+            match (&entry.outcome, &replayed) {
+                (Ok(recorded), Ok(replayed)) => {
+                    if let (Value::String(theirs), ours @ Value::String(_)) =
+                        (recorded.value(), replayed.value())
+                    {
+                        ids.insert(theirs, ours);
+                    }
+                }
+                (Err(_), Err(_)) => {}
+                _ => {
+                    let (recorded, replayed) =
+                        (outcome_text(&entry.outcome), outcome_text(&replayed));
+                    difference.get_or_insert(Difference {
+                        place: describe(cast, place, entry),
+                        recorded,
+                        replayed,
+                    });
+                }
+            }
+        }
+        difference
+    }
+}
+
+fn translate(value: &mut Value, ids: &HashMap<String, Value>) {
+    if let Value::Array(items) = value {
+        items.iter_mut().for_each(|item| translate(item, ids));
+    } else if let Some(ours) = value.as_str().and_then(|theirs| ids.get(theirs)) {
+        *value = ours.clone();
+    }
+}

@@ -1,0 +1,121 @@
+//! What passes between the server and an episode's worker, as JSON lines. The first line in is the
+//! [`Opening`], and each line in has one line out.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use soundstage_api::wire::{Caller, Object};
+use soundstage_episode::Outcome;
+use soundstage_episode::driver::{Casting, Interrupt};
+use soundstage_worker::{Input, Need, Task};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Opening {
+    pub task: Task,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Play,
+    /// The scenario's file is a trace, and its run is shown.
+    Review,
+    /// The same, but its world is played anew, with the files and the noise that the run had.
+    Revisit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToWorker<C = Cue> {
+    Cue(C),
+    Look(Look),
+}
+
+/// All that moves an episode on. The same cues give the same episode.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Cue {
+    /// `None` is the person at the page.
+    Seat(Option<Box<Casting>>),
+    /// Lets the agent make its next move, or the next thing happen.
+    Step,
+    Call(Call),
+    Wait {
+        until: f64,
+    },
+    /// The calls of another episode's log, each made unless the world has made it by itself.
+    Retrace {
+        calls: Vec<Option<Call>>,
+        until: f64,
+    },
+    Answer(Result<Input, Interrupt>),
+    Finish,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Call {
+    pub time: f64,
+    pub caller: Caller,
+    pub tool: String,
+    pub args: Object,
+}
+
+/// A question that changes nothing.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "at", rename_all = "snake_case")]
+pub enum Look {
+    /// The apps and their tools.
+    About,
+    App {
+        step: usize,
+        app: usize,
+    },
+    /// A call's arguments and result, uncut.
+    Call {
+        step: usize,
+    },
+    Graph {
+        step: usize,
+    },
+    Verdict,
+    Trace,
+    /// The [`Way`] to a step.
+    Way {
+        step: usize,
+        by_calls: bool,
+    },
+}
+
+/// How a branch gets to a step.
+#[derive(Serialize, Deserialize)]
+pub struct Way {
+    /// How many of the episode's own cues lead there.
+    pub cues: usize,
+    /// If it was asked for: one cue that leads there whoever plays.
+    pub retrace: Option<Cue>,
+    /// The episode would end there, unless it is kept open.
+    pub is_end: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FromWorker {
+    Progress(Progress),
+    Seen(Box<RawValue>),
+    Refused(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    /// Those that are new.
+    pub steps: Vec<Box<RawValue>>,
+    pub now: f64,
+    pub standing: Standing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Standing {
+    /// `due` is the time of what [`Cue::Step`] would let happen, if anything.
+    Held {
+        due: Option<f64>,
+    },
+    Needs(Need),
+    Over(Box<Outcome>),
+}

@@ -1,0 +1,117 @@
+//! Starting, steering and looking at episodes.
+
+use anyhow::Result;
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use soundstage_worker::Locator;
+
+use super::{Shared, answer, download};
+use crate::gui::Studio;
+use crate::gui::protocol::{Look, Mode, Opening};
+use crate::gui::session::{Order, Session};
+use crate::gui::studio::{Branch, NewEpisode};
+use crate::refusal;
+
+const GONE: &str = "this episode is no longer open: it was closed, or soundstage was started again";
+
+#[derive(Deserialize)]
+pub struct Since {
+    #[serde(default)]
+    since: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Named {
+    name: String,
+}
+
+pub fn created(id: String) -> Json<Value> {
+    Json(json!({ "id": id }))
+}
+
+async fn with_episode<T: IntoResponse>(
+    State(studio): Shared,
+    Path(id): Path<String>,
+    work: impl FnOnce(&Studio, &Session) -> Result<T> + Send + 'static,
+) -> Response {
+    answer(move || match studio.session(&id) {
+        Some(session) => work(&studio, &session).map(IntoResponse::into_response),
+        None => Ok(refusal(StatusCode::NOT_FOUND, GONE)),
+    })
+    .await
+}
+
+pub async fn list(State(studio): Shared) -> Response {
+    answer(move || {
+        let sessions = studio.sessions();
+        sessions
+            .iter()
+            .map(|session| session.status(usize::MAX))
+            .collect::<Result<Vec<_>>>()
+            .map(Json)
+    })
+    .await
+}
+
+pub async fn start(State(studio): Shared, Json(new): Json<NewEpisode>) -> Response {
+    answer(move || studio.start(new).map(created)).await
+}
+
+pub async fn upload(State(studio): Shared, Query(file): Query<Named>, bytes: Bytes) -> Response {
+    answer(move || studio.upload(&file.name, &bytes).map(created)).await
+}
+
+pub async fn status(
+    studio: Shared,
+    id: Path<String>,
+    Query(Since { since }): Query<Since>,
+) -> Response {
+    with_episode(studio, id, move |_, session| session.status(since).map(Json)).await
+}
+
+pub async fn about(studio: Shared, id: Path<String>) -> Response {
+    with_episode(studio, id, |_, session| Ok(Json(session.about.clone()))).await
+}
+
+pub async fn order(studio: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
+    with_episode(studio, id, |_, session| session.order(order).map(Json)).await
+}
+
+pub async fn look(studio: Shared, id: Path<String>, Json(look): Json<Look>) -> Response {
+    with_episode(studio, id, |_, session| session.link().look(look).map(Json)).await
+}
+
+pub async fn branch(studio: Shared, id: Path<String>, Json(branch): Json<Branch>) -> Response {
+    with_episode(studio, id, |studio, session| studio.branch(session, branch).map(created)).await
+}
+
+pub async fn close(studio: Shared, id: Path<String>) -> Response {
+    with_episode(studio, id, |studio, session| {
+        studio.close(&session.label.id);
+        Ok(Json(()))
+    })
+    .await
+}
+
+pub async fn trace(studio: Shared, id: Path<String>) -> Response {
+    with_episode(studio, id, |_, session| {
+        let mut link = session.link();
+        let text = match &link.opening {
+            // With its world, which a run folder keeps apart.
+            Opening { task, mode: Mode::Review } => match &task.scenario {
+                Locator::File(path) => {
+                    serde_json::to_string(&soundstage_scenarios::are::read_file(path)?)?
+                }
+                Locator::Pack(id) => anyhow::bail!("`{id}` is not a trace"),
+            },
+            _ => link.look(Look::Trace)?.get().to_owned(),
+        };
+        Ok(download(&format!("{}-{}", session.label.name, session.label.id), "json", text))
+    })
+    .await
+}

@@ -1,0 +1,37 @@
+//! What there is to play.
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::Response;
+use serde_json::{Value, json};
+use soundstage_api::wire::group;
+use soundstage_episode::driver::Agent;
+
+use super::{Shared, answer};
+use crate::gui::Studio;
+
+pub async fn show(State(studio): Shared) -> Response {
+    answer(move || Ok(Json(library(&studio)))).await
+}
+
+pub async fn rescan(State(studio): Shared) -> Response {
+    answer(move || studio.rescan().map(|()| Json(library(&studio)))).await
+}
+
+fn library(studio: &Studio) -> Value {
+    let registry = studio.registry();
+    let registered = registry.entries().map(|entry| {
+        let mut component = json!(entry.info);
+        component["pack"] = entry.provider.name().into();
+        component["built_in"] = entry.provider.path.is_none().into();
+        component
+    });
+    let other = |id: &str, group: &str, summary: &str, pack: &str| json!({"id": id, "group": group, "summary": summary, "tags": [], "config": null, "pack": pack, "built_in": false});
+    let files = studio.file_names().into_iter().filter(|name| registry.get(name).is_none());
+    let components: Vec<_> = (files
+        .map(|name| other(&name, group::SCENARIO, "A file that you opened.", "")))
+    .chain(registered)
+    .chain(Agent::NATIVE.map(|(id, summary)| other(id, group::AGENT, summary, "soundstage")))
+    .collect();
+    json!({"components": components, "packs": registry.reports(), "player": studio.usual_player})
+}

@@ -1,0 +1,111 @@
+//! Reading runs.
+
+use std::path::{Component, Path};
+
+use anyhow::{Context, ensure};
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use soundstage_runs::society::Chronicle;
+use soundstage_runs::store::Run;
+
+use super::episodes::created;
+use super::{Shared, answer, download};
+use crate::gui::html_report;
+use crate::gui::runs::findings;
+
+#[derive(Deserialize)]
+pub struct Which {
+    folder: String,
+    /// The run to compare it with.
+    other: Option<String>,
+    /// Of what the page has already.
+    stamp: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Episode {
+    folder: String,
+    key: String,
+}
+
+#[derive(Deserialize)]
+pub struct Resident {
+    folder: String,
+    agent: u64,
+}
+
+impl Which {
+    fn open(&self, studio: &crate::gui::Studio) -> anyhow::Result<Vec<Run>> {
+        let names = [&self.folder].into_iter().chain(&self.other);
+        names.map(|name| Run::open(studio.shelf.find(name)?)).collect()
+    }
+}
+
+pub async fn list(State(studio): Shared) -> Response {
+    answer(move || {
+        let brief = |folder: &Path| match studio.shelf.described(folder) {
+            Ok(run) => {
+                let keys =
+                    ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
+                Value::Object(keys.into_iter().map(|key| (key.into(), run[key].clone())).collect())
+            }
+            Err(error) => {
+                json!({"folder": folder.display().to_string(), "error": format!("{error:#}")})
+            }
+        };
+        let runs: Vec<_> = studio.shelf.folders().iter().map(|folder| brief(folder)).collect();
+        let roots: Vec<_> =
+            studio.shelf.roots.iter().map(|root| root.display().to_string()).collect();
+        Ok(Json(json!({"runs": runs, "roots": roots})))
+    })
+    .await
+}
+
+/// Null if it has not changed.
+pub async fn show(State(studio): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || {
+        let run = studio.shelf.described(&studio.shelf.find(&which.folder)?)?;
+        Ok(Json((run["stamp"].as_str() != which.stamp.as_deref()).then_some(run)))
+    })
+    .await
+}
+
+pub async fn compare(State(studio): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || findings(&which.open(&studio)?).map(Json)).await
+}
+
+pub async fn report(State(studio): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || Ok(download(&which.folder, "html", html_report(&which.open(&studio)?)?))).await
+}
+
+pub async fn open_episode(
+    State(studio): Shared,
+    Json(Episode { folder, key }): Json<Episode>,
+) -> Response {
+    answer(move || {
+        let run = Run::open(studio.shelf.find(&folder)?)?;
+        let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
+            .context("the run has no such episode")?;
+        let trace = Path::new(
+            row.and_then(|row| row.trace.as_deref()).context("that episode has no trace")?,
+        );
+        let is_inside = trace.components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_inside, "{} is not inside the run folder", trace.display());
+        studio.review(&planned.scenario, &run.folder.join(trace), Some(folder)).map(created)
+    })
+    .await
+}
+
+pub async fn resident(
+    State(studio): Shared,
+    Query(Resident { folder, agent }): Query<Resident>,
+) -> Response {
+    answer(move || {
+        let chronicle = Chronicle::open(&studio.shelf.find(&folder)?)?;
+        Ok(Json(json!({"agent": chronicle.agent(agent, None)?, "history": chronicle.agent_history(agent)?})))
+    })
+    .await
+}

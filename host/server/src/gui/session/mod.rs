@@ -1,0 +1,216 @@
+//! One episode as the server holds it.
+
+mod clock;
+mod director;
+mod link;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::thread;
+
+use anyhow::{Result, ensure};
+use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use soundstage_api::wire::{Caller, Object};
+use soundstage_episode::Outcome;
+use soundstage_episode::driver::lines::check_depth;
+use soundstage_worker::{Act, Pool, Services};
+
+use self::clock::Clock;
+use self::director::Director;
+pub use self::link::Link;
+use crate::gui::Player;
+use crate::gui::protocol::{Cue, Look, Mode, Opening};
+
+/// What the person at the page does.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Order {
+    Play,
+    Pause,
+    Speed { speed: Option<f64> },
+    Step,
+    Call { caller: Caller, tool: String, args: Object },
+    Wait { seconds: f64 },
+    Finish,
+}
+
+impl Order {
+    pub fn check(&self, player: &Player) -> Result<()> {
+        let is_person = player.agent.is_none();
+        match self {
+            Self::Speed { speed } => {
+                ensure!(speed.is_none_or(|it| it > 0.0), "the speed must be above 0")
+            }
+            Self::Call { caller, args, .. } => {
+                check_depth(args)?;
+                ensure!(
+                    [Caller::Agent, Caller::User, Caller::Env].contains(caller),
+                    "call as `agent`, `user` or `env`"
+                );
+                ensure!(
+                    is_person || *caller != Caller::Agent,
+                    "an agent is playing; branch to take its place"
+                );
+            }
+            Self::Wait { seconds } => {
+                ensure!(is_person, "an agent is playing; branch to take its place");
+                Act::wait(Some(*seconds))?;
+            }
+            Self::Play | Self::Pause | Self::Step | Self::Finish => {}
+        }
+        Ok(())
+    }
+}
+
+/// All that it takes to start an episode.
+pub struct Plan {
+    pub label: Label,
+    pub pool: Arc<Pool>,
+    pub opening: Opening,
+    pub services: Services,
+    /// Given before anyone is asked.
+    pub cues: Vec<Cue>,
+    pub speed: Option<f64>,
+    pub is_running: bool,
+}
+
+/// What never changes about an episode.
+#[derive(Clone, Serialize)]
+pub struct Label {
+    pub id: String,
+    pub name: String,
+    pub player: Player,
+    pub mode: Mode,
+    /// It stays open after the agent's last answer.
+    pub open: bool,
+    /// The episode and the step that it branched from.
+    pub parent: Option<(String, usize)>,
+    /// The run folder that its trace is in.
+    pub run: Option<String>,
+}
+
+pub struct Session {
+    pub label: Label,
+    pub about: Box<RawValue>,
+    /// When the page last asked for it, on a count that all sessions share.
+    pub last_used: AtomicU64,
+    shared: Arc<Shared>,
+    /// Dropping it ends the director.
+    orders: Sender<Order>,
+}
+
+struct Shared {
+    link: Mutex<Link>,
+    state: Mutex<State>,
+}
+
+struct State {
+    steps: Vec<Box<RawValue>>,
+    clock: Clock,
+    phase: Phase,
+    /// Orders that have been taken, and are not yet carried out.
+    queued: usize,
+    outcome: Option<Box<Outcome>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    CatchingUp,
+    Ready,
+    Thinking,
+    Judging,
+    Over,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    #[serde(flatten)]
+    label: &'a Label,
+    phase: Phase,
+    queued: usize,
+    playing: bool,
+    speed: Option<f64>,
+    time: f64,
+    due: Option<f64>,
+    outcome: Option<&'a Outcome>,
+    length: usize,
+    steps: &'a [Box<RawValue>],
+}
+
+impl Session {
+    /// An `Err` is a scenario that cannot be built.
+    pub fn start(
+        Plan { label, pool, opening, services, cues, speed, is_running }: Plan,
+    ) -> Result<Self> {
+        let task = opening.task.clone();
+        let (mut link, progress) = Link::open(pool, opening)?;
+        let about = link.look(Look::About)?;
+        let clock = Clock::new(is_running, speed);
+        let state =
+            State { steps: Vec::new(), clock, phase: Phase::CatchingUp, queued: 0, outcome: None };
+        let shared = Arc::new(Shared { link: link.into(), state: state.into() });
+        let (orders, inbox) = channel();
+        let director = Director::new(shared.clone(), inbox, cues);
+        thread::Builder::new().spawn(move || director.direct(progress, &services, &task))?;
+        Ok(Self { label, about, last_used: AtomicU64::default(), shared, orders })
+    }
+
+    /// The episode as it stands, as JSON, with its steps from `since` on.
+    pub fn status(&self, since: usize) -> Result<Box<RawValue>> {
+        let State { steps, clock, phase, queued, outcome } = &*self.shared.state.lock();
+        let status = Status {
+            label: &self.label,
+            phase: *phase,
+            queued: *queued,
+            playing: clock.is_running,
+            speed: clock.speed,
+            time: clock.time(),
+            due: clock.due,
+            outcome: outcome.as_deref(),
+            length: steps.len(),
+            steps: steps.get(since..).unwrap_or_default(),
+        };
+        Ok(serde_json::value::to_raw_value(&status)?)
+    }
+
+    /// The clock obeys at once. Anything else waits until a model has answered.
+    pub fn order(&self, order: Order) -> Result<()> {
+        order.check(&self.label.player)?;
+        let State { clock, phase, queued, .. } = &mut *self.shared.state.lock();
+        match order {
+            Order::Play => clock.set(true, clock.speed),
+            Order::Pause | Order::Step => clock.set(false, clock.speed),
+            Order::Speed { speed } => clock.set(clock.is_running, speed),
+            _ => ensure!(*phase != Phase::Over, "the episode is over; branch from a step to go on"),
+        }
+        *queued += usize::from(*phase != Phase::Over && self.orders.send(order).is_ok());
+        Ok(())
+    }
+
+    pub fn speed(&self) -> Option<f64> {
+        self.shared.state.lock().clock.speed
+    }
+
+    pub fn link(&self) -> MutexGuard<'_, Link> {
+        self.shared.link.lock()
+    }
+
+    /// Lets the worker go, unless it is at work.
+    pub fn rest(&self) {
+        let is_at_work = {
+            let State { clock, phase, .. } = &*self.shared.state.lock();
+            !matches!(phase, Phase::Ready | Phase::Over) || clock.time_left().is_some()
+        };
+        if let (false, Some(mut link)) = (is_at_work, self.shared.link.try_lock()) {
+            link.rest();
+        }
+    }
+
+    pub fn used(&self) -> u64 {
+        self.last_used.load(Ordering::Relaxed)
+    }
+}

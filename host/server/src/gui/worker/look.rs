@@ -1,0 +1,90 @@
+//! The answers to the server's questions about any step.
+
+use anyhow::{Context, Result};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+use soundstage_api::AppClass;
+use soundstage_api::interfaces::Viewable;
+use soundstage_api::wire::{CallSpec, Caller};
+use soundstage_engine::{AppIx, Json, World};
+use soundstage_models::judge::Referee;
+
+use super::film::Film;
+use super::{graph, verdict};
+use crate::gui::protocol::{Call, Cue, Look, Way};
+
+pub fn look(film: &Film, referee: &Referee, question: Look) -> Result<Box<RawValue>> {
+    Ok(match question {
+        Look::About => to_raw_value(&about(film)),
+        Look::App { step, app } => return app_at(&film.frame(step)?.world, app),
+        Look::Call { step } => {
+            let entry = film.frame(step)?.entry.as_ref().context("that call reached no app")?;
+            let result = entry.outcome.as_ref().ok().map(Json::value);
+            to_raw_value(&json!({"args": entry.args.value(), "result": result}))
+        }
+        Look::Graph { step } => to_raw_value(&graph::at(film, referee, step)?),
+        Look::Verdict => to_raw_value(&verdict::rows(film, referee)),
+        Look::Trace => return film.trace.as_ref().context("finish the episode first")?(),
+        Look::Way { step, by_calls } => to_raw_value(&way(film, step, by_calls)?),
+    }?)
+}
+
+fn about(film: &Film) -> Value {
+    let (scenario, world) = (&film.scenario, film.scenario.world());
+    let apps = world.cast().members.iter().map(|member| {
+        let tools = member.class.tools.iter().filter(|tool| !tool.is_internal()).map(|tool| {
+            json!({
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
+                "callers": tool.callers,
+                "role": tool.role,
+            })
+        });
+        let summary = &member.class.component.info.summary;
+        json!({"name": member.name, "summary": summary, "tools": tools.collect::<Vec<_>>()})
+    });
+    json!({
+        "scenario": scenario.id,
+        "seed": scenario.seed.to_string(),
+        "start": world.plan().start,
+        "duration": world.plan().duration,
+        "judged_by_oracle": world.plan().judged_by_oracle,
+        "apps": apps.collect::<Vec<_>>(),
+    })
+}
+
+/// `{"view": ..}` if the app lays itself out, and otherwise `{"state": ..}`.
+fn app_at(world: &World, app: AppIx) -> Result<Box<RawValue>> {
+    let member = world.cast().members.get(app).with_context(|| format!("there is no app {app}"))?;
+    let offers = |interface: &String| Some(interface.as_str()) == Viewable::CLASS.strip_prefix('@');
+    let (key, contents) = if member.class.component.info.interfaces.iter().any(offers) {
+        let view =
+            CallSpec { app: member.name.clone(), tool: "view".into(), args: Default::default() };
+        ("view", world.ask(&view)?)
+    } else {
+        ("state", world.snapshot(app)?)
+    };
+    Ok(RawValue::from_string(format!(r#"{{"{key}":{contents}}}"#))?)
+}
+
+fn way(film: &Film, step: usize, by_calls: bool) -> Result<Way> {
+    let frame = film.frame(step)?;
+    let retrace = by_calls.then(|| {
+        let calls = film.head.log().iter().take(frame.calls).map(|entry| {
+            (entry.caller == Caller::Agent || entry.event.is_none()).then(|| Call {
+                time: entry.time,
+                caller: entry.caller,
+                tool: film.head.cast().full_name(entry.target),
+                args: serde_json::from_str(entry.args.text()).unwrap_or_default(),
+            })
+        });
+        Cue::Retrace { calls: calls.collect(), until: frame.time }
+    });
+    // One move may make several steps, and the last of them be the end.
+    let mut same_move = film.frames[step..].iter().take_while(|later| later.cues == frame.cues);
+    let ends = |world: &World| world.is_over() || world.is_answered();
+    let is_end =
+        if by_calls { ends(&frame.world) } else { same_move.any(|later| ends(&later.world)) };
+    Ok(Way { cues: frame.cues, retrace, is_end })
+}

@@ -1,0 +1,52 @@
+//! The oracle's steps beside the agent's.
+
+use serde_json::{Value, json};
+use soundstage_episode::judge::{Likeness, Pair};
+use soundstage_models::judge::Referee;
+
+use super::film::Film;
+
+/// A run that goes astray may make thousands of extra writes.
+const MOST_ROWS: usize = 300;
+
+pub fn pairs(film: &Film, referee: &Referee) -> Vec<Pair> {
+    let has_oracle =
+        film.has_world && film.head.plan().events.iter().any(|event| event.is_oracle());
+    if has_oracle { film.scenario.rubric().align(&film.log, referee) } else { Vec::new() }
+}
+
+pub fn rows(film: &Film, referee: &Referee) -> Value {
+    let (pairs, plan, cast) = (pairs(film, referee), film.head.plan(), film.head.cast());
+    let rows = pairs.iter().take(MOST_ROWS).map(|pair| {
+        let event = pair.event.map(|event| &plan.events[event]);
+        let entry = pair.place.map(|place| &film.log[place]);
+        let arguments = pair.arguments.iter().map(|argument| {
+            let likeness = match argument.likeness {
+                Likeness::Same => "same",
+                Likeness::Reworded => "reworded",
+                Likeness::Different | Likeness::Unfilled(_) => "different",
+            };
+            json!({"name": argument.name, "expected": argument.expected, "actual": argument.actual, "likeness": likeness})
+        });
+        let answer = pair.question.as_ref().and_then(|question| referee.consult(question).ok()?.answer);
+        json!({
+            "fit": pair.fit,
+            "event": event.map(|event| &event.id),
+            "oracle": event.and_then(|event| Some(cast.full_name(event.call()?.target))),
+            "agent": entry.map(|entry| cast.full_name(entry.target)),
+            "step": pair.place.map(|place| film.step_of_call[place]),
+            "arguments": arguments.collect::<Vec<_>>(),
+            "misplaced": pair.misplaced,
+            "judge": answer.map(|it| json!({"model": it.model, "accepted": it.accepted, "replies": it.replies})),
+        })
+    });
+    let rows: Vec<_> = rows.collect();
+    // What a scenario's own validation asked the judge model.
+    let others = referee.used().into_iter().filter_map(|it| match it.question {
+        soundstage_episode::judge::Question::Content { requirement, .. } => {
+            Some(json!({"requirement": requirement, "model": it.model, "accepted": it.accepted, "replies": it.replies}))
+        }
+        soundstage_episode::judge::Question::Call { .. } => None,
+    });
+    json!({"rows": rows, "total": pairs.len(), "contents": others.collect::<Vec<_>>()})
+}
