@@ -57,10 +57,11 @@ def listen() -> Iterator[Listen]:
         server.communicate()
 
 
-def run_example(page: str, url: str = "") -> None:
-    """Runs the Python on a page of the manual, against the server at `url`."""
+def run_example(page: str, package: str, url: str = "") -> None:
+    """Runs the manual's example of `package`, against the server at `url`."""
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    [code] = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    [code] = [block for block in blocks if f"from {package}" in block]
     subprocess.run(
         [sys.executable, "-c", code.replace("http://127.0.0.1:8001", url)], check=True
     )

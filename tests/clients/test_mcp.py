@@ -16,7 +16,7 @@ def overall() -> Any:
 
 
 def test_the_example_in_the_manual() -> None:
-    run_example("mcp.md")
+    run_example("guides/agents.md", "mcp")
     assert overall()["pass"] == 1
 
 

@@ -15,7 +15,7 @@ FINISH = {"type": "finish"}
 
 
 def test_the_example_in_the_manual(listen: Listen) -> None:
-    run_example("serve.md", listen("serve"))
+    run_example("guides/training.md", "openenv", listen("serve"))
 
 
 def test_openenvs_conformance_check_passes(listen: Listen) -> None:

@@ -5,9 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::support::{ROOT, Sandbox};
 
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|page| page.unwrap().path());
-    let paths = docs.chain([Path::new(ROOT).join("README.md")]);
+    let docs = files_under(&Path::new(ROOT).join("docs"));
+    let paths = docs.into_iter().chain([Path::new(ROOT).join("README.md")]);
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
@@ -81,7 +86,7 @@ fn the_map_of_crates_has_each_one_below_all_that_it_depends_on() {
 fn the_readme_lists_every_page() {
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
     for (path, _) in pages().iter().filter(|(path, _)| !path.ends_with("README.md")) {
-        let link = format!("(docs/{})", path.file_name().unwrap().display());
+        let link = format!("({})", path.strip_prefix(ROOT).unwrap().display()).replace('\\', "/");
         assert!(readme.contains(&link), "the README lacks {link}");
     }
 }

@@ -12,15 +12,17 @@ def needs_a_model(block: str) -> bool:
 
 
 def test_the_page_on_the_package() -> None:
-    offline = [
-        block for block in blocks("python.md", "python") if not needs_a_model(block)
-    ]
+    page = blocks("reference/python.md", "python")
+    offline = [block for block in page if not needs_a_model(block)]
     assert len(offline[0].splitlines()) <= 10
     assert "List my files" in python("-c", "\n".join(offline))
 
 
 def test_the_page_on_training() -> None:
-    printed = python("-c", "\n".join(blocks("training.md", "python")))
+    """`tests/clients` runs its example of OpenEnv, and `test_ray.py` those of Ray."""
+    page = blocks("guides/training.md", "python")
+    local = [it for it in page if "from openenv" not in it and "ss.ray." not in it]
+    printed = python("-c", "\n".join(local))
     before, after = map(int, re.findall(r"(\d+)%", printed))
     assert after - before > 40
 
@@ -46,6 +48,6 @@ def test_the_providers_own_clients(
     for provider in ("OPENAI", "ANTHROPIC"):
         monkeypatch.setenv(f"{provider}_BASE_URL", model_server.address)
         monkeypatch.setenv(f"{provider}_API_KEY", "none")
-    first, *rest = blocks("python.md", "python")
+    first, *rest = blocks("reference/python.md", "python")
     printed = python("-c", "\n".join([first, *filter(needs_a_model, rest)]))
     assert printed.splitlines()[1:] == ["1.0 Counter({'pass': 4})", "1.0"]

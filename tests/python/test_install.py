@@ -28,7 +28,7 @@ def scripts(monkeypatch: pytest.MonkeyPatch) -> Path:
 
 def assert_works(scripts: Path) -> None:
     assert "List my files" in run(
-        scripts / "python", "-c", blocks("python.md", "python")[0]
+        scripts / "python", "-c", blocks("reference/python.md", "python")[0]
     )
     run(scripts / "soundstage", "bench", "two_turns", "--oracle", "--out", "run")
     installed = {

@@ -260,6 +260,7 @@ def test_bad_flags_are_refused(cluster: Any, flags: list[str], advice: str) -> N
 
 
 def test_the_page_on_ray(cluster: Any) -> None:
-    (line,) = blocks("ray.md", "console")
+    (line,) = blocks("guides/training.md", "console")
     assert "100.0%" in python(*shlex.split(line.removeprefix("$ python")))
-    assert "runs/noop" in python("-c", "\n".join(blocks("ray.md", "python")))
+    code = [it for it in blocks("guides/training.md", "python") if "ss.ray." in it]
+    assert "runs/noop" in python("-c", "\n".join(code))

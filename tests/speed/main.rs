@@ -1,4 +1,4 @@
-//! Measures soundstage and ARE side by side. docs/performance.md gives the method.
+//! Measures soundstage and ARE side by side. docs/internals/performance.md gives the method.
 
 mod are;
 mod commands;

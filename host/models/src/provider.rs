@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_provider() {
-        let manual = include_str!("../../../docs/models.md");
+        let manual = include_str!("../../../docs/reference/models.md");
         for Provider { name, base_url, key_variable, .. } in PROVIDERS {
             let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |")));
             let mut facts = base_url.iter().chain(key_variable);

@@ -1,4 +1,5 @@
-//! The wire formats against a real llama.cpp server. `docs/models.md` says how to start one.
+//! The wire formats against a real llama.cpp server.
+//! `docs/internals/testing.md` says how to start one.
 
 use std::io::Write;
 
@@ -6,7 +7,7 @@ use super::{FIND, trace};
 use crate::support::Sandbox;
 
 #[test]
-#[ignore = "needs a model server; see docs/models.md"]
+#[ignore = "needs a model server; see docs/internals/testing.md"]
 fn a_real_model_calls_a_tool_in_each_wire_format() {
     let Ok(url) = std::env::var("SOUNDSTAGE_TEST_ENDPOINT") else {
         return writeln!(std::io::stderr(), "skipped: SOUNDSTAGE_TEST_ENDPOINT is not set")

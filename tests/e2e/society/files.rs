@@ -201,7 +201,7 @@ fn pandas_and_duckdb_read_the_replay() {
     let install = ["-m", "pip", "install", "--quiet", "duckdb", "pandas", "pyarrow"];
     Output::of(Command::new(&python).args(install)).exits(0);
 
-    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/societies.md")).unwrap();
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/guides/societies.md")).unwrap();
     let block = |language: &str| {
         page.split(&format!("\n```{language}\n")).nth(1).unwrap().split("\n```").next().unwrap()
     };

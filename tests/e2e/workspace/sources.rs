@@ -17,7 +17,7 @@ fn a_scaffolded_pack_is_built_tested_validated_and_rebuilt() {
     }
     let site = Site::start(&["--profile=dev"]);
     site.sandbox.run(&["new", "work/custom/envs/my_env", "--kind", "env"]).exits(0);
-    let manual = fs::read_to_string(Path::new(ROOT).join("docs/workspace.md")).unwrap();
+    let manual = fs::read_to_string(Path::new(ROOT).join("docs/guides/societies.md")).unwrap();
     let calls = manual.split("```bash\n").nth(1).unwrap().split("```").next().unwrap();
     let mut answers: Vec<Value> = Vec::new();
     for call in calls.split("\n\n") {

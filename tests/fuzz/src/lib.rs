@@ -1,4 +1,5 @@
-//! Fuzzes what soundstage reads. `tests/fuzz/run` starts it, and `docs/testing.md` has the method.
+//! Fuzzes what soundstage reads. `tests/fuzz/run` starts it.
+//! `docs/internals/testing.md` has the method.
 //!
 //! All is in memory: no target opens a connection, starts a process or touches a path that its input names.
 

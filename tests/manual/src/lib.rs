@@ -2,23 +2,23 @@
 
 #![cfg(doctest)]
 
-#[doc = include_str!("../../../docs/agents.md")]
+#[doc = include_str!("../../../docs/start/writing-a-pack.md")]
+mod writing_a_pack {}
+
+#[doc = include_str!("../../../docs/guides/agents.md")]
 mod agents {}
 
-#[doc = include_str!("../../../docs/gui.md")]
+#[doc = include_str!("../../../docs/guides/experiments.md")]
+mod experiments {}
+
+#[doc = include_str!("../../../docs/guides/gui.md")]
 mod gui {}
 
-#[doc = include_str!("../../../docs/judging.md")]
+#[doc = include_str!("../../../docs/guides/societies.md")]
+mod societies {}
+
+#[doc = include_str!("../../../docs/reference/judging.md")]
 mod judging {}
 
-#[doc = include_str!("../../../docs/modules.md")]
-mod modules {}
-
-#[doc = include_str!("../../../docs/procedures.md")]
-mod procedures {}
-
-#[doc = include_str!("../../../docs/standard-apps.md")]
+#[doc = include_str!("../../../docs/reference/standard-apps.md")]
 mod standard_apps {}
-
-#[doc = include_str!("../../../docs/writing-a-pack.md")]
-mod writing_a_pack {}
