@@ -9,6 +9,7 @@ mod stored;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -21,16 +22,48 @@ fn frozen(path: &str) -> PathBuf {
     Path::new(ROOT).join("tests/frozen").join(path)
 }
 
-/// Builds the frozen pack on its own copy of the API and its own, older dependencies.
-fn build_frozen(mut cargo: Command, target: &str) -> PathBuf {
+/// The frozen pack's source, with the release's own API beside it; `None`, with a note, if git
+/// cannot give that.
+static SOURCE: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let line = fs::read_to_string(frozen("commit.txt")).unwrap();
+    let (commit, release) = line.trim().split_once(' ').unwrap();
+    let api = format!("{commit}:plugin-api");
+    if git(&["cat-file", "-e", commit]).is_none() {
+        let _ = writeln!(io::stderr(), "skipped: git or the commit of {release} is not there");
+        return None;
+    }
+    let names = git(&["ls-tree", "-r", "--full-tree", "--name-only", &api]).unwrap();
+    let api_files = str::from_utf8(&names).unwrap().lines().map(|name| {
+        let contents = git(&["cat-file", "blob", &format!("{api}/{name}")]).unwrap();
+        (format!("soundstage-api/{name}"), contents)
+    });
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("frozen");
+    for (name, contents) in files(&frozen("pack")).chain(api_files) {
+        let path = folder.join(name);
+        // Cargo would build a file again that was only written again.
+        if !fs::read(&path).is_ok_and(|there| there == contents) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, contents).unwrap();
+        }
+    }
+    Some(folder)
+});
+
+fn git(args: &[&str]) -> Option<Vec<u8>> {
+    let output = Command::new("git").args(args).current_dir(ROOT).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+/// Builds the frozen pack on its own, older dependencies.
+fn build_frozen(mut cargo: Command, source: &Path, target: &str) -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join(target);
-    cargo.args(["build", "--locked", "--target-dir"]).arg(&target).current_dir(frozen("pack"));
+    cargo.args(["build", "--locked", "--target-dir"]).arg(&target).current_dir(source);
     Output::of(&mut cargo).exits(0);
     target.join(format!("debug/{DLL_PREFIX}frozen{DLL_SUFFIX}"))
 }
 
-static FROZEN: LazyLock<PathBuf> =
-    LazyLock::new(|| build_frozen(Command::new(env!("CARGO")), "packs"));
+static FROZEN: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| Some(build_frozen(Command::new(env!("CARGO")), SOURCE.as_ref()?, "packs")));
 
 /// A host, and the build of the frozen pack that it is given.
 #[derive(Clone, Copy)]
@@ -40,8 +73,8 @@ struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
-    fn today() -> Self {
-        Self { host: BINARY.as_ref(), pack: &FROZEN }
+    fn today() -> Option<Self> {
+        Some(Self { host: BINARY.as_ref(), pack: FROZEN.as_ref()? })
     }
 
     /// With the pack, and a copy of this folder of `tests/frozen`.
@@ -57,8 +90,7 @@ impl Pairing<'_> {
 
 /// By their paths in the folder, in order.
 fn files(folder: &Path) -> impl Iterator<Item = (String, Vec<u8>)> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let entries = entries.filter_entry(|entry| entry.file_name() != "target").map(Result::unwrap);
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
     entries.filter(|entry| entry.file_type().is_file()).map(move |entry| {
         let name = entry.path().strip_prefix(folder).unwrap().to_str().unwrap();
         (name.replace('\\', "/"), fs::read(entry.path()).unwrap())

@@ -4,7 +4,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::Path;
 
-use super::{FROZEN, Pairing, frozen, json, pack, stored};
+use super::{Pairing, frozen, json, pack, stored};
 use crate::support::{BINARY, ROOT, Sandbox, assert_mentions};
 
 /// In this file, the first text gives way to the second.
@@ -47,6 +47,7 @@ const GROWTH: &[(&str, &str, &str)] = &[
 #[test]
 #[ignore = "builds another host"]
 fn a_host_whose_api_has_grown_keeps_every_promise() {
+    let Some(today) = Pairing::today() else { return };
     let workshop = Sandbox::new();
     let copy =
         format!("git -C '{ROOT}' ls-files -z | tar -C '{ROOT}' --null -T - -cf - | tar -xf -");
@@ -59,7 +60,7 @@ fn a_host_whose_api_has_grown_keeps_every_promise() {
     workshop.shell("cargo build -p soundstage -p soundstage-python -p thawed").exits(0);
     let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join("packs/debug");
     let library = |name| built.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"));
-    let later = Pairing { host: &built.join("soundstage"), pack: &FROZEN };
+    let later = Pairing { host: &built.join("soundstage"), ..today };
 
     let sandbox = later.sandbox("inputs");
     assert_mentions(&json(&sandbox, "new demo", 0)["api"], &["1.9"]);

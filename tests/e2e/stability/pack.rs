@@ -6,12 +6,13 @@ use std::process::Command;
 use serde_json::json;
 use soundstage_models::scripted::{Response, Server};
 
-use super::{Pairing, build_frozen, frozen, json};
+use super::{Pairing, SOURCE, build_frozen, frozen, json};
 use crate::support::{Output, Sandbox, assert_mentions, call, column, library};
 
 #[test]
 fn the_frozen_pack_works() {
-    works(Pairing::today());
+    let Some(today) = Pairing::today() else { return };
+    works(today);
 }
 
 #[test]
@@ -34,13 +35,14 @@ fn it_has_other_dependencies_than_the_host() {
 #[test]
 #[ignore = "installs another Rust"]
 fn it_works_when_another_rustc_has_built_it() {
+    let Some(source) = &*SOURCE else { return };
     let installed =
         Output::of(Command::new(frozen("oldest-rust")).arg(env!("CARGO_TARGET_TMPDIR")));
     let programs = std::path::PathBuf::from(installed.exits(0).stdout.trim());
     let mut cargo = Command::new(programs.join("cargo"));
     cargo.env("RUSTC", programs.join("rustc"));
     cargo.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", "cc");
-    let pack = build_frozen(cargo, "oldest");
+    let pack = build_frozen(cargo, source, "oldest");
     assert!(memchr::memmem::find(&fs::read(&pack).unwrap(), b"rustc version 1.85").is_some());
     works(Pairing { pack: &pack, host: crate::support::BINARY.as_ref() });
 }

@@ -9,7 +9,8 @@ use crate::support::{Sandbox, assert_mentions};
 
 #[test]
 fn the_files_of_the_first_release_open() {
-    open(Pairing::today());
+    let Some(today) = Pairing::today() else { return };
+    open(today);
 }
 
 pub fn open(pairing: Pairing) {
@@ -34,6 +35,7 @@ pub fn open(pairing: Pairing) {
 
 #[test]
 fn a_newer_format_is_refused() {
+    let Some(today) = Pairing::today() else { return };
     for (file, command) in [
         ("trace.json", "replay trace.json"),
         ("bench/manifest.json", "report bench"),
@@ -42,7 +44,7 @@ fn a_newer_format_is_refused() {
         ("society/manifest.json", "society show society"),
         ("society/checkpoints/latest.jsonl", "society run --out society --resume"),
     ] {
-        let sandbox = Pairing::today().sandbox("stored/1");
+        let sandbox = today.sandbox("stored/1");
         let newer = text(&sandbox, file).replace("\"format\": 1", "\"format\":1");
         let newer = newer.replace("\"format\":1", "\"format\":99");
         sandbox.write(file, &newer);
