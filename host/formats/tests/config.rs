@@ -112,20 +112,46 @@ fn a_list_of_attributes_means_the_same_as_a_mapping() {
 #[test]
 fn what_is_written_reads_back() {
     fn text(random: &mut fastrand::Rng) -> String {
-        let pieces =
-            ["a", "no", "1", " ", "\n", ": ", "#", "- ", "\"", "\\", "\t", "é", "\u{85}", "<<"];
+        let groups: [&[&str]; 5] = [
+            &[
+                "a",
+                "é",
+                "😀",
+                " ",
+                "  ",
+                "\n",
+                "\n\n",
+                "\t",
+                &"k".repeat(1020),
+                &"two words ".repeat(9),
+            ],
+            &["no", "y", "true", "NULL", "~", "2026-01-05", "T08:00:00", "nan", "inf", "Infinity"],
+            &["1", "0", "-", "+", ".", "e3", "0x", "_", ":", ","],
+            &[
+                ": ", "#", "- ", "? ", "\"", "'", "\\", "<<", "---", "...", "|", ">", "[", "{",
+                "&", "*", "!", "%",
+            ],
+            &[
+                "\0", "\r", "\u{1b}", "\u{7f}", "\u{85}", "\u{a0}", "\u{2028}", "\u{feff}",
+                "\u{ffff}",
+            ],
+        ];
+        let (one, other) = (random.choice(groups).unwrap(), random.choice(groups).unwrap());
+        let pieces = [one, other].concat();
         (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect()
     }
     fn value(random: &mut fastrand::Rng, depth: u32) -> Value {
         match random.u32(..if depth == 0 { 4 } else { 6 }) {
-            0 => json!([null, true, 7, -0.25, 1e300])[random.usize(..5)].clone(),
+            0 => {
+                json!([null, true, 7, u64::MAX, 2.0, -0.25, 1e300, 1e-7])[random.usize(..8)].clone()
+            }
             1..4 => text(random).into(),
             4 => (0..random.u32(..4)).map(|_| value(random, depth - 1)).collect(),
             _ => (0..random.u32(..4)).map(|_| (text(random), value(random, depth - 1))).collect(),
         }
     }
-    for seed in 0..3000 {
-        let value = json!({"root": value(&mut fastrand::Rng::with_seed(seed), 3)});
+    for seed in 0..20_000 {
+        let value = value(&mut fastrand::Rng::with_seed(seed), 3);
         assert_eq!(read(&to_yaml(&value)), Ok(value.clone()), "{}", to_yaml(&value));
     }
 }

@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
 }
 
 /// What a scalar without quotes means.
-pub(crate) fn plain(text: &str) -> Content {
+fn plain(text: &str) -> Content {
     let number = || {
         (text.parse::<i64>().map(Number::from).ok())
             .or_else(|| text.parse::<u64>().map(Number::from).ok())
