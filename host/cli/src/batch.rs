@@ -5,27 +5,17 @@ use indicatif::HumanCount;
 use parking_lot::Mutex;
 use serde::Serialize;
 use soundstage_episode::judge::Verdict;
+use soundstage_formats::text::counted;
 use soundstage_models::Stop;
-use soundstage_runs::report::{Counts, counted};
-use soundstage_runs::store::{Destination, Manifest, Planned, Run, Store};
-use soundstage_runs::{OnChange, Resumption, Work, forewarnings, run_batch};
-use soundstage_worker::{Pool, Services};
+use soundstage_runs::report::Counts;
+use soundstage_runs::store::{Destination, Planned, Run};
+use soundstage_runs::{Batch, Work};
+use soundstage_worker::Services;
 
 use crate::Exit;
 use crate::args::LogLevel;
 use crate::console::{self, Console};
 use crate::progress::Progress;
-
-pub struct Batch<'a, W> {
-    /// What one piece of its work is called.
-    pub unit: &'static str,
-    pub work: &'a [W],
-    pub manifest: Manifest,
-    pub services: &'a Services,
-    pub pool: Pool,
-    pub in_flight: usize,
-    pub on_change: OnChange,
-}
 
 /// How much work is in flight: what the user says, else `usual`. Where a local server's queue would be
 /// taken for thinking time, that server gets one request at a time.
@@ -42,59 +32,41 @@ pub fn in_flight(
     jobs.map_or_else(|| if work.iter().any(would_queue) { 1 } else { usual }, |jobs| jobs as usize)
 }
 
-impl<W: Work> Batch<'_, W> {
-    /// `store` is the one that `destination` opened. Returns the run as it then stands.
-    pub fn play(self, console: &Console, destination: &Destination, store: &Store) -> Result<Run> {
-        let Self { unit, work, manifest, services, pool, in_flight, on_change } = self;
-        let (folder, earlier) = (store.folder(), destination.earlier()?.map(|run| run.manifest));
-        if destination.resume && earlier.is_none() {
-            console
-                .warn(&format!("{} holds no run to resume, so one begins there", folder.display()));
+/// `unit` is what one piece of its work is called. Returns the run as it then stands.
+pub fn play(
+    console: &Console,
+    unit: &str,
+    destination: &Destination,
+    batch: Batch<impl Work>,
+) -> Result<Run> {
+    let (work, services, folder) = (batch.work, batch.services, batch.writer.folder());
+    let earlier = destination.earlier()?.map(|run| run.manifest);
+    if destination.resume && earlier.is_none() {
+        console.warn(&format!("{} holds no run to resume, so one begins there", folder.display()));
+    }
+    soundstage_server::allow_many_open_files();
+    batch.begin(earlier.as_ref(), |warning| console.warn(warning))?;
+
+    let (what, tally) = (counted(work.len(), unit), Mutex::new(Counts::default()));
+    let progress = Progress::start(console, destination.kind, &what, folder, work.len() as u64);
+    batch.play(|planned, row, is_new| {
+        let mut tally = tally.lock();
+        *tally = tally.with(Some(row.verdict));
+        let news = format!("{}  {} tokens", score(*tally), HumanCount(services.budget.tokens()));
+        if !is_new {
+            return progress.skip(1, news);
         }
-        soundstage_server::allow_many_open_files();
-        let (earlier, pool) = (earlier.as_ref(), &pool);
-        let resumption = Resumption { work, earlier, next: &manifest, store, pool, services };
-        resumption.prepare(on_change)?.iter().for_each(|warning| console.warn(warning));
-        store.set_manifest(&manifest)?;
-        forewarnings(work, store, pool, services)?.iter().for_each(|warning| console.warn(warning));
-
-        let (what, tally) = (counted(work.len(), unit), Mutex::new(Counts::default()));
-        let progress = Progress::start(console, destination.kind, &what, folder, work.len() as u64);
-        let manifest = Mutex::new(manifest);
-        run_batch(work, store, pool, services, in_flight, &|planned, row, is_new| {
-            let mut tally = tally.lock();
-            *tally = tally.with(Some(row.verdict));
-            let news =
-                format!("{}  {} tokens", score(*tally), HumanCount(services.budget.tokens()));
-            if !is_new {
-                return progress.skip(1, news);
-            }
-            forget_outputs(&mut manifest.lock(), services, store);
-            let level = if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
-            let (Planned { scenario, run, .. }, reasons) = (planned, row.reasons.join("; "));
-            // A scenario that cannot be read is named after its source, as its error is.
-            let reasons = reasons.strip_prefix(&format!("{scenario}: ")).unwrap_or(&reasons);
-            progress.tell(
-                level,
-                &row.verdict.to_string(),
-                &format!("{scenario} (run {run}): {reasons}"),
-            );
-            progress.advance(&news);
-        })?;
-        Run::open(folder)
-    }
-}
-
-/// A file that the agent's program turns out to write is none of its inputs.
-fn forget_outputs(manifest: &mut Manifest, services: &Services, store: &Store) {
-    let Some(files) = &services.program_files else { return };
-    let (outputs, before) = (files.outputs(), manifest.agent_files.len());
-    manifest.agent_files.retain(|path, _| !outputs.contains(path));
-    if manifest.agent_files.len() < before
-        && let Err(error) = store.set_manifest(manifest)
-    {
-        services.budget.stop(Stop::Failure(format!("{error:#}")));
-    }
+        let level = if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
+        let (Planned { scenario, run, .. }, reasons) = (planned, row.reasons.join("; "));
+        // A scenario that cannot be read is named after its source, as its error is.
+        let reasons = reasons.strip_prefix(&format!("{scenario}: ")).unwrap_or(&reasons);
+        progress.tell(
+            level,
+            &row.verdict.to_string(),
+            &format!("{scenario} (run {run}): {reasons}"),
+        );
+        progress.advance(&news);
+    })
 }
 
 /// The score so far.

@@ -5,7 +5,6 @@ mod batch;
 mod casting;
 mod commands;
 mod console;
-mod export;
 mod gather;
 mod invocation;
 mod outcome;

@@ -6,12 +6,12 @@ use soundstage_api::time;
 use soundstage_api::wire::Criterion;
 use soundstage_episode::judge::{Verdict, seconds};
 use soundstage_episode::{Effort, Outcome};
-use soundstage_runs::report::counted;
+use soundstage_formats::text::counted;
+use soundstage_runs::Export;
 use soundstage_worker::{Moment, Played};
 
-use crate::Exit;
 use crate::console::Console;
-use crate::export::Export;
+use crate::{Exit, console};
 
 pub fn style(verdict: Verdict) -> Style {
     let colour = match verdict {
@@ -28,6 +28,9 @@ pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>)
     let Played { outcome: judged, trace, timeline, unseen, .. } = played;
     let exported =
         export.zip(trace.as_ref()).map(|(export, trace)| export.write(&judged.scenario, trace));
+    if let Some(Ok(Some(warning))) = &exported {
+        console::complain("warning", warning);
+    }
     if let Some((start, moments)) = timeline {
         let about = format!("  seed {}, from {} UTC", judged.seed, time::format(*start));
         console.styled(Style::new().bold(), &judged.scenario, about)?;

@@ -1,16 +1,13 @@
 //! Many episodes into a run folder. Each result is stored as it arrives.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
 use anyhow::Result;
-use soundstage_episode::Outcome;
+use parking_lot::Mutex;
 use soundstage_episode::judge::Verdict;
 use soundstage_models::Stop;
-use soundstage_worker::{Finished, Inputs, Played, Pool, Services, Spent, Task};
+use soundstage_worker::{Finished, Inputs, Pool, Services, Task};
 
-use crate::store::{Planned, Row, Seconds, Store};
+use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter, Seconds};
+use crate::{OnChange, side_by_side};
 
 /// One episode of a run, or why it cannot be played.
 pub struct Job {
@@ -23,8 +20,8 @@ pub struct Job {
 pub trait Work: Sync {
     fn planned(&self) -> &Planned;
 
-    /// Stores all that the row names. `None` if the run is stopping.
-    fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>>;
+    /// Adds its result to the run. `None` if the run is stopping.
+    fn perform(&self, writer: &RunWriter, pool: &Pool, services: &Services) -> Result<Option<Row>>;
 
     /// Its episode, if it is one that can be played.
     fn episode(&self) -> Option<Task>;
@@ -38,13 +35,48 @@ pub trait Work: Sync {
     fn former_key(&self) -> Option<&str>;
 
     /// Takes over whatever it keeps under an earlier key, beside its row and its journal.
-    fn take_over(&self, _key: &str, _store: &Store) -> Result<()> {
+    fn take_over(&self, _key: &str, _writer: &RunWriter) -> Result<()> {
         Ok(())
     }
 
     /// An input of its stored result that no key stands for, and that has changed since.
-    fn changed_input(&self, _store: &Store) -> Option<String> {
+    fn changed_input(&self, _writer: &RunWriter) -> Option<String> {
         None
+    }
+}
+
+impl Job {
+    /// [`Work::perform`], with `other_files` written before the row.
+    pub(crate) fn play(
+        &self,
+        writer: &RunWriter,
+        pool: &Pool,
+        services: &Services,
+        other_files: impl FnOnce(&Row) -> Result<()>,
+    ) -> Result<Option<Row>> {
+        let key = &self.planned.key;
+        let played;
+        let add = |result| writer.add_with(&self.planned, result, other_files).map(Some);
+        let task = match &self.task {
+            Ok(task) => task,
+            Err(reason) => return add(Row::error(key, reason).into()),
+        };
+        let mut inputs = Inputs::new(services, task, Some(writer.journal(key)?));
+        played = match pool.play(task, &mut inputs)? {
+            Finished::Paused => return Ok(None),
+            Finished::Refused(reason) => return add(Row::error(key, reason).into()),
+            Finished::Played(played) => played,
+        };
+        inputs.conclude(&played.outcome);
+        let (mut result, spent) = (EpisodeResult::of(key, &played), inputs.spent);
+        result.row.judge_tokens = spent.judge_tokens;
+        result.row.cost = services.cost(result.row.tokens, spent.judge_tokens);
+        result.row.seconds = Seconds {
+            model: spent.model_seconds,
+            judge: spent.judge_seconds,
+            simulation: spent.simulation_seconds,
+        };
+        add(result)
     }
 }
 
@@ -53,21 +85,8 @@ impl Work for Job {
         &self.planned
     }
 
-    fn perform(&self, store: &Store, pool: &Pool, services: &Services) -> Result<Option<Row>> {
-        let Self { planned, task, .. } = self;
-        let task = match task {
-            Ok(task) => task,
-            Err(reason) => return Ok(Some(Row::error(&planned.key, reason))),
-        };
-        let mut inputs = Inputs::new(services, task, Some(store.journal(&planned.key)?));
-        match pool.play(task, &mut inputs)? {
-            Finished::Paused => Ok(None),
-            Finished::Refused(reason) => Ok(Some(Row::error(&planned.key, reason))),
-            Finished::Played(played) => {
-                inputs.conclude(&played.outcome);
-                store_played(planned, *played, inputs.spent, store, services).map(Some)
-            }
-        }
+    fn perform(&self, writer: &RunWriter, pool: &Pool, services: &Services) -> Result<Option<Row>> {
+        self.play(writer, pool, services, |_| Ok(()))
     }
 
     fn episode(&self) -> Option<Task> {
@@ -79,116 +98,68 @@ impl Work for Job {
     }
 }
 
-/// Plays the jobs that have no result in the store, or only an error, `in_flight` at a time. `tell`
-/// hears of every result, and whether it is new. The budget then says if any were left.
-pub fn run_batch(
-    jobs: &[impl Work],
-    store: &Store,
-    pool: &Pool,
-    services: &Services,
-    in_flight: usize,
-    tell: &(dyn Fn(&Planned, &Row, bool) + Sync),
-) -> Result<()> {
-    let mut earlier: HashMap<String, Row> = store.rows();
-    earlier.retain(|_, row| row.is_done());
-    let (done, to_do): (Vec<_>, Vec<_>) =
-        jobs.iter().partition(|job| earlier.contains_key(&job.planned().key));
-    for job in done {
-        let row = &earlier[&job.planned().key];
-        // Prices are no part of a result's key, so a resumed run may correct them.
-        let cost = job.services(services).cost(row.tokens, row.judge_tokens);
-        if cost.is_some() && cost != row.cost {
-            store.add_row(&Row { cost, ..row.clone() })?;
-        }
-        tell(job.planned(), row, false);
-    }
-
-    side_by_side(&to_do, in_flight, |job| {
-        if services.budget.stopped().is_some() {
-            return;
-        }
-        match run_job(*job, store, pool, services) {
-            Ok(row) => row.iter().for_each(|row| tell(job.planned(), row, true)),
-            Err(error) => services.budget.stop(Stop::Failure(format!("{error:#}"))),
-        }
-    })
+/// Work that is about to be played into a run folder.
+pub struct Batch<'a, W> {
+    pub work: &'a [W],
+    pub manifest: Manifest,
+    pub writer: &'a RunWriter,
+    pub pool: Pool,
+    pub services: &'a Services,
+    pub in_flight: usize,
+    pub on_change: OnChange,
 }
 
-/// Begins the items in their order, so many at a time.
-pub(crate) fn side_by_side<T: Sync>(
-    items: &[T],
-    at_once: usize,
-    work: impl Fn(&T) + Sync,
-) -> Result<()> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-            work(item);
+impl<W: Work> Batch<'_, W> {
+    /// Makes the folder this run's. `earlier` is the manifest that it has, if any.
+    pub fn begin(&self, earlier: Option<&Manifest>, warn: impl Fn(&String)) -> Result<()> {
+        self.resume(earlier)?.iter().for_each(&warn);
+        self.writer.set_manifest(&self.manifest)?;
+        self.preflight_warnings().map(|warnings| warnings.iter().for_each(warn))
+    }
+
+    /// Plays the work that has no result, or only an error. `tell` hears of every result, and whether it
+    /// is new. The budget then says if any was left.
+    pub fn play(self, tell: impl Fn(&Planned, &Row, bool) + Sync) -> Result<Run> {
+        let Self { work, manifest, writer, pool, services, in_flight, .. } = self;
+        let (rows, mut to_do) = (writer.rows(), Vec::new());
+        for job in work {
+            let Some(row) = rows.get(&job.planned().key).filter(|row| row.is_done()) else {
+                to_do.push(job);
+                continue;
+            };
+            // Prices are no part of a result's key, so a resumed run may correct them.
+            let cost = job.services(services).cost(row.tokens, row.judge_tokens).or(row.cost);
+            writer.add_row(&Row { cost, ..row.clone() })?;
+            tell(job.planned(), row, false);
         }
-    };
-    Ok(thread::scope(|scope| {
-        (0..at_once.min(items.len()))
-            .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, work).map(drop))
-    })?)
+
+        let manifest = Mutex::new(manifest);
+        let perform = |job: &W| {
+            let Some(row) = job.perform(writer, &pool, services)? else { return Ok(()) };
+            // An error keeps its journal, so that its next attempt asks no model twice.
+            if row.verdict != Verdict::Error {
+                writer.drop_journal(&row.key)?;
+            }
+            let forgotten = forget_outputs(&mut manifest.lock(), services, writer);
+            tell(job.planned(), &row, true);
+            forgotten
+        };
+        let unless_stopped = |job: &&W| {
+            if services.budget.stopped().is_none()
+                && let Err(error) = perform(job)
+            {
+                services.budget.stop(Stop::Failure(format!("{error:#}")));
+            }
+        };
+        side_by_side(&to_do, in_flight, unless_stopped, |_, ()| Ok(()))?;
+        Run::open(writer.folder())
+    }
 }
 
-/// The trace is stored before the row that names it, and the journal dropped only after that.
-fn run_job(
-    job: &impl Work,
-    store: &Store,
-    pool: &Pool,
-    services: &Services,
-) -> Result<Option<Row>> {
-    let Some(row) = job.perform(store, pool, services)? else { return Ok(None) };
-    store.add_row(&row)?;
-    if row.verdict != Verdict::Error {
-        store.drop_journal(&row.key)?;
-    }
-    Ok(Some(row))
-}
-
-fn store_played(
-    planned: &Planned,
-    played: Played,
-    spent: Spent,
-    store: &Store,
-    services: &Services,
-) -> Result<Row> {
-    if let Some((digest, world)) = &played.world {
-        store.put_world(digest, world.as_bytes())?;
-    }
-    let name = planned.trace_name();
-    Ok(Row {
-        world: played.world.map(|(digest, _)| digest),
-        files: played.files,
-        judge_tokens: spent.judge_tokens,
-        cost: services.cost(played.outcome.effort.tokens, spent.judge_tokens),
-        seconds: Seconds {
-            model: spent.model_seconds,
-            judge: spent.judge_seconds,
-            simulation: spent.simulation_seconds,
-        },
-        trace: played.trace.map(|trace| store.put_trace(&name, trace.as_bytes())).transpose()?,
-        ..row(&planned.key, &played.outcome)
-    })
-}
-
-/// As much of a row as an outcome tells: no cost, time or trace.
-pub fn row(key: &str, outcome: &Outcome) -> Row {
-    let effort = &outcome.effort;
-    Row {
-        verdict: outcome.verdict,
-        reasons: outcome.reasons.clone(),
-        limit: effort.limit.map(|limit| limit.name().into()),
-        steps: effort.steps,
-        calls: outcome.calls as u64,
-        malformed: effort.malformed,
-        cut: effort.cut,
-        tokens: effort.tokens,
-        missing_files: match outcome.is_error_of_files() || outcome.verdict == Verdict::Undecided {
-            true => outcome.missing_files.clone(),
-            false => Vec::new(),
-        },
-        ..Row::error(key, "")
-    }
+/// A file that the agent's program turns out to write is none of its inputs.
+fn forget_outputs(manifest: &mut Manifest, services: &Services, writer: &RunWriter) -> Result<()> {
+    let Some(files) = &services.program_files else { return Ok(()) };
+    let (outputs, before) = (files.outputs(), manifest.agent_files.len());
+    manifest.agent_files.retain(|path, _| !outputs.contains(path));
+    if manifest.agent_files.len() < before { writer.set_manifest(manifest) } else { Ok(()) }
 }

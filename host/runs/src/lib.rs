@@ -2,13 +2,20 @@
 
 mod batch;
 pub mod experiment;
-mod forewarnings;
+mod export;
+mod judging;
 pub mod plot;
+mod preflight;
 pub mod report;
 mod resume;
+mod shared_run;
+mod side_by_side;
 pub mod society;
 pub mod store;
 
-pub use batch::{Job, Work, row, run_batch};
-pub use forewarnings::forewarnings;
-pub use resume::{OnChange, Resumption};
+pub use batch::{Batch, Job, Work};
+pub use export::{Export, ExportFolder};
+pub use judging::{JudgeOptions, Judged, Traces};
+pub use resume::OnChange;
+pub use shared_run::SharedRun;
+use side_by_side::side_by_side;

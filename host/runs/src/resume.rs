@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use soundstage_engine::FileSource;
+use soundstage_formats::text::counted;
 use soundstage_formats::{HOST, digest, first_release};
 use soundstage_models::Charge;
 use soundstage_scenarios::trace::SuppliedFiles;
-use soundstage_worker::{Pool, Services, Task, tokens_in};
+use soundstage_worker::{Task, tokens_in};
 
-use crate::Work;
-use crate::store::{Manifest, Planned, Row, Spending, Store, kind};
+use crate::store::{Manifest, Planned, Row, kind};
+use crate::{Batch, Work};
 
 const MOST_NAMED: usize = 5;
 const TO_BE_PLAYED: &str = "its inputs have changed, and it has yet to be played again";
@@ -25,17 +26,6 @@ pub enum OnChange {
     Keep,
 }
 
-/// A run that is about to be played into a store.
-pub struct Resumption<'a, W> {
-    pub work: &'a [W],
-    /// That of the run in the store, if there is one.
-    pub earlier: Option<&'a Manifest>,
-    pub next: &'a Manifest,
-    pub store: &'a Store,
-    pub pool: &'a Pool,
-    pub services: &'a Services,
-}
-
 /// An episode that was begun or finished under other conditions.
 struct Changed<'a, W> {
     job: &'a W,
@@ -44,15 +34,26 @@ struct Changed<'a, W> {
     differences: Vec<String>,
 }
 
+/// What an earlier run holds that does not simply count as it stands.
+struct Sorted<'a, W> {
+    changed: Vec<Changed<'a, W>>,
+    /// Each with the key that the first release stored it under.
+    upgraded: Vec<(&'a W, &'a str)>,
+    /// Keys of results that lacked a file which is now supplied.
+    outdated: Vec<&'a str>,
+    /// How many begun episodes are no longer planned.
+    unplanned: usize,
+}
+
 /// What is read or built only once, for all the rows that depend on it.
 #[derive(Default)]
-struct Present {
+struct CurrentInputs {
     files: HashMap<(Option<PathBuf>, String), Option<String>>,
     /// By the scenario and its earlier world.
     is_same_world: HashMap<(String, String), bool>,
 }
 
-impl Present {
+impl CurrentInputs {
     fn file(&mut self, task: &Task, path: &str) -> Option<&String> {
         let read = || {
             SuppliedFiles::new(task.files.as_deref()).ok()?.read(path).ok()?.map(|it| digest(&*it))
@@ -61,114 +62,116 @@ impl Present {
     }
 }
 
-impl<'a, W: Work> Resumption<'a, W> {
+impl<'a, W: Work> Batch<'a, W> {
     /// Leaves under the work's keys exactly what still counts, and has the budget count all that the
     /// folder has cost. Returns warnings. After an `Err` of a change, every result is as it was.
-    pub fn prepare(&self, on_change: OnChange) -> Result<Vec<String>> {
-        self.resume_budget()?;
-        let Some(earlier) = self.earlier else { return Ok(Vec::new()) };
-        let rows = self.store.rows();
-        let is_begun =
-            |key: &str| rows.get(key).is_some_and(Row::is_done) || self.store.has_journal(key);
-        let begun = earlier.episodes.iter().filter(|planned| is_begun(&planned.key));
-        let mut unplanned: HashMap<_, _> =
-            begun.map(|planned| (place(planned), &*planned.key)).collect();
-        let planned: BTreeSet<_> = self.next.episodes.iter().map(|planned| &*planned.key).collect();
-        unplanned.retain(|_, key| !planned.contains(key));
+    pub(crate) fn resume(&self, earlier: Option<&Manifest>) -> Result<Vec<String>> {
+        self.writer
+            .track_spending(&self.services.budget, || self.first_release_charges(earlier))?;
+        let Some(earlier) = earlier else { return Ok(Vec::new()) };
+        let rows = self.writer.rows();
+        let Sorted { changed, upgraded, mut outdated, unplanned } = self.sort(earlier, &rows);
 
-        let (mut changed, mut upgraded, mut outdated) = (Vec::new(), Vec::new(), Vec::new());
-        let mut fresh = Vec::new();
-        let (mut present, agent_files) = (Present::default(), self.agent_differences(earlier));
-        for job in self.work {
-            let (key, other) = (&job.planned().key, unplanned.remove(&place(job.planned())));
-            if let Some(row) = rows.get(key).filter(|row| row.is_done()) {
-                let task = job.episode();
-                let is_supplied =
-                    |task| row.missing_files.iter().any(|it| present.file(task, it).is_some());
-                if task.as_ref().is_some_and(is_supplied) {
-                    outdated.push(row);
-                    continue;
-                }
-                let mut differences = agent_files.clone();
-                differences.extend(job.changed_input(self.store));
-                differences
-                    .extend(task.and_then(|task| self.changed_input(&task, row, &mut present)));
-                if !differences.is_empty() {
-                    changed.push(Changed { job, key: key.clone(), differences });
-                }
-            } else if is_begun(key) {
-                // It goes on from its journal.
-            } else if let Some(former) = job.former_key().filter(|former| is_begun(former)) {
-                upgraded.push((job, former));
-            } else if let Some(other) = other {
-                let differences =
-                    [agent_files.clone(), self.differences(earlier, job.planned())].concat();
-                changed.push(Changed { job, key: other.into(), differences });
-            } else {
-                fresh.push(job);
-            }
-        }
-
-        // Another phase, or another name for an experiment, moves an episode that is still the same one.
-        let mut moved = HashMap::new();
-        for planned in earlier.episodes.iter().filter(|it| unplanned.contains_key(&place(it))) {
-            moved.insert(content(earlier, planned), planned);
-        }
-        for job in fresh {
-            if let Some(then) = moved.remove(&content(self.next, job.planned())) {
-                unplanned.remove(&place(then));
-                let differences =
-                    [agent_files.clone(), self.differences(earlier, job.planned())].concat();
-                changed.push(Changed { job, key: then.key.clone(), differences });
-            }
-        }
-
-        let mut warnings = Vec::from_iter(self.settle(&changed, &rows, on_change)?);
+        let mut warnings = Vec::from_iter(self.settle(&changed, &rows)?);
         for (job, former) in upgraded {
             self.take_over(job, former, rows.get(former).cloned())?;
         }
-        // Keys do not stand for these files, so a result that is not planned now would count again later.
+        // Keys do not stand for the agent's files, so a result that is not planned now would count again later.
         let has_same_keys = changed.iter().any(|it| it.key == it.job.planned().key);
-        if !agent_files.is_empty() && has_same_keys && on_change == OnChange::Rerun {
-            let others = rows.values().filter(|row| row.is_done() && !planned.contains(&*row.key));
-            outdated.extend(others.filter(|row| changed.iter().all(|it| it.key != row.key)));
+        let is_edited = !self.agent_differences(earlier).is_empty();
+        if is_edited && has_same_keys && self.on_change == OnChange::Rerun {
+            let mut settled = self.planned_keys();
+            settled.extend(changed.iter().map(|it| &*it.key));
+            let done = rows.values().filter(|row| row.is_done()).map(|row| &*row.key);
+            outdated.extend(done.filter(|key| !settled.contains(key)));
         }
-        for row in outdated {
-            self.store.add_row(&Row::error(&row.key, TO_BE_PLAYED))?;
+        for key in outdated {
+            self.writer.add_row(&Row::error(key, TO_BE_PLAYED))?;
         }
-        if !unplanned.is_empty() && earlier.shard == self.next.shard {
+        if unplanned > 0 && earlier.shard == self.manifest.shard {
             warnings.push(format!(
                 "this command plans fewer episodes, so {} will not count; they are kept, and count again \
                  once they are planned",
-                results(unplanned.len())
+                counted(unplanned, "earlier result")
             ));
         }
         warnings.extend(self.other_versions());
         Ok(warnings)
     }
 
-    /// A folder of the first release has its spending only in its rows and journals.
-    fn resume_budget(&self) -> Result<()> {
-        let (mut spending, mut charges) = Spending::open::<Charge>(self.store.folder())?;
-        if let Some(earlier) =
-            self.earlier.filter(|it| it.host == first_release() && charges.is_empty())
-        {
-            let mut rows = self.store.rows();
-            let mut tokens = Vec::new();
-            for Planned { key, .. } in
-                earlier.episodes.iter().filter(|it| self.store.has_journal(&it.key))
-            {
-                rows.remove(key);
-                tokens.extend(tokens_in(&self.store.journal(key)?));
+    fn planned_keys(&self) -> BTreeSet<&str> {
+        self.manifest.episodes.iter().map(|planned| &*planned.key).collect()
+    }
+
+    /// Finds what the folder holds of each piece of work. It writes nothing.
+    fn sort(&self, earlier: &Manifest, rows: &HashMap<String, Row>) -> Sorted<'a, W> {
+        let done = |key: &str| rows.get(key).filter(|row| row.is_done());
+        let is_begun = |key: &str| done(key).is_some() || self.writer.has_journal(key);
+        let begun = earlier.episodes.iter().filter(|planned| is_begun(&planned.key));
+        let mut unplanned: HashMap<_, _> = begun.map(|then| (place(then), then)).collect();
+        let planned = self.planned_keys();
+        unplanned.retain(|_, then| !planned.contains(&*then.key));
+
+        let (mut current, agent_files) =
+            (CurrentInputs::default(), self.agent_differences(earlier));
+        let rekeyed = |job: &'a W, then: &Planned| {
+            let differences = [agent_files.clone(), self.differences(earlier, job.planned())];
+            Changed { job, key: then.key.clone(), differences: differences.concat() }
+        };
+        let (mut changed, mut upgraded, mut outdated, mut fresh) = (vec![], vec![], vec![], vec![]);
+        for job in self.work {
+            let (key, other) = (&*job.planned().key, unplanned.remove(&place(job.planned())));
+            if let Some(row) = done(key) {
+                let task = job.episode();
+                let is_supplied =
+                    |task| row.missing_files.iter().any(|it| current.file(task, it).is_some());
+                if task.as_ref().is_some_and(is_supplied) {
+                    outdated.push(key);
+                    continue;
+                }
+                let mut differences = agent_files.clone();
+                differences.extend(job.changed_input(self.writer));
+                differences
+                    .extend(task.and_then(|task| self.changed_input(&task, row, &mut current)));
+                if !differences.is_empty() {
+                    changed.push(Changed { job, key: key.into(), differences });
+                }
+            } else if is_begun(key) {
+                // It goes on from its journal.
+            } else if let Some(former) = job.former_key().filter(|former| is_begun(former)) {
+                upgraded.push((job, former));
+            } else if let Some(then) = other {
+                changed.push(rekeyed(job, then));
+            } else {
+                fresh.push(job);
             }
-            tokens.extend(rows.values().map(|row| (row.tokens, row.judge_tokens)));
-            charges.extend(
-                tokens.into_iter().flat_map(|(agent, judge)| self.services.charges(agent, judge)),
-            );
-            charges.iter().try_for_each(|charge| spending.add(charge))?;
         }
-        self.services.budget.resume(charges, move |charge| spending.add(charge));
-        Ok(())
+
+        // Another phase, or another name for an experiment, moves an episode that is still the same one.
+        let left = earlier.episodes.iter().filter(|then| unplanned.contains_key(&place(then)));
+        let mut moved: HashMap<_, _> = left.map(|then| (content(earlier, then), then)).collect();
+        for job in fresh {
+            if let Some(then) = moved.remove(&content(&self.manifest, job.planned())) {
+                unplanned.remove(&place(then));
+                changed.push(rekeyed(job, then));
+            }
+        }
+        Sorted { changed, upgraded, outdated, unplanned: unplanned.len() }
+    }
+
+    /// A folder of the first release has its spending only in its rows and journals.
+    fn first_release_charges(&self, earlier: Option<&Manifest>) -> Result<Vec<Charge>> {
+        let Some(earlier) = earlier.filter(|it| it.host == first_release()) else {
+            return Ok(Vec::new());
+        };
+        let (mut rows, mut tokens) = (self.writer.rows(), Vec::new());
+        for planned in earlier.episodes.iter().filter(|it| self.writer.has_journal(&it.key)) {
+            rows.remove(&planned.key);
+            tokens.extend(tokens_in(&self.writer.journal(&planned.key)?));
+        }
+        tokens.extend(rows.values().map(|row| (row.tokens, row.judge_tokens)));
+        let charges = |(agent, judge)| self.services.charges(agent, judge);
+        Ok(tokens.into_iter().flat_map(charges).collect())
     }
 
     /// Does as the user wishes with what has changed, and says so.
@@ -176,7 +179,6 @@ impl<'a, W: Work> Resumption<'a, W> {
         &self,
         changed: &[Changed<W>],
         rows: &HashMap<String, Row>,
-        on_change: OnChange,
     ) -> Result<Option<String>> {
         if changed.is_empty() {
             return Ok(None);
@@ -184,7 +186,7 @@ impl<'a, W: Work> Resumption<'a, W> {
         let was_paid = |Changed { key, .. }: &Changed<W>| {
             let is_costly =
                 |row: &Row| row.seconds.model + row.seconds.judge > 0.0 || row.tokens.is_some();
-            rows.get(key).is_some_and(is_costly) || self.store.has_journal(key)
+            rows.get(key).is_some_and(is_costly) || self.writer.has_journal(key)
         };
         let differences = BTreeSet::from_iter(changed.iter().flat_map(|it| &it.differences));
         let mut lines: String =
@@ -192,8 +194,9 @@ impl<'a, W: Work> Resumption<'a, W> {
         if differences.len() > MOST_NAMED {
             lines += &format!("\n- and {} more", differences.len() - MOST_NAMED);
         }
-        let (count, folder) = (results(changed.len()), self.store.folder().display());
-        if on_change == OnChange::Stop && changed.iter().any(was_paid) {
+        let (count, folder) =
+            (counted(changed.len(), "earlier result"), self.writer.folder().display());
+        if self.on_change == OnChange::Stop && changed.iter().any(was_paid) {
             let is_judge = differences.iter().all(|difference| difference.starts_with("`judge."));
             let judge = format!(
                 "To judge them anew and ask the agent nothing, use `soundstage judge {folder} --out DIR`.\n"
@@ -207,14 +210,14 @@ impl<'a, W: Work> Resumption<'a, W> {
         }
         for Changed { job, key, .. } in changed {
             let (row, own) = (rows.get(key).cloned(), &job.planned().key);
-            if on_change == OnChange::Keep {
+            if self.on_change == OnChange::Keep {
                 let (world, files) = Default::default();
                 self.take_over(job, key, row.map(|row| Row { world, files, ..row }))?;
             } else if key == own {
-                self.store.add_row(&Row::error(own, TO_BE_PLAYED))?;
+                self.writer.add_row(&Row::error(own, TO_BE_PLAYED))?;
             }
         }
-        let fate = if on_change == OnChange::Keep {
+        let fate = if self.on_change == OnChange::Keep {
             "count in spite of"
         } else {
             "will be played again, because of"
@@ -225,22 +228,22 @@ impl<'a, W: Work> Resumption<'a, W> {
     /// The row comes last, so that a kill leaves this to be done again.
     fn take_over(&self, job: &W, key: &str, row: Option<Row>) -> Result<()> {
         let own = &job.planned().key;
-        job.take_over(key, self.store)?;
-        self.store.move_journal(key, own)?;
-        row.map_or(Ok(()), |row| self.store.add_row(&Row { key: own.clone(), ..row }))
+        job.take_over(key, self.writer)?;
+        self.writer.move_journal(key, own)?;
+        row.map_or(Ok(()), |row| self.writer.add_row(&Row { key: own.clone(), ..row }))
     }
 
     fn agent_differences(&self, earlier: &Manifest) -> Vec<String> {
-        let files = self.next.agent_files.iter();
+        let files = self.manifest.agent_files.iter();
         let edited = files
             .filter(|(path, now)| earlier.agent_files.get(*path).is_some_and(|then| then != *now));
         edited.map(|(path, _)| format!("the agent's file {path}")).collect()
     }
 
     /// A supplied file that the episode read, or the data that a pack built its world from.
-    fn changed_input(&self, task: &Task, row: &Row, present: &mut Present) -> Option<String> {
+    fn changed_input(&self, task: &Task, row: &Row, current: &mut CurrentInputs) -> Option<String> {
         if let Some((path, _)) =
-            row.files.iter().find(|(path, then)| present.file(task, path) != Some(then))
+            row.files.iter().find(|(path, then)| current.file(task, path) != Some(then))
         {
             return Some(format!("{path} under --files"));
         }
@@ -249,7 +252,7 @@ impl<'a, W: Work> Resumption<'a, W> {
         let build =
             || self.pool.survey(task).and_then(|it| it.world).is_none_or(|now| now == *then);
         let is_same =
-            *present.is_same_world.entry((task.name.clone(), then.clone())).or_insert_with(build);
+            *current.is_same_world.entry((task.name.clone(), then.clone())).or_insert_with(build);
         (!is_same).then(|| format!("the data from which `{}` is built", task.name))
     }
 
@@ -260,7 +263,7 @@ impl<'a, W: Work> Resumption<'a, W> {
                 "a flag, a scenario or a pack, since soundstage {host} began the run"
             )];
         }
-        let found = earlier.differences(self.next, scenario);
+        let found = earlier.differences(&self.manifest, scenario);
         if found.is_empty() {
             vec![format!("the name, the seed or the phase of `{scenario}`")]
         } else {
@@ -269,12 +272,13 @@ impl<'a, W: Work> Resumption<'a, W> {
     }
 
     fn other_versions(&self) -> Option<String> {
-        let rows = self.store.rows();
+        let rows = self.writer.rows();
         let kept = self.work.iter().filter_map(|job| rows.get(&job.planned().key));
         let hosts = Vec::from_iter(
             kept.filter(|row| row.is_done() && row.host != HOST).map(|row| &*row.host),
         );
-        let (count, folder) = (results(hosts.len()), self.store.folder().display());
+        let (count, folder) =
+            (counted(hosts.len(), "earlier result"), self.writer.folder().display());
         let versions = Vec::from_iter(BTreeSet::from_iter(hosts)).join(" and ");
         (!versions.is_empty()).then(|| {
             format!(
@@ -294,8 +298,4 @@ fn content(manifest: &Manifest, planned: &Planned) -> (String, u32) {
     let inputs =
         manifest.inputs.get(&planned.scenario).filter(|_| manifest.kind == kind::EXPERIMENT);
     (inputs.map_or(planned.scenario.clone(), ToString::to_string), planned.run)
-}
-
-fn results(count: usize) -> String {
-    format!("{count} earlier result{}", if count == 1 { "" } else { "s" })
 }

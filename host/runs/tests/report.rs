@@ -3,8 +3,8 @@ use std::fs;
 use serde_json::{Value, json};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::Verdict;
-use soundstage_runs::report::{Format, Render, Report, write_are_outputs};
-use soundstage_runs::store::{FORMAT, Manifest, Phase, Planned, Row, Run, Seconds, Store};
+use soundstage_runs::report::{BenchReport, Format, Render, write_are_outputs};
+use soundstage_runs::store::{FORMAT, Manifest, Phase, Planned, Row, Run, RunWriter, Seconds};
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
@@ -61,11 +61,11 @@ fn stored(played: &[Played], arrival: fn(&mut Vec<Row>)) -> (TempDir, Run) {
     }
     arrival(&mut rows);
     let folder = TempDir::new().unwrap();
-    let store = Store::create(&folder).unwrap();
+    let writer = RunWriter::create(&folder).unwrap();
     let manifest =
         Manifest { format: FORMAT, agent: "react".into(), episodes, ..Manifest::default() };
-    store.set_manifest(&manifest).unwrap();
-    rows.iter().for_each(|row| store.add_row(row).unwrap());
+    writer.set_manifest(&manifest).unwrap();
+    rows.iter().for_each(|row| writer.add_row(row).unwrap());
     let run = Run::open(&folder).unwrap();
     (folder, run)
 }
@@ -90,7 +90,7 @@ fn assert_holds(found: &Value, expected: Value) {
 
 #[test]
 fn every_planned_episode_is_counted() {
-    let report = json!(Report::of(&[run(MIXED)]));
+    let report = json!(BenchReport::of(&[run(MIXED)]));
     let run = &report["runs"][0];
     assert_holds(
         &run["overall"],
@@ -122,7 +122,7 @@ fn a_resumed_run_reports_what_an_unbroken_one_does() {
     });
     let unbroken = run(MIXED);
     resumed.folder.clone_from(&unbroken.folder);
-    assert_eq!(Report::of(&[resumed]), Report::of(&[unbroken]));
+    assert_eq!(BenchReport::of(&[resumed]), BenchReport::of(&[unbroken]));
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn two_runs_are_paired_where_both_played() {
         (Phase::Standard, "time", "d", "ppp"),
         (Phase::Standard, "time", "new", "ppp"),
     ]);
-    let mut report = Report::of(&[run(MIXED), second]);
+    let mut report = BenchReport::of(&[run(MIXED), second]);
     // The commands that settle a run depend on its folder, which is gone.
     report.runs.iter_mut().for_each(|run| run.settling.clear());
     let comparison = json!(report.comparison);
@@ -156,7 +156,7 @@ fn two_runs_are_paired_where_both_played() {
 #[test]
 fn a_noisy_run_pairs_with_a_standard_one() {
     let runs = [run(&[(Phase::Standard, "x", "a", "p")]), run(&[(Phase::Noise, "x", "a", "f")])];
-    assert_eq!(Report::of(&runs).comparison.unwrap().lost, ["a"]);
+    assert_eq!(BenchReport::of(&runs).comparison.unwrap().lost, ["a"]);
 }
 
 /// One episode of each of as many scenarios.
@@ -170,7 +170,7 @@ fn singles(letters: &str) -> Run {
 #[test]
 fn a_comparison_holds_however_the_unscored_are_settled() {
     for (first, second) in [("fffffffufp", "pppppppepu"), ("puuu", "ffff"), ("puuu", "pppf")] {
-        let claimed = Report::of(&[singles(first), singles(second)]).comparison.unwrap();
+        let claimed = BenchReport::of(&[singles(first), singles(second)]).comparison.unwrap();
         let (gap, mut highest_p) = (claimed.difference.unwrap(), 0.0_f64);
         for outcomes in 0..8 {
             let mut bits = (0..).map(|bit| if outcomes >> bit & 1 == 1 { 'p' } else { 'f' });
@@ -179,7 +179,7 @@ fn a_comparison_holds_however_the_unscored_are_settled() {
                     |letter| if "ue".contains(letter) { bits.next().unwrap() } else { letter };
                 singles(&letters.chars().map(settle).collect::<String>())
             });
-            let settled = Report::of(&runs).comparison.unwrap();
+            let settled = BenchReport::of(&runs).comparison.unwrap();
             let its = settled.difference.unwrap();
             assert!(gap.lower <= its.value && its.value <= gap.upper);
             assert!(gap.low <= its.low && its.high <= gap.high);
@@ -194,7 +194,7 @@ fn a_comparison_holds_however_the_unscored_are_settled() {
 
 #[test]
 fn runs_with_nothing_played_have_no_rates() {
-    let report = Report::of(&[run(&[]), run(&[(Phase::Standard, "x", "a", "--")])]);
+    let report = BenchReport::of(&[run(&[]), run(&[(Phase::Standard, "x", "a", "--")])]);
     assert!(report.runs.iter().all(|run| run.overall.pass_at_1.is_none()));
     assert!(report.render(Format::Table).contains("No scenario was played in both runs."));
     for format in [Format::Table, Format::Csv, Format::Markdown] {
@@ -206,7 +206,7 @@ fn runs_with_nothing_played_have_no_rates() {
 fn text_stays_text() {
     let long = "長い名前 ".repeat(30) + &"x".repeat(300);
     let hostile = "=1+1,\"|<b>[a](b)\n\u{1b}[2J\u{202e}";
-    let report = Report::of(&[run(&[
+    let report = BenchReport::of(&[run(&[
         (Phase::Standard, hostile, hostile, "fe"),
         (Phase::Standard, &long, &long, "pe"),
     ])]);

@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use serde_json::json;
 use soundstage_runs::store::{
-    Destination, FORMAT, Manifest, Planned, Row, Run, Store, is_run_folder, kind,
+    Destination, EpisodeResult, FORMAT, Manifest, Planned, Row, Run, RunWriter, is_run_folder, kind,
 };
 use tempfile::TempDir;
 
@@ -15,11 +15,11 @@ fn manifest(keys: &[&str]) -> Manifest {
     Manifest { format: FORMAT, episodes: episodes.collect(), ..Manifest::default() }
 }
 
-fn started(keys: &[&str]) -> (TempDir, Store) {
+fn started(keys: &[&str]) -> (TempDir, RunWriter) {
     let folder = TempDir::new().unwrap();
-    let store = Store::create(&folder).unwrap();
-    store.set_manifest(&manifest(keys)).unwrap();
-    (folder, store)
+    let writer = RunWriter::create(&folder).unwrap();
+    writer.set_manifest(&manifest(keys)).unwrap();
+    (folder, writer)
 }
 
 /// Each planned episode's reason, or `-` if it has no row.
@@ -42,29 +42,29 @@ fn unpacked(path: &Path) -> String {
 
 #[test]
 fn the_last_row_of_a_planned_key_counts() {
-    let (folder, store) = started(&["b", "a", "c"]);
+    let (folder, writer) = started(&["b", "a", "c"]);
     for (key, reason) in [("a", "first"), ("stale", "x"), ("b", "only"), ("a", "second")] {
-        store.add_row(&Row::error(key, reason)).unwrap();
+        writer.add_row(&Row::error(key, reason)).unwrap();
     }
     assert_eq!(reasons(&folder), ["only", "second", "-"]);
-    assert_eq!(store.rows()["a"], Row::error("a", "second"));
+    assert_eq!(writer.rows()["a"], Row::error("a", "second"));
 }
 
 #[test]
 fn results_cut_at_any_byte_resume() {
-    let (folder, store) = started(&["a", "b", "c"]);
+    let (folder, writer) = started(&["a", "b", "c"]);
     let path = folder.path().join("results.jsonl");
-    store.add_row(&Row::error("a", "kept")).unwrap();
+    writer.add_row(&Row::error("a", "kept")).unwrap();
     let first_end = fs::read(&path).unwrap().len();
-    store.add_row(&Row::error("b", "törn")).unwrap();
-    drop(store);
+    writer.add_row(&Row::error("b", "törn")).unwrap();
+    drop(writer);
     let whole = fs::read(&path).unwrap();
     for cut in first_end..whole.len() {
         fs::write(&path, &whole[..cut]).unwrap();
         assert_eq!(reasons(&folder), ["kept", "-", "-"]);
-        let store = Store::resume(&folder).unwrap();
-        assert_eq!(store.rows().len(), 1);
-        store.add_row(&Row::error("c", "new")).unwrap();
+        let writer = RunWriter::resume(&folder).unwrap();
+        assert_eq!(writer.rows().len(), 1);
+        writer.add_row(&Row::error("c", "new")).unwrap();
         assert_eq!(reasons(&folder), ["kept", "-", "new"]);
     }
 }
@@ -80,35 +80,35 @@ fn a_damaged_line_costs_only_its_episode() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_row_that_meets_a_full_disk_is_not_counted() {
-    let (folder, store) = started(&["a", "b"]);
+    let (folder, writer) = started(&["a", "b"]);
     let path = folder.path().join("results.jsonl");
     std::os::unix::fs::symlink("/dev/full", &path).unwrap();
-    assert_refused(store.add_row(&Row::error("a", "lost")), "--resume");
-    assert!(store.rows().is_empty());
+    assert_refused(writer.add_row(&Row::error("a", "lost")), "--resume");
+    assert!(writer.rows().is_empty());
 
     fs::remove_file(&path).unwrap();
     fs::write(&path, r#"{"key":"a","verd"#).unwrap();
-    store.add_row(&Row::error("b", "kept")).unwrap();
+    writer.add_row(&Row::error("b", "kept")).unwrap();
     assert_eq!(reasons(&folder), ["-", "kept"]);
 }
 
 #[test]
 fn a_run_has_one_writer() {
-    let (folder, store) = started(&[]);
-    assert_refused(Store::resume(&folder), "another process");
-    drop(store);
-    assert_refused(Store::create(&folder), "not empty");
-    Store::resume(&folder).unwrap();
+    let (folder, writer) = started(&[]);
+    assert_refused(RunWriter::resume(&folder), "another process");
+    drop(writer);
+    assert_refused(RunWriter::create(&folder), "not empty");
+    RunWriter::resume(&folder).unwrap();
 }
 
 #[test]
 fn a_writer_that_is_about_to_end_is_waited_for() {
-    let (folder, store) = started(&[]);
+    let (folder, writer) = started(&[]);
     thread::spawn(move || {
         thread::sleep(Duration::from_millis(50));
-        drop(store);
+        drop(writer);
     });
-    Store::resume(&folder).unwrap();
+    RunWriter::resume(&folder).unwrap();
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn a_run_is_continued_only_if_asked_and_only_by_its_own_kind() {
 #[test]
 fn fresh_folders_never_collide() {
     let parent = TempDir::new().unwrap();
-    let create = || Store::create_fresh(&parent, "../a/b").unwrap().folder().to_owned();
+    let create = || RunWriter::create_fresh(&parent, "../a/b").unwrap().folder().to_owned();
     let folders: HashSet<_> = std::thread::scope(|scope| {
         [(); 8]
             .map(|()| scope.spawn(create))
@@ -142,12 +142,13 @@ fn fresh_folders_never_collide() {
 fn a_run_killed_before_its_manifest_resumes_without_its_temporary_files() {
     let parent = TempDir::new().unwrap();
     let folder = parent.path().join("not/there");
-    Store::resume(&folder).unwrap().put_world("d", b"{}").unwrap();
+    RunWriter::resume(&folder).unwrap().put_world("d", b"{}").unwrap();
     let strays = [folder.join(".soundstage-tmp-a"), folder.join("worlds/.soundstage-tmp-b")];
     strays.iter().for_each(|stray| fs::write(stray, "half").unwrap());
     assert!(!is_run_folder(&folder));
 
-    assert!(Store::resume(&folder).unwrap().has_world("d").is_some());
+    RunWriter::resume(&folder).unwrap();
+    assert_eq!(unpacked(&folder.join("worlds/d.json.gz")), "{}");
     assert!(!strays.iter().any(|stray| stray.exists()));
 }
 
@@ -158,8 +159,8 @@ fn foreign_folders_are_left_untouched() {
     {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join(name), "{}").unwrap();
-        assert_refused(Store::resume(&folder), why);
-        assert_refused(Store::create(&folder), "not empty");
+        assert_refused(RunWriter::resume(&folder), why);
+        assert_refused(RunWriter::create(&folder), "not empty");
         assert_refused(Run::open(&folder), "not a run folder");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
@@ -171,27 +172,30 @@ fn a_newer_format_is_refused() {
     fs::write(folder.path().join("manifest.json"), json!({"format": FORMAT + 1}).to_string())
         .unwrap();
     assert_refused(Run::open(&folder), "upgrade soundstage");
-    assert_refused(Store::resume(&folder), "upgrade soundstage");
+    assert_refused(RunWriter::resume(&folder), "upgrade soundstage");
 }
 
 #[test]
 fn a_world_is_stored_and_packed_once() {
-    let (folder, store) = started(&[]);
-    assert_eq!(store.has_world("ab12"), None);
-    assert_eq!(store.put_world("ab12", b"first").unwrap(), "worlds/ab12.json.gz");
-    let path = folder.path().join(store.put_world("ab12", b"second").unwrap());
+    let (folder, writer) = started(&[]);
+    assert_eq!(writer.put_world("ab12", b"first").unwrap(), "worlds/ab12.json.gz");
+    let path = folder.path().join(writer.put_world("ab12", b"second").unwrap());
     assert_eq!(unpacked(&path), "first");
-    let copy = store.put_world("cd34", &fs::read(path).unwrap()).unwrap();
+    let copy = writer.put_world("cd34", &fs::read(path).unwrap()).unwrap();
     assert_eq!(unpacked(&folder.path().join(copy)), "first");
 }
 
 #[test]
 fn hostile_names_stay_inside_and_apart() {
-    let (folder, store) = started(&[]);
+    let (folder, writer) = started(&[]);
     let long = "é".repeat(500);
     let names =
         ["../../x", "/x", "a/b", "a\\b", "a_b", "A_b", "", "_", "..", "\0\n", &long, &long[2..]];
-    let paths = names.map(|name| store.put_trace(name, name.as_bytes()).unwrap());
+    let paths = names.map(|name| {
+        let result = EpisodeResult { trace: Some(name.as_bytes()), ..Row::error("", "").into() };
+        let planned = Planned { scenario: name.into(), ..Planned::default() };
+        writer.add(&planned, result).unwrap().trace.unwrap()
+    });
     for (name, path) in names.iter().zip(&paths) {
         assert_eq!(Path::new(path).parent(), Some(Path::new("traces")));
         assert_eq!(unpacked(&folder.path().join(path)), *name);
@@ -204,9 +208,9 @@ fn hostile_names_stay_inside_and_apart() {
 
 #[test]
 fn a_journal_continues_after_a_torn_tail_or_a_cut() {
-    let (folder, store) = started(&[]);
+    let (folder, writer) = started(&[]);
     let path = folder.path().join("journals/k.jsonl");
-    let mut journal = store.journal("k").unwrap();
+    let mut journal = writer.journal("k").unwrap();
     journal.truncate(0).unwrap();
     assert!(!path.exists());
     journal.append(json!("a\nb")).unwrap();
@@ -214,16 +218,16 @@ fn a_journal_continues_after_a_torn_tail_or_a_cut() {
     let whole = fs::read(&path).unwrap();
     fs::write(&path, &whole[..whole.len() - 2]).unwrap();
 
-    let mut journal = store.journal("k").unwrap();
+    let mut journal = writer.journal("k").unwrap();
     assert_eq!(journal.entries(), [json!("a\nb")]);
     journal.append(json!(2)).unwrap();
     journal.append(json!(3)).unwrap();
     journal.truncate(2).unwrap();
-    assert_eq!(store.journal("k").unwrap().entries(), [json!("a\nb"), json!(2)]);
+    assert_eq!(writer.journal("k").unwrap().entries(), [json!("a\nb"), json!(2)]);
     journal.append(json!(4)).unwrap();
-    assert_eq!(store.journal("k").unwrap().entries(), journal.entries());
+    assert_eq!(writer.journal("k").unwrap().entries(), journal.entries());
 
-    store.drop_journal("k").unwrap();
-    store.drop_journal("k").unwrap();
-    assert!(store.journal("k").unwrap().entries().is_empty());
+    writer.drop_journal("k").unwrap();
+    writer.drop_journal("k").unwrap();
+    assert!(writer.journal("k").unwrap().entries().is_empty());
 }

@@ -123,6 +123,8 @@ fn a_run_can_be_lengthened_but_not_rewritten() {
 
     sandbox.plan_society(&config, &[steps(3), steps(4)]);
     sandbox.run_society("run", &["--resume"]).exits(0);
+    let run = soundstage_runs::store::Run::open(sandbox.path("run")).unwrap();
+    assert_eq!(Vec::from_iter(run.episodes().map(|(_, row)| row.unwrap().steps)), [7]);
     sandbox.run_society("whole", &[]).exits(0);
     assert_alike(&sandbox, ["run", "whole"], &[1, 2]);
 

@@ -7,8 +7,7 @@ use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
 use soundstage_episode::driver::Agent;
-use soundstage_formats::text::shortened;
-use soundstage_runs::report::counted;
+use soundstage_formats::text::{counted, shortened};
 use soundstage_scenarios::registry::Status;
 
 use crate::Exit;

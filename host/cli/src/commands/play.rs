@@ -7,12 +7,12 @@ use anyhow::{Result, ensure};
 use soundstage_engine::{Broke, Json};
 use soundstage_episode::driver::lines::{self, Request};
 use soundstage_episode::{Action, Episode, Outcome, Settings};
+use soundstage_runs::Export;
 use soundstage_scenarios::trace::{Agent, Recording};
 use soundstage_worker::Played;
 
 use crate::args::Play;
 use crate::console::Console;
-use crate::export::Export;
 use crate::session::Session;
 use crate::watchdog::Watchdog;
 use crate::{Exit, outcome};

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 use soundstage_episode::judge::Verdict;
-use soundstage_runs::report::counted;
+use soundstage_formats::text::counted;
 use soundstage_scenarios::trace::{SuppliedFiles, Trace};
 
 use crate::args::Replay;

@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use soundstage_models::Prices;
+use soundstage_runs::Export;
 use soundstage_scenarios::registry::Cache;
 use soundstage_worker::{Finished, Inputs, Locator, Task, TraceForm};
 use tempfile::NamedTempFile;
 
 use crate::args::{Global, Run};
-use crate::export::Export;
 use crate::session::{Session, files_folder};
 use crate::{Exit, outcome, workers};
 

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use soundstage_api::wire::group;
 use soundstage_check::workspace::{Toolchain, Workspace};
-use soundstage_formats::files::{gzip, unique_name};
-use soundstage_runs::report::counted;
-use soundstage_runs::store::write_beside;
+use soundstage_formats::text::counted;
+use soundstage_runs::ExportFolder;
 use soundstage_server::openenv::{Catalogue, Environment, Listed, OnVerdict};
 use soundstage_worker::{Locator, Task, TraceForm};
 
@@ -37,7 +36,7 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
         referee,
         max_sessions: args.max_sessions as usize,
         idle_timeout: Duration::from_secs(args.idle_timeout.into()),
-        on_verdict: on_verdict(args.export.clone(), global.log_level)?,
+        on_verdict: on_verdict(args.export.as_deref(), global.log_level)?,
         other_paths: soundstage_server::workspace::openapi_paths(),
     };
     let router = soundstage_server::openenv::router(environment)
@@ -89,11 +88,8 @@ fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Liste
 }
 
 /// The client gets the verdict. What the server's owner must know of goes to the log.
-fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
-    if let Some(folder) = &export {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("--export {}: cannot make the folder", folder.display()))?;
-    }
+fn on_verdict(export: Option<&Path>, level: LogLevel) -> Result<OnVerdict> {
+    let export = export.map(ExportFolder::create).transpose()?;
     let told = Mutex::new(HashSet::new());
     let warn_once = move |warning: String| {
         if level >= LogLevel::Warn && told.lock().insert(warning.clone()) {
@@ -107,13 +103,10 @@ fn on_verdict(export: Option<PathBuf>, level: LogLevel) -> Result<OnVerdict> {
         }
         let errors = outcome.reasons.iter().filter(|_| Exit::from(outcome.verdict) == Exit::Broke);
         errors.chain(&outcome.warnings).for_each(|text| warn_once(format!("{scenario}: {text}")));
-        if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref()) {
-            let stem = format!("{}_{name}", unique_name(scenario));
-            if let Err(error) =
-                write_beside(folder, &stem, ".json.gz", &gzip(format!("{trace}\n").as_bytes()))
-            {
-                console::complain("error", &format!("{error:#}"));
-            }
+        if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref())
+            && let Err(error) = folder.write(scenario, name, trace)
+        {
+            console::complain("error", &format!("{error:#}"));
         }
     }))
 }

@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use clap::builder::styling::Style;
 use serde_json::json;
 use soundstage_formats::digest;
+use soundstage_formats::text::{counted, figure};
 use soundstage_models::{Budget, Client, Payer};
-use soundstage_runs::plot::figure;
-use soundstage_runs::report::counted;
 use soundstage_runs::society::{
     Branch, BudgetSpent, Chronicle, InitConfig, MODEL, Pulse, Request, Runner, Steps, Summary,
 };

@@ -1,7 +1,7 @@
 //! Files that are complete or absent.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -17,21 +17,48 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         if fs::metadata(path).is_ok_and(|about| !about.is_file()) {
             return Ok(fs::write(path, bytes)?);
         }
-        draft(&std::path::absolute(path)?.with_file_name(""), bytes)?.persist(path)?;
-        Ok(())
+        let mut draft = draft(&std::path::absolute(path)?.with_file_name(""))?;
+        draft.as_file_mut().write_all(bytes)?;
+        persist(draft, path)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A file in the folder that holds these bytes, and has yet to get its name.
-pub fn draft(folder: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
-    fs::create_dir_all(folder)?;
+/// An empty file in the folder, which is hidden until [`persist`] names it, and is removed if dropped.
+pub fn draft(folder: &Path) -> Result<NamedTempFile> {
     // Opened here rather than by tempfile, so that it gets the usual permissions.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create)?;
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
+    temporary(folder, |path| fs::File::create_new(path))
+}
+
+/// Gives a [`draft`] its name, once all of it is on disk.
+pub fn persist(draft: NamedTempFile, path: &Path) -> Result<()> {
+    draft.as_file().sync_all()?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+/// Gives a second name to a file that is never changed in place.
+pub fn link_atomically(file: &Path, path: &Path) -> Result<()> {
+    let link = |to: &Path| fs::hard_link(file, to).or_else(|_| fs::copy(file, to).map(drop));
+    let draft = temporary(&std::path::absolute(path)?.with_file_name(""), link)?;
+    // Renaming does nothing if both are names of one file.
+    remove(path)?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+fn temporary<F>(
+    folder: &Path,
+    make: impl FnMut(&Path) -> io::Result<F>,
+) -> Result<NamedTempFile<F>> {
+    fs::create_dir_all(folder)?;
+    Ok(tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, make)?)
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+    }
 }
 
 /// [`write_atomically`], as indented JSON.

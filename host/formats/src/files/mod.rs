@@ -6,6 +6,8 @@ pub mod lines;
 mod names;
 pub mod run_folder;
 
-pub use atomic::{draft, remove_temporaries, write_atomically, write_json};
+pub use atomic::{
+    draft, link_atomically, persist, remove, remove_temporaries, write_atomically, write_json,
+};
 pub use gzip::gzip;
 pub use names::{readable_name, unique_name};

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Entry, Fact};
 use soundstage_formats::files::{unique_name, write_atomically, write_json};
-use soundstage_formats::text::shortened;
+use soundstage_formats::text::{figure, shortened};
 use soundstage_worker::procedure::{Record, TrialFolder};
 use walkdir::WalkDir;
 
@@ -19,7 +19,6 @@ use crate::experiment::Trial;
 use crate::experiment::csv::csv;
 use crate::experiment::plan::{HOST, Index, trial_folder};
 use crate::experiment::variant::{label, shown};
-use crate::plot::figure;
 use crate::report::{Block, Format, Soft, deviation, mean};
 use crate::store::{FORMAT, Planned, Row, Run};
 

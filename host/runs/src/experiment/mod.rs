@@ -15,7 +15,7 @@ mod report;
 mod trial;
 mod variant;
 
-pub use conclusion::TrialCopier;
+pub(crate) use conclusion::TrialCopier;
 pub use file::{Change, Experiment};
 pub use interview::{Interview, Question, Respondent};
 pub use plan::Plan;

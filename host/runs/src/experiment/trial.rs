@@ -17,7 +17,7 @@ use crate::experiment::conclusion::conclude;
 use crate::experiment::plan::trial_folder;
 use crate::experiment::variant::{Kind, storable};
 use crate::experiment::{Change, Plan, Variant};
-use crate::store::{Planned, Row, Store};
+use crate::store::{Planned, Row, RunWriter};
 use crate::{Job, Work};
 
 pub struct Trial {
@@ -68,18 +68,13 @@ impl Work for Trial {
         &self.planned
     }
 
-    /// The conclusion is written before the row that says that there is one.
-    fn perform(&self, store: &Store, pool: &Pool, run: &Services) -> Result<Option<Row>> {
-        let folder = store.folder().join(trial_folder(&self.planned.key));
+    fn perform(&self, writer: &RunWriter, pool: &Pool, run: &Services) -> Result<Option<Row>> {
+        let folder = writer.folder().join(trial_folder(&self.planned.key));
         let (folder, started) = (TrialFolder(std::path::absolute(folder)?), jiff::Timestamp::now());
         write_atomically(&folder.config(), to_yaml(&self.as_run()).as_bytes())?;
         let job =
             Job { planned: self.planned.clone(), task: Ok(self.task(&folder)), former_key: None };
-        let row = job.perform(store, pool, self.services(run))?;
-        if let Some(row) = &row {
-            conclude(self, row, &folder, started)?;
-        }
-        Ok(row)
+        job.play(writer, pool, self.services(run), |row| conclude(self, row, &folder, started))
     }
 
     fn episode(&self) -> Option<Task> {
@@ -94,8 +89,9 @@ impl Work for Trial {
         Some(&self.former_key)
     }
 
-    fn take_over(&self, key: &str, store: &Store) -> Result<()> {
-        let [from, to] = [key, &self.planned.key].map(|key| store.folder().join(trial_folder(key)));
+    fn take_over(&self, key: &str, writer: &RunWriter) -> Result<()> {
+        let [from, to] =
+            [key, &self.planned.key].map(|key| writer.folder().join(trial_folder(key)));
         if from == to || !from.exists() {
             return Ok(());
         }
@@ -107,12 +103,12 @@ impl Work for Trial {
     }
 
     /// A procedure may load data sets that its settings do not name.
-    fn changed_input(&self, store: &Store) -> Option<String> {
+    fn changed_input(&self, writer: &RunWriter) -> Option<String> {
         let Variant { dataset_files, provenance, .. } = &*self.variant;
         let is_unnamed = |id: &String| !provenance.inputs.contains_key(id);
         dataset_files.keys().any(is_unnamed).then_some(())?;
         let record =
-            Record::read(&TrialFolder(store.folder().join(trial_folder(&self.planned.key))))
+            Record::read(&TrialFolder(writer.folder().join(trial_folder(&self.planned.key))))
                 .ok()?;
         record.datasets.into_iter().find_map(|fact| match fact {
             Fact::Dataset { id, blake3, .. } if is_unnamed(&id) => {

@@ -1,4 +1,6 @@
-use crate::plot::axis::{Axis, figure};
+use soundstage_formats::text::figure;
+
+use crate::plot::axis::Axis;
 use crate::plot::canvas::{CHARACTER, Canvas, INK, WIDTH, colour, escape, shorten};
 use crate::plot::{Bar, Plot, finite};
 

@@ -17,8 +17,6 @@ mod bars;
 mod canvas;
 mod lines;
 
-pub use axis::figure;
-
 /// The words around a picture. Any may be empty.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plot<'a> {

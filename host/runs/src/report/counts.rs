@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
+use soundstage_formats::text::counted;
 
 use crate::report::statistics::proportion;
 use crate::report::{Episode, Range, Rate, group_by};
@@ -82,11 +83,6 @@ impl Counts {
             )
         })
     }
-}
-
-/// Such as `1 run` or `3 runs`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(crate) fn share(part: usize, whole: usize) -> Option<f64> {

@@ -1,7 +1,7 @@
 //! Turns run folders into scores that can be defended.
 //!
-//! A benchmark has its [`Report`] here. Experiments and societies have their own, made of the same
-//! statistics and [`Block`]s, and all three [`Render`] in every [`Format`].
+//! [`Report`] is the way in for every kind of run, and [`Render`]s in every [`Format`]. Behind it, benchmarks,
+//! experiments and societies each have their own figures, made of the same statistics and [`Block`]s.
 //!
 //! No episode that was played leaves a denominator. One that is `undecided` or `error` is *unscored*,
 //! and makes a figure a [`Range`].
@@ -9,6 +9,7 @@
 //! Episodes are always taken in the manifest's order, so no figure depends on when its rows arrived.
 
 mod are;
+mod bench;
 mod compare;
 mod counts;
 mod plots;
@@ -23,13 +24,14 @@ mod summary;
 use std::collections::BTreeMap;
 
 pub use are::write_are_outputs;
+pub use bench::{BenchReport, Group, RunReport};
 pub use compare::Comparison;
-pub use counts::{Counts, counted};
-pub use plots::{MOST_PLOTS, add_plots};
+pub use counts::Counts;
+pub(crate) use plots::{MOST_PLOTS, add_plots};
 pub use range::{Gap, Range, Rate};
 pub use reasons::Reason;
 pub use render::{Block, Format, Render};
-pub use report::{Group, Report, RunReport, kind_of};
+pub use report::{Report, describe, results_line};
 pub use settling::{Settling, Soft, quoted};
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};

@@ -1,61 +1,158 @@
-//! The report as data.
+//! The report of any kind of run. Only here does a run's kind decide what is made of it.
 
-use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use soundstage_api::wire::Verdict;
+use serde_json::{Value, json};
 
-use crate::report::{Comparison, Reason, Settling, Soft, Summary, group_by, reasons};
-use crate::store::{Phase, Run, Shard, kind};
+use crate::plot::Picture;
+use crate::report::{BenchReport, Block, Counts, Render, RunReport, Soft, write_are_outputs};
+use crate::society::Chronicle;
+use crate::store::{Run, Shards, kind};
+use crate::{experiment, society};
 
-/// Only what stands under the keys `folder` and `seconds` differs between a resumed run and an unbroken one.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+const MOST_PLOTS_ON_PAGE: usize = 60;
+
+#[derive(Serialize)]
+#[serde(transparent)]
 pub struct Report {
-    /// Always `bench`, which tells this report from those of other kinds of run.
-    pub kind: &'static str,
-    pub runs: Vec<RunReport>,
-    /// Given for exactly two runs.
-    pub comparison: Option<Comparison>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct RunReport {
-    pub folder: String,
-    pub kind: String,
-    pub agent: String,
-    pub model: Option<String>,
-    pub provider: Option<String>,
-    pub soft: Option<Soft>,
-    /// The versions of soundstage that gave its verdicts.
-    pub hosts: Vec<String>,
-    /// The part of a run that these figures are about, if not all.
-    pub shard: Option<Shard>,
-    /// Their episodes count as not run.
-    pub missing_shards: Vec<Shard>,
-    /// How often each scenario is played.
-    pub k: usize,
-    pub overall: Summary,
-    /// Empty unless there are several phases.
-    pub by_phase: Vec<Group>,
-    pub by_capability: Vec<Group>,
-    pub failures: Vec<Reason>,
-    pub errors: Vec<Reason>,
     #[serde(skip)]
-    pub settling: Vec<Settling>,
+    pub runs: Vec<Run>,
+    figures: Figures,
 }
 
-/// The episodes of a phase, or of one capability in it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Group {
-    pub phase: Phase,
-    pub capability: Option<String>,
-    #[serde(flatten)]
-    pub summary: Summary,
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Figures {
+    Bench(BenchReport),
+    Experiment(experiment::Report),
+    Society(society::Report),
+}
+
+impl Report {
+    /// Shards count as one run. With `out`, a benchmark's are merged there.
+    pub fn open(folders: &[PathBuf], out: Option<&Path>) -> Result<Self> {
+        let runs = folders.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
+        Self::of(match (kind_of(&runs)?, out) {
+            (kind::BENCH, Some(out)) => vec![Shards::of(runs)?.merge_into(out)?],
+            _ => Shards::as_one(runs)?,
+        })
+    }
+
+    /// Of runs of one kind, as they stand.
+    pub fn of(runs: Vec<Run>) -> Result<Self> {
+        let figures = match kind_of(&runs)? {
+            kind::EXPERIMENT => Figures::Experiment(experiment::Report::of(&runs)?),
+            kind::SOCIETY => Figures::Society(society::Report::of(&runs)?),
+            _ => Figures::Bench(BenchReport::of(&runs)),
+        };
+        Ok(Self { runs, figures })
+    }
+
+    /// Writes its files into `out`, which for a benchmark is the run's own folder. Without one, only
+    /// a society's plots are written. Returns a line that says where, if the report itself does not.
+    pub fn write(&mut self, out: Option<&Path>) -> Result<Option<String>> {
+        match (&mut self.figures, out) {
+            (Figures::Society(report), _) => report.draw(out).map(|()| None),
+            (_, None) => Ok(None),
+            (Figures::Bench(_), _) => {
+                self.runs.iter().try_for_each(write_are_outputs).map(|()| None)
+            }
+            (Figures::Experiment(report), Some(out)) => {
+                report.write(out)?;
+                Ok(Some(format!("The report, sheets and plots are in {}", out.display())))
+            }
+        }
+    }
+
+    /// What the web page shows of the runs together. Of benchmarks, only two can be compared.
+    pub fn findings(&self) -> Value {
+        let pictures = |plots: Vec<Picture>| -> Value {
+            let shown = plots.into_iter().take(MOST_PLOTS_ON_PAGE);
+            shown.map(|Picture { name, svg }| json!({"name": name, "svg": svg})).collect()
+        };
+        match &self.figures {
+            Figures::Bench(report) => json!({"paired": report.comparison}),
+            Figures::Experiment(it) => {
+                json!({"variants": it.variants, "plots": pictures(it.plots())})
+            }
+            Figures::Society(report) => json!({"plots": pictures(report.plots())}),
+        }
+    }
+
+    fn rendered(&self) -> &dyn Render {
+        match &self.figures {
+            Figures::Bench(report) => report,
+            Figures::Experiment(report) => report,
+            Figures::Society(report) => report,
+        }
+    }
+}
+
+impl Render for Report {
+    fn page(&self) -> Vec<Block> {
+        self.rendered().page()
+    }
+
+    fn csv(&self) -> String {
+        self.rendered().csv()
+    }
+}
+
+/// What the web page shows of one run: its figures, with a row for each episode or else its plots.
+pub fn describe(run: &Run) -> Result<Value> {
+    let (figures, report) = (RunReport::of(run), Report::of(vec![run.clone()])?);
+    let episodes = run.episodes().map(|(planned, row)| {
+        json!({
+            "key": planned.key,
+            "scenario": planned.scenario,
+            "run": planned.run,
+            "capability": planned.capability,
+            "phase": planned.phase,
+            "verdict": row.map(|row| row.verdict),
+            "reasons": row.map_or(&[][..], |row| &row.reasons),
+            "steps": row.map(|row| row.steps),
+            "tokens": row.and_then(|row| row.tokens).map(|tokens| tokens.total()),
+            "traced": row.is_some_and(|row| row.trace.is_some()),
+        })
+    });
+    let mut described = serde_json::to_value(&figures)?;
+    described["settling"] = json!(figures.settling);
+    match &report.figures {
+        Figures::Bench(_) => {
+            described["episodes"] = episodes.collect();
+            return Ok(described);
+        }
+        Figures::Experiment(it) => {
+            described["soft"] = json!(it.variants.iter().find_map(|variant| variant.soft));
+        }
+        Figures::Society(it) => described["society"] = json!(it.runs[0].outcome),
+    }
+    described["findings"] = report.findings();
+    Ok(described)
+}
+
+/// How a run stands, in a few words.
+pub fn results_line(run: &Run) -> String {
+    if run.manifest.kind == kind::SOCIETY {
+        return match Chronicle::open(&run.folder).map(|chronicle| chronicle.summary) {
+            Ok(summary) if !summary.finished => format!("unfinished, at step {}", summary.steps),
+            Ok(summary) => summary.standing().to_lowercase(),
+            Err(_) => "unreadable".into(),
+        };
+    }
+    let Counts { pass, fail, undecided, error, not_run, .. } =
+        Counts::of(&Vec::from_iter(run.episodes()));
+    let words = ["pass", "fail", "undecided", "error", "not run"];
+    let parts = [pass, fail, undecided, error, not_run].into_iter().zip(words);
+    let parts =
+        parts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
+    Vec::from_iter(parts.chain(Soft::of(run).map(|soft| soft.flag().into()))).join(", ")
 }
 
 /// The one [`kind`] whose report has all of these runs. Episodes are scored alike, whoever played them.
-pub fn kind_of(runs: &[Run]) -> Result<&'static str> {
+fn kind_of(runs: &[Run]) -> Result<&'static str> {
     let kind_of = |run: &Run| {
         let own =
             [kind::EXPERIMENT, kind::SOCIETY].into_iter().find(|own| *own == run.manifest.kind);
@@ -71,59 +168,5 @@ pub fn kind_of(runs: &[Run]) -> Result<&'static str> {
             other.folder.display(),
             other.manifest.kind
         ),
-    }
-}
-
-impl Report {
-    pub fn of(runs: &[Run]) -> Self {
-        let comparison = match runs {
-            [first, second] => Some(Comparison::of(first, second)),
-            _ => None,
-        };
-        Self { kind: kind::BENCH, runs: runs.iter().map(RunReport::of).collect(), comparison }
-    }
-}
-
-impl RunReport {
-    fn of(run: &Run) -> Self {
-        let episodes: Vec<_> = run.episodes().collect();
-        let k = episodes.iter().map(|(planned, _)| planned.run as usize).fold(1, usize::max);
-        let group = |phase, capability, episodes: Vec<_>| Group {
-            phase,
-            capability,
-            summary: Summary::of(&episodes, k),
-        };
-
-        let mut phases = group_by(&episodes, |planned| planned.phase);
-        if phases.len() == 1 {
-            phases.clear();
-        }
-        let capabilities = group_by(&episodes, |planned| (planned.phase, &planned.capability));
-        Self {
-            folder: run.folder.display().to_string(),
-            kind: run.manifest.kind.clone(),
-            agent: run.manifest.agent.clone(),
-            model: run.manifest.model.clone(),
-            provider: run.manifest.provider.clone(),
-            soft: Soft::of(run),
-            hosts: Vec::from_iter(BTreeSet::from_iter(
-                run.episodes().filter_map(|(_, row)| Some(row?.host.clone())),
-            )),
-            shard: run.manifest.shard,
-            missing_shards: run.missing_shards.clone(),
-            k,
-            overall: Summary::of(&episodes, k),
-            by_phase: phases
-                .into_iter()
-                .map(|(phase, episodes)| group(phase, None, episodes))
-                .collect(),
-            by_capability: capabilities
-                .into_iter()
-                .map(|((phase, capability), episodes)| group(phase, capability.clone(), episodes))
-                .collect(),
-            failures: reasons::commonest(&episodes, Verdict::Fail),
-            errors: reasons::commonest(&episodes, Verdict::Error),
-            settling: Settling::of(run),
-        }
     }
 }

@@ -50,7 +50,8 @@ impl Settling {
         let rows = || run.episodes().filter_map(|(_, row)| row);
         // Only an episode can be judged again, and only an episode has a trace.
         let can_judge = rows().any(|row| row.verdict == Verdict::Undecided && row.trace.is_some());
-        let can_retry = run.manifest.kind != kind::MCP && rows().any(|row| !row.is_done());
+        let can_retry = ![kind::MCP, kind::SOCIETY].contains(&&*run.manifest.kind)
+            && rows().any(|row| !row.is_done());
         let lacks_files = rows().any(|row| !row.missing_files.is_empty());
 
         let (mut steps, mut folder) = (Vec::new(), run.folder.components().as_path());

@@ -9,11 +9,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_episode::society::{Failures, SavedAgent, SavedSociety, Society};
+use soundstage_formats::files::{draft, link_atomically, persist};
 
 use crate::society::{Pulse, files};
 use crate::store::FORMAT;
 
-const FOLDER: &str = "checkpoints";
+pub const FOLDER: &str = "checkpoints";
 const LATEST: &str = "latest.jsonl";
 
 /// How far a run has got. It is small, so a reader need not go beyond it.
@@ -42,8 +43,8 @@ pub struct Progress {
 pub fn save(run: &Path, progress: &Progress, society: &Society, pulse: &Pulse) -> Result<()> {
     let (folder, (saved, agents)) = (run.join(FOLDER), society.save()?);
     let unwritten = || files::cannot_write(&folder);
-    let mut file =
-        BufWriter::with_capacity(1 << 16, files::begin(&folder).with_context(unwritten)?);
+    let draft = draft(&folder).with_context(unwritten)?;
+    let mut file = BufWriter::with_capacity(1 << 16, draft.as_file());
     write_line(&mut file, progress)
         .and_then(|()| write_line(&mut file, &saved))
         .with_context(unwritten)?;
@@ -51,8 +52,8 @@ pub fn save(run: &Path, progress: &Progress, society: &Society, pulse: &Pulse) -
         write_line(&mut file, &agent?).with_context(unwritten)?;
         pulse.beat();
     }
-    let file = file.into_inner().map_err(|error| error.into_error()).with_context(unwritten)?;
-    files::finish(file, &folder, LATEST).with_context(unwritten)
+    file.into_inner().map_err(|error| error.into_error()).with_context(unwritten)?;
+    persist(draft, &folder.join(LATEST)).with_context(unwritten)
 }
 
 fn write_line(file: &mut impl Write, value: &impl Serialize) -> Result<()> {
@@ -63,7 +64,7 @@ fn write_line(file: &mut impl Write, value: &impl Serialize) -> Result<()> {
 /// Keeps the latest checkpoint for good, as that of this step.
 pub fn keep(run: &Path, step: u64) -> Result<()> {
     let folder = run.join(FOLDER);
-    files::share(&folder.join(LATEST), &folder, &format!("step-{step:06}.jsonl"))
+    link_atomically(&folder.join(LATEST), &folder.join(format!("step-{step:06}.jsonl")))
         .with_context(|| files::cannot_write(&folder))
 }
 

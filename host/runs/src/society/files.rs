@@ -1,48 +1,13 @@
-//! Files that are too large to be built in memory, and are still complete or absent.
+//! What the folders of checkpoints and of the replay's tables have in common.
 
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// Hidden from pandas by its dot, and from DuckDB by its ending. The run's lock leaves one writer.
-const UNFINISHED: &str = ".unfinished";
-
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write in {} (mend the cause, then continue with --resume)", path.display())
-}
-
-/// Starts a file in a folder, in place of any that a killed run left unfinished.
-pub fn begin(folder: &Path) -> Result<File> {
-    fs::create_dir_all(folder)?;
-    // It may be a second name of a finished file.
-    remove(&folder.join(UNFINISHED))?;
-    Ok(File::create(folder.join(UNFINISHED))?)
-}
-
-/// Gives the file that [`begin`] started its name.
-pub fn finish(file: File, folder: &Path, name: &str) -> Result<()> {
-    file.sync_all()?;
-    drop(file);
-    Ok(fs::rename(folder.join(UNFINISHED), folder.join(name))?)
-}
-
-/// Gives a second name to a file that is never changed in place.
-pub fn share(file: &Path, folder: &Path, name: &str) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    let unfinished = folder.join(UNFINISHED);
-    remove(&unfinished)?;
-    fs::hard_link(file, &unfinished).or_else(|_| fs::copy(file, &unfinished).map(drop))?;
-    remove(&folder.join(name))?;
-    Ok(fs::rename(unfinished, folder.join(name))?)
-}
-
-pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
-    }
 }
 
 /// The files in a folder whose names are a number between these two parts, in its order.

@@ -26,6 +26,6 @@ pub use config::InitConfig;
 pub use model::BudgetSpent;
 pub use opening::{Branch, MODEL, Request};
 pub use pulse::Pulse;
-pub use report::Report;
+pub(crate) use report::Report;
 pub use runner::Runner;
 pub use steps::Steps;

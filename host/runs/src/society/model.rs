@@ -15,12 +15,12 @@ use soundstage_api::wire::AgentId;
 use soundstage_engine::Broke;
 use soundstage_episode::society::Model;
 use soundstage_formats::{HOST, digest, first_release};
-use soundstage_models::{Charge, Client, Error, ErrorKind, Stop};
+use soundstage_models::{Client, Error, ErrorKind, Stop};
 use soundstage_worker::Journal;
 
 use crate::society::Pulse;
 use crate::society::checkpoint::Progress;
-use crate::store::{Spending, Store};
+use crate::store::RunWriter;
 
 const BEAT: Duration = Duration::from_millis(100);
 
@@ -50,7 +50,7 @@ impl fmt::Display for BudgetSpent {
 type Arrival = Result<Result<Reply, Error>, Stop>;
 
 pub struct Provider {
-    store: Arc<Store>,
+    store: Arc<RunWriter>,
     pulse: Pulse,
     requests: Sender<(Need, Conversation)>,
     arrivals: Receiver<(Need, Arrival)>,
@@ -77,18 +77,15 @@ impl Provider {
     pub fn new(
         client: &Client,
         jobs: usize,
-        store: Arc<Store>,
+        store: Arc<RunWriter>,
         pulse: Pulse,
         earlier: &Progress,
         is_resumed: bool,
     ) -> Result<Self> {
-        let (mut spending, mut charges) = Spending::open::<Charge>(store.folder())?;
         // The first release kept only the total.
-        if is_resumed && charges.is_empty() && earlier.tokens != Usage::default() {
-            charges.push(client.charge_for(earlier.tokens));
-            spending.add(&charges[0])?;
-        }
-        client.budget().resume(charges, move |charge| spending.add(charge));
+        let total = Some(earlier.tokens).filter(|total| is_resumed && *total != Usage::default());
+        let unrecorded = || Ok(Vec::from_iter(total.map(|total| client.charge_for(total))));
+        store.track_spending(client.budget(), unrecorded)?;
 
         let ((requests, queue), (done, arrivals)) = (channel::<(Need, Conversation)>(), channel());
         let queue = Arc::new(Mutex::new(queue));

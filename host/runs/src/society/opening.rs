@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_engine::{Catalog, needs_model};
 use soundstage_episode::society::Society;
-use soundstage_formats::HOST;
+use soundstage_formats::{HOST, digest};
 use soundstage_models::Client;
 
 use crate::society::checkpoint::{Checkpoint, Progress};
@@ -16,7 +16,7 @@ use crate::society::steps::Entry;
 use crate::society::verdict::Validation;
 use crate::society::watch::Watch;
 use crate::society::{InitConfig, Pulse, Steps};
-use crate::store::{Manifest, Run, kind};
+use crate::store::{Manifest, Planned, Run, kind};
 
 /// The name of the model among [`Request::inputs`].
 pub const MODEL: &str = "model";
@@ -237,11 +237,20 @@ impl Request {
     pub(crate) fn manifest(&self, Opening { society, settings, .. }: &Opening) -> Result<Manifest> {
         let kinds: indexmap::IndexSet<_> =
             society.agents().map(|(_, kind, _)| &*kind.info.id).collect();
+        let settings = serde_json::to_value(settings)?;
+        // A run that is lengthened gets another key, and so has no result until it ends again.
+        let key = digest(settings.to_string());
         Ok(Manifest {
+            episodes: vec![Planned {
+                key,
+                scenario: kind::SOCIETY.into(),
+                run: 1,
+                ..Planned::default()
+            }],
             agent: Vec::from_iter(kinds).join(", "),
             model: self.model.as_ref().map(|(client, _)| client.model().into()),
             provider: self.provider.clone(),
-            settings: serde_json::to_value(settings)?,
+            settings,
             inputs: self.inputs.clone(),
             ..Manifest::new(kind::SOCIETY)
         })

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use soundstage_episode::society::{Event, Society, What};
+use soundstage_formats::files::{link_atomically, remove, remove_temporaries};
 
 use crate::society::files;
 use crate::society::table::{Cell, Kind, Layout, Table};
@@ -168,11 +169,12 @@ fn now(society: &Society) -> [Cell<'static>; 2] {
     [Cell::Whole(Some(society.steps())), Cell::Real(Some(society.world().now()))]
 }
 
-/// Removes the files of this move and later ones.
+/// Removes the files of this move and later ones, finished or not.
 pub fn cut(run: &Path, first_move: u64) -> Result<()> {
     for layout in ALL {
+        remove_temporaries(&layout.folder(run));
         for (_, path) in layout.parts(run)?.iter().filter(|(end, _)| *end >= first_move) {
-            files::remove(path)?;
+            remove(path)?;
         }
     }
     Ok(())
@@ -183,8 +185,8 @@ pub fn inherit(run: &Path, parent: &Path, last_move: u64) -> Result<()> {
     for layout in ALL {
         let folder = layout.folder(run);
         for (_, path) in layout.parts(parent)?.iter().filter(|(end, _)| *end <= last_move) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            files::share(path, &folder, &name).with_context(|| files::cannot_write(&folder))?;
+            let link = folder.join(path.file_name().unwrap_or_default());
+            link_atomically(path, &link).with_context(|| files::cannot_write(&folder))?;
         }
     }
     Ok(())

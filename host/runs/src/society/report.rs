@@ -6,9 +6,10 @@ use anyhow::Result;
 use indexmap::IndexSet;
 use serde::Serialize;
 use soundstage_api::time;
+use soundstage_formats::text::{counted, figure};
 
-use crate::plot::{Picture, Plot, Point, Series, figure};
-use crate::report::{Block, Format, MOST_PLOTS, Render, add_plots, counted};
+use crate::plot::{Picture, Plot, Point, Series};
+use crate::report::{Block, Format, MOST_PLOTS, Render, add_plots};
 use crate::society::{Branch, Chronicle, Figure, Statistics, Summary};
 use crate::store::{Outputs, Run, kind};
 
@@ -16,14 +17,14 @@ use crate::store::{Outputs, Run, kind};
 pub struct Report {
     /// Always `society`, which tells this report from those of other kinds of run.
     kind: &'static str,
-    runs: Vec<RunReport>,
+    pub(crate) runs: Vec<RunReport>,
     /// The files that [`Self::draw`] wrote.
     plots: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
-struct RunReport {
-    outcome: Summary,
+pub(crate) struct RunReport {
+    pub outcome: Summary,
     statistics: Statistics,
 }
 

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use soundstage_engine::Catalog;
+use soundstage_episode::Outcome;
 use soundstage_episode::society::{Event, Model, Outside, Society, What};
-use soundstage_formats::files::{write_atomically, write_json};
+use soundstage_formats::files::{remove, remove_temporaries, write_atomically, write_json};
 
 use crate::society::artifacts::Occasion;
 use crate::society::checkpoint::{self, Progress};
@@ -16,15 +17,17 @@ use crate::society::model::Provider;
 use crate::society::opening::{Opening, Settings};
 use crate::society::replay::{self, Replay};
 use crate::society::steps::Entry;
-use crate::society::{Chronicle, Pulse, Request, files};
-use crate::store::{Destination, FORMAT, Store, kind};
+use crate::society::{Chronicle, Pulse, Request};
+use crate::store::{Destination, FORMAT, Planned, Row, RunWriter, kind};
 
 /// A larger society's agents get no files of their own, and are read from the checkpoint.
 const MOST_EXPORTED: usize = 1000;
 
 pub struct Runner<'a> {
     catalog: &'a dyn Catalog,
-    store: Arc<Store>,
+    writer: Arc<RunWriter>,
+    /// What its one row is the result of.
+    planned: Planned,
     society: Society,
     settings: Settings,
     progress: Progress,
@@ -43,22 +46,25 @@ impl<'a> Runner<'a> {
         let is_used = resume && folder.as_ref().is_some_and(|folder| folder.exists());
         let destination = Destination { kind: kind::SOCIETY, folder, resume };
         let open = || destination.open(kind::SOCIETY);
-        let store = is_used.then(open).transpose()?;
-        let is_under_way = store.as_ref().is_some_and(|store| checkpoint::exists(store.folder()));
-        let opening = match &store {
-            Some(store) if is_under_way => request.take_up(catalog, store.folder())?,
+        let writer = is_used.then(open).transpose()?;
+        let is_under_way =
+            writer.as_ref().is_some_and(|writer| checkpoint::exists(writer.folder()));
+        let opening = match &writer {
+            Some(writer) if is_under_way => request.take_up(catalog, writer.folder())?,
             _ => request.begin(catalog)?,
         };
-        let store = Arc::new(store.map_or_else(open, Ok)?);
-        files::remove(&store.folder().join(Ending::FILE))?;
-        store.set_manifest(&request.manifest(&opening)?)?;
+        let writer = Arc::new(writer.map_or_else(open, Ok)?);
+        remove(&writer.folder().join(Ending::FILE))?;
+        remove_temporaries(&writer.folder().join(checkpoint::FOLDER));
+        let manifest = request.manifest(&opening)?;
+        writer.set_manifest(&manifest)?;
 
         let Opening { society, settings, progress, warnings } = opening;
         let model = request.model.as_ref().map(|(client, jobs)| {
             Provider::new(
                 client,
                 *jobs,
-                store.clone(),
+                writer.clone(),
                 request.pulse.clone(),
                 &progress,
                 is_under_way && settings.from.is_none(),
@@ -66,12 +72,13 @@ impl<'a> Runner<'a> {
         });
         let mut runner = Self {
             catalog,
-            replay: Replay::new(store.folder(), settings.replay),
+            planned: manifest.episodes[0].clone(),
+            replay: Replay::new(writer.folder(), settings.replay),
             model: model.transpose()?,
             pulse: request.pulse.clone(),
             began: Instant::now(),
             next_checkpoint: Instant::now(),
-            store,
+            writer,
             society,
             settings,
             progress,
@@ -85,7 +92,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn folder(&self) -> &Path {
-        self.store.folder()
+        self.writer.folder()
     }
 
     pub fn society(&self) -> &Society {
@@ -139,6 +146,11 @@ impl<'a> Runner<'a> {
         let criteria = self.settings.validation.judge(self.catalog, &self.society, &self.progress);
         let folder = self.folder().to_owned();
         Chronicle::open(&folder)?.export(MOST_EXPORTED, &self.pulse)?;
+        let Progress { steps, model_calls, tokens, .. } = self.progress;
+        let outcome = Outcome::new(kind::SOCIETY, self.settings.seed, criteria.clone());
+        let tokens = (model_calls > 0).then_some(tokens);
+        let row = Row { steps, tokens, ..Row::of(&self.planned.key, &outcome) };
+        self.writer.add(&self.planned, row.into())?;
         write_json(&folder.join(Ending::FILE), &Ending { format: FORMAT, criteria })?;
         Chronicle::open(&folder)
     }
@@ -237,7 +249,7 @@ impl<'a> Runner<'a> {
         (progress.format, progress.agents) = (FORMAT, society.agents().len());
         (progress.steps, progress.time) = (society.steps(), society.world().now());
         progress.errors = society.failures().clone();
-        checkpoint::save(self.store.folder(), progress, society, &self.pulse)?;
+        checkpoint::save(self.writer.folder(), progress, society, &self.pulse)?;
         self.keep_if_landmark()?;
         self.model.as_mut().map(Provider::forget).transpose()?;
         self.schedule_checkpoint(began.elapsed());

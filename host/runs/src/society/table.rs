@@ -16,6 +16,8 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 use serde_json::Value;
 use soundstage_api::wire::Object;
+use soundstage_formats::files::{draft, persist};
+use tempfile::NamedTempFile;
 
 use crate::society::files;
 use crate::store::FORMAT;
@@ -52,7 +54,7 @@ pub struct Table {
     columns: Vec<Column>,
     rows: usize,
     bytes: usize,
-    file: Option<SerializedFileWriter<File>>,
+    file: Option<(SerializedFileWriter<File>, NamedTempFile)>,
 }
 
 #[derive(Default)]
@@ -99,20 +101,22 @@ impl Table {
         }
         let mut seal = || {
             self.write_batch()?;
-            let mut writer = self.file.take().context("it was just opened")?;
+            let (mut writer, draft) = self.file.take().context("it was just opened")?;
             // `into_inner` would turn the cause of a failure into text.
             writer.finish()?;
-            let file = writer.inner().try_clone()?;
             drop(writer);
-            files::finish(file, &self.folder, &format!("{last_move:09}.parquet"))
+            persist(draft, &self.folder.join(format!("{last_move:09}.parquet")))
         };
         seal().with_context(|| files::cannot_write(&self.folder))
     }
 
     fn write_batch(&mut self) -> Result<()> {
-        let file = match &mut self.file {
+        let (file, _) = match &mut self.file {
             Some(file) => file,
-            none => none.insert(self.layout.writer(files::begin(&self.folder)?)?),
+            none => {
+                let draft = draft(&self.folder)?;
+                none.insert((self.layout.writer(draft.as_file().try_clone()?)?, draft))
+            }
         };
         if self.rows > 0 {
             let mut group = file.next_row_group()?;

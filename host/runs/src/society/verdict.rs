@@ -62,7 +62,7 @@ impl Check {
                 format!("it has no value at the end{hint}"),
             );
         };
-        let shown = crate::plot::figure(*value);
+        let shown = soundstage_formats::text::figure(*value);
         let (verdict, reason) = match (self.at_least, self.at_most) {
             (Some(least), _) if *value < least => {
                 (Verdict::Fail, format!("{shown} is below {least}"))

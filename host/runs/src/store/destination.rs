@@ -1,10 +1,10 @@
-//! From `--out` and `--resume` to a store, in the same way for every kind of run.
+//! From `--out` and `--resume` to a writer, in the same way for every kind of run.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::store::{Run, Store, is_run_folder, layout};
+use crate::store::{Run, RunWriter, is_run_folder, layout};
 
 /// Where a run goes that is given no folder.
 pub const RUNS: &str = "runs";
@@ -26,15 +26,15 @@ impl Destination {
     }
 
     /// `name` is what a new folder under [`RUNS`] is called.
-    pub fn open(&self, name: &str) -> Result<Store> {
+    pub fn open(&self, name: &str) -> Result<RunWriter> {
         match &self.folder {
-            None => Store::create_fresh(RUNS, name),
-            Some(folder) if self.resume => self.earlier().and_then(|_| Store::resume(folder)),
+            None => RunWriter::create_fresh(RUNS, name),
+            Some(folder) if self.resume => self.earlier().and_then(|_| RunWriter::resume(folder)),
             Some(folder) if is_run_folder(folder) || folder.join(layout::LOCK).is_file() => bail!(
                 "{} is not empty; continue its run with --resume, or choose another --out",
                 folder.display()
             ),
-            Some(folder) => Store::create(folder),
+            Some(folder) => RunWriter::create(folder),
         }
     }
 }

@@ -55,13 +55,6 @@ pub struct Planned {
     pub source: String,
 }
 
-impl Planned {
-    /// What its trace is stored as.
-    pub fn trace_name(&self) -> String {
-        format!("{}_run_{}_{}", self.scenario, self.run, self.key)
-    }
-}
-
 /// The conditions under which a scenario is played.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

@@ -2,7 +2,7 @@
 //!
 //! A file is either replaced whole or grows by whole lines, and a line counts only once its newline
 //! is there. So whatever a crash leaves behind, and whatever a reader sees meanwhile, is a valid run.
-//! One [`Store`] writes a folder; any number of [`Run`]s read it.
+//! One [`RunWriter`] writes a folder; any number of [`Run`]s read it.
 
 mod destination;
 mod differences;
@@ -14,14 +14,14 @@ mod row;
 mod run;
 mod shard;
 mod spending;
-mod store;
+mod writer;
 
 pub use destination::{Destination, RUNS};
 pub use manifest::{FORMAT, Manifest, Phase, Planned};
-pub use outputs::{Outputs, write_beside};
+pub use outputs::Outputs;
+pub(crate) use outputs::write_beside;
 pub use row::{Row, Seconds};
 pub use run::{Run, runs_in};
 pub use shard::{Shard, Shards};
 pub use soundstage_formats::files::run_folder::is_run_folder;
-pub use spending::Spending;
-pub use store::{InUse, Store};
+pub use writer::{EpisodeResult, InUse, RunWriter};

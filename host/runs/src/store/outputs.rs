@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use soundstage_formats::files::{write_atomically, write_json};
+use soundstage_formats::digest;
+use soundstage_formats::files::{draft, write_atomically, write_json};
 
 /// In a folder that has any: the digest of each file as it was written.
 const WRITTEN: &str = ".soundstage-written.json";
@@ -57,17 +58,14 @@ impl Outputs {
     }
 }
 
-fn digest(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].into()
-}
-
 /// Writes `STEM.ENDING` in a folder, or else `STEM-2.ENDING` and so on: the first that is not there.
 pub fn write_beside(folder: &Path, stem: &str, ending: &str, bytes: &[u8]) -> Result<PathBuf> {
     let cannot_write =
         || format!("cannot write {}", folder.join(format!("{stem}{ending}")).display());
     let mut draft =
-        soundstage_formats::files::draft(&std::path::absolute(Path::new(".").join(folder))?, bytes)
-            .with_context(cannot_write)?;
+        draft(&std::path::absolute(Path::new(".").join(folder))?).with_context(cannot_write)?;
+    let mut file = draft.as_file();
+    file.write_all(bytes).and_then(|()| file.sync_all()).with_context(cannot_write)?;
     for number in 1.. {
         let suffix = if number > 1 { format!("-{number}") } else { String::new() };
         let path = folder.join(format!("{stem}{suffix}{ending}"));

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::Verdict;
+use soundstage_episode::Outcome;
 use soundstage_formats::files::lines;
 use soundstage_formats::{HOST, first_release};
 
@@ -59,6 +60,28 @@ impl Seconds {
 }
 
 impl Row {
+    /// As much of a row as an outcome tells: no cost, time or trace.
+    pub fn of(key: &str, outcome: &Outcome) -> Self {
+        let effort = &outcome.effort;
+        Self {
+            verdict: outcome.verdict,
+            reasons: outcome.reasons.clone(),
+            limit: effort.limit.map(|limit| limit.name().into()),
+            steps: effort.steps,
+            calls: outcome.calls as u64,
+            malformed: effort.malformed,
+            cut: effort.cut,
+            tokens: effort.tokens,
+            missing_files: match outcome.is_error_of_files()
+                || outcome.verdict == Verdict::Undecided
+            {
+                true => outcome.missing_files.clone(),
+                false => Vec::new(),
+            },
+            ..Self::error(key, "")
+        }
+    }
+
     /// An episode that broke before it spent anything.
     pub fn error(key: impl Into<String>, reason: impl Into<String>) -> Self {
         Self {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use soundstage_formats::files::lines;
 use soundstage_worker::Journal;
@@ -58,9 +58,15 @@ impl Run {
         self.rows.get(key).is_some_and(Row::is_done)
     }
 
-    /// The entries of a [`Store::journal`](crate::store::Store::journal), as they stand now.
+    /// The entries of a [`RunWriter::journal`](crate::store::RunWriter::journal), as they stand now.
     pub fn journal(&self, key: &str) -> Result<Vec<Value>> {
         Ok(Journal::open(self.folder.join(layout::journal(key)))?.entries().to_vec())
+    }
+
+    /// A stored world, compressed.
+    pub(crate) fn world(&self, digest: &str) -> Result<Vec<u8>> {
+        let path = self.folder.join(layout::world(digest));
+        fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// The planned episodes in order, each with its row if it has ended. Rows of other keys are stale.

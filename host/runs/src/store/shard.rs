@@ -11,7 +11,7 @@ use serde_json::Value;
 use soundstage_formats::files::write_atomically;
 use soundstage_formats::first_release;
 
-use crate::store::{Manifest, Run, Spending, Store, layout};
+use crate::store::{Manifest, Run, RunWriter, layout, spending};
 
 const MOST_SHARDS: u32 = 100_000;
 
@@ -89,6 +89,15 @@ impl Shards {
         shards.context("there are no shards to merge")
     }
 
+    /// These runs, with the [`Self::view`] of the shards among them in place of the first.
+    pub fn as_one(runs: Vec<Run>) -> Result<Vec<Run>> {
+        let is_shard = |run: &Run| run.manifest.shard.is_some();
+        let Some(place) = runs.iter().position(is_shard) else { return Ok(runs) };
+        let (shards, mut whole): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_shard);
+        whole.insert(place, Self::of(shards)?.view());
+        Ok(whole)
+    }
+
     fn admit(&self, run: &Run, shard: Shard) -> Result<()> {
         let Some(first) = self.parts.values().next() else { return Ok(()) };
         let (one, other) = (first.folder.display(), run.folder.display());
@@ -134,18 +143,18 @@ impl Shards {
 
     /// Writes the folder that one process would have, which can be resumed like any other.
     pub fn merge_into(&self, folder: &Path) -> Result<Run> {
-        let store = Store::create(folder)?;
-        let (mut spending, _) = Spending::open::<Value>(folder)?;
+        let writer = RunWriter::create(folder)?;
+        let (mut spent, _) = spending::open::<Value>(folder)?;
         for part in self.parts.values() {
-            let (_, charges) = Spending::open::<Value>(&part.folder)?;
-            charges.iter().try_for_each(|charge| spending.add(charge))?;
+            let (_, charges) = spending::open::<Value>(&part.folder)?;
+            charges.iter().try_for_each(|charge| spent.append(charge))?;
             for kind in [layout::WORLDS, layout::TRACES, layout::JOURNALS] {
                 copy_files(&part.folder.join(kind), &folder.join(kind))?;
             }
-            part.episodes().filter_map(|(_, row)| row).try_for_each(|row| store.add_row(row))?;
+            part.episodes().filter_map(|(_, row)| row).try_for_each(|row| writer.add_row(row))?;
         }
         // Last, so that a merge that is cut short is no run at all.
-        store.set_manifest(&self.manifest)?;
+        writer.set_manifest(&self.manifest)?;
         Ok(Run { missing_shards: self.missing(), ..Run::open(folder)? })
     }
 }

@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 use soundstage_formats::digest;
+use soundstage_runs::report::{Report, describe};
 use soundstage_runs::store::Run;
 
-use crate::gui::{assets, runs};
+use crate::gui::assets;
 
 const STYLES: [&str; 3] = ["style/base.css", "style/parts.css", "style/runs.css"];
 
@@ -28,8 +29,9 @@ pub fn html_report(runs: &[Run]) -> Result<String> {
         let address = format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(code));
         modules.insert(format!("web/{name}"), address.into());
     }
-    let described = runs.iter().map(runs::describe).collect::<Result<Vec<_>>>()?;
-    let together = (runs.len() > 1).then(|| runs::findings(runs)).transpose()?;
+    let described = runs.iter().map(describe).collect::<Result<Vec<_>>>()?;
+    let together =
+        (runs.len() > 1).then(|| Report::of(runs.into())).transpose()?.map(|it| it.findings());
     let data = script_text(&json!({"runs": described, "together": together}));
     let imports = script_text(&json!({ "imports": modules }));
     let style = STYLES.into_iter().map(asset).collect::<Result<String>>()?;

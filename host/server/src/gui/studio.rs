@@ -17,7 +17,7 @@ use soundstage_worker::{Input, Locator};
 use tempfile::TempDir;
 
 use crate::gui::protocol::{Cue, Look, Mode, Opening, Way};
-use crate::gui::runs::Shelf;
+use crate::gui::runs::RunFolders;
 use crate::gui::session::{Label, Order, Plan, Session};
 use crate::gui::{Host, Player};
 
@@ -32,7 +32,7 @@ pub struct Studio {
     pub(crate) usual_player: Player,
     /// The page that the bare address leads to, and its parameters.
     pub(crate) home: Value,
-    pub(crate) shelf: Shelf,
+    pub(crate) run_folders: RunFolders,
     registry: Mutex<Arc<Registry>>,
     /// Scenario files that the command line named or the page sent, by name.
     files: Mutex<Vec<(String, PathBuf)>>,
@@ -75,7 +75,7 @@ impl Studio {
             host,
             usual_player,
             home: json!(["library", {}]),
-            shelf: Shelf::new(runs),
+            run_folders: RunFolders::new(runs),
             registry: Arc::new(registry).into(),
             files: Mutex::default(),
             uploads: TempDir::new().context("cannot make a folder for uploads")?,

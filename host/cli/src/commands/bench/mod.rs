@@ -8,14 +8,13 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use plan::Planner;
 use serde_json::json;
-use soundstage_runs::Job;
-use soundstage_runs::report::Report;
 use soundstage_runs::store::{Destination, Run, kind};
+use soundstage_runs::{Batch, Job};
 use soundstage_worker::ProgramFiles;
 
 use super::report;
-use crate::args::{Bench, Format, Global};
-use crate::batch::{self, Batch, State};
+use crate::args::{Bench, Global};
+use crate::batch::{self, State};
 use crate::console::Console;
 use crate::session::Session;
 use crate::{Exit, workers};
@@ -56,21 +55,10 @@ pub fn bench(
         batch::in_flight(&jobs, &services, args.jobs, if has_model { 32 } else { 2 * cores });
     let (patience, memory) = (&args.playing.patience, &args.acting.memory);
     let pool = workers::pool(global, &registry, cores.min(in_flight), patience, memory)?;
-    let on_change = args.resuming.on_change();
-    let batch = Batch {
-        unit: UNIT,
-        work: &jobs,
-        manifest,
-        services: &services,
-        pool,
-        in_flight,
-        on_change,
-    };
-    let run = batch.play(&console, &destination, store()?)?;
-
-    let written = soundstage_runs::report::write_are_outputs(&run);
-    report::print(&mut console, &Report::of(std::slice::from_ref(&run)), Format::Table)?;
-    batch::conclude(&run, &services, written)
+    let (work, writer, on_change) = (&jobs[..], store()?, args.resuming.on_change());
+    let batch = Batch { work, manifest, writer, pool, services: &services, in_flight, on_change };
+    let run = batch::play(&console, UNIT, &destination, batch)?;
+    batch::conclude(&run, &services, report::of_finished(&mut console, &run))
 }
 
 fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use soundstage_check::Severity;
 use soundstage_episode::judge::Verdict;
-use soundstage_runs::report::counted;
+use soundstage_formats::text::counted;
 
 use super::{Report, Subject};
 use crate::console::Console;

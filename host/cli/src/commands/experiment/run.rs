@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use soundstage_runs::Work;
 use soundstage_runs::experiment::{Change, Experiment, Plan};
 use soundstage_runs::store::{Destination, Planned, RUNS, Run, kind, runs_in};
+use soundstage_runs::{Batch, Work};
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::Services;
 
-use crate::args::{ExperimentRun, Format, Global, Model};
-use crate::batch::{self, Batch, State};
+use crate::args::{ExperimentRun, Global, Model};
+use crate::batch::{self, State};
 use crate::commands::report;
 use crate::console::Console;
 use crate::session::Session;
@@ -52,16 +52,11 @@ pub fn run(
     let in_flight = batch::in_flight(&plan.trials, &services, args.jobs, usual);
     let size = in_flight.min(cores.max(MOST_WORKERS));
     let pool = workers::pool(global, &registry, size, &args.patience, &args.memory)?;
-    let (work, manifest, store) =
-        (&plan.trials[..], plan.manifest(), destination.open(plan.name())?);
-    let on_change = args.resuming.on_change();
-    let batch =
-        Batch { unit: UNIT, work, manifest, services: &services, pool, in_flight, on_change };
-    let run = batch.play(&console, &destination, &store)?;
-
-    let alone = std::slice::from_ref(&run);
-    let reported = report::of_experiments(&mut console, alone, Format::Table, Some(&run.folder));
-    batch::conclude(&run, &services, reported)
+    let (work, manifest) = (&plan.trials[..], plan.manifest());
+    let (writer, on_change) = (&destination.open(plan.name())?, args.resuming.on_change());
+    let batch = Batch { work, manifest, writer, pool, services: &services, in_flight, on_change };
+    let run = batch::play(&console, UNIT, &destination, batch)?;
+    batch::conclude(&run, &services, report::of_finished(&mut console, &run))
 }
 
 /// With the flags applied to each.

@@ -7,7 +7,7 @@ use soundstage_api::time;
 use soundstage_api::wire::{Action, When};
 use soundstage_engine::Json;
 use soundstage_episode::judge::{seconds, value_text};
-use soundstage_runs::report::counted;
+use soundstage_formats::text::counted;
 
 use super::component::{print_config, print_tool};
 use super::sheet::Sheet;

@@ -1,9 +1,9 @@
 //! The report, for a reader.
 
 use soundstage_api::wire::Verdict;
+use soundstage_formats::text::figure;
 
 use super::{Figure, Report, TrialSummary, VariantSummary};
-use crate::plot::figure;
 use crate::report::{Block, Counts, Range, Settling, Soft};
 
 const MOST_REASONS: usize = 12;

@@ -4,7 +4,7 @@ use serde_json::json;
 use soundstage_formats::text::printable_line;
 
 use super::Block;
-use crate::report::{Report, RunReport, Summary};
+use crate::report::{BenchReport, RunReport, Summary};
 
 /// A column's title, and how to fill it. An unknown figure is an empty cell.
 type Column = (&'static str, fn(&Summary) -> Option<f64>);
@@ -45,7 +45,7 @@ const FIGURES: &[Column] = &[
     ("pass_hat_k_upper", |s| s.pass_hat_k_upper),
 ];
 
-pub(super) fn render(report: &Report) -> String {
+pub(super) fn render(report: &BenchReport) -> String {
     let header = LABELS.into_iter().chain(FIGURES.iter().map(|(title, _)| *title)).chain(["soft"]);
     write(
         [header.map(String::from).collect()]

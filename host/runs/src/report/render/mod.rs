@@ -5,12 +5,10 @@ mod markdown;
 mod page;
 mod terminal;
 
-use serde::Serialize;
+use crate::report::BenchReport;
 
-use crate::report::Report;
-
-/// The report of some kind of run. Serialized, it is what `--json` prints.
-pub trait Render: Serialize {
+/// The report of some kind of run.
+pub trait Render {
     /// For a reader.
     fn page(&self) -> Vec<Block>;
 
@@ -66,7 +64,7 @@ impl Format {
     }
 }
 
-impl Render for Report {
+impl Render for BenchReport {
     fn page(&self) -> Vec<Block> {
         page::of(self)
     }

@@ -1,8 +1,10 @@
 //! What a reader is shown of a benchmark, whatever the markup. All text here is raw; the markup escapes it.
 
+use soundstage_formats::text::counted;
+
 use super::Block;
 use crate::report::{
-    Comparison, Group, Range, Rate, Reason, Report, RunReport, Settling, Summary, counted,
+    BenchReport, Comparison, Group, Range, Rate, Reason, RunReport, Settling, Summary,
 };
 
 const UNKNOWN: &str = "-";
@@ -11,7 +13,7 @@ const MOST_NAMED: usize = 10;
 /// A column's title, and how to fill it.
 type Column<'a> = (&'a str, fn(&Summary) -> String);
 
-pub(super) fn of(report: &Report) -> Vec<Block> {
+pub(super) fn of(report: &BenchReport) -> Vec<Block> {
     let mut page: Vec<_> = report.runs.iter().flat_map(run_blocks).collect();
     if let (Some(comparison), [first, second]) = (&report.comparison, &report.runs[..]) {
         page.push(Block::Heading(format!("{} against {}", second.folder, first.folder)));

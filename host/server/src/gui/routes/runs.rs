@@ -8,13 +8,13 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use soundstage_runs::report::Report;
 use soundstage_runs::society::Chronicle;
 use soundstage_runs::store::Run;
 
 use super::episodes::created;
 use super::{Shared, answer, download};
 use crate::gui::html_report;
-use crate::gui::runs::findings;
 
 #[derive(Deserialize)]
 pub struct Which {
@@ -40,13 +40,13 @@ pub struct Resident {
 impl Which {
     fn open(&self, studio: &crate::gui::Studio) -> anyhow::Result<Vec<Run>> {
         let names = [&self.folder].into_iter().chain(&self.other);
-        names.map(|name| Run::open(studio.shelf.find(name)?)).collect()
+        names.map(|name| Run::open(studio.run_folders.find(name)?)).collect()
     }
 }
 
 pub async fn list(State(studio): Shared) -> Response {
     answer(move || {
-        let brief = |folder: &Path| match studio.shelf.described(folder) {
+        let brief = |folder: &Path| match studio.run_folders.described(folder) {
             Ok(run) => {
                 let keys =
                     ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
@@ -56,9 +56,10 @@ pub async fn list(State(studio): Shared) -> Response {
                 json!({"folder": folder.display().to_string(), "error": format!("{error:#}")})
             }
         };
-        let runs: Vec<_> = studio.shelf.folders().iter().map(|folder| brief(folder)).collect();
+        let runs: Vec<_> =
+            studio.run_folders.folders().iter().map(|folder| brief(folder)).collect();
         let roots: Vec<_> =
-            studio.shelf.roots.iter().map(|root| root.display().to_string()).collect();
+            studio.run_folders.roots.iter().map(|root| root.display().to_string()).collect();
         Ok(Json(json!({"runs": runs, "roots": roots})))
     })
     .await
@@ -67,14 +68,14 @@ pub async fn list(State(studio): Shared) -> Response {
 /// Null if it has not changed.
 pub async fn show(State(studio): Shared, Query(which): Query<Which>) -> Response {
     answer(move || {
-        let run = studio.shelf.described(&studio.shelf.find(&which.folder)?)?;
+        let run = studio.run_folders.described(&studio.run_folders.find(&which.folder)?)?;
         Ok(Json((run["stamp"].as_str() != which.stamp.as_deref()).then_some(run)))
     })
     .await
 }
 
 pub async fn compare(State(studio): Shared, Query(which): Query<Which>) -> Response {
-    answer(move || findings(&which.open(&studio)?).map(Json)).await
+    answer(move || Ok(Json(Report::of(which.open(&studio)?)?.findings()))).await
 }
 
 pub async fn report(State(studio): Shared, Query(which): Query<Which>) -> Response {
@@ -86,7 +87,7 @@ pub async fn open_episode(
     Json(Episode { folder, key }): Json<Episode>,
 ) -> Response {
     answer(move || {
-        let run = Run::open(studio.shelf.find(&folder)?)?;
+        let run = Run::open(studio.run_folders.find(&folder)?)?;
         let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
             .context("the run has no such episode")?;
         let trace = Path::new(
@@ -104,7 +105,7 @@ pub async fn resident(
     Query(Resident { folder, agent }): Query<Resident>,
 ) -> Response {
     answer(move || {
-        let chronicle = Chronicle::open(&studio.shelf.find(&folder)?)?;
+        let chronicle = Chronicle::open(&studio.run_folders.find(&folder)?)?;
         Ok(Json(json!({"agent": chronicle.agent(agent, None)?, "history": chronicle.agent_history(agent)?})))
     })
     .await

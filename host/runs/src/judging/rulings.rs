@@ -6,21 +6,20 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use soundstage_episode::judge::Question;
 use soundstage_formats::digest;
-use soundstage_models::judge::{Consultant, Consultation, JudgeError, Referee};
-use soundstage_runs::store::{Run, Store};
+use soundstage_models::judge::{Consultant, Consultation, Fallback, JudgeError, Referee};
 use soundstage_worker::{Journal, Spent};
 
-use crate::args::Judging;
+use crate::store::{Run, RunWriter};
 
 /// What one judge model has said of the traces of one run, or of traces that are in none.
 pub struct Rulings {
     referee: Referee,
     known: Mutex<HashMap<String, Consultation>>,
-    /// With the store, whose lock makes this the only writer.
-    journal: Option<(Mutex<Journal>, Arc<Store>)>,
+    /// With the writer, whose lock makes this the only one.
+    journal: Option<(Mutex<Journal>, Arc<RunWriter>)>,
     /// After a bad key or a full disk, nothing more is asked.
     fatal: OnceLock<JudgeError>,
 }
@@ -31,24 +30,24 @@ impl Rulings {
         Self { referee: referee.fresh(), known, journal: None, fatal }
     }
 
-    /// Knows what is in `run` and in `store`, which may be the same folder, and adds to `store`.
+    /// Knows what is in `run` and in `writer`, which may be the same folder, and adds to `writer`.
     pub fn stored(
         referee: &Referee,
-        judging: &Judging,
+        judge: &Value,
         run: &Run,
-        store: Arc<Store>,
+        writer: Arc<RunWriter>,
     ) -> Result<Self> {
-        let mut model = judging.settings();
+        let mut model = judge.clone();
         // They change a verdict, but no answer of the model's.
         (model["soft"], model["evaluators"]) = Default::default();
         let name = format!("rulings-{}", digest(model.to_string()));
-        let (journal, earlier) = (store.journal(&name)?, run.journal(&name)?);
+        let (journal, earlier) = (writer.journal(&name)?, run.journal(&name)?);
         let known = earlier.iter().chain(journal.entries()).filter_map(|entry| {
             let consultation = Consultation::deserialize(entry).ok()?;
             Some((consultation.answer.as_ref()?.question.key(), consultation))
         });
         let known = Mutex::new(known.collect());
-        Ok(Self { known, journal: Some((journal.into(), store)), ..Self::unstored(referee) })
+        Ok(Self { known, journal: Some((journal.into(), writer)), ..Self::unstored(referee) })
     }
 
     fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
@@ -94,9 +93,9 @@ impl Meter {
     }
 
     /// It puts each question here once, however often the trace is tried.
-    pub fn referee(self: &Arc<Self>, judging: &Judging) -> Referee {
+    pub fn referee(self: &Arc<Self>, soft: Fallback) -> Referee {
         let model = self.rulings.referee.has_model().then(|| self.clone() as _);
-        Referee::consulting(model, judging.fallback())
+        Referee::consulting(model, soft)
     }
 }
 

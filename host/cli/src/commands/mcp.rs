@@ -1,15 +1,12 @@
 //! `mcp`
 
-mod ledger;
-
 use anyhow::{Context, Result};
-use ledger::Ledger;
 use soundstage_engine::Broke;
+use soundstage_runs::{Export, SharedRun};
 use soundstage_server::mcp::{PATH, Server};
 use soundstage_worker::{Held, Played, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
-use crate::export::Export;
 use crate::session::{Session, files_folder};
 use crate::{Exit, console, workers};
 
@@ -26,12 +23,12 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
     let pool = workers::pool(global, &session.registry, 1, &playing.patience, &holding.memory)?;
     let held = Held::open(pool.into(), &playing.judging.referee()?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
-    let ledger = folder
-        .map(|folder| Ledger::open(folder, &args.scenario, playing.judging.settings()))
+    let run = folder
+        .map(|folder| SharedRun::open(folder, &args.scenario, playing.judging.settings()))
         .transpose()?;
 
     let level = global.log_level;
-    let server = Server::new(held, Box::new(move |played| save(played, ledger, export, level)));
+    let server = Server::new(held, Box::new(move |played| save(played, run, export, level)));
     let served = match args.http {
         true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
         false => server.serve_stdio(session.console.into_output()),
@@ -45,7 +42,7 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
 /// the other fails.
 fn save(
     played: &Played,
-    ledger: Option<Ledger>,
+    run: Option<SharedRun>,
     export: Option<Export>,
     level: LogLevel,
 ) -> Result<()> {
@@ -61,7 +58,8 @@ fn save(
         }
     }
     let exported = (export.zip(trace.as_ref()))
-        .map_or(Ok(()), |(export, trace)| export.write(&outcome.scenario, trace));
-    let saved = ledger.map_or(Ok(()), |ledger| ledger.add(played)).and(exported);
+        .map_or(Ok(None), |(export, trace)| export.write(&outcome.scenario, trace))
+        .map(|warning| warning.iter().for_each(|it| console::complain("warning", it)));
+    let saved = run.map_or(Ok(()), |run| run.add(played)).and(exported);
     saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
 }

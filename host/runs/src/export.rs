@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use soundstage_formats::files::{gzip, unique_name, write_atomically};
-use soundstage_runs::store::write_beside;
 use soundstage_worker::Locator;
 
-use crate::console;
+use crate::store::write_beside;
 
 pub struct Export(PathBuf);
 
@@ -32,19 +31,21 @@ impl Export {
         Ok(Some(Self(path.into())))
     }
 
-    pub fn write(&self, scenario: &str, trace: &str) -> Result<()> {
+    /// Returns a warning if something was in its place.
+    pub fn write(&self, scenario: &str, trace: &str) -> Result<Option<String>> {
         let (path, text) = (&self.0, format!("{trace}\n"));
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-            return write_beside(path, &unique_name(scenario), ".json", text.as_bytes()).map(drop);
+            return write_beside(path, &unique_name(scenario), ".json", text.as_bytes())
+                .map(|_| None);
         }
         let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
         let bytes = if is_packed { gzip(text.as_bytes()) } else { text.as_bytes().into() };
         match occupant(path) {
-            Occupant::Nothing => write_atomically(path, &bytes),
+            Occupant::Nothing => write_atomically(path, &bytes).map(|()| None),
             Occupant::Export { is_oracles } => {
                 let old = fs::read(path)?;
                 if old == *bytes {
-                    return Ok(());
+                    return Ok(None);
                 }
                 let mut warning = format!("this replaces the earlier trace in {}", path.display());
                 // Only the oracle's run is sure to come again for nothing.
@@ -53,21 +54,36 @@ impl Export {
                     let copy = write_beside(&path.with_file_name(""), &name, ".bak", &old)?;
                     warning += &format!(", which is kept as {}", copy.display());
                 }
-                console::complain("warning", &warning);
-                write_atomically(path, &bytes)
+                write_atomically(path, &bytes).map(|()| Some(warning))
             }
             // It has come there during the episode, whose trace must not be lost either.
             Occupant::Other => {
                 let ending = if is_packed { ".json.gz" } else { ".json" };
                 let other =
                     write_beside(&path.with_file_name(""), &unique_name(scenario), ending, &bytes)?;
-                console::complain(
-                    "warning",
-                    &format!("{} is taken, so the trace is in {}", path.display(), other.display()),
-                );
-                Ok(())
+                Ok(Some(format!(
+                    "{} is taken, so the trace is in {}",
+                    path.display(),
+                    other.display()
+                )))
             }
         }
+    }
+}
+
+/// Where a server keeps the trace of each of its episodes.
+pub struct ExportFolder(PathBuf);
+
+impl ExportFolder {
+    pub fn create(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("--export {}: cannot make the folder", folder.display()))?;
+        Ok(Self(folder.into()))
+    }
+
+    pub fn write(&self, scenario: &str, episode: &str, trace: &str) -> Result<()> {
+        let stem = format!("{}_{episode}", unique_name(scenario));
+        write_beside(&self.0, &stem, ".json.gz", &gzip(format!("{trace}\n").as_bytes())).map(drop)
     }
 }
 

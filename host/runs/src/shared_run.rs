@@ -1,4 +1,4 @@
-//! A run folder that grows by an episode at a time. A client starts its servers with the same
+//! A run folder that grows by an episode at a time. An MCP client starts its servers with the same
 //! arguments again and again, and several at once.
 
 use std::path::{Path, PathBuf};
@@ -8,20 +8,20 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::{Value, json};
 use soundstage_formats::digest;
-use soundstage_runs::row;
-use soundstage_runs::store::{InUse, Manifest, Planned, Row, Run, Store, is_run_folder, kind};
 use soundstage_worker::Played;
 
-/// Others hold the folder only while they add an episode.
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::store::{EpisodeResult, InUse, Manifest, Planned, Run, RunWriter, is_run_folder, kind};
 
-pub struct Ledger {
+/// Others hold the folder only while they add an episode.
+const LOCK_WAIT: Duration = Duration::from_secs(60);
+
+pub struct SharedRun {
     folder: PathBuf,
     source: String,
     judge: Value,
 }
 
-impl Ledger {
+impl SharedRun {
     /// Fails now, rather than after the episode, if the folder is not fit.
     pub fn open(folder: PathBuf, source: &str, judge: Value) -> Result<Self> {
         manifest(&folder, &judge)?;
@@ -29,27 +29,25 @@ impl Ledger {
         Ok(Self { folder, source: source.into(), judge })
     }
 
-    pub fn add(self, Played { outcome, trace, .. }: &Played) -> Result<()> {
-        let store = lock(&self.folder)?;
+    pub fn add(self, played: &Played) -> Result<()> {
+        let writer = lock(&self.folder)?;
         let mut manifest = manifest(&self.folder, &self.judge)?;
-        let scenario = outcome.scenario.clone();
+        let scenario = played.outcome.scenario.clone();
         let earlier = manifest.episodes.iter().filter(|planned| planned.scenario == scenario);
         let run = earlier.count() as u32 + 1;
         let key = digest(json!([scenario, run]).to_string());
         let planned = Planned { key, scenario, run, source: self.source, ..Planned::default() };
-        let trace =
-            trace.as_ref().map(|trace| store.put_trace(&planned.trace_name(), trace.as_bytes()));
-        store.add_row(&Row { trace: trace.transpose()?, ..row(&planned.key, outcome) })?;
+        writer.add(&planned, EpisodeResult::of(&planned.key, played))?;
         manifest.episodes.push(planned);
-        store.set_manifest(&manifest)
+        writer.set_manifest(&manifest)
     }
 }
 
-fn lock(folder: &Path) -> Result<Store> {
+fn lock(folder: &Path) -> Result<RunWriter> {
     let began = Instant::now();
     loop {
-        match Store::resume(folder) {
-            Err(error) if error.is::<InUse>() && began.elapsed() < PATIENCE => {
+        match RunWriter::resume(folder) {
+            Err(error) if error.is::<InUse>() && began.elapsed() < LOCK_WAIT => {
                 thread::sleep(Duration::from_millis(20))
             }
             opened => return opened,

@@ -9,16 +9,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_episode::judge::Verdict;
-use soundstage_formats::{HOST, digest};
-use soundstage_runs::experiment::TrialCopier;
-use soundstage_runs::store::{Manifest, Planned, Row, Run, Store, is_run_folder, kind};
+use soundstage_formats::digest;
+use soundstage_scenarios::are::{Document, read_alone};
 use soundstage_worker::Journal;
 
 use super::Judged;
-use crate::args::Judging;
+use crate::experiment::TrialCopier;
+use crate::report::Report;
+use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter, is_run_folder, kind};
 
 /// The journal of `[key, digest]` for each trace that was judged. Runs with equal settings have equal
 /// keys, and only their traces tell them apart.
@@ -26,22 +28,19 @@ const SOURCES: &str = "judged-traces";
 
 pub struct Rejudged {
     pub first: Run,
-    pub store: Arc<Store>,
+    pub writer: Arc<RunWriter>,
     judge: Value,
     trials: Option<TrialCopier>,
-    sources: Journal,
-    /// What an earlier command stored.
-    stored: HashMap<String, Row>,
+    sources: Mutex<Journal>,
 }
 
 impl Rejudged {
-    pub fn open(first: Run, out: &Path, judging: &Judging) -> Result<Self> {
+    pub fn open(first: Run, out: &Path, judge: Value) -> Result<Self> {
         ensure!(
             first.manifest.kind != kind::SOCIETY,
             "{} holds a society, which has no traces to judge",
             first.folder.display()
         );
-        let judge = judging.settings();
         let trials = (first.manifest.kind == kind::EXPERIMENT)
             .then(|| TrialCopier::new(&first, |key| new_key(key, &judge)))
             .transpose()?;
@@ -57,75 +56,68 @@ impl Rejudged {
                 .extend([("judge".into(), judge.clone()), ("judged_again".into(), true.into())]);
         }
 
-        let store = Store::resume(out)?;
+        let writer = RunWriter::resume(out)?;
         if is_run_folder(out) {
             check_same(&Run::open(out)?, &manifest, &first)?;
         }
-        store.set_manifest(&manifest)?;
-        let (sources, stored) = (store.journal(SOURCES)?, store.rows());
-        Ok(Self { first, store: store.into(), judge, trials, sources, stored })
+        writer.set_manifest(&manifest)?;
+        let sources = writer.journal(SOURCES)?.into();
+        Ok(Self { first, writer: writer.into(), judge, trials, sources })
     }
 
     /// `planned` and `earlier` are the episode in the first run.
-    pub fn add(&mut self, planned: &Planned, earlier: &Row, judged: &mut Judged) -> Result<()> {
-        let key = new_key(&planned.key, &self.judge);
-        let mut row = Row { key: key.clone(), ..earlier.clone() };
+    pub fn add(&self, planned: &Planned, earlier: &Row, judged: &Judged) -> Result<()> {
+        let renamed = Planned { key: new_key(&planned.key, &self.judge), ..planned.clone() };
+        let (mut row, mut trace) = (Row { key: renamed.key.clone(), ..earlier.clone() }, None);
         if let Some(path) = &earlier.trace {
-            (row.verdict, row.reasons) = (judged.outcome.verdict, judged.outcome.reasons.clone());
-            row.trace = None;
-            (row.host, row.missing_files) =
-                (HOST.into(), soundstage_runs::row(&key, &judged.outcome).missing_files);
-            if let Some(record) = judged.record.take() {
-                let name = Planned { key, ..planned.clone() }.trace_name();
-                self.copy_trace(&self.first.folder.join(path), &name, record, &mut row)?;
+            let Row { verdict, reasons, host, missing_files, .. } = Row::of("", &judged.outcome);
+            row = Row { verdict, reasons, host, missing_files, ..row };
+            if let Some(record) = &judged.record {
+                trace = Some(with_record(&self.first.folder.join(path), record, &mut row)?);
             }
             if let Some(usage) = judged.spent.judge_tokens {
                 *row.judge_tokens.get_or_insert_default() += usage;
             }
             row.seconds.judge += judged.spent.judge_seconds;
         }
-        if self.stored.get(&row.key) == Some(&row) {
-            return Ok(());
-        }
-        // An error may yet be played again, and then has another trace.
-        if let Some(digest) =
-            trace_digest(&self.first, earlier).filter(|_| earlier.verdict != Verdict::Error)
-        {
-            self.sources.append(json!([planned.key, digest]))?;
-        }
-        if let Some(trials) = &self.trials {
-            trials.copy([&self.first.folder, self.store.folder()], planned, &row, &self.judge)?;
-        }
-        self.store.add_row(&row)
-    }
-
-    /// `record` is the trace's new `soundstage.run`.
-    fn copy_trace(&self, path: &Path, name: &str, record: Value, row: &mut Row) -> Result<()> {
-        let mut document = soundstage_scenarios::are::read_alone(path)?;
-        let ours = document.soundstage.get_or_insert_default();
-        // What the first judge spent is part of this run only if an answer of its still stands.
-        let answers = |run: &Value| run["answers"].as_array().cloned().unwrap_or_default();
-        let (old, new) = (ours.run.as_ref().map(answers).unwrap_or_default(), answers(&record));
-        if row.judge_tokens.is_some() && !old.iter().any(|answer| new.contains(answer)) {
-            (row.judge_tokens, row.seconds.judge, row.cost) = (None, 0.0, None);
-        }
-        ours.run = Some(record);
-        if let Some(digest) = &ours.world {
-            self.store.copy_world(digest, &self.first.folder)?;
-        }
-        document.set_verdict(row.verdict);
-        row.trace = Some(self.store.put_trace(name, &serde_json::to_vec(&document)?)?);
-        Ok(())
+        let json = trace.as_ref().map(serde_json::to_vec).transpose()?;
+        let world = trace.as_ref().and_then(|trace| trace.soundstage.as_ref()?.world.as_deref());
+        let world = world.map(|digest| (digest, Box::new(|| self.first.world(digest)) as _));
+        let other_files = |row: &Row| {
+            if self.writer.has_row(row) {
+                return Ok(());
+            }
+            // An error may yet be played again, and then has another trace.
+            let digest = trace_digest(&self.first, earlier);
+            if let Some(digest) = digest.filter(|_| earlier.verdict != Verdict::Error) {
+                self.sources.lock().append(json!([planned.key, digest]))?;
+            }
+            let folders = [&self.first.folder, self.writer.folder()];
+            self.trials.iter().try_for_each(|it| it.copy(folders, planned, row, &self.judge))
+        };
+        let result = EpisodeResult { row, trace: json.as_deref(), world };
+        self.writer.add_with(&renamed, result, other_files).map(drop)
     }
 
     pub fn finish(self) -> Result<()> {
-        let run = Run::open(self.store.folder())?;
-        match self.trials {
-            Some(_) => soundstage_runs::experiment::Report::of(std::slice::from_ref(&run))?
-                .write(&run.folder),
-            None => soundstage_runs::report::write_are_outputs(&run),
-        }
+        let folder = self.writer.folder();
+        Report::of(vec![Run::open(folder)?])?.write(Some(folder)).map(drop)
     }
+}
+
+/// The trace at `path`, with `record` as its new `soundstage.run`.
+fn with_record(path: &Path, record: &Value, row: &mut Row) -> Result<Document> {
+    let mut document = read_alone(path)?;
+    let ours = document.soundstage.get_or_insert_default();
+    // What the first judge spent is part of this run only if an answer of its still stands.
+    let answers = |run: &Value| run["answers"].as_array().cloned().unwrap_or_default();
+    let (old, new) = (ours.run.as_ref().map(answers).unwrap_or_default(), answers(record));
+    if row.judge_tokens.is_some() && !old.iter().any(|answer| new.contains(answer)) {
+        (row.judge_tokens, row.seconds.judge, row.cost) = (None, 0.0, None);
+    }
+    ours.run = Some(record.clone());
+    document.set_verdict(row.verdict);
+    Ok(document)
 }
 
 fn new_key(key: &str, judge: &Value) -> String {

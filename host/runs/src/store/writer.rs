@@ -10,18 +10,18 @@ use std::{fmt, thread};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use soundstage_formats::files::lines::{self, Appender, Survives};
-use soundstage_formats::files::{gzip, remove_temporaries, write_atomically, write_json};
-use soundstage_worker::Journal;
+use soundstage_formats::files::{gzip, remove, remove_temporaries, write_atomically, write_json};
+use soundstage_worker::{Journal, Played};
 
 use crate::store::row::latest_rows;
-use crate::store::{Manifest, Row, is_run_folder, layout};
+use crate::store::{Manifest, Planned, Row, is_run_folder, layout};
 
 /// How long a writer that was killed may keep its lock, while it frees memory or waits for the disk.
-const DYING: Duration = Duration::from_secs(3);
+const LOCK_WAIT: Duration = Duration::from_secs(3);
 
 /// The one writer of a run folder.
 #[derive(Debug)]
-pub struct Store {
+pub struct RunWriter {
     folder: PathBuf,
     results: Mutex<Results>,
     /// The system releases it however the process ends, so no stale lock ever needs removing.
@@ -32,6 +32,36 @@ pub struct Store {
 struct Results {
     file: Appender,
     latest: HashMap<String, Row>,
+}
+
+/// What an episode leaves in a run folder.
+pub struct EpisodeResult<'a> {
+    pub row: Row,
+    /// As JSON.
+    pub trace: Option<&'a [u8]>,
+    /// The digest of the world that the trace names, and its bytes, which are asked for only if it is new.
+    pub world: Option<(&'a str, ReadWorld<'a>)>,
+}
+
+type ReadWorld<'a> = Box<dyn FnOnce() -> Result<Vec<u8>> + 'a>;
+
+impl From<Row> for EpisodeResult<'_> {
+    fn from(row: Row) -> Self {
+        Self { row, trace: None, world: None }
+    }
+}
+
+impl<'a> EpisodeResult<'a> {
+    /// With no cost or time.
+    pub fn of(key: &str, Played { outcome, trace, world, files, .. }: &'a Played) -> Self {
+        let digest = world.as_ref().map(|(digest, _)| digest.clone());
+        Self {
+            row: Row { world: digest, files: files.clone(), ..Row::of(key, outcome) },
+            trace: trace.as_deref().map(str::as_bytes),
+            world: (world.as_ref())
+                .map(|(digest, text)| (&**digest, Box::new(|| Ok(text.clone().into())) as _)),
+        }
+    }
 }
 
 /// The error of a folder that another process is writing.
@@ -48,7 +78,7 @@ impl fmt::Display for InUse {
     }
 }
 
-impl Store {
+impl RunWriter {
     /// Starts a run in a folder that is missing or empty.
     pub fn create(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
@@ -58,10 +88,10 @@ impl Store {
             Ok(())
         };
         refuse_used(!is_empty(folder)?)?;
-        let store = Self::open(folder)?;
+        let writer = Self::open(folder)?;
         // A whole run may have come and gone between the look and the lock.
         refuse_used(is_run_folder(folder))?;
-        Ok(store)
+        Ok(writer)
     }
 
     /// Starts a run in a new folder under `parent`: `stem`, or else `stem-2`, `stem-3` and so on.
@@ -93,11 +123,11 @@ impl Store {
                 folder.display()
             );
         }
-        let store = Self::open(folder)?;
+        let writer = Self::open(folder)?;
         for place in [folder, &folder.join(layout::WORLDS), &folder.join(layout::TRACES)] {
             remove_temporaries(place);
         }
-        Ok(store)
+        Ok(writer)
     }
 
     fn open(folder: &Path) -> Result<Self> {
@@ -122,41 +152,52 @@ impl Store {
         self.results.lock().latest.clone()
     }
 
-    /// The row is on disk when this returns. It replaces any earlier one of its key.
+    pub fn add(&self, planned: &Planned, result: EpisodeResult) -> Result<Row> {
+        self.add_with(planned, result, |_| Ok(()))
+    }
+
+    /// Writes the world, the trace that names it, whatever `other_files` makes of the row, and last the
+    /// row. So after a kill, nothing names a file that is not there.
+    pub(crate) fn add_with(
+        &self,
+        planned: &Planned,
+        EpisodeResult { mut row, trace, world }: EpisodeResult,
+        other_files: impl FnOnce(&Row) -> Result<()>,
+    ) -> Result<Row> {
+        if let Some((digest, read)) = world.filter(|(digest, _)| !self.has_world(digest)) {
+            self.put_world(digest, &read()?)?;
+        }
+        let put = |json| self.put_gzip(layout::trace(planned), json);
+        row.trace = trace.map(put).transpose()?;
+        other_files(&row)?;
+        self.add_row(&row).map(|()| row)
+    }
+
+    /// For a row whose files are there already. It is on disk when this returns, in place of any earlier
+    /// one of its key.
     pub fn add_row(&self, row: &Row) -> Result<()> {
-        let mut results = self.results.lock();
-        results.file.append(row)?;
-        results.latest.insert(row.key.clone(), row.clone());
+        if !self.has_row(row) {
+            let mut results = self.results.lock();
+            results.file.append(row)?;
+            results.latest.insert(row.key.clone(), row.clone());
+        }
         Ok(())
+    }
+
+    pub(crate) fn has_row(&self, row: &Row) -> bool {
+        self.results.lock().latest.get(&row.key) == Some(row)
     }
 
     /// Stores a world unless it is there already. Returns its path, relative to the folder.
     pub fn put_world(&self, digest: &str, bytes: &[u8]) -> Result<String> {
         match self.has_world(digest) {
-            Some(path) => Ok(path),
-            None => self.put_gzip(layout::world(digest), bytes),
+            true => Ok(layout::world(digest)),
+            false => self.put_gzip(layout::world(digest), bytes),
         }
     }
 
-    /// Takes over a world of another run folder, unless it is here already.
-    pub fn copy_world(&self, digest: &str, from: &Path) -> Result<()> {
-        if self.has_world(digest).is_none() {
-            let path = from.join(layout::world(digest));
-            let bytes =
-                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            self.put_world(digest, &bytes)?;
-        }
-        Ok(())
-    }
-
-    /// The path of a stored world, relative to the folder.
-    pub fn has_world(&self, digest: &str) -> Option<String> {
-        Some(layout::world(digest)).filter(|path| self.folder.join(path).is_file())
-    }
-
-    /// Stores a trace, in place of any of that name. Returns its path, relative to the folder.
-    pub fn put_trace(&self, name: &str, json: &[u8]) -> Result<String> {
-        self.put_gzip(layout::trace(name), json)
+    fn has_world(&self, digest: &str) -> bool {
+        self.folder.join(layout::world(digest)).is_file()
     }
 
     /// An episode's journal. Only one may be in use for a key at a time.
@@ -179,11 +220,7 @@ impl Store {
 
     /// Removes an episode's journal, if it has one.
     pub fn drop_journal(&self, key: &str) -> Result<()> {
-        let path = self.folder.join(layout::journal(key));
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.with_context(|| format!("cannot remove {}", path.display())),
-        }
+        remove(&self.folder.join(layout::journal(key)))
     }
 
     fn put_gzip(&self, relative: String, bytes: &[u8]) -> Result<String> {
@@ -206,7 +243,9 @@ fn lock(folder: &Path) -> Result<File> {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(error).with_context(cannot_lock),
-            Err(TryLockError::WouldBlock) => ensure!(began.elapsed() < DYING, InUse(folder.into())),
+            Err(TryLockError::WouldBlock) => {
+                ensure!(began.elapsed() < LOCK_WAIT, InUse(folder.into()))
+            }
         }
         thread::sleep(Duration::from_millis(10));
     }

@@ -1,0 +1,192 @@
+//! Judging traces that were recorded earlier: files, folders of them, and runs.
+
+mod rejudged;
+mod rulings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use rejudged::Rejudged;
+use rulings::{Meter, Rulings};
+use serde::Serialize;
+use serde_json::Value;
+use soundstage_api::wire::ComponentSpec;
+use soundstage_episode::Outcome;
+use soundstage_episode::judge::{Criterion, Verdict};
+use soundstage_formats::first_release;
+use soundstage_models::Budget;
+use soundstage_models::judge::{Fallback, Referee};
+use soundstage_scenarios::registry::{is_scenario_file, walk};
+use soundstage_worker::{Pool, Review, Reviewed, Spent};
+
+use crate::side_by_side;
+use crate::store::{Planned, Row, Run, RunWriter, is_run_folder, kind};
+
+pub struct JudgeOptions<'a> {
+    /// All that a verdict depends on, as manifests and keys have it.
+    pub settings: Value,
+    /// Makes the judge, which charges this budget.
+    pub referee: &'a (dyn Fn(&Arc<Budget>) -> Result<Referee> + Sync),
+    pub soft: Fallback,
+    pub evaluators: &'a [ComponentSpec],
+    /// The contents of files that a trace names and does not hold.
+    pub files: Option<&'a Path>,
+}
+
+/// Traces that have been found, and have yet to be judged.
+pub struct Traces<'a> {
+    options: JudgeOptions<'a>,
+    sources: Vec<(Source, Arc<Rulings>)>,
+    out: Option<Rejudged>,
+}
+
+enum Source {
+    File(PathBuf),
+    /// With the folder of its run.
+    Episode(PathBuf, Box<(Planned, Row)>),
+}
+
+#[derive(Serialize)]
+pub struct Judged {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub trace: String,
+    /// Whether its `error` is the trace's fault, and not a pack's or a model's.
+    #[serde(skip)]
+    pub is_bad_input: bool,
+    /// The trace's `soundstage.run` under this judge.
+    #[serde(skip)]
+    record: Option<Value>,
+    #[serde(skip)]
+    spent: Spent,
+}
+
+impl<'a> Traces<'a> {
+    /// `out` takes the new verdicts of one run, as another run.
+    pub fn open(paths: &[PathBuf], out: Option<&Path>, options: JudgeOptions<'a>) -> Result<Self> {
+        let referee = (options.referee)(&Arc::default())?;
+        let out = match (out, paths) {
+            (None, _) => None,
+            (Some(out), [only]) if is_run_folder(only) => {
+                Some(Rejudged::open(Run::open(only)?, out, options.settings.clone())?)
+            }
+            _ => bail!("--out takes the verdicts of exactly one run folder"),
+        };
+        let of_run =
+            |run: &Run, out| anyhow::Ok((episodes(run), rulings(run, out, &referee, &options)?));
+        let mut sources = Vec::new();
+        for path in paths {
+            let (found, rulings) = match &out {
+                Some(out) => of_run(&out.first, Some(out.writer.clone()))?,
+                None if is_run_folder(path) => of_run(&Run::open(path)?, None)?,
+                None => (files(path)?, Rulings::unstored(&referee)),
+            };
+            sources.extend(found.into_iter().zip(std::iter::repeat(Arc::new(rulings))));
+        }
+        Ok(Self { options, sources, out })
+    }
+
+    /// Judges `at_once` at a time. `tell` hears of each in the order in which they were found.
+    pub fn judge(
+        self,
+        pool: &Pool,
+        at_once: usize,
+        mut tell: impl FnMut(Judged) -> Result<()>,
+    ) -> Result<()> {
+        let judge = |(source, rulings): &(Source, _)| {
+            let judged = judge_one(source, rulings, pool, &self.options);
+            if let (Some(out), Source::Episode(_, episode)) = (&self.out, source) {
+                out.add(&episode.0, &episode.1, &judged)?;
+            }
+            anyhow::Ok(Judged { record: None, ..judged })
+        };
+        side_by_side(&self.sources, at_once, judge, |_, judged| tell(judged?))?;
+        self.out.map_or(Ok(()), Rejudged::finish)
+    }
+}
+
+/// Those that were played. A society's row is of no episode.
+fn episodes(run: &Run) -> Vec<Source> {
+    let played = run.episodes().filter_map(|(planned, row)| Some((planned.clone(), row?.clone())));
+    let played = played.filter(|_| run.manifest.kind != kind::SOCIETY);
+    played.map(|episode| Source::Episode(run.folder.clone(), episode.into())).collect()
+}
+
+fn files(given: &Path) -> Result<Vec<Source>> {
+    if !given.is_dir() {
+        return Ok(vec![Source::File(given.into())]);
+    }
+    let found = walk(given).map(|(path, _)| path).filter(|path| is_scenario_file(path));
+    let found: Vec<_> = found.map(Source::File).collect();
+    ensure!(!found.is_empty(), "{}: there is no .json or .json.gz file in it", given.display());
+    Ok(found)
+}
+
+/// A model's rulings, and what they cost, are stored in `out`, or else beside the run's own.
+fn rulings(
+    run: &Run,
+    out: Option<Arc<RunWriter>>,
+    referee: &Referee,
+    options: &JudgeOptions,
+) -> Result<Rulings> {
+    // Servers add to such a folder at any time, and must not find it locked for long.
+    if !referee.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
+        return Ok(Rulings::unstored(referee));
+    }
+    let folder = run.folder.display();
+    let cannot = || format!("cannot store the judge model's rulings in {folder}; give --out");
+    let own = || RunWriter::resume(&run.folder).map(Arc::new).with_context(cannot);
+    let (writer, budget) = (out.map_or_else(own, Ok)?, Arc::<Budget>::default());
+    // A folder of the first release gets no record of its spending until it is resumed.
+    if writer.folder() != run.folder || run.manifest.host != first_release() {
+        writer.track_spending(&budget, || Ok(Vec::new()))?;
+    }
+    Rulings::stored(&(options.referee)(&budget)?, &options.settings, run, writer)
+}
+
+/// A trace that cannot be judged has a result like any other, so that none goes missing.
+fn judge_one(
+    source: &Source,
+    rulings: &Arc<Rulings>,
+    pool: &Pool,
+    options: &JudgeOptions,
+) -> Judged {
+    let meter = Meter::new(rulings.clone());
+    let review = |path: &Path| {
+        let review = Review {
+            trace: path.into(),
+            files: options.files.map(Into::into),
+            evaluators: options.evaluators.into(),
+            soft: options.soft,
+        };
+        (path.display().to_string(), pool.review(&review, &meter.referee(options.soft)))
+    };
+    let (trace, reviewed) = match source {
+        Source::File(path) => review(path),
+        Source::Episode(folder, episode) => match &**episode {
+            (_, Row { trace: Some(trace), .. }) => review(&folder.join(trace)),
+            (planned, row) => (planned.scenario.clone(), untraced(&planned.scenario, row)),
+        },
+    };
+    let (outcome, record, is_bad_input) = match reviewed {
+        Reviewed::Judged(outcome, record) => (*outcome, record, false),
+        Reviewed::Failed { scenario, why, broke } => {
+            let reasons = why.lines().map(String::from).collect();
+            let criterion = Criterion { name: "trace".into(), verdict: Verdict::Error, reasons };
+            (Outcome::new(scenario.as_ref().unwrap_or(&trace), 0, vec![criterion]), None, !broke)
+        }
+    };
+    Judged { outcome, trace, is_bad_input, record, spent: *meter.spent.lock() }
+}
+
+/// A procedure gives its own verdict, which stands. Any other row without a trace is an error.
+fn untraced(name: &str, Row { verdict, reasons, .. }: &Row) -> Reviewed {
+    if *verdict == Verdict::Error {
+        let why = format!("it has no trace: {}", reasons.join("; "));
+        return Reviewed::Failed { scenario: None, why, broke: false };
+    }
+    let criterion =
+        Criterion { name: "procedure".into(), verdict: *verdict, reasons: reasons.clone() };
+    Reviewed::Judged(Outcome::new(name, 0, vec![criterion]).into(), None)
+}

@@ -1,0 +1,108 @@
+//! A benchmark's report, as data.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use soundstage_api::wire::Verdict;
+
+use crate::report::{Comparison, Reason, Settling, Soft, Summary, group_by, reasons};
+use crate::store::{Phase, Run, Shard, kind};
+
+/// Only what stands under the keys `folder` and `seconds` differs between a resumed run and an unbroken one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct BenchReport {
+    /// Always `bench`, which tells this report from those of other kinds of run.
+    pub kind: &'static str,
+    pub runs: Vec<RunReport>,
+    /// Given for exactly two runs.
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RunReport {
+    pub folder: String,
+    pub kind: String,
+    pub agent: String,
+    pub model: Option<String>,
+    pub provider: Option<String>,
+    pub soft: Option<Soft>,
+    /// The versions of soundstage that gave its verdicts.
+    pub hosts: Vec<String>,
+    /// The part of a run that these figures are about, if not all.
+    pub shard: Option<Shard>,
+    /// Their episodes count as not run.
+    pub missing_shards: Vec<Shard>,
+    /// How often each scenario is played.
+    pub k: usize,
+    pub overall: Summary,
+    /// Empty unless there are several phases.
+    pub by_phase: Vec<Group>,
+    pub by_capability: Vec<Group>,
+    pub failures: Vec<Reason>,
+    pub errors: Vec<Reason>,
+    #[serde(skip)]
+    pub settling: Vec<Settling>,
+}
+
+/// The episodes of a phase, or of one capability in it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Group {
+    pub phase: Phase,
+    pub capability: Option<String>,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+impl BenchReport {
+    pub fn of(runs: &[Run]) -> Self {
+        let comparison = match runs {
+            [first, second] => Some(Comparison::of(first, second)),
+            _ => None,
+        };
+        Self { kind: kind::BENCH, runs: runs.iter().map(RunReport::of).collect(), comparison }
+    }
+}
+
+impl RunReport {
+    pub(super) fn of(run: &Run) -> Self {
+        let episodes: Vec<_> = run.episodes().collect();
+        let k = episodes.iter().map(|(planned, _)| planned.run as usize).fold(1, usize::max);
+        let group = |phase, capability, episodes: Vec<_>| Group {
+            phase,
+            capability,
+            summary: Summary::of(&episodes, k),
+        };
+
+        let mut phases = group_by(&episodes, |planned| planned.phase);
+        if phases.len() == 1 {
+            phases.clear();
+        }
+        let capabilities = group_by(&episodes, |planned| (planned.phase, &planned.capability));
+        Self {
+            folder: run.folder.display().to_string(),
+            kind: run.manifest.kind.clone(),
+            agent: run.manifest.agent.clone(),
+            model: run.manifest.model.clone(),
+            provider: run.manifest.provider.clone(),
+            soft: Soft::of(run),
+            hosts: Vec::from_iter(BTreeSet::from_iter(
+                run.episodes().filter_map(|(_, row)| Some(row?.host.clone())),
+            )),
+            shard: run.manifest.shard,
+            missing_shards: run.missing_shards.clone(),
+            k,
+            overall: Summary::of(&episodes, k),
+            by_phase: phases
+                .into_iter()
+                .map(|(phase, episodes)| group(phase, None, episodes))
+                .collect(),
+            by_capability: capabilities
+                .into_iter()
+                .map(|((phase, capability), episodes)| group(phase, capability.clone(), episodes))
+                .collect(),
+            failures: reasons::commonest(&episodes, Verdict::Fail),
+            errors: reasons::commonest(&episodes, Verdict::Error),
+            settling: Settling::of(run),
+        }
+    }
+}
