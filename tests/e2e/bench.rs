@@ -178,6 +178,7 @@ fn a_pack_that_crashes_hangs_or_eats_memory_costs_one_episode() {
 
 #[test]
 fn a_pack_that_hangs_under_play_is_an_error_too() {
+    expect_lost_workers();
     let sandbox = Sandbox::new();
     sandbox.add_pack("troupe");
     let lines = sandbox.play(&["troupe_hang", "--pack-timeout", "3"], &[]);

@@ -11,7 +11,8 @@ use crate::support::{Output, ROOT, Sandbox, assert_mentions};
 #[test]
 fn one_package_has_a_binary() {
     let manifests = walkdir::WalkDir::new(ROOT).into_iter().filter_entry(|entry| {
-        !["target", "node_modules", ".git"].iter().any(|name| entry.file_name() == *name)
+        // The frozen pack has no binary, and its API is only in git.
+        !["target", "node_modules", ".git", "frozen"].iter().any(|name| entry.file_name() == *name)
     });
     let manifests = manifests.map(|entry| entry.unwrap().into_path()).filter(|path| {
         path.ends_with("Cargo.toml")

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use serde_json::value::to_raw_value;
-use soundstage_engine::{Driver, Entry, Level, Rules, World};
+use soundstage_engine::{Driver, Entry, Level, World, WorldRules};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_scenarios::are::{Document, completed_events, read_file};
@@ -32,7 +32,7 @@ fn sample() -> Option<Document> {
 
 /// The world after its whole duration has passed with no agent in it.
 fn left_alone(document: &Document, noise: Option<u64>) -> World {
-    let rules = Rules { notifications: Level::High, ..Rules::default() };
+    let rules = WorldRules { notifications: Level::High, ..WorldRules::default() };
     let mut world = build(document, noise).unwrap().world().begin(rules);
     world.advance_to(f64::INFINITY);
     world

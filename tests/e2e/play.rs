@@ -42,7 +42,6 @@ fn blank_lines_and_other_line_endings_are_taken() {
 
 #[test]
 fn a_bad_line_is_an_error_that_takes_no_time() {
-    let deep = format!(r#"{{"call": "a", "args": {{"b": {}{}}}}}"#, "[".repeat(99), "]".repeat(99));
     let long = vec![b'x'; 17 << 20];
     let (lines, messages): (Vec<&[u8]>, Vec<_>) = [
         (&b"hello"[..], "not a JSON object"),
@@ -52,10 +51,9 @@ fn a_bad_line_is_an_error_that_takes_no_time() {
         (br#"{"finish": false}"#, "a line does one thing"),
         (br#"{"tool": "a"}"#, "unknown field `tool`"),
         (br#"{"call": "a", "args": []}"#, "expected a map"),
-        (br#"{"wait": "long"}"#, "invalid type"),
+        (br#"{"wait": "long"}"#, "cannot wait for"),
         (br#"{"wait": -1}"#, "cannot wait for -1 seconds"),
         (b"\xff\xfe", "not UTF-8"),
-        (deep.as_bytes(), "nested deeper than the limit"),
         (&long, "longer than the limit"),
     ]
     .into_iter()

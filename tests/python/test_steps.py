@@ -170,7 +170,7 @@ def test_terminated_and_truncated() -> None:
         ([ss.Action()], (True, False), 0),
         (["yes"], (True, False), 1),
         ([TIME, TIME], (False, True), 0),
-        ([TIME, "yes"], (True, True), 1),
+        ([TIME, "yes"], (True, False), 1),
     ]:
         result = play(env, *actions)
         assert ((result.terminated, result.truncated), result.reward) == (flags, reward)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::apps::email::Email;
 use soundstage_api::wire::{self, AppSource, CallSpec, EventSpec, PlanSpec, When};
-use soundstage_engine::{Json, Rules, Setup};
+use soundstage_engine::{Json, Setup, WorldRules};
 use soundstage_episode::{Action, Episode};
 use soundstage_scenarios::are::Document;
 
@@ -100,7 +100,7 @@ impl Mail {
             action: wire::Action::World { call: call.clone(), background: false },
         });
         let plan = PlanSpec { events: events.collect(), ..PlanSpec::default() };
-        let mut world = setup.with_plan(plan)?.begin(Rules::default());
+        let mut world = setup.with_plan(plan)?.begin(WorldRules::default());
         world.play_out();
         let done = world.log().iter().filter(|entry| entry.outcome.is_ok()).count();
         anyhow::ensure!(done == count, "{done} of the {count} events ran");

@@ -4,7 +4,10 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use soundstage_runs::society::{InitConfig, Request, Runner, Steps};
+use soundstage_runs::society::{News, Request, SocietyParent, TextFile};
+use soundstage_runs::store::{Destination, kind};
+use soundstage_worker::Services;
+use std::cell::RefCell;
 
 use crate::Bench;
 use crate::measure::{alone, peak_bytes, resident_bytes, seconds};
@@ -101,18 +104,23 @@ pub fn do_alone(rig: &Rig, job: &str, agents: usize) -> Result<Value> {
     )?;
     let out = tempfile::tempdir_in(&folder)?;
     let request = Request {
-        config: Some(InitConfig::read(&folder.join("config.json"))?),
-        steps: Some(Steps::read(&folder.join("steps.json"))?),
-        out: Some(out.path().into()),
+        config: Some(TextFile::read(&folder.join("config.json"))?),
+        steps: Some(TextFile::read(&folder.join("steps.json"))?),
         ..Request::default()
     };
 
     let (before, mut world) = (resident_bytes()?, None);
     let run = seconds(1, || {
-        let mut runner = Runner::open(&rig.registry, &request)?;
-        while runner.advance()? {}
-        world = Some(runner.society().world().clone());
-        let summary = runner.finish()?.summary;
+        // Both sides are in this process, whose memory is what is measured.
+        let destination =
+            Destination { kind: kind::SOCIETY, folder: Some(out.path().into()), resume: false };
+        let (services, tell) = (Services::new(Default::default()), &mut |_: News| ());
+        let parent = RefCell::new(SocietyParent::new(destination, &services, 1, tell)?);
+        let job = parent.borrow().job(request.clone());
+        let (society, output) =
+            job.run_in(&rig.registry, &|message| parent.borrow_mut().reply(message))?;
+        world = Some(society.world().clone());
+        let summary = parent.into_inner().finish(output)?.summary;
         ensure!(summary.errors.count == 0, "agents failed: {:?}", summary.errors);
         Ok(())
     })?;

@@ -1,18 +1,23 @@
 //! Proves that a scenario is sound: that it can be passed, that it cannot be passed by accident, and
 //! that it repeats. [`module`] does the like for a society's agents and environments.
 
+mod checker;
+pub mod describe;
 mod graph;
 pub mod module;
 mod mutants;
 mod oracle;
 mod record;
 mod reload;
+pub mod replay;
 mod script;
 mod wording;
 pub mod workspace;
 
+use soundstage_worker::JobKind;
 use std::sync::Arc;
 
+pub use checker::Checker;
 pub use record::Record;
 use script::Script;
 use serde::{Deserialize, Serialize};
@@ -21,8 +26,17 @@ use soundstage_episode::judge::{TextJudge, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
 use wording::OracleWording;
 
+/// Those that are defined here.
+pub const JOBS: &[JobKind] = &[
+    JobKind::of::<describe::DescribeScenario>(),
+    JobKind::of::<describe::DescribeApp>(),
+    JobKind::of::<checker::CheckScenario>(),
+    JobKind::of::<module::ExamineModule>(),
+    JobKind::of::<replay::ReplayTrace>(),
+];
+
 /// A `HashMap` of two entries has its order by luck half the time, so a pack's code is run this often.
-pub const REPEATS: usize = 12;
+const REPEATS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -66,7 +80,7 @@ impl Finding {
 }
 
 /// Why a scenario could not be built.
-pub fn build_findings(error: &anyhow::Error) -> Vec<Finding> {
+fn build_findings(error: &anyhow::Error) -> Vec<Finding> {
     if error.downcast_ref::<Broke>().is_some() {
         return vec![Finding::broken(format!("{error:#}"))];
     }
@@ -121,7 +135,7 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
 
 /// Adds the finding of [`Record::compare`]. A run that differs from itself differs from a reloaded one
 /// as well, so what was found about its state is withdrawn.
-pub fn add_unrepeatable(findings: &mut Vec<Finding>, unrepeatable: Finding) {
+fn add_unrepeatable(findings: &mut Vec<Finding>, unrepeatable: Finding) {
     findings.retain(|finding| finding.check != reload::CHECK);
     findings.push(unrepeatable);
 }

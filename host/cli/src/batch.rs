@@ -27,7 +27,7 @@ pub fn in_flight(
 ) -> usize {
     let would_queue = |job: &_| {
         Work::services(job, services).thinks_locally()
-            && Work::episode(job).is_some_and(|task| task.casting.is_timed())
+            && Work::episode(job).is_some_and(|task| task.rules.time_limit().is_some())
     };
     jobs.map_or_else(|| if work.iter().any(would_queue) { 1 } else { usual }, |jobs| jobs as usize)
 }
@@ -65,7 +65,7 @@ pub fn play(
             &row.verdict.to_string(),
             &format!("{scenario} (run {run}): {reasons}"),
         );
-        progress.advance(&news);
+        progress.advance(1, &news);
     })
 }
 

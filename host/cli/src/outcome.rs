@@ -8,7 +8,7 @@ use soundstage_episode::judge::{Verdict, seconds};
 use soundstage_episode::{Effort, Outcome};
 use soundstage_formats::text::counted;
 use soundstage_runs::Export;
-use soundstage_worker::{Moment, Played};
+use soundstage_worker::{Moment, Played, Spent};
 
 use crate::console::Console;
 use crate::{Exit, console};
@@ -25,7 +25,7 @@ pub fn style(verdict: Verdict) -> Style {
 
 /// Exports the trace and prints the rest. Each is tried even if the other fails.
 pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>) -> Result<Exit> {
-    let Played { outcome: judged, trace, timeline, unseen, .. } = played;
+    let Played { outcome: judged, trace, timeline, unseen, spent, .. } = played;
     let exported =
         export.zip(trace.as_ref()).map(|(export, trace)| export.write(&judged.scenario, trace));
     if let Some(Ok(Some(warning))) = &exported {
@@ -41,7 +41,7 @@ pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>)
         }
         console.line("")?;
     }
-    let exit = print(console, judged)?;
+    let exit = print(console, judged, spent)?;
     if exported.transpose()?.is_none() && export.is_some() {
         console.warn("no trace was written, because the pack broke before there was one");
     }
@@ -50,10 +50,10 @@ pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>)
 }
 
 /// The verdict with its criteria, or the same as JSON.
-pub fn print(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
+pub fn print(console: &mut Console, outcome: &Outcome, spent: &Spent) -> Result<Exit> {
     outcome.warnings.iter().for_each(|warning| console.warn(warning));
     if console.json {
-        console.value(outcome)?;
+        console.value(&spent.beside(outcome))?;
         return Ok(outcome.verdict.into());
     }
     if !outcome.unfired.is_empty() {
@@ -81,6 +81,13 @@ pub fn print(console: &mut Console, outcome: &Outcome) -> Result<Exit> {
             tokens.unwrap_or_default()
         ))?;
     }
+    if let Some(used) = spent.judge_tokens {
+        console.line(format!(
+            "  the judge used {} tokens in and {} out",
+            used.input_tokens, used.output_tokens
+        ))?;
+    }
+    spent.cost.iter().try_for_each(|cost| console.line(format!("  cost {cost:.4}")))?;
     Ok(outcome.verdict.into())
 }
 

@@ -7,10 +7,9 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 use parking_lot::Mutex;
 
 use crate::args::LogLevel;
-use crate::console::{self, Console, terminal};
+use crate::console::{self, Console};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
-const DRAWN_PER_SECOND: u8 = 20;
 
 pub struct Progress {
     kind: &'static str,
@@ -32,7 +31,7 @@ impl Progress {
         let target = if level >= LogLevel::Warn {
             let advice = format!("if this is stopped, go on with --out {folder} --resume");
             console::complain(kind, &format!("{what} into {folder}; {advice}"));
-            ProgressDrawTarget::term(terminal::stderr(), DRAWN_PER_SECOND)
+            ProgressDrawTarget::stderr()
         } else {
             ProgressDrawTarget::hidden()
         };
@@ -52,8 +51,8 @@ impl Progress {
         self.bar.reset_eta();
     }
 
-    pub fn advance(&self, news: &str) {
-        self.bar.inc(1);
+    pub fn advance(&self, parts: u64, news: &str) {
+        self.bar.inc(parts);
         let news = format!("{news}  {} left", HumanDuration(self.bar.eta()));
         let mut logged = self.logged.lock();
         if logged.elapsed() >= LOG_EVERY && self.bar.is_hidden() {

@@ -1,5 +1,8 @@
 //! The processes in which the commands run pack code.
 
+use crate::console::Console;
+use soundstage_check::module::Examiner;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -7,7 +10,7 @@ use soundstage_api::Pack;
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::{Pool, WorkerLimits};
 
-use crate::args::{Global, Memory, Patience};
+use crate::args::Global;
 use crate::invocation::this_program;
 use crate::{console, session};
 
@@ -20,28 +23,46 @@ pub fn pool(
     global: &Global,
     registry: &Registry,
     size: usize,
-    patience: &Patience,
-    memory: &Memory,
+    limits: WorkerLimits,
 ) -> Result<Pool> {
-    let (global, pinned) = (global.clone(), registry.pinned().clone());
-    let command = move || {
-        let global = Global { plugins: pinned.paths()?, workspace: None, ..global.clone() };
-        let (program, args) = this_program(global.for_child("worker"))?;
-        let mut command = Command::new(program);
-        command.args(args);
-        Ok(command)
-    };
+    let pinned = registry.pinned().clone();
     // The libraries are held from now on.
-    command()?;
-    let limits = WorkerLimits { time: patience.limit(), memory: memory.bytes() };
-    Ok(Pool::new(command, size, limits, |loss| console::complain("warning", loss)))
+    pinned.paths()?;
+    Ok(pool_of(global, move || pinned.paths(), size, limits))
 }
 
-/// A worker's packs: the libraries that its parent names, and no folder's.
-pub fn registry(global: &Global, built_in: &[Pack]) -> Result<Registry> {
+fn pool_of(
+    global: &Global,
+    libraries: impl Fn() -> Result<Vec<PathBuf>> + Send + Sync + 'static,
+    size: usize,
+    limits: WorkerLimits,
+) -> Pool {
+    let no_builtin = global.no_builtin.then_some("--no-builtin");
+    let command = move || {
+        let (program, args) = this_program(vec!["worker".into()])?;
+        let mut command = Command::new(program);
+        command.args(args).args(no_builtin);
+        command.args(libraries()?.into_iter().flat_map(|path| ["--plugins".into(), path]));
+        Ok(command)
+    };
+    Pool::new(command, size, limits, |loss| console::complain("warning", loss))
+}
+
+/// `flag` is the one that set the limit on time.
+pub fn examiner(global: &Global, limits: WorkerLimits, flag: &'static str) -> Examiner {
+    let global = global.clone();
+    let pool =
+        move |libraries: Vec<PathBuf>| pool_of(&global, move || Ok(libraries.clone()), 1, limits);
+    Examiner { pool: Box::new(pool), time_limit: limits.time, flag }
+}
+
+/// The hidden command `worker`. Its packs are the libraries that its parent names, and no folder's.
+pub fn serve(global: &Global, console: Console, built_in: &[Pack]) -> Result<()> {
     let built_in = if global.no_builtin { &[] } else { built_in };
     let registry = Registry::scan(&global.plugins, built_in, session::scanner(false)?)?;
     let held = registry.pinned().paths()?;
     ensure!(held.len() == global.plugins.len(), "a worker cannot load all of its command's packs");
-    Ok(registry)
+    let own = [soundstage_runs::society::JOB, soundstage_server::gui::JOB];
+    let jobs = [soundstage_worker::JOBS, soundstage_check::JOBS, &own].concat();
+    soundstage_worker::serve(registry, &jobs, std::io::stdin().lock(), console.into_output())
 }

@@ -37,7 +37,7 @@ use soundstage_api::wire::ComponentInfo;
 pub use soundstage_api::wire::{Notification, NotificationKind};
 pub use stream::Stream;
 pub use world::{
-    Driver, End, Evaluator, Level, Rules, SavedApp, SavedWorld, Unfired, WatchResult, World,
+    Driver, End, Evaluator, Level, SavedApp, SavedWorld, Unfired, WatchResult, World, WorldRules,
 };
 
 /// For a thread that runs pack code: what a main thread has, so that a pack behaves there as anywhere.

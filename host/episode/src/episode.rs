@@ -1,18 +1,20 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use soundstage_api::model::ToolSpec;
-use soundstage_api::wire::Caller;
+use anyhow::Result;
+use soundstage_api::wire::{Caller, group};
 use soundstage_engine::{
-    AppIx, Driver, End, Json, Level, Notification, Rules, Target, Tool, World,
+    AppIx, Catalog, Driver, End, Json, Notification, Target, World, WorldRules,
 };
 
+use crate::driver::Expert;
 use crate::judge::{Ruling, TextJudge, Verdict};
-use crate::{Outcome, Scenario};
+use crate::step::Tally;
+use crate::{
+    Answer, Effort, Inputs, Interrupt, Limits, Observation, Outcome, Rules, Scenario, Settings,
+    Thinking, Toolbox, Watcher,
+};
 
-const OVER: &str = "the episode is over";
-
-/// A scenario being played. Cloning is the fork.
+/// A scenario being played, under the rules of play. Cloning is the fork.
 #[derive(Clone)]
 pub struct Episode {
     pub(crate) scenario: Arc<Scenario>,
@@ -20,44 +22,12 @@ pub struct Episode {
     pub(crate) text_judge: Arc<dyn TextJudge>,
     pub(crate) driver: Driver,
     settings: Settings,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    /// The world time that a call takes.
-    pub step_seconds: f64,
-    pub notifications: Level,
-    /// Every tool can be called, and only [`Episode::finish`] ends the episode.
-    pub debug: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { step_seconds: 1.0, notifications: Level::default(), debug: false }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    /// A tool by its full name, `App__tool`, with a JSON object.
-    Call { tool: String, args: Json },
-    /// Exactly this many seconds.
-    Wait(f64),
-    /// Until the next notification. If none can come, the episode ends.
-    Idle,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Observation {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<Json>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
-    /// Unix seconds in the world.
-    pub time: f64,
-    pub notifications: Vec<Notification>,
-    pub done: bool,
+    pub(crate) rules: Arc<Rules>,
+    /// `None` is the scenario's usual one.
+    toolbox: Option<Arc<Toolbox>>,
+    pub(crate) expert: Option<Arc<Expert>>,
+    pub(crate) watcher: Option<Arc<dyn Watcher>>,
+    pub(crate) tally: Tally,
 }
 
 impl Episode {
@@ -75,16 +45,62 @@ impl Episode {
         episode
     }
 
-    /// Opens at the scenario's start time.
+    /// Opens at the scenario's start time. Until it is given rules, there is no limit, and thinking takes
+    /// no time.
     pub fn at_start(
         scenario: Arc<Scenario>,
         driver: Driver,
         settings: Settings,
         text_judge: Arc<dyn TextJudge>,
     ) -> Self {
-        let rules =
-            Rules { driver, notifications: settings.notifications, stay_open: settings.debug };
-        Self { world: scenario.world().begin(rules), scenario, text_judge, driver, settings }
+        let (notifications, stay_open) = (settings.notifications, settings.debug);
+        let limits = Limits { steps: Some(Limits::ENDLESS), ..Limits::default() };
+        Self {
+            world: scenario.world().begin(WorldRules { driver, notifications, stay_open }),
+            rules: Rules { thinking: Thinking::Fixed(0.0), limits, experts: None }.into(),
+            toolbox: settings.debug.then(|| Toolbox::of_agent(&scenario, 0.0, true).into()),
+            expert: None,
+            watcher: None,
+            tally: Tally::default(),
+            scenario,
+            text_judge,
+            driver,
+            settings,
+        }
+    }
+
+    /// For an agent that begins to play here, with nothing spent. Its experts think through `inputs`.
+    /// With `every_tool`, it may use those of the user and the environment too.
+    pub fn set_rules(
+        &mut self,
+        rules: &Rules,
+        every_tool: bool,
+        catalog: &dyn Catalog,
+        inputs: Arc<dyn Inputs>,
+    ) -> Result<()> {
+        let expert = rules.experts.as_ref().map(|experts| {
+            let component = catalog.component(group::AGENT, &experts.agent.id)?;
+            anyhow::Ok(
+                Expert { component, config: experts.agent.config.to_string(), inputs }.into(),
+            )
+        });
+        self.expert = expert.transpose()?;
+        let share = rules.expert_share();
+        self.toolbox = (every_tool || share > 0.0)
+            .then(|| Toolbox::of_agent(&self.scenario, share, every_tool).into());
+        (self.rules, self.tally) = (rules.clone().into(), Tally::default());
+        Ok(())
+    }
+
+    /// Changes the limit on steps alone.
+    pub fn set_max_steps(&mut self, steps: u64) {
+        if self.rules.limits.steps != Some(steps) {
+            Arc::make_mut(&mut self.rules).limits.steps = Some(steps);
+        }
+    }
+
+    pub fn set_watcher(&mut self, watcher: Option<Arc<dyn Watcher>>) {
+        self.watcher = watcher;
     }
 
     pub fn scenario(&self) -> &Arc<Scenario> {
@@ -103,71 +119,61 @@ impl Episode {
         self.settings
     }
 
-    fn offers(&self, tool: &Tool) -> bool {
-        tool.is_for(Caller::Agent) || self.settings.debug && !tool.is_internal()
+    /// The tools as the agent is offered them.
+    pub fn toolbox(&self) -> &Toolbox {
+        self.toolbox.as_deref().unwrap_or_else(|| self.scenario.toolbox())
     }
 
-    pub fn tools(&self) -> Vec<(Target, ToolSpec)> {
-        let cast = self.world.cast();
-        let describe = |target| {
-            let tool = cast.tool(target);
-            let mut spec =
-                ToolSpec::new(cast.full_name(target), &tool.description, tool.parameters.clone());
-            spec.role = tool.role;
-            (target, spec)
-        };
-        cast.targets().filter(|target| self.offers(cast.tool(*target))).map(describe).collect()
+    pub fn effort(&self) -> &Effort {
+        &self.tally.effort
     }
 
-    pub fn step(&mut self, action: Action) -> Observation {
-        let began = self.world.now();
-        let answer = match action {
-            _ if self.world.is_over() => Some(Err(OVER.into())),
-            Action::Wait(seconds) if seconds >= 0.0 => {
-                self.advance_to(began + seconds);
-                None
-            }
-            Action::Wait(seconds) => Some(Err(format!("cannot wait for {seconds} seconds"))),
-            Action::Idle => {
-                self.world.advance_to_notification();
-                self.advance_to(began);
-                let mut observation = self.observe(None);
-                observation.done |= observation.notifications.is_empty();
-                return observation;
-            }
-            Action::Call { tool, args } => {
-                let target = self.world.cast().offered(&tool, |tool| self.offers(tool));
-                let answer = target.map_err(|unknown| unknown.to_string()).and_then(|target| {
-                    let tool = self.world.cast().tool(target);
-                    let callers = [Caller::Agent, Caller::User, Caller::Env];
-                    let caller = callers.into_iter().find(|caller| tool.is_for(*caller));
-                    self.call(caller.unwrap_or(Caller::Setup), target, args)
-                });
-                self.advance_to(began + self.settings.step_seconds);
-                Some(answer)
-            }
-        };
-        self.observe(answer)
+    /// Whether all that is left is to [`finish`](Self::finish) it.
+    pub fn is_done(&self) -> bool {
+        self.world.is_over() || self.has_stopped()
+    }
+
+    /// Whether the agent makes no more moves, though the world might go on.
+    pub(crate) fn has_stopped(&self) -> bool {
+        let Tally { effort, has_finished, is_stranded, interrupt, .. } = &self.tally;
+        effort.limit.is_some() || *has_finished || *is_stranded || interrupt.is_some()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        matches!(self.tally.interrupt, Some(Interrupt::Paused))
+    }
+
+    /// What the agent will be told next, beside what the world still holds.
+    pub fn unread(&mut self) -> &mut Vec<Notification> {
+        &mut self.tally.inbox
+    }
+
+    pub fn take_notifications(&mut self) -> Vec<Notification> {
+        self.tally.inbox.extend(self.world.take_notifications());
+        std::mem::take(&mut self.tally.inbox)
     }
 
     /// The time and the new notifications, beside an answer if there is one.
-    pub fn observe(&mut self, answer: Option<Result<Json, String>>) -> Observation {
-        let (result, error) =
-            answer.map_or((None, None), |answer| (answer.clone().ok(), answer.err()));
-        let notifications = self.world.take_notifications();
+    pub fn observe(&mut self, answer: Answer) -> Observation {
+        let (result, refusal) = match answer.transpose() {
+            Ok(result) => (result, None),
+            Err(refusal) => (None, Some((refusal.message, refusal.fault))),
+        };
+        let ((error, fault), notifications) = (refusal.unzip(), self.take_notifications());
         Observation {
             result,
             error,
+            fault,
             time: self.world.now(),
             notifications,
-            done: self.world.is_over(),
+            done: self.is_done(),
         }
     }
 
-    /// Makes a call that takes no time. If it answers a turn, that turn is judged.
+    /// Makes a call outside the rules of play, which takes no time. If it answers a turn, that turn is judged.
     pub fn call(&mut self, caller: Caller, target: Target, args: Json) -> Result<Json, String> {
         if self.world.is_over() {
-            return Err(OVER.into());
+            return Err(Observation::OVER.into());
         }
         let turn = self.world.replies();
         let answer = self.world.call(caller, target, args);
@@ -210,7 +216,7 @@ impl Episode {
     }
 
     /// See [`World::reload`].
-    pub fn reload(&mut self, app: AppIx) -> anyhow::Result<()> {
+    pub fn reload(&mut self, app: AppIx) -> Result<()> {
         self.world.reload(app)
     }
 
@@ -219,15 +225,24 @@ impl Episode {
         self.world.play_out();
     }
 
-    /// Ends the episode where it stands, and judges it.
+    /// Ends the episode where it stands, and judges it. If its agent has failed, that is an `error`.
     pub fn finish(&mut self) -> Outcome {
-        self.world.close(if self.world.is_answered() { End::Answered } else { End::Finished });
-        Outcome::of(self)
-    }
-
-    /// Ends the episode with the verdict `error`, because its agent cannot go on.
-    pub fn abandon(&mut self, how: &str) -> Outcome {
-        self.world.close(End::Finished);
-        Outcome::abandoned(self, how)
+        let has_broken = matches!(self.world.end(), Some(End::Broke(_)));
+        let mut outcome = match self.tally.interrupt.clone() {
+            Some(Interrupt::Failed(how) | Interrupt::ContextFull(how)) if !has_broken => {
+                self.world.close(End::Finished);
+                Outcome::abandoned(self, how)
+            }
+            _ => {
+                self.world.close(if self.world.is_answered() {
+                    End::Answered
+                } else {
+                    End::Finished
+                });
+                Outcome::of(self)
+            }
+        };
+        outcome.add_effort(self.tally.effort.clone());
+        outcome
     }
 }

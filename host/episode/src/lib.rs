@@ -1,15 +1,32 @@
-//! One world being played, and its verdict. Every door to soundstage is a thin layer over this.
+//! One world being played under the rules of play, and its verdict. A door translates its own forms
+//! into an [`Action`], and holds no rule.
 //!
-//! Like the engine, it does no I/O: files and judge models are reached through what the caller
-//! passes in. Pack code runs in the caller's process.
+//! Like the engine, it does no I/O: all that is outside is reached through [`Inputs`]. Pack code runs
+//! in the caller's process.
 
-pub mod driver;
+mod action;
+mod agent;
+mod driver;
 mod episode;
+mod inputs;
 pub mod judge;
+pub mod lines;
 mod outcome;
+mod rules;
 mod scenario;
 pub mod society;
+mod step;
+mod toolbox;
 
-pub use episode::{Action, Episode, Observation, Settings};
+pub use action::{Action, Answer, Fault, MAX_DEPTH, Observation, Refusal, too_deep};
+pub use agent::{Agent, Program};
+pub use driver::drive;
+pub use episode::Episode;
+pub use inputs::{Input, Inputs, Interrupt, Request, Timed, Turn};
 pub use outcome::{CUT_ADVICE, Effort, Ending, Limit, Outcome, oracle_criterion};
+pub use rules::{
+    DEFAULT_MOVES, DEFAULT_THOUGHTS, Experts, Limits, MEASURED_SECONDS, Rules, Settings, Thinking,
+};
 pub use scenario::{Build, Origin, Scenario};
+pub use step::Watcher;
+pub use toolbox::{OfferedTool, Route, ToolRenaming, Toolbox};

@@ -172,7 +172,7 @@ impl Outcome {
     }
 
     /// Adds what the agent spent. If a limit of its own stopped it, that is why the episode ended.
-    pub fn add_effort(&mut self, effort: Effort) {
+    pub(crate) fn add_effort(&mut self, effort: Effort) {
         if let (Some(limit), Some(ending)) = (effort.limit, &mut self.ended) {
             ending.cause =
                 format!("the agent reached its limit on {}", limit.name().replace('_', " "));
@@ -181,6 +181,11 @@ impl Outcome {
             self.warnings.push(CUT_ADVICE.into());
         }
         self.effort = Effort { limit: effort.limit.or(self.effort.limit), ..effort };
+    }
+
+    /// Whether a limit or an error cut it short, as opposed to its coming to its own end.
+    pub fn is_truncated(&self) -> bool {
+        self.effort.limit.is_some() || self.verdict == Verdict::Error
     }
 
     pub fn is_abandoned(&self) -> bool {

@@ -1,3 +1,4 @@
+use crate::{ToolRenaming, Toolbox};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
@@ -5,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo, group};
 use soundstage_engine::{
-    Broke, Catalog, Component, Driver, Evaluator, FileSource, Rules, Setup, World,
+    Broke, Catalog, Component, Driver, Evaluator, FileSource, Setup, World, WorldRules,
 };
 use soundstage_formats::config::Schema;
 
@@ -20,7 +21,12 @@ pub struct Scenario {
     pub origin: Option<Origin>,
     /// The evaluators that the user added to the scenario's own.
     pub added_evaluators: Vec<ComponentSpec>,
+    /// The seed of the calls that fail and of the stray events, if there are to be any.
+    pub noise: Option<u64>,
+    /// Under noise, what its file has the agent see of its tools.
+    pub renaming: ToolRenaming,
     world: World,
+    toolbox: OnceLock<Toolbox>,
     pub(crate) evaluators: Vec<Evaluator>,
     rubric: OnceLock<Rubric>,
 }
@@ -39,7 +45,7 @@ pub struct Build<'a> {
     pub files: Arc<dyn FileSource>,
     /// By default the scenario's own, or else 0.
     pub seed: Option<u64>,
-    /// The seed of the distractions that apps make from a file's spare records; `None` is no noise.
+    /// See [`Scenario::noise`].
     pub noise: Option<u64>,
     pub evaluators: Vec<ComponentSpec>,
 }
@@ -74,7 +80,10 @@ impl Scenario {
             seed,
             origin: None,
             added_evaluators,
+            noise: build.noise,
+            renaming: ToolRenaming::default(),
             world,
+            toolbox: OnceLock::new(),
             evaluators,
             rubric: OnceLock::new(),
         })
@@ -100,6 +109,11 @@ impl Scenario {
         &self.world
     }
 
+    /// The agent's tools where there are no experts, which all such episodes share.
+    pub fn toolbox(&self) -> &Toolbox {
+        self.toolbox.get_or_init(|| Toolbox::of_agent(self, 0.0, false))
+    }
+
     /// Whether the log is all that a verdict needs.
     pub fn is_judged_by_oracle_alone(&self) -> bool {
         let plan = self.world.plan();
@@ -113,7 +127,7 @@ impl Scenario {
     pub fn rubric(&self) -> &Rubric {
         self.rubric.get_or_init(|| {
             let mut reference =
-                self.world.begin(Rules { driver: Driver::Oracle, ..Rules::default() });
+                self.world.begin(WorldRules { driver: Driver::Oracle, ..WorldRules::default() });
             reference.play_out();
             Rubric::new(&self.world, reference)
         })

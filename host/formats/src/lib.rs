@@ -1,11 +1,13 @@
 //! What people and programs write, read as they meant it; and files that are complete or absent.
 
+mod child;
 pub mod config;
 mod digest;
 pub mod files;
 pub mod sheet;
 pub mod text;
 
+pub use child::wait_or_kill;
 pub use digest::{digest, random_id};
 
 /// The version of soundstage.

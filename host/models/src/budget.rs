@@ -17,6 +17,20 @@ pub struct Price {
     pub cached: Option<f64>,
 }
 
+impl Price {
+    /// In, out, and perhaps read from the cache.
+    pub fn of(prices: &[f64]) -> anyhow::Result<Self> {
+        match *prices {
+            _ if !prices.iter().all(|price| price.is_finite() && *price >= 0.0) => {
+                anyhow::bail!("expected prices of 0 or more")
+            }
+            [input, output] => Ok(Self { input, output, cached: None }),
+            [input, output, cached] => Ok(Self { input, output, cached: Some(cached) }),
+            _ => anyhow::bail!("expected two prices or three, such as 2.5,10 or 2.5,10,0.25"),
+        }
+    }
+}
+
 /// What a provider asks for cached input, as multiples of the price of other input.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CacheRates {

@@ -4,9 +4,9 @@ use std::thread;
 
 use soundstage_api::interfaces::User;
 use soundstage_api::wire::Compare;
-use soundstage_episode::judge::{Field, Question, Ruling, TextJudge};
+use soundstage_episode::judge::{Answer, Consultation, Field, Question, Ruling, TextJudge};
 use soundstage_models::Client;
-use soundstage_models::judge::{Answer, Consultation, Fallback, Referee};
+use soundstage_models::judge::{Fallback, Referee};
 use soundstage_models::scripted::{Response, Server, USAGE};
 
 const YES: &str = "The time is kept. [[Success]]";

@@ -2,7 +2,7 @@
 
 from ._native import VERSION as __version__
 from .actions import Action, ActionLike, ToolCall
-from .environment import Environment, JudgeModel, StepResult
+from .environment import Environment, ExpertModel, JudgeModel, StepResult
 from .errors import (
     EpisodeOverError,
     PackError,
@@ -26,6 +26,7 @@ __all__ = [
     "Environment",
     "EpisodeOverError",
     "Evaluation",
+    "ExpertModel",
     "Hidden",
     "JudgeModel",
     "Metadata",

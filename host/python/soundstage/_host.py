@@ -43,7 +43,7 @@ class World:
 
     def __init__(self, host: Host, scenario: Scenario, seed: int | None) -> None:
         config = None if scenario.config is None else json.dumps(dict(scenario.config))
-        self.host, self.scenario = host, scenario
+        self.host, self.scenario, self.seed = host, scenario, seed
         self.native = host.native.build(scenario.id, config, scenario.file, seed)
 
     @functools.cached_property
@@ -55,10 +55,17 @@ class World:
 _tools = functools.lru_cache(maxsize=16)(read_tools)
 
 
+def _flags(role: str, model: dict[str, Any] | None) -> dict[str, Any]:
+    """A model's fields under the names that its options have on the command line."""
+    renamed = {"extra": "model_args"}
+    return {f"{role}_{renamed.get(name, name)}": value for name, value in (model or {}).items()}
+
+
 class Host:
     def __init__(self, options: dict[str, Any], worlds_kept: int | None = WORLDS_KEPT) -> None:
         options = {**DEFAULTS, **options}
-        self.native = _native.Host(json.dumps(options), _command.PROGRAM, _command.LEADING)
+        flat = {**options, **_flags("judge", options["judge"]), **_flags("a2a", options.get("a2a_model"))}
+        self.native = _native.Host(json.dumps(flat), _command.PROGRAM, _command.LEADING)
         for warning in self.native.warnings():
             warnings.warn(warning, stacklevel=3)
         libraries = [os.path.abspath(path) for path, is_pack in self.native.plugins() if is_pack]

@@ -21,7 +21,7 @@ class Action:
     """Calls, which run in order, and then a wait.
 
     With neither, `text` is the answer to the user, and with no text either the agent is done.
-    `metadata` is yours: a trajectory keeps it, for token counts and the like.
+    `metadata` is yours: a trajectory keeps it. A provider's `usage` in it counts as tokens.
     """
 
     text: str = ""

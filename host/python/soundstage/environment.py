@@ -39,6 +39,16 @@ class JudgeModel:
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
+@dataclass(frozen=True)
+class ExpertModel:
+    """The model of the agents that stand in front of the apps under `a2a`."""
+
+    model: str
+    provider: str | None = None
+    endpoint: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+
 class StepResult:
     """Rewards and `info` are worked out when they are asked for."""
 
@@ -62,7 +72,7 @@ class StepResult:
 
     @property
     def truncated(self) -> bool:
-        """It reached `max_steps`."""
+        """A limit, the scenario's duration or an error cut it short."""
         return self.next_state._episode.truncated
 
     @property
@@ -104,6 +114,13 @@ class Environment:
         scenario_loader: In place of those, a function that returns them.
         capability: Keeps only the scenarios that test this.
         max_steps: Cuts an episode short, and judges it as it stands.
+        max_tokens: The same, by the `usage` in the actions' metadata and that of the experts.
+        noise: Calls fail at random, tools are renamed, and stray events happen.
+        a2a: This share of the apps can be reached only by asking another agent.
+        a2a_agent: That agent's id; by default `react`.
+        a2a_model: Its model.
+        price: Of a million tokens in, of a million out, and perhaps of a million cached.
+        judge_price: The same for the judge.
         dense_reward: Adds the signal `progress`.
         extra_rewards: Each adds a signal to every step's rewards.
         system_prompt: The first of an observation's messages.
@@ -113,6 +130,7 @@ class Environment:
         builtin: Whether the standard apps and the examples are there.
         files: The folder that holds the contents of the files that a scenario names.
         step_seconds: The world time that a call takes.
+        thinking_seconds: The world time that each step takes before its calls.
         notifications: How much the agent is told of what happens.
         worlds_kept: How many built worlds, each a scenario with a seed, stay ready for `reset`.
         **loader_arguments: Passed to `scenario_loader`.
@@ -127,6 +145,13 @@ class Environment:
         scenario_loader: Callable[..., Sources] | None = None,
         capability: str | None = None,
         max_steps: int | None = None,
+        max_tokens: int | None = None,
+        noise: bool = False,
+        a2a: float = 0.0,
+        a2a_agent: str | None = None,
+        a2a_model: ExpertModel | None = None,
+        price: Sequence[float] | None = None,
+        judge_price: Sequence[float] | None = None,
         dense_reward: bool = False,
         extra_rewards: Iterable[RewardFunction] = (),
         system_prompt: str | None = None,
@@ -137,6 +162,7 @@ class Environment:
         builtin: bool = True,
         files: str | os.PathLike[str] | None = None,
         step_seconds: float = 1.0,
+        thinking_seconds: float = 0.0,
         notifications: Literal["low", "medium", "high"] = "medium",
         worlds_kept: int | None = WORLDS_KEPT,
         **loader_arguments: Any,
@@ -147,10 +173,14 @@ class Environment:
             scenarios = scenario_loader(**loader_arguments)
         elif scenario_loader is not None or scenarios is None:
             raise SetupError("give either `scenarios` or `scenario_loader`")
-        if max_steps is not None and operator.index(max_steps) < 1:
-            raise SetupError(f"max_steps={max_steps}: give 1 or more, or None for no limit")
-        if not 0 <= step_seconds < math.inf:
-            raise SetupError(f"step_seconds={step_seconds}: give a finite number, 0 or more")
+        for name, limit in (("max_steps", max_steps), ("max_tokens", max_tokens)):
+            if limit is not None and operator.index(limit) < 1:
+                raise SetupError(f"{name}={limit}: give 1 or more, or None for no limit")
+        for name, seconds in (("step_seconds", step_seconds), ("thinking_seconds", thinking_seconds)):
+            if not 0 <= seconds < math.inf:
+                raise SetupError(f"{name}={seconds}: give a finite number, 0 or more")
+        if not 0 <= a2a <= 1:
+            raise SetupError(f"a2a={a2a}: give a share from 0 to 1")
         _check_choice("soft", soft, ("undecided", "accept", "reject"))
         _check_choice("notifications", notifications, ("low", "medium", "high"))
 
@@ -168,6 +198,17 @@ class Environment:
             "soft": soft,
             "judge": judge and asdict(judge),
         }
+        given = {
+            "max_tokens": max_tokens,
+            "thinking_seconds": thinking_seconds,
+            "noise": bool(noise),
+            "a2a": float(a2a),
+            "a2a_agent": a2a_agent and {"id": a2a_agent, "config": {}},
+            "a2a_model": a2a_model and asdict(a2a_model),
+            "price": price and list(price),
+            "judge_price": judge_price and list(judge_price),
+        }
+        options.update({name: value for name, value in given.items() if value})
         self._host = Host(options, worlds_kept)
         found = find(self._host, sources)
         if not found:

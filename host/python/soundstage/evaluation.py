@@ -222,15 +222,15 @@ class Plan:
     def _settings(self) -> dict[str, Any]:
         """All that an episode depends on, beside its scenario, its seed and the agent."""
         env, options = self.env, self.env._host.options
-        judge = options["judge"]
-        if judge and judge["endpoint"]:
-            # An address may hold a password.
-            judge = {**judge, "endpoint": digest(judge["endpoint"])}
+        usual = ("step_seconds", "notifications", "evaluators", "soft", "judge")
+        if_given = ("max_tokens", "thinking_seconds", "noise", "a2a", "a2a_agent", "a2a_model")
+        settings = {key: options[key] for key in usual + if_given if key in options}
+        for role in ("judge", "a2a_model"):
+            if (model := settings.get(role)) and model["endpoint"]:
+                # An address may hold a password.
+                settings[role] = {**model, "endpoint": digest(model["endpoint"])}
         return {
-            **{
-                key: options[key] for key in ("step_seconds", "notifications", "evaluators", "soft")
-            },
-            "judge": judge,
+            **settings,
             "max_steps": env.max_steps,
             "system_prompt": env.system_prompt and digest(env.system_prompt),
             "dense_reward": env.dense_reward,

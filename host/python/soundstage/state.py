@@ -184,7 +184,7 @@ def pack(state: State) -> dict[str, Any]:
     return {
         "host": world.host.identity(),
         "scenario": vars(world.scenario),
-        "seed": world.native.seed,
+        "seed": world.seed,
         "labels": state._origin[1:],
         "episode": state._episode.save(),
     }

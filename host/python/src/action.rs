@@ -5,18 +5,23 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde::{Deserialize, Serialize};
+use soundstage_api::model::Usage;
 use soundstage_models::without_thoughts;
 
 use crate::arguments::Arguments;
 
+/// Python's `Action`, which like a model's reply may hold several moves.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Action {
+pub struct Reply {
     pub text: String,
     /// What the user is told of the text, if it holds a model's thinking too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub said: Option<String>,
     pub calls: Vec<Call>,
     pub wait: Option<Wait>,
+    /// The `usage` in its metadata.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Usage>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +44,7 @@ pub enum Until {
     Notification,
 }
 
-impl Action {
+impl Reply {
     /// Takes an `Action`, or what stands for one: a call, a list of calls, or an answer's text. It
     /// goes by attributes, so another library's classes of the same shape serve too.
     pub fn read(action: &Bound<'_, PyAny>) -> PyResult<Self> {
@@ -64,6 +69,7 @@ impl Action {
             said: None,
             calls: if calls.is_none() { Vec::new() } else { Call::read_all(&calls)? },
             wait: wait.as_ref().map(Wait::read).transpose()?,
+            tokens: tokens_of(action),
         })
     }
 }
@@ -114,4 +120,12 @@ fn text_of(owner: &Bound<'_, PyAny>, field: &Bound<'_, PyString>) -> PyResult<Op
         Err(_) if value.is_none() => Ok(None),
         Err(_) => Err(PyTypeError::new_err(format!("`{field}` must be a str, not {value:?}"))),
     }
+}
+
+/// The metadata is the user's own, so whatever else stands there is no mistake.
+fn tokens_of(action: &Bound<'_, PyAny>) -> Option<Usage> {
+    let metadata =
+        action.getattr_opt(intern!(action.py(), "metadata")).ok()?.filter(|it| !it.is_none())?;
+    let counts = Arguments::read(&metadata.get_item(intern!(action.py(), "usage")).ok()?).ok()?;
+    soundstage_models::usage(&serde_json::from_str(&counts.text).ok()?)
 }

@@ -11,7 +11,7 @@ use serde::ser::Error;
 use serde::{Deserialize, Serialize, Serializer};
 use soundstage_api::Bytes;
 use soundstage_api::wire::Object;
-use soundstage_episode::driver::lines::{MAX_DEPTH, check_depth};
+use soundstage_episode::{MAX_DEPTH, too_deep};
 
 #[derive(Serialize, Deserialize)]
 pub struct Arguments {
@@ -42,9 +42,11 @@ impl Arguments {
     fn parse(given: &str) -> Self {
         let read = || {
             let text = if given.trim().is_empty() { "{}" } else { given };
+            if let Some(why) = too_deep(text) {
+                anyhow::bail!(why);
+            }
             let object: Object = serde_json::from_str(text)
                 .map_err(|error| anyhow::anyhow!("the arguments are not a JSON object: {error}"))?;
-            check_depth(&object)?;
             anyhow::Ok(serde_json::to_string(&object)?)
         };
         match read() {

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use soundstage_engine::STACK_BYTES;
 
-use crate::action::Action;
+use crate::action::Reply;
 use crate::episode::PyEpisode;
 use crate::state::State;
 
@@ -31,14 +31,13 @@ pub fn step_many(
     threads: Option<usize>,
 ) -> PyResult<Vec<PyEpisode>> {
     let pairs = episodes.iter().zip(&actions);
-    let jobs = pairs.map(|(episode, action)| Ok((episode.get().open()?, Action::read(action)?)));
-    let jobs: Vec<(&State, Action)> = jobs.collect::<PyResult<_>>()?;
-    let threads = threads.unwrap_or_else(|| {
-        match jobs.iter().any(|(state, _)| state.judge.referee.has_model()) {
+    let jobs = pairs.map(|(episode, action)| Ok((episode.get().open()?, Reply::read(action)?)));
+    let jobs: Vec<(&State, Reply)> = jobs.collect::<PyResult<_>>()?;
+    let threads =
+        threads.unwrap_or_else(|| match jobs.iter().any(|(state, _)| state.inputs.may_block()) {
             true => CORES.max(WAITING_THREADS),
             false => CORES.min(jobs.len() / STEPS_WORTH_A_THREAD),
-        }
-    });
+        });
     Ok(py.detach(|| {
         map_in_parallel(jobs, threads, |(state, action)| {
             let next = state.step(action, max_steps);

@@ -5,11 +5,11 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 use soundstage_api::wire::Caller;
 use soundstage_engine::Json;
-use soundstage_episode::Outcome;
-use soundstage_scenarios::are::Document;
-use soundstage_scenarios::trace::{Agent, Recording};
+use soundstage_episode::{Agent, Interrupt, Outcome};
+use soundstage_scenarios::trace;
+use soundstage_worker::{Played, Spent, Task, TraceForm};
 
-use crate::action::Action;
+use crate::action::Reply;
 use crate::errors::{EpisodeOverError, raise};
 use crate::saved;
 use crate::state::{State, Step};
@@ -51,41 +51,39 @@ impl PyEpisode {
     /// The outcome and the trace, were the episode to end here: as `error`, if the agent has failed.
     pub fn record(
         &self,
-        agent: Agent,
+        agent: trace::Agent,
         failure: Option<&str>,
-        linked: bool,
-    ) -> Result<(Outcome, Document)> {
-        let State { world, judge, .. } = &self.0;
-        let mut episode = self.0.episode.clone();
-        let outcome = match (failure, &self.0.outcome) {
-            (Some(how), _) => self.0.with_effort(episode.abandon(how)),
-            (None, Some(outcome)) => (**outcome).clone(),
-            (None, None) => self.0.with_effort(episode.finish()),
+        trace: TraceForm,
+    ) -> Result<Played> {
+        let (State { world, inputs, .. }, mut episode) = (&self.0, self.0.episode.clone());
+        failure.and_then(|how| episode.interrupt::<()>(Interrupt::Failed(how.into())));
+        let task = Task {
+            agent: Agent::client(&agent.name),
+            model: agent.model,
+            trace,
+            ..world.task.clone()
         };
-        let recording = Recording {
-            episode: &episode,
-            outcome: &outcome,
-            agent,
-            soft: world.rules.soft,
-            answers: judge.referee.used(),
-            files: &world.files,
-            noise: None,
-        };
-        let trace = if linked { recording.linked(world.digest()?)? } else { recording.whole()?.0 };
-        Ok((outcome, trace))
+        let played = task.finish(&world.built, &mut episode, agent.messages, &inputs.referee)?;
+        Ok(Played { spent: self.spent(&played.outcome), ..played })
     }
 
-    /// Lets other threads run only if the work may wait for a judge model. To give up the GIL for a few
+    fn spent(&self, outcome: &Outcome) -> Spent {
+        let judge_tokens = self.0.inputs.referee.usage();
+        let cost = self.0.world.services.cost(outcome.effort.tokens, judge_tokens);
+        Spent { judge_tokens, cost, ..Spent::default() }
+    }
+
+    /// Lets other threads run only if the work may wait for a model. To give up the GIL for a few
     /// microseconds would cost milliseconds in getting it back.
     fn work<T: Send>(&self, py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
-        if self.0.judge.referee.has_model() { py.detach(work) } else { work() }
+        if self.0.inputs.may_block() { py.detach(work) } else { work() }
     }
 }
 
 #[pymethods]
 impl PyEpisode {
     fn step(&self, action: &Bound<'_, PyAny>, max_steps: Option<u64>) -> PyResult<Self> {
-        let (py, state, action) = (action.py(), self.open()?, Action::read(action)?);
+        let (py, state, action) = (action.py(), self.open()?, Reply::read(action)?);
         Ok(Self(self.work(py, || state.step(action, max_steps))))
     }
 
@@ -101,12 +99,12 @@ impl PyEpisode {
 
     #[getter]
     fn terminated(&self) -> bool {
-        self.0.terminated
+        self.0.outcome.as_ref().is_some_and(|outcome| !outcome.is_truncated())
     }
 
     #[getter]
     fn truncated(&self) -> bool {
-        self.0.truncated
+        self.0.outcome.as_ref().is_some_and(|outcome| outcome.is_truncated())
     }
 
     fn progress(&self, py: Python<'_>) -> Option<f64> {
@@ -147,7 +145,10 @@ impl PyEpisode {
     }
 
     fn outcome(&self) -> Option<String> {
-        self.0.outcome.as_ref().map(|outcome| Json::of(outcome).to_string())
+        self.0
+            .outcome
+            .as_ref()
+            .map(|outcome| Json::of(&self.spent(outcome).beside(outcome)).to_string())
     }
 
     fn save(&self, py: Python<'_>) -> PyResult<String> {
@@ -157,8 +158,8 @@ impl PyEpisode {
     /// `agent` is a [`soundstage_scenarios::trace::Agent`].
     fn trace(&self, py: Python<'_>, agent: &str) -> PyResult<String> {
         let write = || {
-            let (_, trace) = self.record(serde_json::from_str(agent)?, None, false)?;
-            Ok(serde_json::to_string(&trace)?)
+            let played = self.record(serde_json::from_str(agent)?, None, TraceForm::Whole)?;
+            Ok(played.trace.unwrap_or_default())
         };
         py.detach(write).map_err(raise)
     }

@@ -5,103 +5,81 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_engine::Catalog;
-use soundstage_episode::{Build, Scenario, Settings};
-use soundstage_models::judge::{Fallback, Referee};
-use soundstage_models::{Client, ModelSpec};
+use serde_json::Value;
+use soundstage_episode::Limits;
+use soundstage_models::{Price, Prices};
 use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner, Status, plugin_folders};
 use soundstage_scenarios::trace::SuppliedFiles;
+use soundstage_scenarios::{ScenarioFile, ScenarioSource};
+use soundstage_worker::Services;
+use soundstage_worker::options::RunOptions;
 
 use crate::errors::raise;
 use crate::sources::{self, Found};
 use crate::world::{PyWorld, World};
 
 #[derive(Deserialize)]
-struct Options {
+struct Setup {
     plugins: Vec<PathBuf>,
     builtin: bool,
-    files: Option<String>,
+    price: Option<Vec<f64>>,
+    judge_price: Option<Vec<f64>>,
+    /// The [`RunOptions`].
     #[serde(flatten)]
-    settings: Settings,
-    evaluators: Vec<ComponentSpec>,
-    soft: Fallback,
-    judge: Option<JudgeModel>,
-}
-
-#[derive(Deserialize)]
-struct JudgeModel {
-    #[serde(flatten)]
-    spec: ModelSpec,
-    votes: u32,
-}
-
-pub struct Rules {
-    pub settings: Settings,
-    pub soft: Fallback,
-    pub referee: Referee,
+    options: Value,
 }
 
 #[pyclass(frozen, module = "soundstage._native")]
 pub struct Host {
-    registry: Registry,
-    files: Option<PathBuf>,
-    evaluators: Vec<ComponentSpec>,
-    rules: Arc<Rules>,
+    registry: Arc<Registry>,
+    options: RunOptions,
+    services: Services,
 }
 
 impl Host {
-    fn open(options: &str, prober: Prober) -> Result<Self> {
-        let Options { plugins, builtin, files, settings, evaluators, soft, judge } =
-            serde_json::from_str(options)?;
+    fn open(setup: &str, prober: Prober) -> Result<Self> {
+        let Setup { plugins, builtin, price, judge_price, options } = serde_json::from_str(setup)?;
         let scanner = Scanner { cache: Cache::open()?, prober, retry_rejected: false };
         let built_in = if builtin { crate::BUILT_IN } else { &[] };
-        let registry = Registry::scan(&plugin_folders(&plugins), built_in, scanner)?;
-        for evaluator in &evaluators {
-            registry.find(group::EVALUATOR, &evaluator.id)?;
-        }
-        let fetch = |address: String| {
-            let folder =
-                soundstage_scenarios::datasets::files_folder(&address, &Cache::downloads())?;
-            ensure!(folder.is_dir(), "files={address:?}: there is no such folder");
-            Ok(std::path::absolute(folder)?)
-        };
-        let votes = judge.as_ref().map_or(1, |judge| judge.votes);
-        let model = judge.map(|judge| Client::new(&judge.spec).context("the judge model"));
-        let referee = Referee::new(model.transpose()?, votes, soft);
-        let rules = Arc::new(Rules { settings, soft, referee });
-        Ok(Self { registry, files: files.map(fetch).transpose()?, evaluators, rules })
+        let registry = Arc::new(Registry::scan(&plugin_folders(&plugins), built_in, scanner)?);
+        let given = RunOptions::from_json(options)?.episode;
+        let mut options = RunOptions::of_client("python", &given, Limits::ENDLESS);
+        options.prepare(&registry, &[])?;
+        let files = &mut options.episode.world.files;
+        // The agent may change the working folder.
+        *files = files.take().map(std::path::absolute).transpose()?;
+        let [agent, judge] =
+            [price, judge_price].map(|it| it.as_deref().map(Price::of).transpose());
+        let services =
+            options.services(Prices { agent: agent?, judge: judge?, ..Prices::default() })?;
+        Ok(Self { registry, options, services })
     }
 
     fn world(
         &self,
         id: &str,
-        config: &str,
+        config: Option<&str>,
         file: Option<&[u8]>,
         seed: Option<u64>,
     ) -> Result<World> {
-        let files = Arc::new(SuppliedFiles::new(self.files.as_deref())?);
-        let build = Build {
-            catalog: &self.registry,
-            files: files.clone(),
-            seed,
-            noise: None,
-            evaluators: self.evaluators.clone(),
+        let source = match file {
+            Some(bytes) => {
+                ScenarioSource::File(ScenarioFile::sent(format!("scenario `{id}`"), bytes.into()))
+            }
+            None => ScenarioSource::Pack(id.into()),
         };
-        let scenario = match file {
-            Some(bytes) => (soundstage_scenarios::are::decode(bytes))
-                .and_then(|document| document.to_scenario(&build))
-                .with_context(|| format!("scenario `{id}`"))?,
-            None => Scenario::from_pack(
-                &self.registry.component(group::SCENARIO, id)?,
-                &serde_json::from_str(config)?,
-                &build,
-            )?,
-        };
-        Ok(World::new(scenario, &self.registry, files, self.rules.clone()))
+        let mut task = self.options.task(&format!("scenario `{id}`"), source);
+        task.build.reseed(seed);
+        task.build.config =
+            config.filter(|_| file.is_none()).map(serde_json::from_str).transpose()?;
+        let files = SuppliedFiles::new(task.files.as_deref())?;
+        let built = task.source.build(&task.name, &task.build, &*self.registry, files)?;
+        // It is not built again, and its file may be large.
+        task.source = ScenarioSource::Pack(id.into());
+        Ok(World::new(task, built, self.registry.clone(), self.services.clone()))
     }
 }
 
@@ -133,7 +111,7 @@ impl Host {
     }
 
     fn files(&self) -> Option<&PathBuf> {
-        self.files.as_ref()
+        self.options.episode.world.files.as_ref()
     }
 
     /// Duplicate ids, and files that were rejected.
@@ -159,7 +137,6 @@ impl Host {
         file: Option<&[u8]>,
         seed: Option<u64>,
     ) -> PyResult<PyWorld> {
-        let config = config.unwrap_or("{}");
         let world = py.detach(|| self.world(id, config, file, seed)).map_err(raise)?;
         Ok(PyWorld(Arc::new(world)))
     }

@@ -7,7 +7,7 @@ mod batch;
 mod episode;
 mod errors;
 mod host;
-mod judge;
+mod inputs;
 mod run_folder;
 mod saved;
 mod sources;

@@ -1,5 +1,6 @@
 //! Episodes that are played from Python, as the run folder that `bench` writes.
 
+use soundstage_worker::TraceForm;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -95,12 +96,12 @@ impl RunFolder {
                 return writer.add_row(&Row::error(planned.key, failure.unwrap_or_default()));
             };
             let (agent, world) = (Agent { name: agent, model: None, messages }, &end.0.world);
-            let (outcome, trace) = end.record(agent, failure.as_deref(), true)?;
-            let trace = serde_json::to_vec(&trace)?;
+            let digest = world.digest()?;
+            let played =
+                end.record(agent, failure.as_deref(), TraceForm::Linked(Some(digest.into())))?;
             let result = EpisodeResult {
-                row: Row::of(&planned.key, &outcome),
-                trace: Some(&trace),
-                world: Some((world.digest()?, Box::new(|| Ok(world.text()?.as_bytes().into())))),
+                world: Some((digest, Box::new(|| Ok(world.text()?.as_bytes().into())))),
+                ..EpisodeResult::of(&planned.key, &played)
             };
             writer.add(&planned, result).map(drop)
         })

@@ -11,19 +11,21 @@ use serde::{Deserialize, Serialize};
 use soundstage_engine::Json;
 use soundstage_formats::digest;
 
-use crate::action::Action;
+use crate::action::Reply;
 use crate::errors::{ResumeError, raise};
-use crate::judge::{Judge, Rulings};
+use crate::inputs::{SavedInputs, SharedInputs};
 use crate::state::State;
 use crate::world::World;
+use soundstage_episode::Limit;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<A> {
     packs: BTreeMap<String, String>,
     world: String,
     actions: Vec<A>,
+    /// By the limit on steps.
     truncated: bool,
-    rulings: Rulings,
+    rulings: SavedInputs,
     played: String,
 }
 
@@ -32,8 +34,8 @@ pub fn save(state: &State) -> Result<String> {
         packs: state.world.packs.clone(),
         world: state.world.fingerprint()?.into(),
         actions: state.history()[1..].iter().map(|step| &step.action).collect(),
-        truncated: state.truncated,
-        rulings: state.judge.rulings(),
+        truncated: state.episode.effort().limit == Some(Limit::Steps),
+        rulings: state.inputs.save(),
         played: played_digest(state),
     })?)
 }
@@ -41,10 +43,10 @@ pub fn save(state: &State) -> Result<String> {
 /// Plays the actions again. Gives every state on the way, or only the last.
 pub fn resume(world: &Arc<World>, saved: &str, all: bool) -> PyResult<Vec<State>> {
     let refuse = |why: String| {
-        let id = &world.scenario.id;
+        let id = &world.built.scenario.id;
         Err(ResumeError::new_err(format!("cannot resume this state of `{id}`: {why}")))
     };
-    let saved: Saved<Action> = match serde_json::from_str(saved) {
+    let saved: Saved<Reply> = match serde_json::from_str(saved) {
         Ok(saved) => saved,
         Err(error) => return refuse(format!("it is damaged ({error}); save it again")),
     };
@@ -61,8 +63,8 @@ pub fn resume(world: &Arc<World>, saved: &str, all: bool) -> PyResult<Vec<State>
     }
 
     let limit = saved.truncated.then_some(saved.actions.len() as u64);
-    let judge = Judge::new(&world.rules.referee, Some(saved.rulings));
-    let (mut states, mut state) = (Vec::new(), State::start(world.clone(), judge));
+    let inputs = SharedInputs::new(&world.services, saved.rulings);
+    let (mut states, mut state) = (Vec::new(), State::start(world.clone(), inputs).map_err(raise)?);
     for action in saved.actions {
         let next = state.step(action, limit);
         states.extend(Some(std::mem::replace(&mut state, next)).filter(|_| all));

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use pyo3::prelude::*;
-use soundstage_api::wire::group;
 use soundstage_formats::files::gzip;
-use soundstage_scenarios::datasets::{Record, is_source};
+use soundstage_scenarios::Named;
+use soundstage_scenarios::datasets::Record;
 use soundstage_scenarios::registry::{Cache, Registry};
+use std::path::Path;
 
 use crate::errors::raise;
 
@@ -41,15 +42,11 @@ pub fn describe(py: Python<'_>, source: String, file: Vec<u8>) -> PyResult<Found
     py.detach(|| of_record(Record { source, capability: None, bytes: Ok(file) })).map_err(raise)
 }
 
-/// An id wins over a file of the same name.
 pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
-    if registry.get(source).is_none() && is_source(source) {
-        return read(source);
-    }
-    let entry = registry.find(group::SCENARIO, source)?;
-    if let Some(path) = entry.provider.scenario_file() {
-        return read(&path.display().to_string());
-    }
+    let entry = match Named::look_up(registry, source, Path::new(""))? {
+        Named::Pack(entry) => entry,
+        Named::Files(path) => return read(&path.display().to_string()),
+    };
     let tags = entry.info.tags.clone();
     let (id, capability, source) = (source.into(), tagged(&tags), entry.provider.describe());
     Ok(vec![Found { id, tags, capability, source, file: None }])

@@ -8,24 +8,23 @@ use pyo3::prelude::*;
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Caller, Role};
 use soundstage_engine::Json;
-use soundstage_episode::judge::Ruling;
-use soundstage_episode::{Episode, Scenario};
 use soundstage_formats::digest;
 use soundstage_models::ToolNames;
-use soundstage_scenarios::are::Document;
+use soundstage_scenarios::Built;
 use soundstage_scenarios::registry::Registry;
-use soundstage_scenarios::trace::SuppliedFiles;
+use soundstage_worker::{Services, Task};
 
 use crate::episode::PyEpisode;
-use crate::host::Rules;
-use crate::judge::Judge;
+use crate::errors::raise;
+use crate::inputs::{SavedInputs, SharedInputs};
 use crate::saved;
 use crate::state::State;
 
 pub struct World {
-    pub scenario: Arc<Scenario>,
-    pub files: Arc<SuppliedFiles>,
-    pub rules: Arc<Rules>,
+    pub task: Task,
+    pub built: Built,
+    pub registry: Arc<Registry>,
+    pub services: Services,
     /// The version and the build of each library whose code it runs, by the pack's name. Built-in packs
     /// are left out, as each release would otherwise refuse the states of the last.
     pub packs: BTreeMap<String, String>,
@@ -42,12 +41,8 @@ struct Tools {
 }
 
 impl World {
-    pub fn new(
-        scenario: Scenario,
-        registry: &Registry,
-        files: Arc<SuppliedFiles>,
-        rules: Arc<Rules>,
-    ) -> Self {
+    pub fn new(task: Task, built: Built, registry: Arc<Registry>, services: Services) -> Self {
+        let scenario = &built.scenario;
         let (cast, plan) = (scenario.world().cast(), scenario.world().plan());
         let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
         let components = (cast.members.iter().map(|app| app.class.id()))
@@ -59,14 +54,12 @@ impl World {
             Some((pack.name.clone(), format!("{} (build {build})", pack.version)))
         });
         let (packs, (tools, digest, fingerprint)) = (packs.collect(), Default::default());
-        Self { scenario: Arc::new(scenario), files, rules, packs, tools, digest, fingerprint }
+        Self { task, built, registry, services, packs, tools, digest, fingerprint }
     }
 
     fn tools(&self) -> &Tools {
         self.tools.get_or_init(|| {
-            let nobody = Arc::new(Ruling::Undecided);
-            let episode = Episode::start(self.scenario.clone(), self.rules.settings, nobody);
-            let specs: Vec<ToolSpec> = episode.tools().into_iter().map(|(_, spec)| spec).collect();
+            let specs = self.task.rules.toolbox(&self.built.scenario).specs();
             let (names, mut originals) = (ToolNames::of(&specs), HashMap::new());
             let renamed = specs.iter().cloned().map(|mut spec| {
                 let name = names.on_wire(&spec.name);
@@ -85,7 +78,7 @@ impl World {
 
     /// The tool that answers the user, and its parameter that takes the text.
     pub fn way_to_user(&self) -> Option<(String, &str)> {
-        let cast = self.scenario.world().cast();
+        let cast = self.built.scenario.world().cast();
         cast.targets().find_map(|target| {
             let tool = cast.tool(target);
             let answers = tool.role == Some(Role::EndsTurn) && tool.is_for(Caller::Agent);
@@ -99,7 +92,7 @@ impl World {
 
     /// The unplayed world as a scenario file.
     pub fn text(&self) -> Result<String> {
-        Ok(serde_json::to_string(&Document::of(&self.scenario)?.0)?)
+        Ok(self.built.world()?.1)
     }
 
     /// That of [`Self::text`].
@@ -116,7 +109,7 @@ impl World {
         if let Some(known) = self.fingerprint.get() {
             return Ok(known);
         }
-        let (world, plan) = (self.scenario.world(), self.scenario.world().plan());
+        let (world, plan) = (self.built.scenario.world(), self.built.scenario.world().plan());
         let mut text = Json::of(&(plan.start, plan.to_spec(world.cast()).events)).to_string();
         for (at, app) in world.cast().members.iter().enumerate() {
             text.extend([&app.name, world.saved_state(at)?.text()]);
@@ -132,15 +125,16 @@ pub struct PyWorld(pub Arc<World>);
 impl PyWorld {
     #[getter]
     fn seed(&self) -> u64 {
-        self.0.scenario.seed
+        self.0.built.scenario.seed
     }
 
     fn tools(&self) -> String {
         Json::of(&self.0.tools().specs).to_string()
     }
 
-    fn start(&self) -> PyEpisode {
-        PyEpisode(State::start(self.0.clone(), Judge::new(&self.0.rules.referee, None)))
+    fn start(&self) -> PyResult<PyEpisode> {
+        let inputs = SharedInputs::new(&self.0.services, SavedInputs::default());
+        State::start(self.0.clone(), inputs).map(PyEpisode).map_err(raise)
     }
 
     /// The states that [`PyEpisode::save`] leads through: all of them, or only the last.

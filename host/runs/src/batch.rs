@@ -4,9 +4,9 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use soundstage_episode::judge::Verdict;
 use soundstage_models::Stop;
-use soundstage_worker::{Finished, Inputs, Pool, Services, Task};
+use soundstage_worker::{Failure, Pool, Services, Task};
 
-use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter, Seconds};
+use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter};
 use crate::{OnChange, side_by_side};
 
 /// One episode of a run, or why it cannot be played.
@@ -55,28 +55,18 @@ impl Job {
         other_files: impl FnOnce(&Row) -> Result<()>,
     ) -> Result<Option<Row>> {
         let key = &self.planned.key;
-        let played;
-        let add = |result| writer.add_with(&self.planned, result, other_files).map(Some);
-        let task = match &self.task {
-            Ok(task) => task,
-            Err(reason) => return add(Row::error(key, reason).into()),
+        let add =
+            |result: EpisodeResult| writer.add_with(&self.planned, result, other_files).map(Some);
+        let played = match &self.task {
+            Ok(task) => pool.play(task, services, Some(writer.journal(key)?)),
+            Err(reason) => Err(Failure::Refused(reason.clone())),
         };
-        let mut inputs = Inputs::new(services, task, Some(writer.journal(key)?));
-        played = match pool.play(task, &mut inputs)? {
-            Finished::Paused => return Ok(None),
-            Finished::Refused(reason) => return add(Row::error(key, reason).into()),
-            Finished::Played(played) => played,
-        };
-        inputs.conclude(&played.outcome);
-        let (mut result, spent) = (EpisodeResult::of(key, &played), inputs.spent);
-        result.row.judge_tokens = spent.judge_tokens;
-        result.row.cost = services.cost(result.row.tokens, spent.judge_tokens);
-        result.row.seconds = Seconds {
-            model: spent.model_seconds,
-            judge: spent.judge_seconds,
-            simulation: spent.simulation_seconds,
-        };
-        add(result)
+        match played {
+            Ok(played) => add(EpisodeResult::of(key, &played)),
+            Err(Failure::Paused) => Ok(None),
+            Err(Failure::Refused(reason)) => add(Row::error(key, reason).into()),
+            Err(ours) => Err(ours.into()),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use soundstage_formats::files::{gzip, unique_name, write_atomically};
-use soundstage_worker::Locator;
+use soundstage_scenarios::ScenarioSource;
 
 use crate::store::write_beside;
 
@@ -13,12 +13,12 @@ pub struct Export(PathBuf);
 
 impl Export {
     /// Refuses now, before anything is played or paid for.
-    pub fn check(path: Option<&Path>, played: &Locator) -> Result<Option<Self>> {
+    pub fn check(path: Option<&Path>, played: &ScenarioSource) -> Result<Option<Self>> {
         let Some(path) = path else { return Ok(None) };
         let is_played =
             |file: &Path| file.canonicalize().is_ok_and(|it| path.canonicalize().ok() == Some(it));
         ensure!(
-            !matches!(played, Locator::File(file) if is_played(file)),
+            !played.file().is_some_and(|file| is_played(file.path())),
             "--export {}: that is the scenario being played; name another file",
             path.display()
         );

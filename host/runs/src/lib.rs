@@ -1,6 +1,7 @@
 //! Run folders and their reports: benchmarks, experiments and societies.
 
 mod batch;
+pub mod bench;
 pub mod experiment;
 mod export;
 mod judging;
@@ -15,7 +16,7 @@ pub mod store;
 
 pub use batch::{Batch, Job, Work};
 pub use export::{Export, ExportFolder};
-pub use judging::{JudgeOptions, Judged, Traces};
+pub use judging::{Judged, Traces};
 pub use resume::OnChange;
 pub use shared_run::SharedRun;
 use side_by_side::side_by_side;

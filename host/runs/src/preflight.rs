@@ -1,8 +1,9 @@
+use soundstage_worker::Task;
 use std::collections::HashSet;
 
 use anyhow::Result;
 use serde_json::json;
-use soundstage_episode::driver::Agent;
+use soundstage_episode::Agent;
 use soundstage_models::judge::Fallback;
 
 use crate::store::Row;
@@ -16,14 +17,16 @@ impl<W: Work> Batch<'_, W> {
             self.work.iter().filter(|job| !rows.get(&job.planned().key).is_some_and(Row::is_done));
         let tasks = left.filter_map(|job| {
             let (task, services) = (job.episode()?, job.services(self.services));
-            let costs = services.has_model() || matches!(task.casting.agent, Agent::Program(_));
+            let costs = services.has_model() || matches!(task.agent, Agent::Program(_));
             let lacks_judge = !services.referee.has_model() && task.soft == Fallback::Undecided;
-            let is_new = seen
-                .insert(json!([task.scenario, task.config, task.files, lacks_judge]).to_string());
+            let is_new = seen.insert(
+                json!([task.source.identity(), task.build.config, task.files, lacks_judge])
+                    .to_string(),
+            );
             (costs && is_new).then_some((task, lacks_judge))
         });
         let (tasks, mut unjudged, mut unsupplied) = (Vec::from_iter(tasks), Vec::new(), Vec::new());
-        let survey = |(task, _): &_| self.pool.survey(task);
+        let survey = |(task, _): &(Task, _)| self.pool.survey(task.clone());
         side_by_side(&tasks, self.pool.size(), survey, |(task, lacks_judge), survey| {
             let Some(survey) = survey else { return Ok(()) };
             unjudged.extend((*lacks_judge && survey.needs_judge).then(|| task.name.clone()));

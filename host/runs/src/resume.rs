@@ -249,8 +249,9 @@ impl<'a, W: Work> Batch<'a, W> {
         }
         // Another version may save the same world otherwise.
         let then = row.world.as_ref().filter(|_| row.host == HOST)?;
-        let build =
-            || self.pool.survey(task).and_then(|it| it.world).is_none_or(|now| now == *then);
+        let build = || {
+            self.pool.survey(task.clone()).and_then(|it| it.world).is_none_or(|now| now == *then)
+        };
         let is_same =
             *current.is_same_world.entry((task.name.clone(), then.clone())).or_insert_with(build);
         (!is_same).then(|| format!("the data from which `{}` is built", task.name))

@@ -2,5 +2,9 @@
 
 pub mod are;
 pub mod datasets;
+pub mod gather;
 pub mod registry;
+mod source;
 pub mod trace;
+
+pub use source::{BuildOptions, Built, Named, ScenarioFile, ScenarioSource, files_folder};

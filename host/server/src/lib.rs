@@ -14,3 +14,12 @@ pub mod workspace;
 
 pub use guard::{MAX_MESSAGE_BYTES, bounded, refusal};
 pub use listen::{Address, Listen, allow_many_open_files, exit_on_ctrl_c, interruption, serve};
+use soundstage_episode::Action;
+
+/// A client's wait, if it is within the limit; with no seconds, until the next notification.
+fn wait(seconds: Option<f64>) -> anyhow::Result<Action> {
+    const YEAR: f64 = 366.0 * 86_400.0;
+    let is_within = seconds.is_none_or(|seconds| (0.0..=YEAR).contains(&seconds));
+    anyhow::ensure!(is_within, "`seconds` must be from 0 to {YEAR}, which is a year");
+    Ok(seconds.map_or(Action::Idle, Action::Wait))
+}

@@ -30,7 +30,7 @@ interface Pack { path: string; name: string | null; status: string; error: strin
 interface Library { components: Component[]; packs: Pack[]; player: Player }
 
 interface Tool { name: string; description: string; parameters: Schema; callers: string[]; role: string | null }
-interface App { name: string; summary: string; tools: Tool[] }
+interface App { name: string; summary: string; tools: Tool[]; offered: Pick<Tool, "name" | "description" | "parameters">[] }
 interface About { scenario: string; seed: string; start: number; duration: number | null; judged_by_oracle: boolean; apps: App[] }
 
 interface Tokens { input_tokens: number; output_tokens: number }
@@ -58,7 +58,7 @@ interface Status {
   length: number;
   steps: Step[];
 }
-type Order = { do: "play" | "pause" | "step" | "finish" } | { do: "speed"; speed: number | null } | { do: "wait"; seconds: number } | { do: "call"; caller: Caller; tool: string; args: JsonObject };
+type Order = { do: "play" | "pause" | "step" | "finish" } | { do: "speed"; speed: number | null } | { do: "wait"; seconds: number | null } | { do: "call"; caller: Caller; tool: string; args: JsonObject };
 
 interface Item { id: string; title: string; from: string; text: string; time: number | null; end: number | null; unread: boolean; own: boolean; fields: Record<string, string> }
 interface View { layout: string; groups: { id: string; title: string; items: Item[] }[] }

@@ -1,42 +1,53 @@
-//! Plays episodes in worker processes, one or thousands.
+//! Runs pack code in worker processes, so that a crash or a hang costs one job.
 //!
 //! Workers run all pack code, and nothing else. The parent owns the models, the agent's program, the
-//! storage, and each episode's inputs, so an episode whose worker dies is played again from those
-//! inputs without asking anyone twice.
+//! files and the storage. It answers each of a job's requests and keeps the answer, so a job whose
+//! worker dies is run again from those answers without asking anyone twice.
 
-mod held;
-mod holding;
-mod inputs;
+mod input_journal;
+mod job;
 mod journal;
-mod line;
-mod playing;
+mod live_inputs;
+pub mod options;
+mod parent;
+mod play;
 mod pool;
 pub mod procedure;
 mod process;
 mod program;
 mod program_files;
 mod protocol;
+mod relay;
+mod remote_episode;
+mod remote_job;
 mod review;
-mod scene;
+mod scenario_cache;
+mod serve;
 mod services;
 mod survey;
 mod task;
 mod timeline;
-mod worker;
 
-pub use held::Held;
-pub use inputs::{Inputs, Spent, tokens_in};
+pub use input_journal::{InputJournal, Spent, tokens_in};
+pub use job::{Context, Failure, Job, JobKind, is_breakage};
 pub use journal::Journal;
-pub use playing::Built;
+pub use live_inputs::LiveInputs;
+pub use parent::Parent;
 pub use pool::Pool;
-pub use process::{Process, WorkerLimits, crashed, hung};
-pub use program::program_name;
+pub use process::WorkerLimits;
 pub use program_files::ProgramFiles;
-pub use protocol::{Input, Need};
+pub use remote_episode::RemoteEpisode;
+pub use remote_job::{Mode, Progress, RemoteJob};
 pub use review::{Review, Reviewed};
-pub use scene::{Act, Fault, Offer, Refusal, Scene};
+pub use serve::serve;
 pub use services::{Models, Services};
 pub use survey::Survey;
-pub use task::{Finished, Locator, Played, Task, TraceForm};
+pub use task::{Played, Task, TraceForm};
 pub use timeline::Moment;
-pub use worker::serve;
+
+/// Those that are defined here.
+pub const JOBS: &[JobKind] = &[
+    JobKind::of::<Task>(),
+    JobKind::of::<review::ReviewJob>(),
+    JobKind::of::<survey::SurveyJob>(),
+];

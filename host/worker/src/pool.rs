@@ -1,90 +1,85 @@
-//! The parent's side: which worker has an episode, and what happens when one dies.
+//! Which worker has a job.
 
+use crate::Mode;
+use crate::relay::Print;
+use std::io::{self, Write};
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use crate::Inputs;
-use crate::process::{Process, Worker, WorkerLimits};
-use crate::protocol::{FromWorker, ToWorker};
-use crate::task::{Finished, Task};
+use crate::Failure;
+use crate::process::{Worker, WorkerLimits};
+use crate::protocol::{self, FromWorker, Start, ToWorker};
 
-/// How long one held episode may keep the others in its worker waiting.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long one interactive job may keep the others in its worker waiting.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
 
-type Launch = Box<dyn Fn() -> Result<Command> + Send + Sync>;
+/// Of jobs and of workers.
+static SERIAL: AtomicU64 = AtomicU64::new(0);
 
+/// Clones share their workers, which end with the last.
+#[derive(Clone)]
 pub struct Pool {
     /// Gives a command that calls [`crate::serve`]. It is a parameter, because the program that embeds the
     /// host need not be `soundstage`.
-    command: Launch,
-    /// Hears of every worker that is lost, even if its episodes then succeed in another.
+    command: Arc<dyn Fn() -> Result<Command> + Send + Sync>,
+    /// Hears of every worker that is lost, even if its jobs then succeed in another. A job that is
+    /// run only once tells of that itself.
     report: fn(&str),
+    print: Print,
     limits: WorkerLimits,
-    slots: Vec<Arc<Slot>>,
-    /// Of episodes and of workers.
-    serial: AtomicU64,
+    slots: Arc<[Arc<Slot>]>,
 }
 
 /// A place for one worker. Whoever holds the lock is the only one for whom it computes.
 #[derive(Default)]
 struct Slot {
     worker: Mutex<Option<Worker>>,
-    episodes: AtomicUsize,
-    /// Episodes that were let go. The worker is told with the next message.
+    jobs: AtomicUsize,
+    /// Jobs that were let go. The worker is told with the next message.
     forgotten: Mutex<Vec<u64>>,
 }
 
-/// Where one attempt at an episode takes place.
-pub(crate) struct Berth {
+/// Where one attempt at a job takes place.
+pub(crate) struct Lease {
     pub id: u64,
     slot: Arc<Slot>,
     /// The serial of the worker that has it, once one does.
     worker: Option<u64>,
-    /// Whether it lets the others in its slot go on without it, if it takes long.
-    steps_aside: bool,
+    mode: Mode,
     /// For how long a worker has computed for it.
-    seconds: f64,
+    pub seconds: f64,
 }
 
-/// Why an attempt at an episode came to nothing.
+/// Why an attempt at a job came to nothing.
 pub(crate) enum Lost {
-    /// The worker died while it computed for another episode.
+    /// The worker died while it computed for another job.
     Bystander,
     /// It died, or outgrew its memory, while it computed for this one. That may still be another's doing.
     Suspect(String),
-    Hung(String),
-    /// A failure of ours, which says nothing about the episode.
-    Ours(String),
+    Failed(Failure),
 }
 
-impl From<Lost> for String {
-    fn from(lost: Lost) -> Self {
-        match lost {
-            Lost::Bystander => "its worker was lost".into(),
-            Lost::Suspect(how) | Lost::Hung(how) | Lost::Ours(how) => how,
-        }
+impl From<Failure> for Lost {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
     }
 }
 
-fn ours(error: impl Into<anyhow::Error>) -> Lost {
-    Lost::Ours(format!("{:#}", error.into()))
-}
-
-impl Berth {
-    fn new(id: u64, slot: Arc<Slot>) -> Self {
-        slot.episodes.fetch_add(1, Ordering::Relaxed);
-        Self { id, slot, worker: None, steps_aside: true, seconds: 0.0 }
+impl Lease {
+    fn new(id: u64, slot: Arc<Slot>, worker: Option<u64>, mode: Mode) -> Self {
+        slot.jobs.fetch_add(1, Ordering::Relaxed);
+        Self { id, slot, worker, mode, seconds: 0.0 }
     }
 }
 
-impl Drop for Berth {
+impl Drop for Lease {
     fn drop(&mut self) {
-        self.slot.episodes.fetch_sub(1, Ordering::Relaxed);
+        self.slot.jobs.fetch_sub(1, Ordering::Relaxed);
         self.slot.forgotten.lock().extend(self.worker.map(|_| self.id));
     }
 }
@@ -97,128 +92,85 @@ impl Pool {
         report: fn(&str),
     ) -> Self {
         let slots = (0..size.max(1)).map(|_| Arc::default()).collect();
-        Self { command: Box::new(command), report, limits, slots, serial: AtomicU64::new(0) }
+        // A worker may go on printing when our standard error is closed.
+        let print = Arc::new(|text: &str| drop(io::stderr().write_all(text.as_bytes())));
+        Self { command: Arc::new(command), report, print, limits, slots }
+    }
+
+    /// What pack code prints goes there, and not to standard error.
+    pub fn printing_to(self, print: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { print: Arc::new(print), ..self }
     }
 
     pub fn size(&self) -> usize {
         self.slots.len()
     }
 
-    /// Plays an episode to its end. An `Err` is a failure of ours, and says nothing about the episode.
-    pub fn play(&self, task: &Task, inputs: &mut Inputs) -> Result<Finished> {
-        self.persist(|berth| self.attempt(berth, task, inputs)).or_else(|lost| match lost {
-            Lost::Ours(error) => Err(anyhow!(error)),
-            lost => Ok(Finished::broken(task, lost.into())),
-        })
-    }
-
-    /// Tries again after another's mishap, and once more, alone, after what may be its own.
-    pub(crate) fn persist<T>(
-        &self,
-        mut attempt: impl FnMut(&mut Berth) -> Result<T, Lost>,
-    ) -> Result<T, Lost> {
-        let mut attempt_in = |mut berth: Berth| {
-            // Nobody waits on a batch's single steps, and a whole episode may be one of them.
-            berth.steps_aside = false;
-            attempt(&mut berth)
-        };
-        loop {
-            match attempt_in(self.berth()) {
-                Err(Lost::Bystander) => {}
-                Err(Lost::Suspect(_)) => return attempt_in(self.own_berth()),
-                other => return other,
-            }
-        }
-    }
-
-    fn attempt(
-        &self,
-        berth: &mut Berth,
-        task: &Task,
-        inputs: &mut Inputs,
-    ) -> Result<Finished, Lost> {
-        inputs.rewind();
-        let mut message = ToWorker::Start(berth.id, task.clone().into());
-        loop {
-            let news = self.exchange(berth, &message);
-            inputs.spent.simulation_seconds = berth.seconds;
-            message = match news? {
-                FromWorker::Done(finished) => return Ok(finished),
-                FromWorker::Ask(need) => ToWorker::Answer(berth.id, inputs.supply(need)),
-                _ => return Err(ours(anyhow!("a worker answered out of turn"))),
-            };
-        }
-    }
-
-    /// In the worker that has the fewest episodes.
-    pub(crate) fn berth(&self) -> Berth {
-        let emptiest = self.slots.iter().min_by_key(|slot| slot.episodes.load(Ordering::Relaxed));
-        Berth::new(self.next_serial(), emptiest.cloned().unwrap_or_default())
-    }
-
-    /// In a worker that ends with it.
-    pub(crate) fn own_berth(&self) -> Berth {
-        Berth::new(self.next_serial(), Arc::default())
+    /// In a worker that ends with it, or else in the one that has the fewest jobs.
+    pub(crate) fn lease(&self, is_alone: bool, mode: Mode) -> Lease {
+        let emptiest = self.slots.iter().min_by_key(|slot| slot.jobs.load(Ordering::Relaxed));
+        let slot = emptiest.filter(|_| !is_alone).cloned().unwrap_or_default();
+        Lease::new(SERIAL.fetch_add(1, Ordering::Relaxed), slot, None, mode)
     }
 
     pub(crate) fn exchange(
         &self,
-        berth: &mut Berth,
-        message: &ToWorker,
+        lease: &mut Lease,
+        message: &ToWorker<&Start>,
     ) -> Result<FromWorker, Lost> {
-        let (slot, line) = (berth.slot.clone(), serde_json::to_string(message).map_err(ours)?);
+        let (slot, frame) = (lease.slot.clone(), protocol::encode(message).map_err(Failure::ours)?);
         let mut place = slot.worker.lock();
-        let is_its = |worker: &mut Worker| berth.worker.is_none_or(|its| its == worker.serial);
+        let is_its = |worker: &mut Worker| lease.worker.is_none_or(|its| its == worker.serial);
         let mut worker = match place.take_if(is_its) {
             Some(worker) => worker,
-            None if berth.worker.is_none() => self.spawn(None).map_err(ours)?,
+            None if lease.worker.is_none() => self.spawn().map_err(Failure::ours)?,
             None => return Err(Lost::Bystander),
         };
-        berth.worker = Some(worker.serial);
+        lease.worker = Some(worker.serial);
         let forgotten = std::mem::take(&mut *slot.forgotten.lock());
-        if !forgotten.is_empty() {
-            worker.send(serde_json::to_string(&ToWorker::Forget(forgotten)).map_err(ours)?);
-        }
+        let mut frames = match forgotten.is_empty() {
+            true => Vec::new(),
+            false => protocol::encode(&<ToWorker>::Forget(forgotten)).map_err(Failure::ours)?,
+        };
+        frames.extend(frame);
 
         let (began, mut place) = (Instant::now(), Some(place));
-        worker.send(line);
+        worker.send(&frames);
         let news = loop {
             if let Some(news) = worker.poll(began, self.limits).transpose() {
                 break news;
             }
-            let has_company = slot.episodes.load(Ordering::Relaxed) > 1;
-            if berth.steps_aside && has_company && began.elapsed() > PATIENCE {
-                // It keeps this worker. The others find the slot empty, and are played again.
+            let has_company = slot.jobs.load(Ordering::Relaxed) > 1;
+            if lease.mode == Mode::Interactive && has_company && began.elapsed() > LONGEST_TURN {
+                // It keeps this worker. The others find the slot empty, and are run again.
                 place = None;
             }
         };
-        berth.seconds += began.elapsed().as_secs_f64();
-        let news = news?;
+        lease.seconds += began.elapsed().as_secs_f64();
+        let news = news.inspect_err(|lost| {
+            if let Lost::Suspect(how) | Lost::Failed(Failure::Hung(how)) = lost
+                && lease.mode != Mode::Once
+            {
+                (self.report)(&format!("a worker was lost: {how}"));
+            }
+        })?;
         match place {
             Some(mut place) => *place = Some(worker),
             None => {
                 let own = Slot { worker: Some(worker).into(), ..Slot::default() };
-                let mut moved = Berth::new(berth.id, own.into());
-                moved.worker = berth.worker;
-                *berth = moved;
+                *lease = Lease::new(lease.id, own.into(), lease.worker, lease.mode);
             }
         }
-        serde_json::from_str(&news).context("a worker's answer cannot be read").map_err(ours)
+        Ok(serde_json::from_slice(&news)
+            .context("a worker's answer cannot be read")
+            .map_err(Failure::ours)?)
     }
 
-    fn next_serial(&self) -> u64 {
-        self.serial.fetch_add(1, Ordering::Relaxed)
-    }
-
-    /// A worker that only the caller talks to. `flag` tells its command how they talk.
-    pub fn process(&self, flag: &str) -> Result<Process> {
-        Ok(Process { worker: self.spawn(Some(flag))?, limits: self.limits })
-    }
-
-    fn spawn(&self, flag: Option<&str>) -> Result<Worker> {
+    fn spawn(&self) -> Result<Worker> {
         let mut command = (self.command)()?;
-        Worker::spawn(command.args(flag), self.next_serial(), self.report).with_context(|| {
-            format!("cannot start {} as a worker", command.get_program().display())
-        })
+        Worker::spawn(&mut command, SERIAL.fetch_add(1, Ordering::Relaxed), self.print.clone())
+            .with_context(|| {
+                format!("cannot start {} as a worker", command.get_program().display())
+            })
     }
 }

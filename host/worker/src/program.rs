@@ -1,5 +1,6 @@
 //! An agent that is another program, started anew for each episode.
 
+use soundstage_formats::wait_or_kill;
 use std::io::{BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -8,10 +9,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use soundstage_episode::driver::{Timed, lines};
+use soundstage_episode::{Timed, Turn, lines};
 
 /// How long a program has to end by itself, once its input or its output has.
 const GRACE: Duration = Duration::from_secs(2);
+/// With no limit on thinking time, a program that is silent for so many seconds has hung.
+const LONGEST_SILENCE: f64 = 1860.0;
 
 /// A path is taken whole, so that one with spaces needs no quotes.
 pub(crate) fn words(command: &str) -> Result<Vec<String>> {
@@ -43,12 +46,12 @@ pub struct Program {
     /// Both pipes have threads, so a program that does not read, or does not write, blocks nobody.
     input: Option<Sender<String>>,
     /// Each line as [`lines::read`] gives it.
-    output: Receiver<Result<Result<String>>>,
+    output: Receiver<Result<String>>,
 }
 
 impl Program {
     pub fn start(
-        soundstage_episode::driver::Program { name, command }: &soundstage_episode::driver::Program,
+        soundstage_episode::Program { name, command }: &soundstage_episode::Program,
     ) -> Result<Self> {
         let words = words(command)?;
         let (program, args) = words.split_first().context("--agent-cmd is empty")?;
@@ -77,42 +80,28 @@ impl Program {
         let _ = self.input.as_ref().map(|input| input.send(line));
     }
 
-    /// See [`soundstage_episode::driver::Outside::converse`]. A program that ends with a failure is an `Err`.
-    pub fn converse(&mut self, line: String, patience: f64) -> Result<Timed<Option<String>>> {
-        self.tell(line);
-        let began = Instant::now();
-        let heard = self
-            .output
-            .recv_timeout(Duration::try_from_secs_f64(patience).unwrap_or(Duration::MAX));
+    /// Shows it a turn, and waits for its line. A program that ends with a failure is an `Err`.
+    pub fn converse(&mut self, turn: &Turn) -> Result<Timed<Option<String>>> {
+        self.tell(lines::show(turn.tools.as_deref(), &turn.observation).to_string());
+        if turn.observation.done {
+            return Ok(Timed { value: None, seconds: 0.0 });
+        }
+        let (began, limit) = (Instant::now(), turn.seconds_left.unwrap_or(LONGEST_SILENCE));
+        let heard =
+            self.output.recv_timeout(Duration::try_from_secs_f64(limit).unwrap_or(Duration::MAX));
         let seconds = began.elapsed().as_secs_f64();
         match heard {
-            // The agent is told that a line could not be read as it is told of any other bad line.
-            Ok(line) => Ok(Timed {
-                value: Some(
-                    line.context("the agent's program")?
-                        .unwrap_or_else(|error| format!("({error:#})")),
-                ),
-                seconds,
-            }),
-            Err(RecvTimeoutError::Timeout) => {
-                Ok(Timed { value: None, seconds: seconds.max(patience) })
+            Ok(line) => Ok(Timed { value: Some(line.context("the agent's program")?), seconds }),
+            Err(RecvTimeoutError::Timeout) if turn.seconds_left.is_none() => {
+                bail!("the agent's program was silent for {limit} s; mend it, or give --max-time")
             }
-            Err(RecvTimeoutError::Disconnected) => match self.wait() {
+            Err(RecvTimeoutError::Timeout) => {
+                Ok(Timed { value: None, seconds: seconds.max(limit) })
+            }
+            Err(RecvTimeoutError::Disconnected) => match wait_or_kill(&mut self.child, GRACE)? {
                 Some(status) if !status.success() => bail!("the agent's program failed ({status})"),
                 _ => Ok(Timed { value: None, seconds }),
             },
-        }
-    }
-
-    fn wait(&mut self) -> Option<std::process::ExitStatus> {
-        let began = Instant::now();
-        loop {
-            match self.child.try_wait() {
-                Ok(None) if began.elapsed() < GRACE => {
-                    thread::sleep(Duration::from_millis(1) + began.elapsed() / 10)
-                }
-                ended => return ended.ok().flatten(),
-            }
         }
     }
 }
@@ -120,9 +109,6 @@ impl Program {
 impl Drop for Program {
     fn drop(&mut self) {
         self.input = None;
-        if self.wait().is_none() {
-            let _ = self.child.kill();
-            let _ = self.child.wait();
-        }
+        let _ = wait_or_kill(&mut self.child, GRACE);
     }
 }

@@ -1,64 +1,59 @@
-//! What passes between the parent and a worker, as JSON lines. Each line in but `Forget` has one line
-//! out.
+//! What passes between the parent and a worker: JSON, each message after its length. Each message in but
+//! `Forget` has one message out.
+
+use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize};
-use soundstage_api::experiment::Prompt;
-use soundstage_api::model::{Conversation, Reply};
-use soundstage_episode::driver::{Interrupt, Timed};
-use soundstage_episode::judge::Question;
-use soundstage_models::judge::Consultation;
+use serde_json::value::RawValue;
+use soundstage_engine::Json;
+use soundstage_episode::{Input, Interrupt, Request};
 
-use crate::review::{Review, Reviewed};
-use crate::scene::{Act, Scene};
-use crate::survey::Survey;
-use crate::task::{Finished, Task};
+use crate::Failure;
 
+/// The numbers are those of jobs.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum ToWorker {
-    Start(u64, Box<Task>),
+pub(crate) enum ToWorker<S = Start> {
+    Start(u64, S),
     Answer(u64, Result<Input, Interrupt>),
-    /// Starts an episode that the parent plays itself.
-    Hold(u64, Box<Task>),
-    Act(u64, Act),
-    /// With the name of the parent's judge model.
-    Review(u64, Box<Review>, Option<String>),
-    Survey(u64, Box<Task>),
-    /// Episodes that nobody will ask about again.
+    /// A question to a job that waits for its client. It changes nothing.
+    Look(u64, Json),
+    /// Jobs that nobody will ask about again.
     Forget(Vec<u64>),
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum FromWorker {
-    Ask(Need),
-    /// A held episode waits for an act. The first comes with its tools, as JSON.
-    Show(Scene, Option<String>),
-    Done(Finished),
-    Reviewed(Reviewed),
-    /// `None` for a scenario that cannot be built.
-    Surveyed(Option<Survey>),
+pub(crate) struct Start {
+    /// See [`Job::NAME`](crate::Job::NAME).
+    pub name: String,
+    pub job: Box<RawValue>,
+    /// Without any, the parent need not be asked for them.
+    pub has_files: bool,
 }
 
-/// Something that an episode takes from outside.
 #[derive(Serialize, Deserialize)]
-pub enum Need {
-    Think {
-        is_expert: bool,
-        conversation: Conversation,
-    },
-    /// A procedure's question to a model, which is answered as `Think` is.
-    Prompt(Prompt),
-    Converse {
-        line: String,
-        patience: f64,
-    },
-    Judge(Question),
+pub(crate) enum FromWorker {
+    Ask(Request),
+    Seen(Result<Json, String>),
+    Done(Result<Box<RawValue>, Failure>),
 }
 
-/// The answer to the [`Need`] of the same name. A run folder's journals hold these.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Input {
-    Think(Timed<Reply>),
-    Converse(Timed<Option<String>>),
-    Judge(Consultation),
+pub(crate) fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut frame = vec![0; 8];
+    serde_json::to_writer(&mut frame, message)?;
+    let length = frame.len() as u64 - 8;
+    frame[..8].copy_from_slice(&length.to_le_bytes());
+    Ok(frame)
+}
+
+/// If this fails the other side has gone, which the end of its output will show.
+pub(crate) fn send(output: &mut impl Write, frame: &[u8]) {
+    let _ = output.write_all(frame).and_then(|()| output.flush());
+}
+
+/// The next message's JSON. `None` at the end, also in the middle of one, as after a kill.
+pub(crate) fn receive(input: &mut impl Read) -> Option<Vec<u8>> {
+    let (mut length, mut json) = ([0; 8], Vec::new());
+    input.read_exact(&mut length).ok()?;
+    let length = u64::from_le_bytes(length);
+    (io::copy(&mut input.take(length), &mut json).ok()? == length).then_some(json)
 }

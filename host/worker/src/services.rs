@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use soundstage_api::experiment::Prompt;
 use soundstage_api::model::{Conversation, Reply, Usage};
-use soundstage_episode::driver::{Interrupt, Timed};
+use soundstage_episode::{Interrupt, Timed};
 use soundstage_models::judge::{Fallback, Referee};
 use soundstage_models::{
     Budget, CacheRates, Charge, Client, Completion, Error, ErrorKind, ModelSpec, Payer, Prices,
@@ -30,6 +30,7 @@ pub struct Models {
 }
 
 /// What all episodes of a run share.
+#[derive(Clone)]
 pub struct Services {
     /// It is asked only if its spec has a name.
     model: Option<Client>,
@@ -37,9 +38,11 @@ pub struct Services {
     judge_model: Option<Client>,
     /// What a procedure's [`Prompt`] starts from.
     spec: ModelSpec,
-    pub referee: Referee,
+    pub referee: Arc<Referee>,
     pub budget: Arc<Budget>,
-    pub program_files: Option<ProgramFiles>,
+    pub program_files: Option<Arc<ProgramFiles>>,
+    /// A batch stops at a failure that would repeat, and can be resumed. Elsewhere each episode tries anew.
+    pub is_batch: bool,
     clients: Arc<Mutex<Vec<(ModelSpec, Client)>>>,
 }
 
@@ -51,9 +54,10 @@ impl Services {
             expert_model: None,
             judge_model: None,
             spec: ModelSpec::default(),
-            referee: Referee::new(None, 1, Fallback::default()),
+            referee: Referee::new(None, 1, Fallback::default()).into(),
             budget: Budget::new(prices).into(),
             program_files: None,
+            is_batch: false,
             clients: Arc::default(),
         }
     }
@@ -73,11 +77,12 @@ impl Services {
         Ok(Self {
             model: client(named, Payer::Agent, "the agent's model")?,
             expert_model: client(models.expert, Payer::Agent, "the model of --a2a-model")?,
-            referee: Referee::new(judge_model.clone(), models.judge_votes, models.soft),
+            referee: Referee::new(judge_model.clone(), models.judge_votes, models.soft).into(),
             judge_model,
             spec,
             budget: self.budget.clone(),
             program_files: None,
+            is_batch: self.is_batch,
             clients: self.clients.clone(),
         })
     }
@@ -103,6 +108,10 @@ impl Services {
         warnings.sort();
         warnings.dedup();
         warnings
+    }
+
+    pub fn agent_model(&self) -> Option<&Client> {
+        self.model.as_ref()
     }
 
     pub fn has_model(&self) -> bool {
@@ -137,7 +146,7 @@ impl Services {
         costs.reduce(|a, b| a + b)
     }
 
-    pub fn think(&self, is_expert: bool, conversation: &Conversation) -> Thought {
+    pub(crate) fn think(&self, is_expert: bool, conversation: &Conversation) -> Thought {
         let own = self.model.as_ref().filter(|_| !self.spec.model.is_empty());
         let model = self.expert_model.as_ref().filter(|_| is_expert).or(own);
         let missing = "the agent needs a model; give --model, with --provider or --endpoint";
@@ -146,7 +155,7 @@ impl Services {
         )
     }
 
-    pub fn prompt(&self, prompt: Prompt) -> Thought {
+    pub(crate) fn prompt(&self, prompt: Prompt) -> Thought {
         let is_set = self.spec.temperature.is_some() || self.spec.extra.contains_key("temperature");
         let spec = ModelSpec {
             model: prompt.model.unwrap_or_else(|| self.spec.model.clone()),
@@ -173,8 +182,8 @@ impl Services {
         Ok(Timed { value: reply, seconds })
     }
 
-    pub fn failure(&self, message: String, is_fatal: bool) -> Interrupt {
-        if is_fatal {
+    pub(crate) fn failure(&self, message: String, is_fatal: bool) -> Interrupt {
+        if is_fatal && self.is_batch {
             self.budget.stop(Stop::Failure(message.clone()));
         }
         Interrupt::Failed(message)

@@ -1,17 +1,19 @@
 //! What can be known of a scenario before any agent is paid to play it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use soundstage_api::AppClass;
+use soundstage_api::interfaces::NamedFiles;
 use soundstage_api::wire::CallSpec;
-use soundstage_engine::{Catalog, Driver, FileSource};
-use soundstage_episode::Episode;
+use soundstage_engine::{Driver, FileSource, World};
 use soundstage_episode::judge::{Question, Ruling, TextJudge};
+use soundstage_episode::{Episode, Scenario, Settings};
 
-use crate::protocol::{FromWorker, ToWorker};
-use crate::{Built, Pool, Task, TraceForm};
+use crate::{Context, Job, Mode, Pool, Task, TraceForm};
 
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
@@ -34,49 +36,59 @@ impl TextJudge for AbsentJudge {
     }
 }
 
-impl Survey {
-    /// The worker's side.
-    pub fn of(task: &Task, catalog: &dyn Catalog) -> Result<Self> {
-        let built = Built::new(task, catalog)?;
-        let (scenario, world) = (&built.scenario, built.scenario.world());
-        let has_free_text = world.plan().judged_by_oracle && scenario.rubric().has_free_text();
-        let checks_content = || {
-            let judge = Arc::new(AbsentJudge::default());
-            let mut episode =
-                Episode::at_start(scenario.clone(), Driver::Oracle, task.settings, judge.clone());
-            episode.play_out();
-            episode.finish();
-            *judge.0.lock()
-        };
-        let named = world.cast().members.iter().flat_map(|app| {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SurveyJob(Task);
+
+impl Job for SurveyJob {
+    const NAME: &str = "survey";
+    type Output = Survey;
+
+    fn run(self, context: &Context) -> Result<Survey> {
+        let (built, Self(task)) = (self.0.build_in(context)?, &self);
+        let is_missing = |path: &String| matches!(built.files.size(path), Ok(None));
+        let world = (task.trace == TraceForm::Linked(None)).then(|| built.world()).transpose()?;
+        Ok(Survey {
+            needs_judge: needs_judge(&built.scenario, task.settings),
+            missing_file: named_files(built.scenario.world()).find(is_missing),
+            world: world.map(|(digest, _)| digest),
+        })
+    }
+
+    fn files(&self) -> Option<&Path> {
+        self.0.files()
+    }
+}
+
+fn needs_judge(scenario: &Arc<Scenario>, settings: Settings) -> bool {
+    if scenario.world().plan().judged_by_oracle && scenario.rubric().has_free_text() {
+        return true;
+    }
+    let judge = Arc::new(AbsentJudge::default());
+    let mut episode = Episode::at_start(scenario.clone(), Driver::Oracle, settings, judge.clone());
+    episode.play_out();
+    episode.finish();
+    *judge.0.lock()
+}
+
+fn named_files(world: &World) -> impl Iterator<Item = String> {
+    let interface = NamedFiles::CLASS.trim_start_matches('@');
+    let apps = world.cast().members.iter();
+    apps.filter(move |app| app.class.component.info.interfaces.iter().any(|it| it == interface))
+        .flat_map(|app| {
             let call = CallSpec {
                 app: app.name.clone(),
                 tool: "named_files".into(),
                 args: Default::default(),
             };
-            let offers = app.class.component.info.interfaces.iter().any(|it| it == "named_files");
-            let paths = offers.then(|| serde_json::from_str(world.ask(&call).ok()?.text()).ok());
-            paths.flatten().unwrap_or(Vec::<String>::new())
-        });
-        Ok(Self {
-            needs_judge: has_free_text || checks_content(),
-            missing_file: named.into_iter().find(|path| matches!(built.files.size(path), Ok(None))),
-            world: (task.trace == TraceForm::Linked(None))
-                .then(|| built.world())
-                .transpose()?
-                .map(|it| it.0),
+            let paths =
+                world.ask(&call).ok().and_then(|paths| serde_json::from_str(paths.text()).ok());
+            paths.unwrap_or(Vec::<String>::new())
         })
-    }
 }
 
 impl Pool {
     /// `None` if the scenario cannot be built, which playing it will tell of.
-    pub fn survey(&self, task: &Task) -> Option<Survey> {
-        match self
-            .persist(|berth| self.exchange(berth, &ToWorker::Survey(berth.id, task.clone().into())))
-        {
-            Ok(FromWorker::Surveyed(survey)) => survey,
-            _ => None,
-        }
+    pub fn survey(&self, task: Task) -> Option<Survey> {
+        self.run(&SurveyJob(task), Mode::Batch).ok()
     }
 }

@@ -1,35 +1,34 @@
 //! An episode to play, and what came of it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use soundstage_api::wire::ComponentSpec;
-use soundstage_episode::driver::Casting;
-use soundstage_episode::{Outcome, Settings};
+use serde_json::{Value, json};
+use soundstage_episode::{
+    Agent, DEFAULT_MOVES, DEFAULT_THOUGHTS, Limits, Outcome, Rules, Settings,
+};
 use soundstage_models::judge::Fallback;
+use soundstage_scenarios::{BuildOptions, ScenarioSource};
 
-use crate::Moment;
 use crate::procedure::Procedure;
+use crate::{Moment, Spent};
 
-/// One episode to play.
+/// One episode to play. [`RunOptions::task`](crate::options::RunOptions::task) makes it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Task {
     /// The scenario as the user knows it, for when it cannot tell its own id.
     pub name: String,
-    pub scenario: Locator,
+    pub source: ScenarioSource,
     /// For a scenario that drives its own run. It has no use for an agent, a judge or a trace.
     pub procedure: Option<Procedure>,
-    pub config: Option<Value>,
-    pub seed: Option<u64>,
-    /// In place of a file's own.
-    pub duration: Option<f64>,
+    pub build: BuildOptions,
     pub files: Option<PathBuf>,
     pub settings: Settings,
-    pub evaluators: Vec<ComponentSpec>,
+    pub rules: Rules,
     pub soft: Fallback,
-    pub casting: Casting,
+    pub agent: Agent,
+    pub system_prompt: Option<String>,
     /// For the trace.
     pub model: Option<String>,
     pub trace: TraceForm,
@@ -37,37 +36,26 @@ pub struct Task {
 }
 
 impl Task {
-    /// With the scenario's own config and seed, the usual settings, and no trace.
-    pub fn new(name: &str, scenario: Locator, casting: Casting) -> Self {
-        Self {
-            name: name.into(),
-            scenario,
-            procedure: None,
-            config: None,
-            seed: None,
-            duration: None,
-            files: None,
-            settings: Settings::default(),
-            evaluators: Vec::new(),
-            soft: Fallback::default(),
-            casting,
-            model: None,
-            trace: TraceForm::None,
-            timeline: false,
-        }
+    /// Who plays and under what rules, the same whether or not a default was spelt out. Stored runs are
+    /// keyed by digests of this JSON.
+    pub fn agent_identity(&self) -> Value {
+        let asks_model = self.model.is_some() && matches!(self.agent, Agent::Pack(_));
+        let usual = if asks_model { DEFAULT_THOUGHTS } else { DEFAULT_MOVES };
+        let Rules { thinking, limits, experts } = &self.rules;
+        let (steps, seconds) = (limits.steps.or(Some(usual)), self.rules.time_limit());
+        json!({
+            "agent": self.agent,
+            "system_prompt": self.system_prompt,
+            "thinking": thinking,
+            "limits": Limits { steps, seconds, ..*limits },
+            "noise": self.build.noise,
+            "experts": experts,
+        })
     }
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Locator {
-    Pack(String),
-    File(PathBuf),
-}
-
-impl Locator {
-    /// A registered scenario: its file if it is one, and else its pack's.
-    pub fn of(id: &str, file: Option<&Path>) -> Self {
-        file.map_or_else(|| Self::Pack(id.into()), |file| Self::File(file.into()))
+    /// For an episode in which a pack broke.
+    pub fn broken(&self, how: impl ToString) -> Outcome {
+        Outcome::broken(&self.name, self.build.seed.unwrap_or(0), how.to_string())
     }
 }
 
@@ -77,14 +65,6 @@ pub enum TraceForm {
     Whole,
     /// Without its world, which a run folder keeps once under this digest. A pack's world has none yet.
     Linked(Option<String>),
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Finished {
-    Played(Box<Played>),
-    /// The scenario or the agent could not be built from what the user gave.
-    Refused(String),
-    Paused,
 }
 
 /// An episode that has its verdict, and whatever else its task asked for.
@@ -100,27 +80,14 @@ pub struct Played {
     pub unseen: Vec<String>,
     /// The start, and all that happened after it.
     pub timeline: Option<(f64, Vec<Moment>)>,
-}
-
-impl Finished {
-    pub(crate) fn broken(task: &Task, how: String) -> Self {
-        Self::Played(Played::broken(task, how).into())
-    }
+    /// Only the parent knows it.
+    #[serde(skip)]
+    pub spent: Spent,
 }
 
 impl Played {
-    pub(crate) fn broken(task: &Task, how: String) -> Self {
-        Self::of(Outcome::broken(&task.name, task.seed.unwrap_or(0), how))
-    }
-
     pub fn of(outcome: Outcome) -> Self {
-        Self {
-            outcome,
-            trace: None,
-            world: None,
-            files: BTreeMap::new(),
-            unseen: Vec::new(),
-            timeline: None,
-        }
+        let (trace, world, files, unseen, timeline, spent) = Default::default();
+        Self { outcome, trace, world, files, unseen, timeline, spent }
     }
 }

@@ -135,7 +135,6 @@ fn bad_messages_are_answered_and_the_episode_goes_on() {
         (step(json!({"type": "call_tool"})), "VALIDATION_ERROR"),
         (step(json!({"type": "wait", "seconds": -1})), "VALIDATION_ERROR"),
         (step(json!({"type": "wait", "seconds": 1e308})), "VALIDATION_ERROR"),
-        (step(call(BOOK, json!({"title": deep}))), "VALIDATION_ERROR"),
         (reset(json!({"senario": MEETING})), "VALIDATION_ERROR"),
         (reset(json!({"task_index": 1})), "VALIDATION_ERROR"),
         (reset(json!({"config": {"colour": "red"}})), "VALIDATION_ERROR"),
@@ -143,6 +142,8 @@ fn bad_messages_are_answered_and_the_episode_goes_on() {
         socket.0.send(Message::text(&text)).unwrap();
         assert_eq!(socket.read()["code"], code, "{text:.80}");
     }
+    let refused = socket.step(call(BOOK, json!({"title": deep})));
+    assert_eq!(refused["observation"]["error"]["error_type"], "invalid_args");
     assert_eq!(ending(&socket.finish()), ("pass", Some(1.0)));
 }
 

@@ -62,6 +62,7 @@ fn a_panic_ends_an_episode_in_play() {
 
 #[test]
 fn play_ends_with_a_verdict_when_its_pack_exits() {
+    expect_lost_workers();
     let output = command(&["play", "breaks", "--config", &config("build", "exit")]).exits(3);
     assert_eq!(output.json()["verdict"], "error");
 }

@@ -39,7 +39,9 @@ fn outage() -> Response {
 fn an_answer_is_asked_once_and_kept_so_that_judging_again_needs_no_model() {
     for (reply, code) in [("Noon is twelve. [[success]]", 0), ("Too curt. [[FAILURE]]", 1)] {
         let (sandbox, server, output) = play_reworded([Response::chat(reply)]);
-        let online = outcome(&output.exits(code));
+        let mut online = outcome(&output.exits(code));
+        let spent = online.as_object_mut().unwrap().shift_remove("judge_tokens");
+        assert_eq!(spent.unwrap()["input_tokens"], 100);
         assert_eq!(server.requests().len(), 1);
         drop(server);
         assert_eq!(judged(&sandbox, &["trace.json"]), online);

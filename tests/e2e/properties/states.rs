@@ -89,6 +89,6 @@ fn a_replay_equals_the_run() {
     for_each_walk(|walk, _| {
         let mut episode = walk.end.clone();
         let outcome = episode.finish();
-        invariants::replays_alike(&episode, &outcome, None);
+        invariants::replays_alike(&episode, &outcome);
     });
 }

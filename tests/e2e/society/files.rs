@@ -69,7 +69,10 @@ validation: [{evaluator: fair_shares, config: {max_ratio: '2'}}]";
     });
     assert_eq!(quoted, plain);
     assert_eq!(quoted.0["current_time"], "1970-01-01T00:03:00");
-    let warnings = Steps::read(&sandbox.path("steps.yaml")).unwrap().warnings;
+    let warnings =
+        Steps::of(&soundstage_formats::config::Node::read(&sandbox.path("steps.yaml")).unwrap())
+            .unwrap()
+            .warnings;
     assert_mentions(&warnings.concat(), &["steps.yaml:3", "`owner`"]);
 }
 

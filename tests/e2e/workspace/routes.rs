@@ -106,7 +106,7 @@ fn a_module_that_crashes_fails_its_test_and_the_server_goes_on() {
     drop_in(&site.sandbox, "misfits", "work/custom/envs/misfits");
     let tested = site.post("test", json!({"module_class_name": "CrashingEnv"}));
     assert_eq!(fields(&tested, TOTALS), json!([false, 1, 1, 0, 1]));
-    assert_mentions(&tested["error"], &["CrashingEnv: step: it crashed"]);
+    assert_mentions(&tested["error"], &["CrashingEnv: step: a pack crashed"]);
     assert_mentions(&tested["results"][0]["output"], &["tool_write", "the floor gives way"]);
     assert_eq!(site.get("list")["total_envs"], 5);
 }

@@ -3,6 +3,7 @@
 use soundstage_engine::{AppIx, End, Json, World};
 use soundstage_episode::{Episode, Outcome};
 use soundstage_models::judge::{Fallback, Referee};
+use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{Agent, Recording, SuppliedFiles, Trace};
 
 use crate::rig::REGISTRY;
@@ -31,11 +32,13 @@ pub fn reloads_alike(episode: &mut Episode, app: AppIx) {
 }
 
 /// The trace of a finished episode can be read back, replays with no difference, and is judged as the run was.
-pub fn replays_alike(episode: &Episode, outcome: &Outcome, noise: Option<u64>) {
+pub fn replays_alike(episode: &Episode, outcome: &Outcome) {
     nothing_broke(episode.world());
     assert!(!outcome.is_broken(), "the run broke: {:?}", outcome.reasons);
-    let (agent, soft, files) = (Agent::default(), Fallback::Undecided, &SuppliedFiles::default());
-    let recording = Recording { episode, outcome, agent, soft, answers: Vec::new(), files, noise };
+    let (agent, soft, scenario) =
+        (Agent::default(), Fallback::Undecided, episode.scenario().clone());
+    let built = &Built { scenario, files: Default::default(), augmentation: None };
+    let recording = Recording { episode, outcome, agent, soft, answers: Vec::new(), built };
     let file = recording.whole().and_then(|(document, _)| Ok(serde_json::to_vec(&document)?));
     let file = file.unwrap_or_else(|error| panic!("the run cannot be exported: {error:#}"));
     let trace = soundstage_scenarios::are::decode(&file)

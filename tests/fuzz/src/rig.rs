@@ -4,9 +4,12 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use soundstage_engine::{Driver, NoFiles};
-use soundstage_episode::driver::{Agent, Casting, Limits, Thinking};
+use soundstage_episode::Agent;
+use soundstage_episode::Limits;
+use soundstage_episode::Thinking;
 use soundstage_episode::judge::Ruling;
 use soundstage_episode::{Build, Episode, Scenario, Settings};
+use soundstage_episode::{Inputs, Outcome, Rules, drive};
 use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
 
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
@@ -48,13 +51,21 @@ pub fn debug(scenario: &Arc<Scenario>) -> Episode {
     begin(scenario, Driver::Agent, Settings { debug: true, ..Settings::default() })
 }
 
-pub fn casting(agent: Agent) -> Casting {
-    Casting {
-        agent,
-        system_prompt: None,
-        thinking: Thinking::Fixed(1.0),
-        limits: Limits { steps: Some(32), tokens: Some(1 << 20), seconds: Some(60.0) },
-        noise: None,
-        experts: None,
+/// Has an agent play to the end.
+pub fn play(
+    scenario: &Arc<Scenario>,
+    settings: Settings,
+    agent: Agent,
+    inputs: impl Inputs + 'static,
+) -> Result<(Episode, Outcome)> {
+    let (mut episode, inputs) = (begin(scenario, Driver::Agent, settings), Arc::new(inputs));
+    let limits = Limits { steps: Some(32), tokens: Some(1 << 20), seconds: Some(60.0) };
+    let rules = Rules { thinking: Thinking::Fixed(1.0), limits, experts: None };
+    episode.set_rules(&rules, settings.debug, &*REGISTRY, inputs.clone())?;
+    if !settings.debug {
+        episode.advance_to_task();
     }
+    drive(&mut episode, &agent, None, &*REGISTRY, &*inputs)?;
+    let outcome = episode.finish();
+    Ok((episode, outcome))
 }

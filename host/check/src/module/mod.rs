@@ -1,14 +1,17 @@
 //! Tries an agent or an environment in a small society.
 //!
-//! Pack code may crash or hang at any point, so [`examine`] runs in a process of its own and tells its
+//! Pack code may crash or hang at any point, so [`examine`] runs in a worker of its own and tells its
 //! [`News`] as it goes. An [`Examination`] gathers what arrives.
 
 mod agent;
 mod environment;
+mod examiner;
 mod rehearsal;
 
 use anyhow::Result;
 pub use environment::default_state;
+pub(crate) use examiner::ExamineModule;
+pub use examiner::Examiner;
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_engine::Catalog;
@@ -26,7 +29,7 @@ pub struct Subject<'a> {
     pub depth: Depth,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Depth {
     /// Constructs it, and reads what it says of itself.
     Shape,
@@ -41,7 +44,6 @@ pub enum News {
     Began(String),
     Checked(Check),
     Described(Description),
-    Ended,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,7 +66,6 @@ pub struct Examination {
     /// One for each name, with the worst that it found.
     pub checks: Vec<Check>,
     pub description: Description,
-    pub has_ended: bool,
     under_way: Option<String>,
 }
 
@@ -83,7 +84,6 @@ impl Examination {
         match news {
             News::Began(name) => self.under_way = Some(name),
             News::Described(description) => self.description = description,
-            News::Ended => self.has_ended = true,
             News::Checked(check) => match self.checks.iter_mut().find(|its| its.name == check.name)
             {
                 Some(earlier) if earlier.severity() < check.severity() => *earlier = check,
@@ -93,7 +93,7 @@ impl Examination {
         }
     }
 
-    /// The process ended early, which fails the check that was under way.
+    /// The worker was lost, which fails the check that was under way.
     pub fn cut_short(&mut self, how: String, cure: &str) {
         let name = self.under_way.take().unwrap_or_else(|| "pack".into());
         let outcome = Err(Finding::error(&name, how, cure));
@@ -123,7 +123,6 @@ pub fn examine(subject: Subject, tell: &mut dyn FnMut(News)) {
         group::RESIDENT => agent::examine(subject, &mut bench),
         _ => environment::examine(subject, &mut bench),
     }
-    (bench.tell)(News::Ended);
 }
 
 struct Bench<'a> {

@@ -1,16 +1,17 @@
 //! Builds a pack's source, and turns the compiler's errors into issues.
 
+use soundstage_formats::wait_or_kill;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
+use tempfile::NamedTempFile;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use soundstage_api::testing::built_library;
 use soundstage_formats::files::write_atomically;
 
-use crate::workspace::child;
 use crate::workspace::wire::Issue;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -23,23 +24,32 @@ pub fn compile(folder: &Path, profile: &str) -> Result<PathBuf, Vec<Issue>> {
     let failure = |message: String, cure| vec![Issue::error("import_error", CHECK, message, cure)];
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--lib", "--quiet", "--color=never", "--message-format=json"]);
-    let ran = child::run(cargo.arg(format!("--profile={profile}")).current_dir(folder), TIME_LIMIT)
-        .map_err(|error| {
+    let (status, stdout, stderr) =
+        output(cargo.arg(format!("--profile={profile}")).current_dir(folder)).map_err(|error| {
             failure(format!("cannot run cargo: {error}"), "install Rust from https://rustup.rs")
         })?;
-    match ran.status {
+    match status {
         None => Err(failure(
             format!("the build did not end within {} minutes", TIME_LIMIT.as_secs() / 60),
             "run `cargo build` in the pack's folder to see where it stops",
         )),
-        Some(status) if status.success() => install(folder, &ran.stdout)
+        Some(status) if status.success() => install(folder, stdout.as_bytes())
             .map_err(|error| failure(format!("{error:#}"), "mend that, and try again")),
-        Some(_) => Err(match compiler_errors(folder, &ran.stdout) {
+        Some(_) => Err(match compiler_errors(folder, stdout.as_bytes()) {
             // Such as a manifest that cannot be read, or a dependency that cannot be fetched.
-            none if none.is_empty() => failure(ran.stderr.trim().into(), "mend what cargo names"),
+            none if none.is_empty() => failure(stderr.trim().into(), "mend what cargo names"),
             errors => errors,
         }),
     }
+}
+
+/// It prints into files, which a server that it leaves behind cannot hold open as it could a pipe.
+fn output(cargo: &mut Command) -> io::Result<(Option<ExitStatus>, String, String)> {
+    let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+    let cargo = cargo.stdin(Stdio::null()).stdout(stdout.reopen()?).stderr(stderr.reopen()?);
+    let status = wait_or_kill(&mut cargo.spawn()?, TIME_LIMIT)?;
+    let text = |file| fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ok((status, text(stdout)?, text(stderr)?))
 }
 
 fn install(folder: &Path, messages: &[u8]) -> Result<PathBuf> {

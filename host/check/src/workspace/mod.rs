@@ -4,9 +4,7 @@
 //! loads a pack: all pack code runs in an [`Examiner`]'s processes. That is why a rebuilt pack needs no
 //! restart, and why no pack can take the server down.
 
-mod child;
 mod compile;
-mod examiner;
 mod kind;
 mod packs;
 mod records;
@@ -17,8 +15,8 @@ pub mod wire;
 pub mod workflow;
 mod workspace;
 
+use crate::module::Examiner;
 pub use compile::compile;
-pub use examiner::Examiner;
 pub use kind::{Kind, modules_of};
 pub use packs::sources_under;
 pub use root::Refusal;

@@ -42,7 +42,7 @@ impl Scan {
         let libraries: Vec<_> = built.iter().flat_map(|(_, library)| library.clone()).collect();
         let registry = Registry::scan(&libraries, &[], (toolchain.scanner)()?)?;
 
-        let mut scan = Self { diagnostics: Vec::new(), libraries };
+        let mut scan = Self { diagnostics: Vec::new(), libraries: registry.pinned().paths()? };
         for (pack, library) in built {
             match library {
                 Ok(library) => scan.add_library(pack, &library, &registry, toolchain)?,

@@ -3,8 +3,10 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use soundstage_models::{Price, Prices};
+use soundstage_worker::Services;
+use soundstage_worker::options::RunOptions;
 
-use super::parse::{non_negative, price};
+use soundstage_worker::options::parse::{non_negative, price};
 
 #[derive(Args)]
 #[command(next_help_heading = "Cost")]
@@ -15,7 +17,7 @@ pub struct Cost {
     /// The same for the judge model
     #[arg(long, value_name = "IN,OUT[,CACHED]", value_parser = price)]
     judge_price: Option<Price>,
-    /// Stop once all that was ever run in the folder has cost this much
+    /// Stop once this much is spent; a run folder counts all that was ever run in it
     #[arg(long, value_name = "COST", requires = "price", value_parser = non_negative)]
     max_cost: Option<f64>,
     /// Stop once it has used this many tokens
@@ -24,6 +26,11 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// The models of these options, under this budget.
+    pub fn services(&self, options: &RunOptions) -> Result<Services> {
+        options.services(self.prices(options.episode.judge.judge_model.is_some())?)
+    }
+
     pub fn prices(&self, has_judge_model: bool) -> Result<Prices> {
         ensure!(
             self.max_cost.is_none() || self.judge_price.is_some() || !has_judge_model,

@@ -5,9 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::ArgPredicate;
 
-use super::{Compiling, Listening, Memory, Playing, Selection};
+use soundstage_worker::options::EpisodeOptions;
+
+use super::{Compiling, Cost, Listening, PackLimits, Selection};
+
+const STEPS: &str = "Calls and waits in one episode [default: 1000]";
 
 #[derive(Args)]
+#[command(mut_arg("max_steps", |steps| steps.help(STEPS)))]
 pub struct Serve {
     /// What clients may play: ids, files, folders or data sets, as for `bench` [default: every
     /// scenario that an agent can play]
@@ -21,7 +26,11 @@ pub struct Serve {
     #[command(flatten)]
     pub compiling: Compiling,
     #[command(flatten)]
-    pub holding: Holding,
+    pub episode: EpisodeOptions,
+    #[command(flatten)]
+    pub limits: PackLimits,
+    #[command(flatten)]
+    pub cost: Cost,
     /// How many sessions may be open at once
     #[arg(long, value_name = "N", default_value = "2000", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Limits")]
     pub max_sessions: u32,
@@ -36,6 +45,7 @@ pub struct Serve {
 }
 
 #[derive(Args)]
+#[command(mut_arg("max_steps", |steps| steps.help(STEPS)))]
 pub struct Mcp {
     /// A scenario's id, or the path of a scenario file
     pub scenario: String,
@@ -50,19 +60,11 @@ pub struct Mcp {
     #[arg(long, value_name = "FILE")]
     pub export: Option<PathBuf>,
     #[command(flatten)]
-    pub holding: Holding,
+    pub episode: EpisodeOptions,
+    #[command(flatten)]
+    pub limits: PackLimits,
+    #[command(flatten)]
+    pub cost: Cost,
     #[command(flatten)]
     pub listening: Listening,
-}
-
-/// What an episode that a client plays is held with.
-#[derive(Args)]
-pub struct Holding {
-    #[command(flatten)]
-    pub playing: Playing,
-    /// Calls and waits in one episode
-    #[arg(long, value_name = "N", default_value = "1000", help_heading = "Limits")]
-    pub max_steps: u64,
-    #[command(flatten)]
-    pub memory: Memory,
 }

@@ -4,19 +4,21 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Acting, Building, Judging, Memory, Patience, Playing};
+use soundstage_worker::options::{EpisodeOptions, JudgeOptions, RunOptions, WorldOptions};
+
+use super::{Cost, PackLimits};
 
 #[derive(Args)]
 pub struct Show {
     /// A component's id, or the path of a scenario file or a trace
     pub scenario: String,
     #[command(flatten)]
-    pub building: Building,
+    pub world: WorldOptions,
     /// Print each app's initial state in full, and every tool's description
     #[arg(long)]
     pub full: bool,
     #[command(flatten)]
-    pub patience: Patience,
+    pub limits: PackLimits,
 }
 
 #[derive(Args)]
@@ -27,12 +29,15 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     pub export: Option<PathBuf>,
     #[command(flatten)]
-    pub acting: Acting,
+    pub options: RunOptions,
     #[command(flatten)]
-    pub playing: Playing,
+    pub limits: PackLimits,
+    #[command(flatten)]
+    pub cost: Cost,
 }
 
 #[derive(Args)]
+#[command(mut_arg("max_steps", |steps| steps.help("Lines that are moves, in the episode [default: no limit]")))]
 pub struct Play {
     /// A scenario's id, or the path of a scenario file
     pub scenario: String,
@@ -43,7 +48,11 @@ pub struct Play {
     #[arg(long)]
     pub debug: bool,
     #[command(flatten)]
-    pub playing: Playing,
+    pub episode: EpisodeOptions,
+    #[command(flatten)]
+    pub limits: PackLimits,
+    #[command(flatten)]
+    pub cost: Cost,
 }
 
 #[derive(Args)]
@@ -61,11 +70,9 @@ pub struct Judge {
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
     #[command(flatten)]
-    pub patience: Patience,
+    pub limits: PackLimits,
     #[command(flatten)]
-    pub memory: Memory,
-    #[command(flatten)]
-    pub judging: Judging,
+    pub judging: JudgeOptions,
 }
 
 #[derive(Args)]
@@ -76,5 +83,5 @@ pub struct Replay {
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
     #[command(flatten)]
-    pub patience: Patience,
+    pub limits: PackLimits,
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use soundstage_runs::experiment::Change;
 
+use super::PackLimits;
 use super::cost::Cost;
 use super::resuming::Resuming;
-use super::{Memory, Model, Patience};
+use soundstage_worker::options::ModelOptions;
 
 #[derive(Subcommand)]
 pub enum Experiment {
@@ -43,7 +44,7 @@ pub struct ExperimentBuild {
 }
 
 #[derive(Args)]
-#[command(mut_args(Model::named_elsewhere))]
+#[command(mut_args(ModelOptions::named_elsewhere))]
 #[command(mut_arg("model", |model| model.help("Short for --set run.model=MODEL; the next five likewise")))]
 // A procedure may compute for long between two questions to a model.
 #[command(mut_arg("pack_timeout", |limit| limit.default_value("600")))]
@@ -82,11 +83,9 @@ pub struct ExperimentRun {
     #[arg(short, long, value_name = "ID", help_heading = "The agent")]
     pub agent: Option<String>,
     #[command(flatten, next_help_heading = "The agent")]
-    pub model: Model,
+    pub model: ModelOptions,
     #[command(flatten)]
-    pub patience: Patience,
-    #[command(flatten)]
-    pub memory: Memory,
+    pub limits: PackLimits,
     #[command(flatten)]
     pub cost: Cost,
 }

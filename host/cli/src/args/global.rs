@@ -1,6 +1,5 @@
 //! The flags of every command.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -38,17 +37,6 @@ impl Global {
 
     pub fn plugin_folders(&self) -> Vec<PathBuf> {
         plugin_folders_in(&self.workspace(), &self.plugins)
-    }
-
-    /// The arguments that start a hidden command in another process, with the same packs.
-    pub fn for_child(&self, command: &str) -> Vec<OsString> {
-        let plugins = self.plugins.iter().flat_map(|folder| ["--plugins".into(), folder.into()]);
-        let workspace =
-            self.workspace.iter().flat_map(|folder| ["--workspace".into(), folder.into()]);
-        let flags = [command, "--log-level=error"]
-            .into_iter()
-            .chain(self.no_builtin.then_some("--no-builtin"));
-        flags.map(OsString::from).chain(plugins).chain(workspace).collect()
     }
 }
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Acting, Listening, Playing};
+use soundstage_worker::options::RunOptions;
+
+use super::{Cost, Listening, PackLimits};
 
 #[derive(Args)]
 // So that it can run beside `serve`.
@@ -16,9 +18,11 @@ pub struct Gui {
     #[arg(long, value_name = "DIR", default_value = "runs")]
     pub runs: Vec<PathBuf>,
     #[command(flatten)]
-    pub acting: Acting,
+    pub options: RunOptions,
     #[command(flatten)]
-    pub playing: Playing,
+    pub limits: PackLimits,
+    #[command(flatten)]
+    pub cost: Cost,
     #[command(flatten)]
     pub listening: Listening,
 }

@@ -1,6 +1,5 @@
 //! The command line's shape. The comments here are its help.
 
-mod acting;
 pub mod are;
 mod cost;
 mod doors;
@@ -8,32 +7,25 @@ mod episodes;
 mod experiment;
 mod global;
 mod gui;
-mod judging;
 mod limits;
 mod listening;
-mod model;
 mod packs;
-mod parse;
-mod playing;
 mod resuming;
 mod runs;
 mod society;
 
 use std::path::PathBuf;
 
-pub use acting::{Acting, Thinking};
 use clap::{Parser, Subcommand};
-pub use doors::{Holding, Mcp, Serve};
+pub use cost::Cost;
+pub use doors::{Mcp, Serve};
 pub use episodes::{Judge, Play, Replay, Run, Show};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
 pub use global::{Global, LogLevel};
 pub use gui::Gui;
-pub use judging::Judging;
-pub use limits::{Memory, Patience};
+pub use limits::PackLimits;
 pub use listening::Listening;
-pub use model::Model;
-pub use packs::{Check, CheckModule, CheckOne, Compiling, Install, List, New, PackKind};
-pub use playing::{Building, Playing};
+pub use packs::{Check, Compiling, Install, List, New, PackKind};
 pub use runs::{Bench, Format, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
 
@@ -153,31 +145,7 @@ Example:
     /// Loads a library, and writes what it registers to a file.
     #[command(hide = true)]
     Probe { library: PathBuf, report: PathBuf },
-    /// Plays episodes for the other commands.
+    /// Runs pack code for the other commands.
     #[command(hide = true)]
-    Worker {
-        /// Holds one episode for the web page instead.
-        #[arg(long)]
-        gui: bool,
-    },
-    /// Checks one scenario for `check`, which needs two processes to compare.
-    #[command(hide = true)]
-    CheckOne(CheckOne),
-    /// Tries one agent or environment of a society.
-    #[command(hide = true)]
-    CheckModule(CheckModule),
-}
-
-impl Command {
-    /// If it runs pack code itself, for how long that may go on. The others leave it to workers of
-    /// their own.
-    pub fn own_patience(&self) -> Option<&Patience> {
-        match self {
-            Self::Show(show) => Some(&show.patience),
-            Self::Play(play) => Some(&play.playing.patience),
-            Self::Replay(replay) => Some(&replay.patience),
-            Self::Society(Society::Run(run)) => Some(&run.patience),
-            _ => None,
-        }
-    }
+    Worker,
 }

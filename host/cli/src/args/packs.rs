@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::Building;
+use soundstage_worker::options::WorldOptions;
 
 #[derive(Args)]
 pub struct List {
@@ -78,26 +78,5 @@ pub struct Check {
     #[command(flatten)]
     pub compiling: Compiling,
     #[command(flatten)]
-    pub building: Building,
-}
-
-#[derive(Args)]
-pub struct CheckOne {
-    pub scenario: String,
-    #[arg(long)]
-    pub record_only: bool,
-    #[command(flatten)]
-    pub building: Building,
-}
-
-#[derive(Args)]
-pub struct CheckModule {
-    pub id: String,
-    /// No other library is loaded.
-    #[arg(long = "library")]
-    pub libraries: Vec<PathBuf>,
-    #[arg(long = "with")]
-    pub companions: Vec<String>,
-    #[arg(long)]
-    pub shape_only: bool,
+    pub building: WorldOptions,
 }

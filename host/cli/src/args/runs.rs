@@ -8,9 +8,11 @@ use soundstage_api::suggest;
 use soundstage_runs::store::Shard;
 use soundstage_scenarios::datasets::{CAPABILITIES, capability};
 
+use super::PackLimits;
 use super::cost::Cost;
 use super::resuming::Resuming;
-use super::{Acting, Playing};
+use soundstage_scenarios::gather;
+use soundstage_worker::options::RunOptions;
 
 #[derive(Args)]
 pub struct Bench {
@@ -45,9 +47,9 @@ pub struct Bench {
     pub dry_run: bool,
 
     #[command(flatten)]
-    pub acting: Acting,
+    pub options: RunOptions,
     #[command(flatten)]
-    pub playing: Playing,
+    pub limits: PackLimits,
     #[command(flatten)]
     pub cost: Cost,
 }
@@ -64,6 +66,16 @@ pub struct Selection {
     /// Only the first N scenarios that match
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub limit: Option<u32>,
+}
+
+impl Selection {
+    pub fn filters(&self) -> gather::Selection {
+        gather::Selection {
+            capabilities: self.capabilities.clone(),
+            tags: self.tags.clone(),
+            limit: self.limit,
+        }
+    }
 }
 
 #[derive(Args)]

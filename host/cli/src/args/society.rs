@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use super::PackLimits;
 use super::cost::Cost;
-use super::{Model, Patience};
+use soundstage_worker::options::ModelOptions;
 
 #[derive(Subcommand)]
 pub enum Society {
@@ -26,6 +27,7 @@ Examples:
     model.help("The model of the agents and the coordinator; rule-based agents need none")
 }))]
 #[command(mut_arg("judge_price", |price| price.hide(true)))]
+#[command(mut_arg("pack_memory", |memory| memory.default_value(None)))]
 pub struct SocietyRun {
     /// The environments and the agents, in YAML or JSON
     #[arg(long, value_name = "FILE", required_unless_present_any = ["from", "resume"])]
@@ -58,10 +60,10 @@ pub struct SocietyRun {
     #[arg(long, alias = "replay-disable")]
     pub no_replay: bool,
     #[command(flatten)]
-    pub patience: Patience,
+    pub limits: PackLimits,
 
     #[command(flatten, next_help_heading = "The model")]
-    pub model: Model,
+    pub model: ModelOptions,
     /// How many requests are in flight; it never changes the result
     #[arg(short, long, value_name = "N", default_value = "32", value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: u16,

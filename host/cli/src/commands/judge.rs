@@ -3,7 +3,7 @@
 use anyhow::Result;
 use soundstage_episode::judge::Verdict;
 use soundstage_formats::text::counted;
-use soundstage_runs::{JudgeOptions, Judged, Traces};
+use soundstage_runs::{Judged, Traces};
 
 use crate::args::{Global, Judge};
 use crate::console::Console;
@@ -15,15 +15,9 @@ pub fn judge(
     global: &Global,
     args: &Judge,
 ) -> Result<Exit> {
-    let options = JudgeOptions {
-        settings: args.judging.settings(),
-        referee: &|budget| args.judging.referee_under(budget),
-        soft: args.judging.fallback(),
-        evaluators: &args.judging.evaluators,
-        files: args.files.as_deref(),
-    };
-    let traces = Traces::open(&args.traces, args.out.as_deref(), options)?;
-    let pool = workers::pool(global, &registry, workers::cores(), &args.patience, &args.memory)?;
+    let traces =
+        Traces::open(&args.traces, args.out.as_deref(), &args.judging, args.files.as_deref())?;
+    let pool = workers::pool(global, &registry, workers::cores(), args.limits.of_workers())?;
     let mut all = Vec::new();
     traces.judge(&pool, args.jobs as usize, |judged| {
         print(&mut console, &judged).map(|()| all.push(judged))

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
-use soundstage_episode::driver::Agent;
+use soundstage_episode::Agent;
 use soundstage_formats::text::{counted, shortened};
 use soundstage_scenarios::registry::Status;
 

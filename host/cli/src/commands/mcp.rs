@@ -2,33 +2,35 @@
 
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
+use soundstage_episode::DEFAULT_MOVES;
 use soundstage_runs::{Export, SharedRun};
+use soundstage_scenarios::ScenarioSource;
 use soundstage_server::mcp::{PATH, Server};
-use soundstage_worker::{Held, Played, Task, TraceForm};
+use soundstage_worker::options::RunOptions;
+use soundstage_worker::{Played, RemoteEpisode, Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Mcp};
-use crate::session::{Session, files_folder};
+use crate::session::Session;
 use crate::{Exit, console, workers};
 
 const USUAL_FOLDER: &str = "runs/mcp";
 
 pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
-    let (holding, playing) = (&args.holding, &args.holding.playing);
-    let task = Task {
-        files: files_folder(playing.building.files.as_deref(), &[])?,
-        trace: TraceForm::Whole,
-        ..holding.task("mcp", &args.scenario, session.locate(&args.scenario)?)
-    };
-    let export = Export::check(args.export.as_deref(), &task.scenario)?;
-    let pool = workers::pool(global, &session.registry, 1, &playing.patience, &holding.memory)?;
-    let held = Held::open(pool.into(), &playing.judging.referee()?, task)?;
+    let (registry, name) = (&session.registry, &args.scenario);
+    let mut options = RunOptions::of_client("mcp", &args.episode, DEFAULT_MOVES);
+    let source = ScenarioSource::resolve(registry, name)?;
+    let export = Export::check(args.export.as_deref(), &source)?;
+    options.prepare(registry, std::slice::from_ref(name))?;
+    let task = Task { trace: TraceForm::Whole, ..options.task(name, source) };
+    let pool = workers::pool(global, registry, 1, args.limits.of_workers())?;
+    let episode = RemoteEpisode::open(&pool, &args.cost.services(&options)?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
     let run = folder
-        .map(|folder| SharedRun::open(folder, &args.scenario, playing.judging.settings()))
+        .map(|folder| SharedRun::open(folder, &args.scenario, args.episode.judge.settings()))
         .transpose()?;
 
     let level = global.log_level;
-    let server = Server::new(held, Box::new(move |played| save(played, run, export, level)));
+    let server = Server::new(episode, Box::new(move |played| save(played, run, export, level)));
     let served = match args.http {
         true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
         false => server.serve_stdio(session.console.into_output()),

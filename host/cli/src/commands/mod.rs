@@ -16,9 +16,6 @@ mod serve;
 mod show;
 mod society;
 
-use std::io::{BufReader, stdin};
-use std::sync::Arc;
-
 use anyhow::Result;
 use soundstage_api::Pack;
 
@@ -36,34 +33,24 @@ pub fn dispatch(
     match command {
         Command::List(args) => list::components(session(console)?, &global, &args),
         Command::Packs => list::packs(Session::open(&global, console, built_in, true)?, &global),
-        Command::Show(args) => show::show(session(console)?, &args),
+        Command::Show(args) => show::show(session(console)?, &global, &args),
         Command::Run(args) => run::run(session(console)?, &global, &args),
         Command::Bench(args) => bench::bench(session(console)?, &global, &args),
         Command::Experiment(Experiment::Build(args)) => experiment::build(session(console)?, &args),
         Command::Experiment(Experiment::Run(args)) => {
             experiment::run(session(console)?, &global, &args)
         }
-        Command::Society(Society::Run(args)) => society::run(session(console)?, &args),
+        Command::Society(Society::Run(args)) => society::run(session(console)?, &global, &args),
         Command::Society(Society::Show(args)) => society::show(console, &args),
         Command::Report(args) => report::report(console, &args),
         Command::Serve(args) => serve::serve(session(console)?, &global, &args),
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),
-        Command::Worker { gui } => {
-            let catalog = Arc::new(crate::workers::registry(&global, built_in)?);
-            let input = BufReader::new(stdin());
-            match gui {
-                true => soundstage_server::gui::serve_worker(catalog, input, console.into_output()),
-                false => soundstage_worker::serve(catalog, input, console.into_output()),
-            }
-            .map(|()| Exit::Done)
-        }
-        Command::Play(args) => play::play(session(console)?, &args),
+        Command::Worker => crate::workers::serve(&global, console, built_in).map(|()| Exit::Done),
+        Command::Play(args) => play::play(session(console)?, &global, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
-        Command::CheckOne(args) => check::check_one(session(console)?, &args),
-        Command::CheckModule(args) => check::check_module(console, &global, built_in, &args),
         Command::Judge(args) => judge::judge(session(console)?, &global, &args),
-        Command::Replay(args) => replay::replay(session(console)?, &args),
+        Command::Replay(args) => replay::replay(session(console)?, &global, &args),
         Command::New(args) => new::new(console, &args),
         Command::Install(args) => install::install(console, &global, built_in, &args),
         Command::Completions { shell } => completions::completions(console, shell),

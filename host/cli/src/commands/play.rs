@@ -1,102 +1,46 @@
 //! `play`: an episode over standard input and output.
 
 use std::io;
-use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use soundstage_engine::{Broke, Json};
-use soundstage_episode::driver::lines::{self, Request};
-use soundstage_episode::{Action, Episode, Outcome, Settings};
-use soundstage_runs::Export;
-use soundstage_scenarios::trace::{Agent, Recording};
-use soundstage_worker::Played;
+use anyhow::{Context, Result};
+use soundstage_episode::{Action, Limits, lines};
+use soundstage_scenarios::ScenarioSource;
+use soundstage_worker::options::RunOptions;
+use soundstage_worker::{RemoteEpisode, TraceForm};
 
-use crate::args::Play;
-use crate::console::Console;
+use crate::args::{Global, Play};
 use crate::session::Session;
-use crate::watchdog::Watchdog;
-use crate::{Exit, outcome};
+use crate::{Exit, outcome, workers};
+use soundstage_runs::Export;
 
-pub fn play(mut session: Session, args: &Play) -> Result<Exit> {
-    session.console.json = true;
-    let (building, judging) = (&args.playing.building, &args.playing.judging);
-    let (files, referee) = (building.open_files()?, Arc::new(judging.referee()?));
-    let export = Export::check(args.export.as_deref(), &session.locate(&args.scenario)?)?;
-    let watchdog = Watchdog::start(args.playing.patience.limit());
-    let build = session.builder(building, &files, &judging.evaluators);
-    let scenario = match session
-        .find(&args.scenario)
-        .and_then(|source| source.build(building, &build))
-    {
-        Err(error) if error.downcast_ref::<Broke>().is_some() => {
-            let outcome =
-                Outcome::broken(&args.scenario, building.seed.unwrap_or(0), format!("{error:#}"));
-            return outcome::print(&mut session.console, &outcome);
+pub fn play(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &Play,
+) -> Result<Exit> {
+    console.json = true;
+    let mut options = RunOptions::of_client("play", &args.episode, Limits::ENDLESS);
+    let source = ScenarioSource::resolve(&registry, &args.scenario)?;
+    let export = Export::check(args.export.as_deref(), &source)?;
+    options.prepare(&registry, std::slice::from_ref(&args.scenario))?;
+    let mut task = options.task(&args.scenario, source);
+    task.settings.debug = args.debug;
+    task.trace = if export.is_some() { TraceForm::Whole } else { TraceForm::None };
+    let pool = workers::pool(global, &registry, 1, args.limits.of_workers())?;
+    let mut episode = RemoteEpisode::open(&pool, &args.cost.services(&options)?, task)?;
+
+    let (mut input, mut tools) = (io::stdin().lock(), episode.tools());
+    // A pack that has broken the episode leaves nothing to show but that.
+    while episode.played().is_none_or(|played| played.outcome.ended.is_some()) {
+        console.value(&lines::show(tools.take().as_deref(), episode.observation()))?;
+        let line = if console.is_closed() { None } else { lines::read(&mut input)? };
+        let is_last =
+            line.as_deref().is_none_or(|line| matches!(lines::parse(line), Action::Finish));
+        episode.send(line);
+        if is_last {
+            break;
         }
-        built => built?,
-    };
-
-    let mut episode = Episode::start(
-        scenario,
-        Settings { debug: args.debug, ..args.playing.settings() },
-        watchdog.excusing(referee.clone()),
-    );
-    let mut agent = Agent { name: "play".into(), ..Agent::default() };
-    converse(&mut episode, &mut session.console, &watchdog, |line| {
-        agent.messages.extend(args.export.is_some().then(|| line.into()))
-    })?;
-    let outcome = episode.finish();
-
-    let (soft, answers) = (judging.fallback(), referee.used());
-    let recording = Recording {
-        episode: &episode,
-        outcome: &outcome,
-        agent,
-        soft,
-        answers,
-        files: &files,
-        noise: None,
-    };
-    let (document, unseen) = args.export.as_ref().map(|_| recording.whole()).transpose()?.unzip();
-    let trace = document.map(|document| serde_json::to_string(&document)).transpose()?;
-    let played = Played { trace, unseen: unseen.unwrap_or_default(), ..Played::of(outcome) };
-    watchdog.excuse(|| outcome::conclude(&mut session.console, &played, export.as_ref()))
-}
-
-fn converse(
-    episode: &mut Episode,
-    console: &mut Console,
-    watchdog: &Watchdog,
-    mut hear: impl FnMut(&str),
-) -> Result<()> {
-    let opening = episode.observe(None);
-    let tools: Vec<_> = episode.tools().into_iter().map(|(_, spec)| spec).collect();
-    watchdog
-        .excuse(|| console.value(&lines::opening(opening.time, &tools, &opening.notifications)))?;
-
-    let mut input = io::stdin().lock();
-    while !console.is_closed()
-        && let Some(line) = watchdog.excuse(|| lines::read(&mut input))?
-    {
-        let request = line.inspect(|line| hear(line)).and_then(|line| lines::parse(&line));
-        let observation = match request {
-            Ok(Request::Finish) => break,
-            Ok(Request::Call { tool, args }) => {
-                episode.step(Action::Call { tool, args: Json::of(&args) })
-            }
-            Ok(Request::Wait(seconds)) => episode.step(Action::Wait(seconds)),
-            Ok(Request::State(app)) => {
-                let state = state(episode, &app).map_err(|error| format!("{error:#}"));
-                episode.observe(Some(state))
-            }
-            Err(error) => episode.observe(Some(Err(format!("{error:#}")))),
-        };
-        watchdog.excuse(|| console.value(&observation))?;
     }
-    Ok(())
-}
-
-fn state(episode: &Episode, app: &str) -> Result<Json> {
-    ensure!(episode.settings().debug, "an agent cannot see an app's state; that takes --debug");
-    episode.world().saved_state(episode.world().cast().app(app)?)
+    let played = episode.played().context("the episode did not end")?;
+    outcome::conclude(&mut console, played, export.as_ref())
 }

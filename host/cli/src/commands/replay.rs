@@ -1,27 +1,26 @@
 //! `replay`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
+use soundstage_check::replay::ReplayTrace;
 use soundstage_episode::judge::Verdict;
 use soundstage_formats::text::counted;
-use soundstage_scenarios::trace::{SuppliedFiles, Trace};
+use soundstage_scenarios::ScenarioFile;
+use soundstage_worker::Mode;
 
-use crate::args::Replay;
+use crate::args::{Global, Replay};
 use crate::session::Session;
-use crate::watchdog::Watchdog;
-use crate::{Exit, outcome};
+use crate::{Exit, outcome, workers};
 
-pub fn replay(mut session: Session, args: &Replay) -> Result<Exit> {
-    let document = soundstage_scenarios::are::read_file(&args.trace)?;
-    let watchdog = Watchdog::start(args.patience.limit());
-    let trace =
-        Trace::open(&document, &session.registry, SuppliedFiles::new(args.files.as_deref())?, &[])
-            .with_context(|| args.trace.display().to_string())?;
-    let replay = trace.replay();
-    drop(watchdog);
-
-    let console = &mut session.console;
-    trace.changed_packs().iter().for_each(|warning| console.warn(warning));
+pub fn replay(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &Replay,
+) -> Result<Exit> {
+    let job = ReplayTrace { trace: ScenarioFile::read(&args.trace)?, files: args.files.clone() };
+    let (replay, warnings) =
+        workers::pool(global, &registry, 1, args.limits.of_workers())?.run(&job, Mode::Once)?;
+    warnings.iter().for_each(|warning| console.warn(warning));
     if !replay.exact {
         console.warn("this trace holds results only as printed text, so just the success or failure of each call is compared");
     }

@@ -12,28 +12,29 @@ use soundstage_check::workspace::{Toolchain, Workspace};
 use soundstage_formats::text::counted;
 use soundstage_runs::ExportFolder;
 use soundstage_server::openenv::{Catalogue, Environment, Listed, OnVerdict};
-use soundstage_worker::{Locator, Task, TraceForm};
+use soundstage_worker::{Task, TraceForm};
 
-use super::check::examiner;
 use crate::args::{Global, LogLevel, Serve};
-use crate::gather::{Gatherer, Item};
-use crate::session::{self, Session, files_folder};
+use crate::session::{self, Session};
 use crate::{Exit, console, workers};
+use soundstage_episode::DEFAULT_MOVES;
+use soundstage_scenarios::gather::{Gatherer, Item};
+use soundstage_worker::options::RunOptions;
 
 pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit> {
-    let Serve { holding, listening, .. } = args;
-    let referee = holding.playing.judging.referee()?;
+    let mut options = RunOptions::of_client("serve", &args.episode, DEFAULT_MOVES);
+    let services = args.cost.services(&options)?;
+    options.prepare(&session.registry, &args.sources)?;
     // Files are copied, so that an edit cannot change an episode that is played again.
     let copies = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let scenarios = scenarios(&session, args, copies.path())?;
+    let scenarios = scenarios(&session, args, &options, copies.path())?;
     let count = counted(scenarios.len(), "scenario");
     let size = args.workers.map_or_else(workers::cores, |size| size as usize);
-    let (patience, memory) = (&holding.playing.patience, &holding.memory);
     let environment = Environment {
         catalogue: Catalogue::new(scenarios)
             .context("there is no scenario to serve; name some, or install a pack")?,
-        pool: workers::pool(global, &session.registry, size, patience, memory)?.into(),
-        referee,
+        pool: workers::pool(global, &session.registry, size, args.limits.of_workers())?,
+        services,
         max_sessions: args.max_sessions as usize,
         idle_timeout: Duration::from_secs(args.idle_timeout.into()),
         on_verdict: on_verdict(args.export.as_deref(), global.log_level)?,
@@ -42,7 +43,7 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
     let router = soundstage_server::openenv::router(environment)
         .merge(soundstage_server::workspace::router(workspace(global, args)));
     session.console.log(LogLevel::Info, &format!("serving {count}"));
-    listening.serve(&mut session.console, "", router, |_| {})?;
+    args.listening.serve(&mut session.console, "", router, |_| {})?;
     Ok(Exit::Done)
 }
 
@@ -51,37 +52,35 @@ fn workspace(global: &Global, args: &Serve) -> Workspace {
     let toolchain = Toolchain {
         profile: args.compiling.profile.clone(),
         scanner: || session::scanner(true),
-        examiner: examiner(global, args.holding.playing.patience.limit(), "--pack-timeout"),
+        examiner: workers::examiner(global, args.limits.of_workers(), "--pack-timeout"),
     };
     Workspace::new(Some(global.workspace()).filter(|path| path != Path::new("")), toolchain)
 }
 
-fn scenarios(session: &Session, args: &Serve, copies: &Path) -> Result<Vec<Listed>> {
-    let (registry, playing) = (&session.registry, &args.holding.playing);
-    for evaluator in &playing.judging.evaluators {
-        registry.find(group::EVALUATOR, &evaluator.id)?;
-    }
+fn scenarios(
+    session: &Session,
+    args: &Serve,
+    options: &RunOptions,
+    copies: &Path,
+) -> Result<Vec<Listed>> {
+    let registry = &session.registry;
     let all = (registry.entries())
         .filter(|entry| entry.info.group == group::SCENARIO && !entry.info.is_procedure());
     let sources = match &args.sources[..] {
         [] => all.map(|entry| entry.info.id.clone()).collect(),
         given => given.to_vec(),
     };
-    let items = Gatherer::new(registry, &args.selection).gather(&sources, &|digest, bytes| {
-        let path = copies.join(digest);
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
-    })?;
+    let items =
+        Gatherer::new(registry, args.selection.filters()).gather(&sources, &|digest, bytes| {
+            let path = copies.join(digest);
+            fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            Ok(path)
+        })?;
 
-    let files = files_folder(playing.building.files.as_deref(), &args.sources)?;
     let trace = if args.export.is_some() { TraceForm::Whole } else { TraceForm::None };
     let listed = items.into_iter().filter_map(|Item { id, capability, found, .. }| {
         let found = found.inspect_err(|error| session.console.warn(error)).ok()?;
-        // Scenario files take no config, so among both kinds it is for the packs' scenarios.
-        let is_packs = matches!(found.locator, Locator::Pack(_));
-        let task = args.holding.task("serve", &id, found.locator);
-        let config = task.config.filter(|_| is_packs);
-        let task = Task { config, files: files.clone(), trace: trace.clone(), ..task };
+        let task = Task { trace: trace.clone(), ..options.task_among_many(&id, found.source) };
         Some(Listed { scenario: id, capability, task })
     });
     Ok(listed.collect())

@@ -1,58 +1,54 @@
 //! `society run` and `society show`
 
-use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::thread;
-use std::time::Duration;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::styling::Style;
 use serde_json::json;
 use soundstage_formats::digest;
 use soundstage_formats::text::{counted, figure};
-use soundstage_models::{Budget, Client, Payer};
 use soundstage_runs::society::{
-    Branch, BudgetSpent, Chronicle, InitConfig, MODEL, Pulse, Request, Runner, Steps, Summary,
+    Branch, BudgetSpent, Chronicle, MODEL, News, Position, Request, SocietyParent, Summary,
+    TextFile,
 };
-use soundstage_runs::store::kind;
+use soundstage_runs::store::{Destination, kind};
+use soundstage_worker::{Models, Services};
 
-use crate::args::{SocietyRun, SocietyShow};
+use crate::args::{Global, SocietyRun, SocietyShow};
 use crate::console::{self, Console};
 use crate::progress::Progress;
 use crate::session::Session;
-use crate::watchdog::Watchdog;
-use crate::{Exit, outcome};
+use crate::{Exit, outcome, workers};
 
-pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Result<Exit> {
-    let (spec, budget) = (args.model.spec(), Arc::new(Budget::new(args.cost.prices(false)?)));
-    let client = spec.as_ref().map(Client::new).transpose().context("the model")?;
-    let client = client.map(|client| client.charging(&budget, Payer::Agent));
+pub fn run(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &SocietyRun,
+) -> Result<Exit> {
+    let spec = args.model.spec();
+    let services = Services::new(args.cost.prices(false)?)
+        .with_models(Models { agent: spec.clone(), ..Models::default() })?;
     let libraries = registry.entries().map(|entry| &entry.provider);
     let libraries = libraries.filter(|provider| provider.pack.is_some() && provider.path.is_some());
     let inputs = (libraries
         .map(|pack| (format!("the pack `{}`", pack.name()), json!(pack.digest()))))
     .chain(spec.map(|spec| (MODEL.into(), spec.identity(digest))));
     let request = Request {
-        config: args.config.as_deref().map(InitConfig::read).transpose()?,
-        steps: args.steps.as_deref().map(Steps::read).transpose()?,
+        config: args.config.as_deref().map(TextFile::read).transpose()?,
+        steps: args.steps.as_deref().map(TextFile::read).transpose()?,
         from: args.from.clone().map(|run| Branch { run, step: args.at }),
         seed: args.seed,
-        out: args.out.clone(),
-        resume: args.resume,
         checkpoint_every: args.checkpoint_every,
         no_replay: args.no_replay,
-        model: client.map(|client| (client, args.jobs.into())),
+        model: services.agent_model().map(|client| client.model().into()),
         provider: args.model.provider.clone(),
         inputs: inputs.collect(),
         accepts_change: args.on_change == "keep",
-        pulse: Pulse::default(),
     };
-    let chronicle = watched(&request.pulse, args.patience.limit(), || {
-        let mut runner = Runner::open(&registry, &request)?;
-        runner.warnings.iter().for_each(|warning| console.warn(warning));
-        follow(&mut runner, &console)?;
-        runner.finish()
-    });
+    let destination =
+        Destination { kind: kind::SOCIETY, folder: args.out.clone(), resume: args.resume };
+    let pool = workers::pool(global, &registry, 1, args.limits.of_workers())?;
+    let chronicle =
+        SocietyParent::new(destination, &services, args.jobs.into(), &mut follow(&console))?
+            .run(&pool, request);
     let chronicle = match chronicle {
         Err(stop) if stop.is::<BudgetSpent>() => {
             console::complain("stopped", &format!("{stop}\nto go on, raise it and give --resume"));
@@ -64,39 +60,23 @@ pub fn run(Session { mut console, registry }: Session, args: &SocietyRun) -> Res
     Ok(chronicle.summary.verdict.map_or(Exit::Done, Exit::from))
 }
 
-/// Ends this process if the pulse stops for too long while the work goes on.
-fn watched<T>(pulse: &Pulse, limit: Duration, work: impl FnOnce() -> T) -> T {
-    const GLANCE: Duration = Duration::from_millis(100);
-    let (watchdog, (working, has_ended)) =
-        (Watchdog::start(limit.saturating_add(GLANCE)), channel::<()>());
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            while has_ended.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
-                if pulse.take() {
-                    watchdog.excuse(|| ());
-                }
+/// Shows how far the run has got.
+fn follow(console: &Console) -> impl FnMut(News) {
+    let (mut bar, mut shown) = (None::<Progress>, 0);
+    move |news| match news {
+        News::Warning(warning) => console.warn(warning),
+        News::Moved(folder, Position { agents, step, errors, made, all }) => {
+            let news = format!("step {step}  {}", counted(errors as usize, "error"));
+            if let Some(bar) = &bar {
+                bar.advance(made - shown, &news);
+            } else {
+                let what = format!("{} from step {step}", counted(agents, "agent"));
+                bar.insert(Progress::start(console, kind::SOCIETY, &what, folder, all))
+                    .skip(made, news);
             }
-        });
-        let _working = working;
-        work()
-    })
-}
-
-/// Makes every move, and shows how far it has got.
-fn follow(runner: &mut Runner, console: &Console) -> Result<()> {
-    let news = |runner: &Runner| {
-        let (steps, errors) = (runner.society().steps(), runner.society().failures().count);
-        format!("step {steps}  {}", counted(errors as usize, "error"))
-    };
-    let ((made, all), society) = (runner.position(), runner.society());
-    let what =
-        format!("{} from step {}", counted(society.agents().len(), "agent"), society.steps());
-    let progress = Progress::start(console, kind::SOCIETY, &what, runner.folder(), all);
-    progress.skip(made, news(runner));
-    while runner.advance()? {
-        progress.advance(&news(runner));
+            shown = made;
+        }
     }
-    Ok(())
 }
 
 pub fn show(mut console: Console, args: &SocietyShow) -> Result<Exit> {

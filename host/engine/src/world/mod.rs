@@ -33,7 +33,7 @@ use crate::{
 #[derive(Clone)]
 pub struct World {
     stage: Arc<Stage>,
-    rules: Rules,
+    rules: WorldRules,
     apps: Apps,
     now: f64,
     agenda: Agenda,
@@ -65,7 +65,7 @@ pub(crate) struct Script {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Rules {
+pub struct WorldRules {
     pub driver: Driver,
     pub notifications: Level,
     /// Only [`World::close`] ends it: not the duration, a stop or a failed validator.
@@ -115,7 +115,7 @@ impl World {
             .filter(|event| event.precedes_reply())
             .for_each(|e| outstanding[e.turn] += 1);
         let mut world = Self {
-            rules: Rules::default(),
+            rules: WorldRules::default(),
             apps,
             now: plan.start,
             agenda: Agenda::default(),
@@ -140,7 +140,7 @@ impl World {
     }
 
     /// A fork of this unplayed world in which play has begun: whatever is due at the start has run.
-    pub fn begin(&self, rules: Rules) -> Self {
+    pub fn begin(&self, rules: WorldRules) -> Self {
         let mut world = Self { rules, ..self.clone() };
         let events = &self.plan().events;
         for &root in self.plan().order.iter().take_while(|at| events[**at].dependencies.is_empty())

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use soundstage_api::wire::{AgentId, AppSource, Caller, Op, PlanSpec};
 
 use super::agenda::{Agenda, Item};
-use super::{End, Rules, World};
+use super::{End, World, WorldRules};
 use crate::transaction::Transaction;
 use crate::{AppIx, Broke, Json, Log, Setup, Stream, Target};
 
@@ -37,7 +37,10 @@ impl Setup<'_> {
     /// Finishes a world that nothing ends.
     pub fn shared(self) -> Result<World> {
         let world = self.with_plan(PlanSpec::default())?;
-        Ok(World { keeps_log: false, ..world.begin(Rules { stay_open: true, ..Rules::default() }) })
+        Ok(World {
+            keeps_log: false,
+            ..world.begin(WorldRules { stay_open: true, ..WorldRules::default() })
+        })
     }
 
     /// The world that [`World::save`] saved.

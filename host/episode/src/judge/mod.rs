@@ -17,7 +17,7 @@ mod show;
 pub use align::{Argument, Fit, Pair};
 use attempt::Attempt;
 pub use compare::{Likeness, compare, rule_for};
-pub use question::{Field, Question, Ruling, TextJudge};
+pub use question::{Answer, Consultation, Field, Question, Ruling, TextJudge};
 pub use rubric::{Rubric, failed_events};
 pub use show::{call_text, first_mismatch, seconds, value_text};
 pub use soundstage_api::wire::{Criterion, Verdict};

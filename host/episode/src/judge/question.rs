@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::interfaces::User;
+use soundstage_api::model::Usage;
 use soundstage_api::wire::Compare;
 use soundstage_engine::Json;
 use soundstage_formats::digest;
@@ -39,6 +40,32 @@ impl Question {
     pub fn key(&self) -> String {
         digest(Json::of(self).text())
     }
+}
+
+/// What a trace keeps of a judge model's work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    /// [`Question::key`] of the question.
+    pub key: String,
+    pub question: Question,
+    pub model: String,
+    pub accepted: bool,
+    /// All that the model wrote, in order, replies without a clear verdict included.
+    pub replies: Vec<String>,
+}
+
+/// An answer and what the model spent on it.
+///
+/// The cost is that of the first asking, also when the answer is now shared from it, so totals do not
+/// depend on which episode asked first. An answer that a trace has kept costs nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Consultation {
+    /// `None` with no model and no kept answer. A fallback rules then.
+    pub answer: Option<Answer>,
+    /// Of every vote and reminder, as far as the server reported it.
+    pub usage: Usage,
+    /// Without retries and queueing.
+    pub seconds: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,6 @@ mod normal;
 mod numbers;
 mod numeral;
 mod printable;
-mod relay;
 
 pub use bounds::{MAX_MESSAGE_VALUES, check_values, read_line};
 pub use decode::{as_utf8, decode, read_text};
@@ -14,4 +13,3 @@ pub use normal::normal;
 pub use numbers::{counted, figure};
 pub use numeral::Numeral;
 pub use printable::{printable, printable_json, printable_line, shortened};
-pub use relay::Relay;

@@ -1,39 +1,25 @@
-//! What a trace keeps of a judge model's work.
+//! A judge model's answer as a ruling.
 
-use serde::{Deserialize, Serialize};
-use soundstage_episode::judge::{Question, Ruling};
+use soundstage_episode::judge::{Answer, Ruling};
 
 use crate::judge::marker::{self, Vote};
 
 const LONGEST_GROUNDS: usize = 240;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
-    /// [`Question::key`] of the question.
-    pub key: String,
-    pub question: Question,
-    pub model: String,
-    pub accepted: bool,
-    /// All that the model wrote, in order, replies without a clear verdict included.
-    pub replies: Vec<String>,
-}
-
-impl Answer {
-    /// The decision, with the grounds of a rejection.
-    pub fn ruling(&self) -> Ruling {
-        if self.accepted {
-            return Ruling::Accept;
-        }
-        let rejection = format!("the judge model `{}` rejected it", self.model);
-        let grounds = (self.replies.iter())
-            .filter(|reply| marker::vote(reply) == Some(Vote::Reject))
-            .map(|reply| closing_words(&marker::reasoning(reply)))
-            .find(|grounds| !grounds.is_empty());
-        Ruling::Reject(match grounds {
-            Some(grounds) => format!("{rejection}: {grounds}"),
-            None => rejection,
-        })
+/// The decision, with the grounds of a rejection.
+pub fn ruling(answer: &Answer) -> Ruling {
+    if answer.accepted {
+        return Ruling::Accept;
     }
+    let rejection = format!("the judge model `{}` rejected it", answer.model);
+    let grounds = (answer.replies.iter())
+        .filter(|reply| marker::vote(reply) == Some(Vote::Reject))
+        .map(|reply| closing_words(&marker::reasoning(reply)))
+        .find(|grounds| !grounds.is_empty());
+    Ruling::Reject(match grounds {
+        Some(grounds) => format!("{rejection}: {grounds}"),
+        None => rejection,
+    })
 }
 
 /// The end of a text, where its conclusion is, as one short line.

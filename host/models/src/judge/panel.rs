@@ -1,5 +1,6 @@
 //! The judge model's votes, taken once for each question.
 
+use soundstage_episode::judge::{Answer, Consultation};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use parking_lot::Mutex;
 use soundstage_api::model::{Conversation, Usage};
 use soundstage_episode::judge::Question;
 
-use crate::judge::answer::{Answer, closing_words};
-use crate::judge::consultation::{Consultant, Consultation, JudgeError};
+use crate::judge::answer::closing_words;
+use crate::judge::consultation::{Consultant, JudgeError};
 use crate::judge::marker::{self, Vote};
 use crate::judge::prompt::Prompt;
 use crate::{Client, Completion};

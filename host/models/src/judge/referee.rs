@@ -1,5 +1,7 @@
 //! Where a ruling comes from: a kept answer, else the model, else the fallback.
 
+use soundstage_api::model::Usage;
+use soundstage_episode::judge::{Answer, Consultation};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -8,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use soundstage_episode::judge::{Question, Ruling, TextJudge};
 
 use crate::Client;
-use crate::judge::answer::Answer;
-use crate::judge::consultation::{Consultant, Consultation, JudgeError};
+use crate::judge::answer::ruling;
+use crate::judge::consultation::{Consultant, JudgeError};
 use crate::judge::panel::Panel;
+use soundstage_episode::{Input, Inputs, Interrupt, Request};
 
 /// The ruling when there is no model and no kept answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,9 +36,13 @@ impl Fallback {
     }
 }
 
-/// The text judge of one episode or trace.
+type Consult = dyn Fn(&Question) -> Result<Consultation, JudgeError> + Send + Sync;
+
+/// The text judge of one episode or trace, through every door.
 pub struct Referee {
-    panel: Option<Arc<dyn Consultant>>,
+    ask: Option<Arc<Consult>>,
+    /// The name of the model that answers, where there is known to be one.
+    model: Option<String>,
     fallback: Fallback,
     remembered: Mutex<HashMap<String, Answer>>,
     /// Errors too, because a question must get the same ruling each time.
@@ -49,27 +56,75 @@ impl Referee {
     }
 
     pub fn has_model(&self) -> bool {
-        self.panel.is_some()
+        self.model.is_some()
     }
 
     pub fn model(&self) -> Option<&str> {
-        self.panel.as_deref().map(Consultant::model)
+        self.model.as_deref()
     }
 
     /// A referee for another episode or trace. It shares the model and what the model has answered,
     /// but has remembered and used nothing.
     pub fn fresh(&self) -> Referee {
-        Referee::consulting(self.panel.clone(), self.fallback)
+        Self::with(self.ask.clone(), self.model.clone(), self.fallback)
     }
 
     pub fn consulting(panel: Option<Arc<dyn Consultant>>, fallback: Fallback) -> Referee {
-        Referee { panel, fallback, remembered: Mutex::default(), settled: Mutex::default() }
+        let model = panel.as_ref().map(|panel| panel.model().into());
+        Self::with(
+            panel.map(|panel| Arc::new(move |it: &_| panel.consult(it)) as _),
+            model,
+            fallback,
+        )
+    }
+
+    /// One whose questions are an episode's inputs.
+    pub fn asking(inputs: Arc<dyn Inputs>, model: Option<String>, fallback: Fallback) -> Referee {
+        let ask = move |question: &Question| match inputs.ask(Request::Judge(question.clone())) {
+            Ok(Input::Judge(consultation)) => Ok(consultation),
+            other => {
+                let message = other.err().unwrap_or_else(Interrupt::mismatch).into_message();
+                Err(JudgeError { message, fatal: false })
+            }
+        };
+        Self::with(Some(Arc::new(ask)), model, fallback)
+    }
+
+    /// One that knows all of this one's answers, and asks nobody.
+    pub fn offline(&self) -> Referee {
+        let offline = Self::with(None, None, self.fallback);
+        offline.remember(self.remembered.lock().values().cloned().chain(self.used()));
+        offline
+    }
+
+    fn with(ask: Option<Arc<Consult>>, model: Option<String>, fallback: Fallback) -> Referee {
+        Referee { ask, model, fallback, remembered: Mutex::default(), settled: Mutex::default() }
+    }
+
+    /// What the model spent on the answers that it gave, if it gave any.
+    pub fn usage(&self) -> Option<Usage> {
+        let settled = self.settled.lock();
+        let mut spent = Usage::default();
+        settled.values().flatten().for_each(|consultation| spent += consultation.usage);
+        Some(spent).filter(|spent| spent.total() > 0)
+    }
+
+    /// Why the model gave no answer, by the question's key.
+    pub fn failures(&self) -> BTreeMap<String, String> {
+        let settled = self.settled.lock();
+        let failed = settled.iter().filter_map(|(key, it)| Some((key, it.as_ref().err()?)));
+        failed.map(|(key, error)| (key.clone(), error.message.clone())).collect()
+    }
+
+    pub fn remember_failures(&self, failures: BTreeMap<String, String>) {
+        let failed = |(key, message)| (key, Err(JudgeError { message, fatal: false }));
+        self.settled.lock().extend(failures.into_iter().map(failed));
     }
 
     /// Takes the answers that a trace has kept, unless they are another model's than this referee's.
     pub fn remember(&self, answers: impl IntoIterator<Item = Answer>) {
         for answer in answers {
-            if self.panel.as_ref().is_none_or(|panel| panel.model() == answer.model) {
+            if self.model.as_ref().is_none_or(|model| *model == answer.model) {
                 // A file can be edited, and an answer is good only for the question beside it.
                 let key = answer.question.key();
                 self.remembered.lock().insert(key.clone(), Answer { key, ..answer });
@@ -84,9 +139,9 @@ impl Referee {
             return outcome.clone();
         }
         let remembered = self.remembered.lock().get(&key).cloned();
-        let outcome = match (remembered, &self.panel) {
+        let outcome = match (remembered, &self.ask) {
             (answer @ Some(_), _) => Ok(Consultation { answer, ..Consultation::default() }),
-            (None, Some(panel)) => panel.consult(question),
+            (None, Some(ask)) => ask(question),
             (None, None) => return Ok(Consultation::default()),
         };
         // Another thread may have settled it meanwhile, and the first outcome stands.
@@ -102,7 +157,7 @@ impl Referee {
 impl TextJudge for Referee {
     fn rule(&self, question: &Question) -> Ruling {
         match self.consult(question) {
-            Ok(Consultation { answer: Some(answer), .. }) => answer.ruling(),
+            Ok(Consultation { answer: Some(answer), .. }) => ruling(&answer),
             Ok(_) => self.fallback.ruling(),
             Err(error) => Ruling::Error(error.message),
         }

@@ -124,3 +124,12 @@ fn lacks(field: &str) -> Error {
 fn broke_off(reason: &str) -> Error {
     Error::new(ErrorKind::Unavailable, format!("the server broke off its reply ({reason})"))
 }
+
+/// The `usage` of a reply in any of the formats.
+pub fn usage(counts: &Value) -> Option<soundstage_api::model::Usage> {
+    let of_responses =
+        || counts.get("input_tokens_details").and(json::usage(counts, "input", "output"));
+    json::usage(counts, "prompt", "completion")
+        .or_else(of_responses)
+        .or_else(|| anthropic::usage(counts))
+}

@@ -9,7 +9,6 @@ mod csv;
 mod datasets;
 mod file;
 mod interview;
-mod options;
 mod plan;
 mod report;
 mod trial;

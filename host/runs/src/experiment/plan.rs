@@ -12,7 +12,7 @@ use soundstage_formats::files::unique_name;
 use soundstage_formats::{digest, first_release};
 use soundstage_scenarios::registry::Registry;
 
-use crate::experiment::variant::{Kind, Resolver, label};
+use crate::experiment::variant::{Resolver, label};
 use crate::experiment::{Change, Experiment, Trial, Variant};
 use crate::store::{Manifest, Planned, kind};
 
@@ -98,7 +98,7 @@ impl Plan {
     }
 
     pub fn has_judge_model(&self) -> bool {
-        self.variants.iter().any(|variant| variant.options.judge_model().is_some())
+        self.variants.iter().any(|variant| variant.options.models().judge.is_some())
     }
 
     /// What a new run folder is called.
@@ -108,9 +108,11 @@ impl Plan {
 
     pub fn asks_a_model(&self) -> bool {
         self.variants.iter().map(|variant| &variant.options).any(|options| {
-            options.provider.is_some()
-                || options.endpoint.is_some()
-                || options.judge_model().is_some()
+            let (model, others) = (&options.agent.model, options.models());
+            model.provider.is_some()
+                || model.endpoint.is_some()
+                || others.judge.is_some()
+                || others.expert.is_some()
         })
     }
 
@@ -130,16 +132,14 @@ impl Plan {
             index.variants[trial.place].trials.insert(trial.planned.key.clone(), trial.seed);
         }
         let firsts = self.trials.iter().filter(|trial| trial.planned.run == 1);
-        let agent = self.common(|variant| Some(&*variant.options.agent.as_ref()?.factory_id));
+        let agent = self.common(|variant| Some(&*variant.options.agent.agent.as_ref()?.id));
         Manifest {
             agent: agent.unwrap_or_default().into(),
             model: self.common(|variant| {
-                let own = variant.config["model"]
-                    .as_str()
-                    .filter(|_| matches!(variant.kind, Kind::Procedure));
-                own.map(String::from).or(variant.options.model.clone())
+                let own = variant.config["model"].as_str().filter(|_| variant.is_procedure);
+                own.map(String::from).or(variant.options.agent.model.name.clone())
             }),
-            provider: self.common(|variant| variant.options.provider.clone()),
+            provider: self.common(|variant| variant.options.agent.model.provider.clone()),
             settings: json!(index),
             inputs: firsts
                 .map(|trial| (trial.planned.scenario.clone(), inputs(&trial.variant)))
@@ -180,12 +180,24 @@ fn combinations(experiment: &Experiment) -> Vec<Vec<Change>> {
 /// What all trials of a variant depend on. It leaves out what is swept, so a sweep can be widened and
 /// resumed, and the packs that are built in, so a run can be resumed after an upgrade.
 fn inputs(variant: &Variant) -> Value {
-    let Variant { id, kind, config, options, provenance, setting, .. } = variant;
+    let Variant { id, source, config, options, provenance, setting, .. } = variant;
     let dropped = provenance.packs.iter().filter(|(_, about)| !about["digest"].is_null());
-    let is_own_file = |name: &String| matches!(kind, Kind::File(_)) && name == id;
+    let is_own_file = |name: &String| source.file().is_some() && name == id;
     let data = provenance.inputs.iter().filter(|(name, _)| !is_own_file(name));
     let data = data.filter(|(name, _)| *name != "files" || setting.contains_key("run.files"));
-    let mut inputs = options.identity();
+    let (models, judge) = (options.models(), &options.episode.judge);
+    let mut inputs = json!({
+        "agent": options.agent_identity(),
+        "model": options.agent.model.open_spec().identity(digest),
+        "episode": options.episode.settings(),
+        "judge": {
+            "model": models.judge.map(|spec| spec.identity(digest)),
+            "soft": models.soft,
+            "evaluators": judge.evaluators,
+        },
+        "expert_model": models.expert.map(|spec| spec.identity(digest)),
+        "votes": models.judge_votes,
+    });
     inputs["scenario"] = json!(provenance.inputs.get(id).filter(|_| is_own_file(id)).unwrap_or(id));
     inputs["config"] = config.clone();
     inputs["pack"] = dropped.map(|(name, about)| (name.clone(), about["digest"].clone())).collect();
@@ -197,7 +209,7 @@ fn inputs(variant: &Variant) -> Value {
 fn trial(experiment: &Experiment, variant: &Arc<Variant>, place: usize, repeat: u32) -> Trial {
     let (name, setting) = (&variant.experiment, label(&variant.setting));
     let seed = experiment.seed.unwrap_or(0).wrapping_add(u64::from(repeat - 1));
-    let keeps_own_seed = experiment.seed.is_none() && matches!(variant.kind, Kind::File(_));
+    let keeps_own_seed = experiment.seed.is_none() && variant.source.file().is_some();
     let planned = Planned {
         key: digest(json!([name, inputs(variant), seed, keeps_own_seed]).to_string()),
         scenario: if setting.is_empty() { name.clone() } else { format!("{name}: {setting}") },

@@ -1,5 +1,6 @@
 //! One repeat of one variant: a procedure's run, or an episode.
 
+use soundstage_worker::TraceForm;
 use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
@@ -11,11 +12,11 @@ use soundstage_formats::config::to_yaml;
 use soundstage_formats::files::write_atomically;
 use soundstage_models::{Access, ModelSpec};
 use soundstage_worker::procedure::{Procedure, Record, Table, TrialFolder};
-use soundstage_worker::{Locator, Models, Pool, Services, Task};
+use soundstage_worker::{Models, Pool, Services, Task};
 
 use crate::experiment::conclusion::conclude;
 use crate::experiment::plan::trial_folder;
-use crate::experiment::variant::{Kind, storable};
+use crate::experiment::variant::storable;
 use crate::experiment::{Change, Plan, Variant};
 use crate::store::{Planned, Row, RunWriter};
 use crate::{Job, Work};
@@ -42,16 +43,20 @@ impl Plan {
             ModelSpec { access: Access { is_endpoint_from_file, ..access }, ..spec }
         };
         let connect = |Variant { options, .. }: &Variant| {
+            let (model, usual) = (&options.agent.model, options.models());
             let is_named =
-                options.model.is_some() || options.provider.is_some() || options.endpoint.is_some();
-            let of_judge = Access { headers: Vec::new(), ..access.clone() };
+                model.name.is_some() || model.provider.is_some() || model.endpoint.is_some();
+            let elsewhere = |spec| reached(spec, Access { headers: Vec::new(), ..access.clone() });
+            let is_beside =
+                |it: &ModelSpec| (&it.provider, &it.endpoint) == (&model.provider, &model.endpoint);
             let models = Models {
-                agent: is_named.then(|| reached(options.model(), access.clone())),
+                agent: is_named.then(|| reached(model.open_spec(), access.clone())),
                 is_model_open: true,
-                expert: None,
-                judge: options.judge_model().map(|spec| reached(spec, of_judge)),
-                judge_votes: 1,
-                soft: options.soft.unwrap_or_default(),
+                expert: (usual.expert).map(|spec| {
+                    if is_beside(&spec) { reached(spec, access.clone()) } else { elsewhere(spec) }
+                }),
+                judge: usual.judge.map(elsewhere),
+                ..usual
             };
             run.with_models(models).map(Arc::new)
         };
@@ -123,30 +128,27 @@ impl Work for Trial {
 
 impl Trial {
     fn task(&self, folder: &TrialFolder) -> Task {
-        let Variant { id, kind, config, options, dataset_files, .. } = &*self.variant;
-        let locator = match kind {
-            Kind::File(path) => Locator::File(path.clone()),
-            _ => Locator::Pack(id.clone()),
-        };
-        Task {
-            procedure: matches!(kind, Kind::Procedure).then(|| Procedure {
-                id: id.clone(),
-                folder: folder.clone(),
-                datasets: dataset_files.clone(),
-            }),
-            config: (!matches!(kind, Kind::File(_))).then(|| config.clone()),
-            seed: (!self.keeps_own_seed).then_some(self.seed),
-            ..options.task(id, locator, self.seed)
-        }
+        let Variant { id, source, is_procedure, config, options, dataset_files, .. } =
+            &*self.variant;
+        let mut task = options.task(id, source.clone());
+        task.procedure = is_procedure.then(|| Procedure {
+            id: id.clone(),
+            folder: folder.clone(),
+            datasets: dataset_files.clone(),
+        });
+        task.build.reseed(Some(self.seed));
+        task.build.seed.take_if(|_| self.keeps_own_seed);
+        task.build.config = source.file().is_none().then(|| config.clone());
+        Task { trace: TraceForm::Linked(None), ..task }
     }
 
     /// An experiment that runs this trial again, from any folder.
     pub fn as_run(&self) -> Value {
         let variant = &*self.variant;
-        let id = match &variant.kind {
-            Kind::File(path) => path.to_string_lossy().into_owned(),
-            _ => variant.id.clone(),
-        };
+        let id = variant
+            .source
+            .file()
+            .map_or(variant.id.as_str().into(), |file| file.path().to_string_lossy());
         let options = variant.written_options.iter();
         let options: Object =
             options.map(|(name, value)| (name.clone(), storable(name, value.clone()))).collect();

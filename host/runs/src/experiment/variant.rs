@@ -4,21 +4,25 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentInfo, Object, group};
 use soundstage_engine::needs_model;
-use soundstage_episode::driver::Agent;
+use soundstage_episode::Agent;
 use soundstage_formats::config::{Checker, Fault, Faults, Node, Place, Schema};
-use soundstage_formats::digest;
 use soundstage_models::{names_a_secret, without_secrets};
-use soundstage_scenarios::registry::{Entry, Registry, folder_digest, is_scenario_file};
+use soundstage_scenarios::registry::{Entry, Registry, folder_digest};
 use soundstage_worker::procedure::Table;
 
 use crate::experiment::datasets::{Found, Inventory};
-use crate::experiment::options::{OF_PROCEDURES, Options};
 use crate::experiment::{Change, Experiment};
+use soundstage_scenarios::{Named, ScenarioSource};
+use soundstage_worker::options::RunOptions;
+
+/// The options that a procedure has a use for.
+pub(crate) const OF_PROCEDURES: [&str; 6] =
+    ["model", "provider", "endpoint", "temperature", "reasoning_effort", "model_args"];
 
 pub struct Variant {
     pub experiment: String,
@@ -26,21 +30,16 @@ pub struct Variant {
     pub setting: Object,
     pub(crate) description: String,
     pub(crate) id: String,
-    pub(crate) kind: Kind,
+    pub(crate) source: ScenarioSource,
+    pub(crate) is_procedure: bool,
     /// With every default.
     pub(crate) config: Value,
-    pub(crate) options: Options,
+    pub(crate) options: RunOptions,
     /// The same as they were written.
     pub(crate) written_options: Object,
     pub(crate) provenance: Provenance,
     /// All that it could load.
     pub(crate) dataset_files: BTreeMap<String, PathBuf>,
-}
-
-pub(crate) enum Kind {
-    Procedure,
-    Scenario,
-    File(PathBuf),
 }
 
 /// What a result depends on, beside the settings.
@@ -58,6 +57,8 @@ pub(crate) struct Resolver<'a> {
     experiment: &'a Experiment,
     inventory: Inventory<'a>,
     digests: HashMap<PathBuf, String>,
+    /// By name.
+    sources: HashMap<String, ScenarioSource>,
 }
 
 /// Those of the registry, and the agents that the host plays itself.
@@ -74,7 +75,13 @@ pub(crate) fn components(registry: &Registry) -> impl Iterator<Item = &Component
 impl<'a> Resolver<'a> {
     pub fn new(registry: &'a Registry, experiment: &'a Experiment) -> Result<Self> {
         let inventory = Inventory::new(registry, &experiment.folder, &experiment.datasets)?;
-        Ok(Self { registry, experiment, inventory, digests: HashMap::new() })
+        Ok(Self {
+            registry,
+            experiment,
+            inventory,
+            digests: HashMap::new(),
+            sources: HashMap::new(),
+        })
     }
 
     pub fn resolve(&mut self, swept: &[Change]) -> Result<Variant, Faults> {
@@ -86,11 +93,13 @@ impl<'a> Resolver<'a> {
             changes.into_iter().partition(|Change(path, _)| path == "factory_id");
         let named = renamed.last().map_or(&experiment.scenario, |Change(_, id)| id);
         let id = named.as_text().unwrap_or_default();
-        let (kind, entry) = self.scenario(id).map_err(|error| at(&named.place, &error))?;
+        let (source, entry) = self.scenario(id).map_err(|error| at(&named.place, &error))?;
+        let is_procedure = entry.is_some_and(|entry| entry.info.is_procedure());
         let of_file = ComponentInfo::default();
         let info = entry.map_or(&of_file, |entry| &entry.info);
 
-        let (mut checker, options_schema) = (Checker::new(components(registry)), Options::schema());
+        let (mut checker, options_schema) =
+            (Checker::new(components(registry)), RunOptions::schema());
         let (mut settings, mut options) = (experiment.settings.clone(), experiment.options.clone());
         let carried = carried_over(&changes, swept, &options, &settings, info)
             .map_err(|f| Faults(vec![f]))?;
@@ -126,10 +135,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        if let Kind::File(path) = &kind {
-            let digest = self.digest(path, scenario_digest).map_err(|e| at(&named.place, &e))?;
-            provenance.inputs.insert(id.into(), digest);
-        }
+        provenance.inputs.extend(source.file().map(|file| (id.into(), file.digest.clone())));
         if let Some(files) = options.get("files") {
             let folder = absolute(&experiment.folder.join(files.as_text().unwrap_or_default()));
             let digest = self.digest(&folder, files_digest);
@@ -137,18 +143,21 @@ impl<'a> Resolver<'a> {
             written["files"] = json!(folder.to_string_lossy());
         }
 
-        let mut variant_options: Options = serde_json::from_value(written.clone())
-            .map_err(|error| at(&options.place, &error.into()))?;
+        let mut variant_options =
+            RunOptions::from_json(written.clone()).map_err(|error| at(&options.place, &error))?;
         if experiment.measures_thinking {
             variant_options.measure_thinking_by_default();
         }
         used.extend(entry);
-        if !matches!(kind, Kind::Procedure) {
+        if !is_procedure {
             used.extend(registry.get(variant_options.agent().name()));
+            let experts = variant_options.rules().experts;
+            used.extend(experts.and_then(|experts| registry.get(&experts.agent.id)));
             // Which apps a world has is known only once it is built.
             used.extend(registry.entries().filter(|entry| entry.info.group == group::APP));
         }
-        check_options(&kind, &options, &variant_options, &used).map_err(|f| Faults(vec![f]))?;
+        check_options(is_procedure, &options, &variant_options, &used)
+            .map_err(|f| Faults(vec![f]))?;
         for provider in used.iter().map(|entry| &entry.provider) {
             if let Some(pack) = &provider.pack {
                 let digest = Some(provider.digest()).filter(|digest| !digest.is_empty());
@@ -164,7 +173,8 @@ impl<'a> Resolver<'a> {
                 .collect(),
             description: experiment.description.clone(),
             id: id.into(),
-            kind,
+            source,
+            is_procedure,
             config,
             options: variant_options,
             written_options: written.as_object().cloned().unwrap_or_default(),
@@ -173,17 +183,15 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn scenario(&self, id: &str) -> Result<(Kind, Option<&'a Entry>)> {
-        let path = self.experiment.folder.join(id);
-        if self.registry.get(id).is_none() && (is_scenario_file(&path) || path.is_file()) {
-            return Ok((Kind::File(absolute(&path)), None));
+    fn scenario(&mut self, id: &str) -> Result<(ScenarioSource, Option<&'a Entry>)> {
+        if !self.sources.contains_key(id) {
+            let named =
+                Named::look_up(self.registry, id, &absolute(&self.experiment.folder.join(".")))?;
+            let source = ScenarioSource::pin(&named)?;
+            source.file().map(|file| file.document()).transpose()?;
+            self.sources.insert(id.into(), source);
         }
-        let entry = self.registry.find(group::SCENARIO, id)?;
-        Ok(match entry.provider.scenario_file() {
-            Some(path) => (Kind::File(absolute(path)), None),
-            _ if entry.info.is_procedure() => (Kind::Procedure, Some(entry)),
-            _ => (Kind::Scenario, Some(entry)),
-        })
+        Ok((self.sources[id].clone(), self.registry.get(id)))
     }
 
     fn digest(&mut self, path: &Path, of: fn(&Path) -> Result<String>) -> Result<String> {
@@ -259,14 +267,20 @@ pub(crate) fn storable(name: &str, value: Value) -> Value {
 }
 
 fn check_options(
-    kind: &Kind,
+    is_procedure: bool,
     written: &Node,
-    options: &Options,
+    options: &RunOptions,
     used: &[&Entry],
 ) -> Result<(), Fault> {
-    let needy = used.iter().find(|entry| needs_model(&entry.info));
+    let (model, has_expert_model) = (&options.agent.model, options.expert_model().is_some());
+    let is_served = |id: &str| {
+        has_expert_model
+            && id != options.agent().name()
+            && options.expert().is_some_and(|it| it.id == id)
+    };
+    let needy = used.iter().find(|entry| needs_model(&entry.info) && !is_served(&entry.info.id));
     let needy = needy.map(|entry| &entry.info.id);
-    if let Kind::Procedure = kind {
+    if is_procedure {
         let given = written.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null());
         if let Some((key, value)) =
             given.into_iter().find(|(key, _)| !OF_PROCEDURES.contains(&key.as_str()))
@@ -275,12 +289,12 @@ fn check_options(
                 "`run.{key}` is for a scenario that has a world; a procedure's settings are in its `init_config`"
             )));
         }
-        if let (Some(id), None, None) = (needy, &options.provider, &options.endpoint) {
+        if let (Some(id), None, None) = (needy, &model.provider, &model.endpoint) {
             return Err(written.fault(format!(
                 "`{id}` asks a model; give --provider or --endpoint, or put one under `run`"
             )));
         }
-    } else if let (Some(id), None) = (needy, &options.model) {
+    } else if let (Some(id), None) = (needy, &model.name) {
         return Err(
             written.fault(format!("`{id}` needs a model; give --model, or put one under `run`"))
         );
@@ -297,11 +311,6 @@ fn check_options(
 /// An agent or an evaluator that acts on a world offers no interface.
 pub(crate) fn is_for_procedures(info: &ComponentInfo) -> bool {
     [group::AGENT, group::EVALUATOR].contains(&&*info.group) && !info.interfaces.is_empty()
-}
-
-fn scenario_digest(path: &Path) -> Result<String> {
-    soundstage_scenarios::are::read_file(path)?;
-    Ok(digest(std::fs::read(path).map_err(|error| anyhow!("{}: {error}", path.display()))?))
 }
 
 fn files_digest(folder: &Path) -> Result<String> {

@@ -3,6 +3,7 @@
 mod rejudged;
 mod rulings;
 
+use soundstage_worker::options::JudgeOptions;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,32 +12,22 @@ use rejudged::Rejudged;
 use rulings::{Meter, Rulings};
 use serde::Serialize;
 use serde_json::Value;
-use soundstage_api::wire::ComponentSpec;
 use soundstage_episode::Outcome;
 use soundstage_episode::judge::{Criterion, Verdict};
 use soundstage_formats::first_release;
 use soundstage_models::Budget;
-use soundstage_models::judge::{Fallback, Referee};
+use soundstage_models::judge::Referee;
 use soundstage_scenarios::registry::{is_scenario_file, walk};
 use soundstage_worker::{Pool, Review, Reviewed, Spent};
 
 use crate::side_by_side;
 use crate::store::{Planned, Row, Run, RunWriter, is_run_folder, kind};
 
-pub struct JudgeOptions<'a> {
-    /// All that a verdict depends on, as manifests and keys have it.
-    pub settings: Value,
-    /// Makes the judge, which charges this budget.
-    pub referee: &'a (dyn Fn(&Arc<Budget>) -> Result<Referee> + Sync),
-    pub soft: Fallback,
-    pub evaluators: &'a [ComponentSpec],
-    /// The contents of files that a trace names and does not hold.
-    pub files: Option<&'a Path>,
-}
-
 /// Traces that have been found, and have yet to be judged.
 pub struct Traces<'a> {
-    options: JudgeOptions<'a>,
+    options: &'a JudgeOptions,
+    /// The contents of files that a trace names and does not hold.
+    files: Option<&'a Path>,
     sources: Vec<(Source, Arc<Rulings>)>,
     out: Option<Rejudged>,
 }
@@ -64,27 +55,32 @@ pub struct Judged {
 
 impl<'a> Traces<'a> {
     /// `out` takes the new verdicts of one run, as another run.
-    pub fn open(paths: &[PathBuf], out: Option<&Path>, options: JudgeOptions<'a>) -> Result<Self> {
-        let referee = (options.referee)(&Arc::default())?;
+    pub fn open(
+        paths: &[PathBuf],
+        out: Option<&Path>,
+        options: &'a JudgeOptions,
+        files: Option<&'a Path>,
+    ) -> Result<Self> {
+        let referee = options.referee_under(&Arc::default())?;
         let out = match (out, paths) {
             (None, _) => None,
             (Some(out), [only]) if is_run_folder(only) => {
-                Some(Rejudged::open(Run::open(only)?, out, options.settings.clone())?)
+                Some(Rejudged::open(Run::open(only)?, out, options.settings())?)
             }
             _ => bail!("--out takes the verdicts of exactly one run folder"),
         };
         let of_run =
-            |run: &Run, out| anyhow::Ok((episodes(run), rulings(run, out, &referee, &options)?));
+            |run: &Run, out| anyhow::Ok((episodes(run), rulings(run, out, &referee, options)?));
         let mut sources = Vec::new();
         for path in paths {
             let (found, rulings) = match &out {
                 Some(out) => of_run(&out.first, Some(out.writer.clone()))?,
                 None if is_run_folder(path) => of_run(&Run::open(path)?, None)?,
-                None => (files(path)?, Rulings::unstored(&referee)),
+                None => (files_in(path)?, Rulings::unstored(&referee)),
             };
             sources.extend(found.into_iter().zip(std::iter::repeat(Arc::new(rulings))));
         }
-        Ok(Self { options, sources, out })
+        Ok(Self { options, files, sources, out })
     }
 
     /// Judges `at_once` at a time. `tell` hears of each in the order in which they were found.
@@ -95,7 +91,7 @@ impl<'a> Traces<'a> {
         mut tell: impl FnMut(Judged) -> Result<()>,
     ) -> Result<()> {
         let judge = |(source, rulings): &(Source, _)| {
-            let judged = judge_one(source, rulings, pool, &self.options);
+            let judged = judge_one(source, rulings, pool, self.options, self.files);
             if let (Some(out), Source::Episode(_, episode)) = (&self.out, source) {
                 out.add(&episode.0, &episode.1, &judged)?;
             }
@@ -113,7 +109,7 @@ fn episodes(run: &Run) -> Vec<Source> {
     played.map(|episode| Source::Episode(run.folder.clone(), episode.into())).collect()
 }
 
-fn files(given: &Path) -> Result<Vec<Source>> {
+fn files_in(given: &Path) -> Result<Vec<Source>> {
     if !given.is_dir() {
         return Ok(vec![Source::File(given.into())]);
     }
@@ -142,7 +138,7 @@ fn rulings(
     if writer.folder() != run.folder || run.manifest.host != first_release() {
         writer.track_spending(&budget, || Ok(Vec::new()))?;
     }
-    Rulings::stored(&(options.referee)(&budget)?, &options.settings, run, writer)
+    Rulings::stored(&options.referee_under(&budget)?, &options.settings(), run, writer)
 }
 
 /// A trace that cannot be judged has a result like any other, so that none goes missing.
@@ -151,16 +147,17 @@ fn judge_one(
     rulings: &Arc<Rulings>,
     pool: &Pool,
     options: &JudgeOptions,
+    files: Option<&Path>,
 ) -> Judged {
     let meter = Meter::new(rulings.clone());
     let review = |path: &Path| {
         let review = Review {
             trace: path.into(),
-            files: options.files.map(Into::into),
-            evaluators: options.evaluators.into(),
-            soft: options.soft,
+            files: files.map(Into::into),
+            evaluators: options.evaluators.clone(),
+            soft: options.fallback(),
         };
-        (path.display().to_string(), pool.review(&review, &meter.referee(options.soft)))
+        (path.display().to_string(), pool.review(&review, &meter.referee(options.fallback())))
     };
     let (trace, reviewed) = match source {
         Source::File(path) => review(path),

@@ -7,9 +7,9 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_episode::judge::Question;
+use soundstage_episode::judge::{Consultation, Question};
 use soundstage_formats::digest;
-use soundstage_models::judge::{Consultant, Consultation, Fallback, JudgeError, Referee};
+use soundstage_models::judge::{Consultant, Fallback, JudgeError, Referee};
 use soundstage_worker::{Journal, Spent};
 
 use crate::store::{Run, RunWriter};

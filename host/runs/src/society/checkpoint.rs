@@ -11,7 +11,7 @@ use soundstage_api::model::Usage;
 use soundstage_episode::society::{Failures, SavedAgent, SavedSociety, Society};
 use soundstage_formats::files::{draft, link_atomically, persist};
 
-use crate::society::{Pulse, files};
+use crate::society::files;
 use crate::store::FORMAT;
 
 pub const FOLDER: &str = "checkpoints";
@@ -40,7 +40,7 @@ pub struct Progress {
 }
 
 /// Replaces the latest checkpoint.
-pub fn save(run: &Path, progress: &Progress, society: &Society, pulse: &Pulse) -> Result<()> {
+pub fn save(run: &Path, progress: &Progress, society: &Society, beat: &dyn Fn()) -> Result<()> {
     let (folder, (saved, agents)) = (run.join(FOLDER), society.save()?);
     let unwritten = || files::cannot_write(&folder);
     let draft = draft(&folder).with_context(unwritten)?;
@@ -50,7 +50,7 @@ pub fn save(run: &Path, progress: &Progress, society: &Society, pulse: &Pulse) -
         .with_context(unwritten)?;
     for agent in agents {
         write_line(&mut file, &agent?).with_context(unwritten)?;
-        pulse.beat();
+        beat();
     }
     file.into_inner().map_err(|error| error.into_error()).with_context(unwritten)?;
     persist(draft, &folder.join(LATEST)).with_context(unwritten)

@@ -15,7 +15,7 @@ use soundstage_formats::files::{write_atomically, write_json};
 
 use crate::society::checkpoint::{self, Checkpoint};
 use crate::society::opening::Settings;
-use crate::society::{Branch, Pulse, replay};
+use crate::society::{Branch, replay};
 use crate::store::FORMAT;
 
 /// Written last, so it marks a run as finished.
@@ -157,7 +157,7 @@ impl Chronicle {
     }
 
     /// Writes the file of each environment and each agent's unless there are too many.
-    pub(crate) fn export(&self, most_agents: usize, pulse: &Pulse) -> Result<()> {
+    pub(crate) fn export(&self, most_agents: usize, beat: &dyn Fn()) -> Result<()> {
         let to = &self.summary.folder;
         let checkpoint = Checkpoint::open(to, None)?;
         let are_few = checkpoint.progress.agents <= most_agents;
@@ -171,7 +171,7 @@ impl Chronicle {
             let agent = agent?;
             let path = to.join(format!("agents/agent_{:04}/AGENT.json", agent.agent_id));
             write_json(&path, &agent_json(&agent, society.steps, society.world.time))?;
-            pulse.beat();
+            beat();
         }
         Ok(())
     }

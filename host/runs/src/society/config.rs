@@ -1,5 +1,6 @@
 //! The init config: who lives in a society, and where.
 
+use crate::society::request::TextFile;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -14,9 +15,9 @@ use soundstage_formats::config::{Checker, Fault, Node, Place, Schema};
 use soundstage_formats::digest;
 use soundstage_formats::text::read_text;
 
+use crate::society::population;
 use crate::society::verdict::{Check, Validation};
 use crate::society::watch::Watch;
-use crate::society::{Pulse, population};
 
 /// The largest whole number that every reader of JSON keeps exactly.
 pub(crate) const MAX_ID: u64 = (1 << 53) - 1;
@@ -92,8 +93,8 @@ pub(crate) fn place(node: &Node, list: &str, at: usize) -> Place {
 }
 
 impl InitConfig {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::of(Node::read(path)?, path.with_file_name(""), |csv| read_text(csv, MAX_CSV_BYTES))
+    pub(crate) fn parse(file: &TextFile) -> Result<Self> {
+        Self::of(file.node()?, file.path().with_file_name(""), |csv| read_text(csv, MAX_CSV_BYTES))
     }
 
     /// `read_profiles` is given each path under `profiles`, joined to `folder`.
@@ -121,7 +122,7 @@ impl InitConfig {
         catalog: &dyn Catalog,
         seed: u64,
         start: f64,
-        pulse: &Pulse,
+        beat: &dyn Fn(),
     ) -> Result<(Society, Vec<String>)> {
         let mut environments = Vec::new();
         for (at, module) in self.file.env_modules.iter().enumerate() {
@@ -136,7 +137,7 @@ impl InitConfig {
         let mut society =
             Society::new(catalog, seed, start, &environments).context(listed.place.clone())?;
 
-        let mut census = population::Census::new(&self.folder, &*self.read_profiles, pulse);
+        let mut census = population::Census::new(&self.folder, &*self.read_profiles, beat);
         for (at, population) in self.file.agents.iter().enumerate() {
             let place = place(&self.node, "agents", at);
             let kind = catalog.component(group::RESIDENT, &population.agent_type);

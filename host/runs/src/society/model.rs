@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
 use std::{fmt, thread};
 
 use anyhow::{Context, Result, anyhow};
@@ -13,16 +12,12 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Reply, Usage};
 use soundstage_api::wire::AgentId;
 use soundstage_engine::Broke;
-use soundstage_episode::society::Model;
 use soundstage_formats::{HOST, digest, first_release};
 use soundstage_models::{Client, Error, ErrorKind, Stop};
 use soundstage_worker::Journal;
 
-use crate::society::Pulse;
 use crate::society::checkpoint::Progress;
 use crate::store::RunWriter;
-
-const BEAT: Duration = Duration::from_millis(100);
 
 /// A request's place in its move, and a digest, so that an answer is never given to another.
 type Need = (u64, String);
@@ -49,9 +44,8 @@ impl fmt::Display for BudgetSpent {
 /// A model's answer, or why it was not asked.
 type Arrival = Result<Result<Reply, Error>, Stop>;
 
-pub struct Provider {
-    store: Arc<RunWriter>,
-    pulse: Pulse,
+pub struct ModelQueue {
+    writer: Arc<RunWriter>,
     requests: Sender<(Need, Conversation)>,
     arrivals: Receiver<(Need, Arrival)>,
     /// Requests that the threads have yet to answer.
@@ -73,19 +67,18 @@ struct Move {
     ready: HashMap<u64, Result<Result<Reply, String>>>,
 }
 
-impl Provider {
+impl ModelQueue {
     pub fn new(
         client: &Client,
         jobs: usize,
-        store: Arc<RunWriter>,
-        pulse: Pulse,
+        writer: Arc<RunWriter>,
         earlier: &Progress,
         is_resumed: bool,
     ) -> Result<Self> {
         // The first release kept only the total.
         let total = Some(earlier.tokens).filter(|total| is_resumed && *total != Usage::default());
         let unrecorded = || Ok(Vec::from_iter(total.map(|total| client.charge_for(total))));
-        store.track_spending(client.budget(), unrecorded)?;
+        writer.track_spending(client.budget(), unrecorded)?;
 
         let ((requests, queue), (done, arrivals)) = (channel::<(Need, Conversation)>(), channel());
         let queue = Arc::new(Mutex::new(queue));
@@ -107,8 +100,7 @@ impl Provider {
                 .context("cannot start a thread; use fewer --jobs")?;
         }
         Ok(Self {
-            store,
-            pulse,
+            writer,
             requests,
             arrivals,
             open: 0,
@@ -119,9 +111,25 @@ impl Provider {
         })
     }
 
-    pub fn begin_move(&mut self, number: u64) -> Result<()> {
+    /// Takes the new requests of a move, and answers its oldest one. See [`Model::receive`].
+    ///
+    /// [`Model::receive`]: soundstage_episode::society::Model::receive
+    pub fn answer(
+        &mut self,
+        number: u64,
+        requests: Vec<(Option<AgentId>, Conversation)>,
+    ) -> Result<Result<Reply, String>> {
         let key = format!("move-{number}");
-        let journal = self.store.journal(&key)?;
+        if key != self.current.key {
+            self.begin_move(key)?;
+        }
+        requests.into_iter().for_each(|(agent, conversation)| self.send(agent, conversation));
+        self.receive()
+    }
+
+    fn begin_move(&mut self, key: String) -> Result<()> {
+        self.journals.push(key.clone());
+        let journal = self.writer.journal(&key)?;
         let kept = journal.entries().iter().filter_map(|entry| Kept::deserialize(entry).ok());
         let earlier: HashMap<_, _> = kept.map(|kept| (kept.need.0, kept)).collect();
         self.has_answered |= earlier.values().any(|kept| kept.reply.is_ok());
@@ -131,7 +139,7 @@ impl Provider {
 
     /// A checkpoint holds all that came of the answers so far.
     pub fn forget(&mut self) -> Result<()> {
-        self.journals.drain(..).try_for_each(|key| self.store.drop_journal(&key))
+        self.journals.drain(..).try_for_each(|key| self.writer.drop_journal(&key))
     }
 
     /// An error that is no fault of one request's stops the run, to be tried again by `--resume`.
@@ -162,14 +170,9 @@ impl Provider {
         }
         Ok(kept.reply)
     }
-}
 
-impl Model for Provider {
     fn send(&mut self, agent: Option<AgentId>, conversation: Conversation) {
-        let Move { key, sent, earlier, ready, .. } = &mut self.current;
-        if *sent == 0 {
-            self.journals.push(key.clone());
-        }
+        let Move { sent, earlier, ready, .. } = &mut self.current;
         let json = serde_json::to_vec(&(agent, &conversation)).expect("a conversation is JSON");
         let need = (*sent, digest(json));
         // Another version words its prompts otherwise, and its answers were paid for all the same.
@@ -182,9 +185,7 @@ impl Model for Provider {
     }
 
     fn receive(&mut self) -> Result<Result<Reply, String>> {
-        use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
         loop {
-            self.pulse.beat();
             // Before a run stops, the answers that are under way are kept too.
             let Move { ready, received, .. } = &mut self.current;
             let is_due = ready.get(received).is_some_and(|answer| answer.is_ok() || self.open == 0);
@@ -192,14 +193,10 @@ impl Model for Provider {
                 self.current.received += 1;
                 return answer;
             }
-            match self.arrivals.recv_timeout(BEAT) {
-                Ok((need, reply)) => {
-                    let (place, answer) = (need.0, self.keep(need, reply));
-                    self.current.ready.insert(place, answer);
-                }
-                Err(Timeout) => {}
-                Err(Disconnected) => Err(Broke("the model's client has stopped".into()))?,
-            }
+            let stopped = || Broke("the model's client has stopped".into());
+            let (need, reply) = self.arrivals.recv().map_err(|_| stopped())?;
+            let (place, answer) = (need.0, self.keep(need, reply));
+            self.current.ready.insert(place, answer);
         }
     }
 }

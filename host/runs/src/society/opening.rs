@@ -1,54 +1,25 @@
 //! The three ways in which a run begins: from a config, from another run, or from where it stopped.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use soundstage_engine::{Catalog, needs_model};
 use soundstage_episode::society::Society;
 use soundstage_formats::{HOST, digest};
-use soundstage_models::Client;
 
 use crate::society::checkpoint::{Checkpoint, Progress};
 use crate::society::steps::Entry;
 use crate::society::verdict::Validation;
 use crate::society::watch::Watch;
-use crate::society::{InitConfig, Pulse, Steps};
+use crate::society::{Branch, InitConfig, MODEL, Request, Steps};
 use crate::store::{Manifest, Planned, Run, kind};
 
-/// The name of the model among [`Request::inputs`].
-pub const MODEL: &str = "model";
-
-/// What a user asked for.
-#[derive(Default)]
-pub struct Request {
-    pub config: Option<InitConfig>,
-    pub steps: Option<Steps>,
-    pub from: Option<Branch>,
-    pub seed: Option<u64>,
-    /// The run folder; by default a new one under `runs`.
-    pub out: Option<PathBuf>,
-    pub resume: bool,
-    pub checkpoint_every: Option<u64>,
-    pub no_replay: bool,
-    /// With how many requests may be in flight.
-    pub model: Option<(Client, usize)>,
-    pub provider: Option<String>,
-    /// What the agents' answers and the modules' code depend on: the model's settings, and the digest
-    /// of each pack that is a library.
-    pub inputs: BTreeMap<String, Value>,
-    /// Whether to go on in spite of a change in those.
-    pub accepts_change: bool,
-    pub pulse: Pulse,
-}
-
-/// A checkpoint of another run: that of a step, or else its latest.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Branch {
-    pub run: PathBuf,
-    pub step: Option<u64>,
+pub(crate) struct Opener<'a> {
+    request: &'a Request,
+    config: Option<InitConfig>,
+    steps: Option<Steps>,
+    beat: &'a dyn Fn(),
 }
 
 /// The manifest's `settings`: all that a run needs beside a checkpoint.
@@ -84,19 +55,26 @@ pub(crate) struct Opening {
     pub warnings: Vec<String>,
 }
 
-impl Request {
+/// The society that a run would begin with, checked against its steps. Nothing is written.
+pub fn first_state(catalog: &dyn Catalog, config: InitConfig, steps: Steps) -> Result<Society> {
+    let (config, steps) = (Some(config), Some(steps));
+    Ok(Opener { request: &Request::default(), config, steps, beat: &|| () }.begin(catalog)?.society)
+}
+
+impl<'a> Opener<'a> {
+    pub fn new(request: &'a Request, beat: &'a dyn Fn()) -> Result<Self> {
+        let config = request.config.as_ref().map(InitConfig::parse).transpose()?;
+        let steps = request.steps.as_ref().map(|file| Steps::of(&file.node()?)).transpose()?;
+        Ok(Self { request, config, steps, beat })
+    }
+
     fn steps(&self) -> Result<&Steps> {
         self.steps.as_ref().context("there is no checkpoint to go on from; give --steps")
     }
 
-    /// The society that a run would begin with, checked against its steps. Nothing is written.
-    pub fn society(&self, catalog: &dyn Catalog) -> Result<Society> {
-        Ok(self.begin(catalog)?.society)
-    }
-
     /// A society that has not taken a step of this run.
     pub(crate) fn begin(&self, catalog: &dyn Catalog) -> Result<Opening> {
-        let mut opening = match (&self.from, &self.config) {
+        let mut opening = match (&self.request.from, &self.config) {
             (Some(branch), _) => self.branch(catalog, branch)?,
             (None, Some(config)) => self.found(catalog, config)?,
             (None, None) => bail!("there is no checkpoint to go on from; give --config or --from"),
@@ -108,8 +86,8 @@ impl Request {
 
     fn found(&self, catalog: &dyn Catalog, config: &InitConfig) -> Result<Opening> {
         let (Steps { start, entries, .. }, seed) =
-            (self.steps()?, self.seed.or(config.seed()).unwrap_or(0));
-        let (society, warnings) = config.build(catalog, seed, *start, &self.pulse)?;
+            (self.steps()?, self.request.seed.or(config.seed()).unwrap_or(0));
+        let (society, warnings) = config.build(catalog, seed, *start, self.beat)?;
         let record = config.watch(&society)?;
         let settings = Settings {
             config: config.digest(),
@@ -119,22 +97,22 @@ impl Request {
             steps: entries.clone(),
             validation: config.validation(catalog, &society, &record)?,
             record,
-            replay: !self.no_replay,
-            checkpoint_every: self.checkpoint_every,
+            replay: !self.request.no_replay,
+            checkpoint_every: self.request.checkpoint_every,
         };
         Ok(Opening { society, settings, progress: Progress::default(), warnings })
     }
 
     fn branch(&self, catalog: &dyn Catalog, Branch { run, step }: &Branch) -> Result<Opening> {
         let (parent, _) = Settings::read(run)?;
-        let seed = self.seed.unwrap_or(parent.seed);
+        let seed = self.request.seed.unwrap_or(parent.seed);
         let (society, progress) = self.restore(catalog, Checkpoint::open(run, *step)?, seed)?;
         let settings = Settings {
             seed,
             from: Some(Branch { run: run.clone(), step: Some(progress.steps) }),
             steps: self.steps()?.entries.clone(),
-            replay: !self.no_replay,
-            checkpoint_every: self.checkpoint_every,
+            replay: !self.request.no_replay,
+            checkpoint_every: self.request.checkpoint_every,
             ..parent
         };
         let progress = Progress { entry: 0, within: 0, artifacts: Vec::new(), ..progress };
@@ -156,7 +134,7 @@ impl Request {
                 "config",
                 self.config.as_ref().is_some_and(|config| config.digest() != settings.config),
             ),
-            ("seed", self.seed.is_some_and(|seed| seed != settings.seed)),
+            ("seed", self.request.seed.is_some_and(|seed| seed != settings.seed)),
             ("`start_t`", settings.from.is_none() && steps.start != settings.start),
             (
                 "entry among the steps that it has begun",
@@ -171,8 +149,8 @@ impl Request {
         }
         let warnings = [steps.warnings.clone(), self.changes_since(&manifest)?].concat();
         settings.steps.clone_from(&steps.entries);
-        settings.checkpoint_every = self.checkpoint_every.or(settings.checkpoint_every);
-        settings.replay &= !self.no_replay;
+        settings.checkpoint_every = self.request.checkpoint_every.or(settings.checkpoint_every);
+        settings.replay &= !self.request.no_replay;
         let (society, progress) = self.restore(catalog, checkpoint, settings.seed)?;
         let opening = Opening { society, settings, progress, warnings };
         self.vet(&steps, &opening)?;
@@ -183,22 +161,18 @@ impl Request {
     /// other agents, and is refused unless the user means it.
     fn changes_since(&self, earlier: &Manifest) -> Result<Vec<String>> {
         let differs = |name: &str| {
-            earlier.inputs.get(name).is_some_and(|then| self.inputs.get(name) != Some(then))
+            earlier.inputs.get(name).is_some_and(|then| self.request.inputs.get(name) != Some(then))
         };
         let mut warnings = Vec::new();
-        match (&earlier.model, &self.model) {
+        match (&earlier.model, &self.request.model) {
             (Some(model), None) => {
                 bail!("the run was begun with the model `{model}`; give --model again")
             }
-            (Some(model), Some((client, _))) if model != client.model() || differs(MODEL) => {
-                let what = if model == client.model() {
-                    "other settings or another server for "
-                } else {
-                    ""
-                };
+            (Some(model), Some(now)) if model != now || differs(MODEL) => {
+                let what = if model == now { "other settings or another server for " } else { "" };
                 let change = format!("the run was begun with {what}the model `{model}`");
                 ensure!(
-                    self.accepts_change,
+                    self.request.accepts_change,
                     "{change}; give the same flags again, branch with --from, or go on all the same with --on-change keep"
                 );
                 warnings.push(change);
@@ -222,16 +196,18 @@ impl Request {
         let progress = checkpoint.progress.clone();
         let (mut saved, agents) = checkpoint.contents()?;
         saved.seed = seed;
-        Ok((Society::restore(catalog, &saved, agents.inspect(|_| self.pulse.beat()))?, progress))
+        Ok((Society::restore(catalog, &saved, agents.inspect(|_| (self.beat)()))?, progress))
     }
 
     fn vet(&self, steps: &Steps, Opening { society, progress, .. }: &Opening) -> Result<()> {
-        let mut kinds =
-            society.agents().map(|(_, kind, _)| &kind.info).filter(|_| self.model.is_none());
+        let mut kinds = society
+            .agents()
+            .map(|(_, kind, _)| &kind.info)
+            .filter(|_| self.request.model.is_none());
         if let Some(kind) = kinds.find(|kind| needs_model(kind)) {
             bail!("`{}` needs a model; give --model, with --provider or --endpoint", kind.id);
         }
-        steps.vet((progress.entry, progress.within), society, self.model.is_some())
+        steps.vet((progress.entry, progress.within), society, self.request.model.is_some())
     }
 
     pub(crate) fn manifest(&self, Opening { society, settings, .. }: &Opening) -> Result<Manifest> {
@@ -248,10 +224,10 @@ impl Request {
                 ..Planned::default()
             }],
             agent: Vec::from_iter(kinds).join(", "),
-            model: self.model.as_ref().map(|(client, _)| client.model().into()),
-            provider: self.provider.clone(),
+            model: self.request.model.clone(),
+            provider: self.request.provider.clone(),
             settings,
-            inputs: self.inputs.clone(),
+            inputs: self.request.inputs.clone(),
             ..Manifest::new(kind::SOCIETY)
         })
     }

@@ -14,7 +14,6 @@ use soundstage_episode::society::Society;
 use soundstage_formats::config::{Place, Schema};
 use soundstage_formats::sheet::Sheet;
 
-use crate::society::Pulse;
 use crate::society::config::{MAX_AGENTS, MAX_ID, Population, ReadProfiles};
 
 /// What a profile may hold for any type of agent.
@@ -23,7 +22,7 @@ const OWN_KEYS: [&str; 3] = ["agent_id", "id", "name"];
 pub struct Census<'a> {
     folder: &'a Path,
     read_profiles: &'a ReadProfiles,
-    pulse: &'a Pulse,
+    beat: &'a dyn Fn(),
     entries: Vec<Entry>,
     next_id: AgentId,
     warnings: BTreeSet<String>,
@@ -37,9 +36,9 @@ struct Entry {
 }
 
 impl<'a> Census<'a> {
-    pub fn new(folder: &'a Path, read_profiles: &'a ReadProfiles, pulse: &'a Pulse) -> Self {
+    pub fn new(folder: &'a Path, read_profiles: &'a ReadProfiles, beat: &'a dyn Fn()) -> Self {
         let (entries, warnings) = (Vec::new(), BTreeSet::new());
-        Self { folder, read_profiles, pulse, entries, next_id: 1, warnings }
+        Self { folder, read_profiles, beat, entries, next_id: 1, warnings }
     }
 
     pub fn take(
@@ -128,7 +127,7 @@ impl<'a> Census<'a> {
         ensure!(entry.id <= MAX_ID, "{place}: an agent's id is at most {MAX_ID}");
         self.next_id = self.next_id.max(entry.id + 1);
         self.entries.push(entry);
-        self.pulse.beat();
+        (self.beat)();
         Ok(())
     }
 
@@ -155,7 +154,7 @@ impl<'a> Census<'a> {
         self.entries.sort_by_key(|entry| entry.id);
         for Entry { id, kind, profile, place } in self.entries {
             society.add(id, &kind, profile).context(place)?;
-            self.pulse.beat();
+            (self.beat)();
         }
         Ok(self.warnings.into_iter().collect())
     }

@@ -1,109 +1,88 @@
 //! Makes a run's moves, and saves it as it goes.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use soundstage_engine::Catalog;
 use soundstage_episode::Outcome;
 use soundstage_episode::society::{Event, Model, Outside, Society, What};
-use soundstage_formats::files::{remove, remove_temporaries, write_atomically, write_json};
+use soundstage_formats::files::write_atomically;
 
+use crate::society::Chronicle;
 use crate::society::artifacts::Occasion;
 use crate::society::checkpoint::{self, Progress};
-use crate::society::chronicle::Ending;
-use crate::society::model::Provider;
-use crate::society::opening::{Opening, Settings};
+use crate::society::job::{Message, ParentChannel, Position, RemoteModel, SocietyJob};
+use crate::society::opening::{Opener, Opening, Settings};
 use crate::society::replay::{self, Replay};
 use crate::society::steps::Entry;
-use crate::society::{Chronicle, Pulse, Request};
-use crate::store::{Destination, FORMAT, Planned, Row, RunWriter, kind};
+use crate::store::{FORMAT, Row, kind};
+use soundstage_api::wire::Criterion;
 
 /// A larger society's agents get no files of their own, and are read from the checkpoint.
 const MOST_EXPORTED: usize = 1000;
 
-pub struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     catalog: &'a dyn Catalog,
-    writer: Arc<RunWriter>,
-    /// What its one row is the result of.
-    planned: Planned,
+    parent: &'a ParentChannel<'a>,
+    folder: PathBuf,
+    has_model: bool,
     society: Society,
     settings: Settings,
     progress: Progress,
     replay: Replay,
-    model: Option<Provider>,
-    pulse: Pulse,
     began: Instant,
     next_checkpoint: Instant,
-    pub warnings: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
-    /// Checks all that can be checked before it makes a folder. The run then has a checkpoint.
-    pub fn open(catalog: &'a dyn Catalog, request: &Request) -> Result<Self> {
-        let (folder, resume) = (request.out.clone(), request.resume);
-        let is_used = resume && folder.as_ref().is_some_and(|folder| folder.exists());
-        let destination = Destination { kind: kind::SOCIETY, folder, resume };
-        let open = || destination.open(kind::SOCIETY);
-        let writer = is_used.then(open).transpose()?;
-        let is_under_way =
-            writer.as_ref().is_some_and(|writer| checkpoint::exists(writer.folder()));
-        let opening = match &writer {
-            Some(writer) if is_under_way => request.take_up(catalog, writer.folder())?,
-            _ => request.begin(catalog)?,
+    /// Checks all that can be checked before a folder is made. The run then has a checkpoint.
+    pub fn open(
+        catalog: &'a dyn Catalog,
+        SocietyJob { request, under_way }: &SocietyJob,
+        parent: &'a ParentChannel<'a>,
+    ) -> Result<Self> {
+        let beat = || parent.beat();
+        let opener = Opener::new(request, &beat)?;
+        let opening = match under_way {
+            Some(folder) => opener.take_up(catalog, folder.as_ref())?,
+            None => opener.begin(catalog)?,
         };
-        let writer = Arc::new(writer.map_or_else(open, Ok)?);
-        remove(&writer.folder().join(Ending::FILE))?;
-        remove_temporaries(&writer.folder().join(checkpoint::FOLDER));
-        let manifest = request.manifest(&opening)?;
-        writer.set_manifest(&manifest)?;
-
+        let manifest = opener.manifest(&opening)?.into();
         let Opening { society, settings, progress, warnings } = opening;
-        let model = request.model.as_ref().map(|(client, jobs)| {
-            Provider::new(
-                client,
-                *jobs,
-                writer.clone(),
-                request.pulse.clone(),
-                &progress,
-                is_under_way && settings.from.is_none(),
-            )
-        });
+        let (earlier, is_branch) = (progress.clone().into(), settings.from.is_some());
+        let folder: OsString =
+            parent.ask(Message::Opened { manifest, earlier, is_branch, warnings })?;
         let mut runner = Self {
             catalog,
-            planned: manifest.episodes[0].clone(),
-            replay: Replay::new(writer.folder(), settings.replay),
-            model: model.transpose()?,
-            pulse: request.pulse.clone(),
+            parent,
+            replay: Replay::new(folder.as_ref(), settings.replay),
+            folder: folder.into(),
+            has_model: request.model.is_some(),
             began: Instant::now(),
             next_checkpoint: Instant::now(),
-            writer,
             society,
             settings,
             progress,
-            warnings,
         };
-        match is_under_way {
-            true => runner.tidy()?,
-            false => runner.start()?,
+        match under_way {
+            Some(_) => runner.tidy()?,
+            None => runner.start()?,
         }
         Ok(runner)
     }
 
-    pub fn folder(&self) -> &Path {
-        self.writer.folder()
-    }
-
-    pub fn society(&self) -> &Society {
-        &self.society
-    }
-
-    /// How many moves of its steps file it has made, and how many there are.
-    pub fn position(&self) -> (u64, u64) {
+    pub fn position(&self) -> Position {
         let moves = |entries: &[Entry]| entries.iter().map(Entry::moves).sum::<u64>();
         let (Progress { entry, within, .. }, entries) = (&self.progress, &self.settings.steps);
-        (moves(&entries[..*entry]) + within, moves(entries))
+        Position {
+            agents: self.society.agents().len(),
+            step: self.society.steps(),
+            errors: self.society.failures().count,
+            made: moves(&entries[..*entry]) + within,
+            all: moves(entries),
+        }
     }
 
     /// Makes the next move, and tells whether there was one. After an error, only a resumed run can go on.
@@ -124,7 +103,7 @@ impl<'a> Runner<'a> {
         })?;
         self.measure(artifact.is_none())?;
         if let Some(artifact) = artifact {
-            write_atomically(&self.folder().join(&artifact.path), artifact.text.as_bytes())?;
+            write_atomically(&self.folder.join(&artifact.path), artifact.text.as_bytes())?;
             self.progress.artifacts.push(artifact.path);
             self.progress.problems.extend(artifact.problem);
         }
@@ -140,25 +119,21 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    /// Makes the remaining moves, and judges the society.
-    pub fn finish(mut self) -> Result<Chronicle> {
-        while self.advance()? {}
+    /// Judges the society. Its row has no key yet.
+    pub fn finish(self) -> Result<(Society, (Row, Vec<Criterion>))> {
         let criteria = self.settings.validation.judge(self.catalog, &self.society, &self.progress);
-        let folder = self.folder().to_owned();
-        Chronicle::open(&folder)?.export(MOST_EXPORTED, &self.pulse)?;
+        Chronicle::open(&self.folder)?.export(MOST_EXPORTED, &|| self.parent.beat())?;
         let Progress { steps, model_calls, tokens, .. } = self.progress;
         let outcome = Outcome::new(kind::SOCIETY, self.settings.seed, criteria.clone());
-        let tokens = (model_calls > 0).then_some(tokens);
-        let row = Row { steps, tokens, ..Row::of(&self.planned.key, &outcome) };
-        self.writer.add(&self.planned, row.into())?;
-        write_json(&folder.join(Ending::FILE), &Ending { format: FORMAT, criteria })?;
-        Chronicle::open(&folder)
+        let row =
+            Row { steps, tokens: (model_calls > 0).then_some(tokens), ..Row::of("", &outcome) };
+        Ok((self.society, (row, criteria)))
     }
 
     fn start(&mut self) -> Result<()> {
-        replay::cut(self.folder(), 0)?;
+        replay::cut(&self.folder, 0)?;
         if let Some(branch) = &self.settings.from {
-            replay::inherit(self.folder(), &branch.run, self.progress.moves)?;
+            replay::inherit(&self.folder, &branch.run, self.progress.moves)?;
         } else {
             self.replay.add_agents(&self.society)?;
             self.make_move(Society::start)?;
@@ -170,7 +145,7 @@ impl<'a> Runner<'a> {
 
     /// Puts right what a kill may have left half done.
     fn tidy(&mut self) -> Result<()> {
-        replay::cut(self.folder(), self.progress.moves + 1)?;
+        replay::cut(&self.folder, self.progress.moves + 1)?;
         self.schedule_checkpoint(Duration::ZERO);
         self.keep_if_landmark()
     }
@@ -179,7 +154,8 @@ impl<'a> Runner<'a> {
         &mut self,
         work: impl FnOnce(&mut Society, &mut Outside) -> Result<T>,
     ) -> Result<T> {
-        self.model.as_mut().map(|model| model.begin_move(self.progress.moves)).transpose()?;
+        let mut model =
+            RemoteModel { parent: self.parent, number: self.progress.moves, unsent: Vec::new() };
         let mut witness = |event: Event| {
             if let What::Thought(Ok(reply)) = event.what {
                 self.progress.model_calls += 1;
@@ -187,23 +163,23 @@ impl<'a> Runner<'a> {
             }
             // Not for a call, as an agent may make those in an endless loop.
             if !matches!(event.what, What::Called { .. }) {
-                self.pulse.beat();
+                self.parent.beat();
             }
             self.replay.witness(event);
         };
-        let model = self.model.as_mut().map(|model| model as &mut dyn Model);
+        let model = self.has_model.then_some(&mut model as &mut dyn Model);
         let made = work(&mut self.society, &mut Outside { model, witness: Some(&mut witness) })?;
         self.replay.check().map(|()| made)
     }
 
     /// The replay has one set of figures for each step, though a later move may change them.
     fn measure(&mut self, is_recorded: bool) -> Result<()> {
-        let Self { society, replay, settings, pulse, .. } = self;
+        let Self { society, replay, settings, parent, .. } = self;
         let mut witness = |event: Event| replay.witness(event);
         let witness = is_recorded.then_some(&mut witness as &mut dyn FnMut(Event));
         let mut figures = society.statistics(&mut Outside { model: None, witness })?;
         figures.extend(settings.record.read(society, |reading| {
-            pulse.beat();
+            parent.beat();
             if is_recorded {
                 replay.add_reading(society, reading);
             }
@@ -233,7 +209,7 @@ impl<'a> Runner<'a> {
 
     fn keep_if_landmark(&self) -> Result<()> {
         match self.is_landmark() {
-            true => checkpoint::keep(self.folder(), self.society.steps()),
+            true => checkpoint::keep(&self.folder, self.society.steps()),
             false => Ok(()),
         }
     }
@@ -249,9 +225,9 @@ impl<'a> Runner<'a> {
         (progress.format, progress.agents) = (FORMAT, society.agents().len());
         (progress.steps, progress.time) = (society.steps(), society.world().now());
         progress.errors = society.failures().clone();
-        checkpoint::save(self.writer.folder(), progress, society, &self.pulse)?;
+        checkpoint::save(&self.folder, progress, society, &|| self.parent.beat())?;
         self.keep_if_landmark()?;
-        self.model.as_mut().map(Provider::forget).transpose()?;
+        self.parent.ask::<()>(Message::Saved)?;
         self.schedule_checkpoint(began.elapsed());
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! The steps file: what is done to a society, in order.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
@@ -85,10 +84,6 @@ pub(crate) struct Questionnaire {
 }
 
 impl Steps {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::of(&Node::read(path)?)
-    }
-
     pub fn of(node: &Node) -> Result<Self> {
         let mut warnings = Vec::new();
         let File { start_t, steps } = read(node, &mut warnings)?;

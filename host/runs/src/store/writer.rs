@@ -1,5 +1,6 @@
 //! Writing a run folder.
 
+use crate::store::Seconds;
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -52,11 +53,20 @@ impl From<Row> for EpisodeResult<'_> {
 }
 
 impl<'a> EpisodeResult<'a> {
-    /// With no cost or time.
-    pub fn of(key: &str, Played { outcome, trace, world, files, .. }: &'a Played) -> Self {
-        let digest = world.as_ref().map(|(digest, _)| digest.clone());
+    pub fn of(key: &str, Played { outcome, trace, world, files, spent, .. }: &'a Played) -> Self {
         Self {
-            row: Row { world: digest, files: files.clone(), ..Row::of(key, outcome) },
+            row: Row {
+                world: world.as_ref().map(|(digest, _)| digest.clone()),
+                files: files.clone(),
+                judge_tokens: spent.judge_tokens,
+                cost: spent.cost,
+                seconds: Seconds {
+                    model: spent.model_seconds,
+                    judge: spent.judge_seconds,
+                    simulation: spent.simulation_seconds,
+                },
+                ..Row::of(key, outcome)
+            },
             trace: trace.as_deref().map(str::as_bytes),
             world: (world.as_ref())
                 .map(|(digest, text)| (&**digest, Box::new(|| Ok(text.clone().into())) as _)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use soundstage_engine::Setup;
-use soundstage_episode::driver::ToolRenaming;
+use soundstage_episode::ToolRenaming;
 
 use crate::are::planned::DEFAULT_DURATION;
 use crate::are::{App, Document};

@@ -157,6 +157,9 @@ impl Document {
         let mut scenario =
             Scenario::new(self.id().into(), definition.tags.clone(), seed, world, build)?;
         scenario.origin = origin;
+        if build.noise.is_some() {
+            scenario.renaming = self.tool_renaming()?;
+        }
         Ok(scenario)
     }
 

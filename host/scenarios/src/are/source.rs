@@ -19,7 +19,11 @@ const MAX_VALUES: usize = 10_000_000;
 
 /// Reads a scenario or a trace, plain or gzip.
 pub fn read_file(path: &Path) -> Result<Document> {
-    let mut trace = read_alone(path)?;
+    with_world(read_alone(path)?, path)
+}
+
+/// Gives a trace that was read from a run folder the world that it names.
+pub(crate) fn with_world(mut trace: Document, path: &Path) -> Result<Document> {
     let Some(link) = trace.soundstage.take_if(|ours| ours.world.is_some()) else {
         return Ok(trace);
     };
@@ -40,11 +44,15 @@ pub fn read_file(path: &Path) -> Result<Document> {
 
 /// [`read_file`] without the world that a trace in a run folder names.
 pub fn read_alone(path: &Path) -> Result<Document> {
+    decode(&read_bytes(path)?).with_context(|| path.display().to_string())
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let read = || {
         ensure!(!path.is_dir(), "it is a folder, not a scenario file");
         let file = File::open(path)?;
         check_size(file.metadata()?.len())?;
-        decode(&bounded(file)?)
+        bounded(file)
     };
     read().with_context(|| path.display().to_string())
 }
@@ -68,8 +76,13 @@ pub fn decode(bytes: &[u8]) -> Result<Document> {
 }
 
 fn bounded(source: impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    const USUAL_BYTES: u64 = MAX_BYTES / 8;
+    let (mut source, mut bytes) = (source.take(MAX_BYTES + 1), Vec::new());
+    if source.by_ref().take(USUAL_BYTES).read_to_end(&mut bytes)? as u64 == USUAL_BYTES {
+        // To go on doubling would take four times the limit.
+        bytes.try_reserve_exact(source.limit() as usize + 1)?;
+        source.read_to_end(&mut bytes)?;
+    }
     check_size(bytes.len() as u64).map(|()| bytes)
 }
 

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub use capability::{CAPABILITIES, capability};
+pub(crate) use hub::is_address;
 use hub::{Address, Hub, Settings};
 
 /// Its address on the hub.

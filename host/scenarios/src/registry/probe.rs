@@ -1,10 +1,11 @@
 //! Tries a library in a child process, where a crash or a hang costs nothing.
 
+use soundstage_formats::wait_or_kill;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
@@ -53,26 +54,19 @@ impl Prober {
             .spawn()
             .with_context(|| format!("cannot start {} to probe it", self.program.display()))?;
         const CURE: &str = "registering must only list components; mend the pack, or remove it";
-        Ok(match (wait(&mut child)?, serde_json::from_slice(&fs::read(&report)?)) {
-            (None, _) => {
-                bail!("it hangs while registering (timed out after {TIME_LIMIT:?}); {CURE}")
-            }
-            (Some(status), Ok(finding)) if status.success() => finding,
-            (Some(status), _) => Err(format!("it crashed while registering ({status}); {CURE}")),
-        })
+        Ok(
+            match (
+                wait_or_kill(&mut child, TIME_LIMIT)?,
+                serde_json::from_slice(&fs::read(&report)?),
+            ) {
+                (None, _) => {
+                    bail!("it hangs while registering (timed out after {TIME_LIMIT:?}); {CURE}")
+                }
+                (Some(status), Ok(finding)) if status.success() => finding,
+                (Some(status), _) => {
+                    Err(format!("it crashed while registering ({status}); {CURE}"))
+                }
+            },
+        )
     }
-}
-
-/// `None` if the child had to be killed.
-fn wait(child: &mut Child) -> Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while started.elapsed() < TIME_LIMIT {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        std::thread::sleep(Duration::from_micros(500) + started.elapsed() / 20);
-    }
-    child.kill()?;
-    child.wait()?;
-    Ok(None)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_engine::{Cast, Entry, Json, Log};
 use soundstage_episode::Outcome;
@@ -11,7 +11,7 @@ use soundstage_episode::judge::{call_text, value_text};
 use crate::trace::fingerprint::Digests;
 
 /// The first place where a replay parts from its trace.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Difference {
     pub place: String,
     pub recorded: String,

@@ -13,11 +13,11 @@ use soundstage_formats::digest;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// Reads files on demand from a folder, and never writes there. It remembers each answer, so that a
-/// run sees one version of a file, and a trace can keep it.
+/// Reads files on demand. It remembers each answer, so that a run sees one version of a file, and a
+/// trace can keep it.
 #[derive(Default)]
 pub struct SuppliedFiles {
-    folder: Option<PathBuf>,
+    source: Option<Box<dyn FileSource>>,
     seen: Mutex<Seen>,
 }
 
@@ -46,7 +46,11 @@ impl SuppliedFiles {
             let real = folder.canonicalize().ok().filter(|real| real.is_dir());
             real.with_context(|| format!("--files {}: there is no such folder", folder.display()))
         };
-        Ok(Self { folder: folder.map(open).transpose()?, seen: Mutex::default() })
+        Ok(folder.map(open).transpose()?.map_or_else(Self::default, |real| Self::of(Folder(real))))
+    }
+
+    pub fn of(source: impl FileSource + 'static) -> Self {
+        Self { source: Some(Box::new(source)), seen: Mutex::default() }
     }
 
     /// Answers as in an earlier run.
@@ -64,10 +68,15 @@ impl SuppliedFiles {
         let read = seen.contents.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
         read.map(|(path, bytes)| (path.clone(), digest(&**bytes))).collect()
     }
+}
 
+/// It is never written to, and no link leads out of it.
+struct Folder(PathBuf);
+
+impl Folder {
     /// The real file and its size. Errors reach the agent, so they name no path on this machine.
     fn locate(&self, path: &str) -> Result<Option<(PathBuf, u64)>> {
-        let Some(folder) = &self.folder else { return Ok(None) };
+        let Self(folder) = self;
         let Ok(real) = folder.join(path.trim_start_matches('/')).canonicalize() else {
             return Ok(None);
         };
@@ -78,8 +87,14 @@ impl SuppliedFiles {
         let about = fs::metadata(&real).ok().filter(fs::Metadata::is_file);
         Ok(about.map(|about| (real, about.len())))
     }
+}
 
-    fn load(&self, path: &str) -> Result<Option<Bytes>> {
+impl FileSource for Folder {
+    fn size(&self, path: &str) -> Result<Option<u64>> {
+        Ok(self.locate(path)?.map(|(_, size)| size))
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Bytes>> {
         let Some((real, size)) = self.locate(path)? else { return Ok(None) };
         ensure!(
             size <= MAX_FILE_BYTES,
@@ -94,7 +109,7 @@ impl FileSource for SuppliedFiles {
     fn read(&self, path: &str) -> Result<Option<Bytes>> {
         let mut seen = self.seen();
         if !seen.contents.contains_key(path) && !seen.refused.contains_key(path) {
-            match self.load(path) {
+            match self.source.as_ref().map_or(Ok(None), |source| source.read(path)) {
                 Ok(contents) => drop(seen.contents.insert(path.into(), contents)),
                 Err(error) => drop(seen.refused.insert(path.into(), format!("{error:#}"))),
             }
@@ -107,7 +122,7 @@ impl FileSource for SuppliedFiles {
 
     /// A file that cannot be read has no size, so that its folder can still be listed.
     fn size(&self, path: &str) -> Result<Option<u64>> {
-        let size = || Some(self.locate(path).ok()??.1);
+        let size = || self.source.as_ref()?.size(path).ok()?;
         Ok(*self.seen().sizes.entry(path.into()).or_insert_with(size))
     }
 }

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo};
 use soundstage_engine::{Driver, End};
+use soundstage_episode::judge::Answer;
 use soundstage_episode::{Episode, Outcome, Settings};
-use soundstage_models::judge::{Answer, Fallback};
+use soundstage_models::judge::Fallback;
 
+use crate::Built;
 use crate::are::{Document, completed_events};
-use crate::trace::SuppliedFiles;
 use crate::trace::files::Seen;
 use crate::trace::fingerprint::{Digests, packs_of, state_digests};
 
@@ -39,7 +40,11 @@ pub(crate) struct Run {
 impl Run {
     /// The first release did not name them in the outcome.
     pub fn missing_files(&self) -> Vec<String> {
-        if self.host == "1.0.0" { self.files.missing() } else { self.outcome.missing_files.clone() }
+        if self.host == soundstage_formats::first_release() {
+            self.files.missing()
+        } else {
+            self.outcome.missing_files.clone()
+        }
     }
 }
 
@@ -58,14 +63,14 @@ pub struct Recording<'a> {
     pub agent: Agent,
     pub soft: Fallback,
     pub answers: Vec<Answer>,
-    pub files: &'a SuppliedFiles,
-    pub noise: Option<u64>,
+    pub built: &'a Built,
 }
 
 impl Recording<'_> {
     /// The trace, and what ARE will not see of it.
     pub fn whole(self) -> Result<(Document, Vec<String>)> {
-        let (document, warnings) = Document::of(self.episode.scenario())?;
+        let (mut document, warnings) = Document::of(self.episode.scenario())?;
+        document.augmentation.clone_from(&self.built.augmentation);
         Ok((self.write_into(document)?, warnings))
     }
 
@@ -83,17 +88,17 @@ impl Recording<'_> {
         document.set_verdict(self.outcome.verdict);
 
         let run = Run {
-            host: env!("CARGO_PKG_VERSION").into(),
+            host: soundstage_formats::HOST.into(),
             packs: packs_of(scenario),
             agent: self.agent,
             oracle: self.episode.driver() == Driver::Oracle,
             seed: scenario.seed,
             settings: self.episode.settings(),
-            noise: self.noise,
+            noise: scenario.noise,
             evaluators: scenario.added_evaluators.clone(),
             soft: self.soft,
             answers: self.answers,
-            files: self.files.seen().clone(),
+            files: self.built.files.seen().clone(),
             outcome: self.outcome.clone(),
             stopped_after_turn: (world.end() == Some(&End::TurnFailed)).then(|| world.replies()),
             final_states: state_digests(world),

@@ -1,5 +1,6 @@
 //! Plays a trace's calls again, each at its recorded time, and compares.
 
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::trace::fingerprint::state_digests;
 use crate::trace::record::Run;
 use crate::trace::{Difference, Trace};
 
+#[derive(Serialize, Deserialize)]
 pub struct Replay {
     /// How many calls the trace holds.
     pub calls: usize,
@@ -57,7 +59,7 @@ impl Trace {
         self.play(self.recorded_judge(), watch)
     }
 
-    /// Rules on free text as the run's judge did.
+    /// WorldRules on free text as the run's judge did.
     pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
         let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
         match &self.run {

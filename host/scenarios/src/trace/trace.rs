@@ -1,14 +1,15 @@
 //! Reading a trace, ours or ARE's, and judging it.
 
+use crate::Built;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use soundstage_api::wire::{Caller, ComponentSpec};
 use soundstage_engine::{Catalog, Log};
-use soundstage_episode::judge::{Criterion, Verdict};
+use soundstage_episode::judge::{Answer, Criterion, Verdict};
 use soundstage_episode::{Build, Outcome, Scenario, Settings, oracle_criterion};
-use soundstage_models::judge::{Answer, Fallback, Referee};
+use soundstage_models::judge::{Fallback, Referee};
 
 use crate::are::Document;
 use crate::trace::fingerprint::packs_of;
@@ -59,14 +60,14 @@ impl Trace {
         &self.scenario
     }
 
-    /// What its world reads files from: the run's own record of them, first.
-    pub fn files(&self) -> &Arc<SuppliedFiles> {
-        &self.files
+    /// For playing its world anew. That reads files from the run's own record of them, first.
+    pub fn built(&self, document: Document) -> Built {
+        let augmentation = self.scenario.noise.and(document.augmentation);
+        Built { scenario: self.scenario.clone(), files: self.files.clone(), augmentation }
     }
 
-    /// The settings of the run, and the seed of its noise.
-    pub fn conditions(&self) -> Option<(Settings, Option<u64>)> {
-        self.run.as_ref().map(|run| (run.settings, run.noise))
+    pub fn settings(&self) -> Option<Settings> {
+        self.run.as_ref().map(|run| run.settings)
     }
 
     /// The calls as they were recorded.

@@ -1,8 +1,8 @@
 //! The web page: watch an agent, play an episode, branch from any step, and read runs.
 //!
-//! No pack code runs in the server. Each episode has a [worker](serve_worker), which keeps a fork of
-//! the world at every step. The server keeps the cues that it gave that worker, so it can rebuild a
-//! lost one, and a branch is the first so many cues given to another.
+//! No pack code runs in the server. Each episode is a [job](JOB) in a worker of its own, which keeps a
+//! fork of the world at every step. The job's inputs are the commands that the server gives it, and a
+//! branch is the first so many given to another.
 
 mod assets;
 mod protocol;
@@ -18,28 +18,17 @@ pub use report::{html_report, is_html_report};
 pub use routes::router;
 use serde::{Deserialize, Serialize};
 use soundstage_scenarios::registry::Registry;
-use soundstage_worker::{Locator, Pool, Services, Task};
+use soundstage_worker::{JobKind, Pool};
 pub use studio::Studio;
-pub use worker::serve_worker;
 
-const WORKER_FLAG: &str = "--gui";
+pub const JOB: JobKind = JobKind::of::<protocol::Opening>();
 
-/// What the command line has settled: where packs are, and how episodes are played and judged.
-pub trait Host: Send + Sync {
+/// Where packs are, which only the command line knows.
+pub trait Packs: Send + Sync {
     fn scan(&self) -> Result<Registry>;
 
-    /// Workers that have these packs. Given `--gui`, their command must call [`serve_worker`].
+    /// Workers that have these packs.
     fn pool(&self, registry: &Registry) -> Result<Pool>;
-
-    fn task(
-        &self,
-        registry: &Registry,
-        name: &str,
-        scenario: Locator,
-        player: &Player,
-    ) -> Result<Task>;
-
-    fn services(&self, player: &Player) -> Result<Services>;
 }
 
 /// Who takes the agent's part. The page can name no program and no server: only the command line can.

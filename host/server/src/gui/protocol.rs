@@ -1,13 +1,13 @@
-//! What passes between the server and an episode's worker, as JSON lines. The first line in is the
-//! [`Opening`], and each line in has one line out.
+//! What the server and an episode's job say to each other.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use soundstage_api::wire::{Caller, Object};
-use soundstage_episode::Outcome;
-use soundstage_episode::driver::{Casting, Interrupt};
-use soundstage_worker::{Input, Need, Task};
+use soundstage_api::wire::Caller;
+use soundstage_engine::Json;
+use soundstage_episode::{Agent, Input, Interrupt, Outcome, Request, Rules};
+use soundstage_worker::Task;
 
+/// The job.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Opening {
     pub task: Task,
@@ -24,23 +24,19 @@ pub enum Mode {
     Revisit,
 }
 
-#[derive(Serialize, Deserialize)]
-pub enum ToWorker<C = Cue> {
-    Cue(C),
-    Look(Look),
-}
-
 /// All that moves an episode on. The same cues give the same episode.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Cue {
-    /// `None` is the person at the page.
-    Seat(Option<Box<Casting>>),
+    Seat(Box<Seating>),
     /// Lets the agent make its next move, or the next thing happen.
     Step,
-    Call(Call),
-    Wait {
-        until: f64,
+    /// A move of the person in the agent's part, as one of the [lines](soundstage_episode::lines).
+    Act {
+        time: f64,
+        line: String,
     },
+    /// As the user or the environment.
+    Call(Call),
     /// The calls of another episode's log, each made unless the world has made it by itself.
     Retrace {
         calls: Vec<Option<Call>>,
@@ -50,12 +46,21 @@ pub enum Cue {
     Finish,
 }
 
+/// Who has the agent's part from here on, and under what rules.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Seating {
+    pub agent: Agent,
+    pub is_person: bool,
+    pub system_prompt: Option<String>,
+    pub rules: Rules,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Call {
     pub time: f64,
     pub caller: Caller,
     pub tool: String,
-    pub args: Object,
+    pub args: Json,
 }
 
 /// A question that changes nothing.
@@ -96,13 +101,6 @@ pub struct Way {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum FromWorker {
-    Progress(Progress),
-    Seen(Box<RawValue>),
-    Refused(String),
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct Progress {
     /// Those that are new.
     pub steps: Vec<Box<RawValue>>,
@@ -116,6 +114,6 @@ pub enum Standing {
     Held {
         due: Option<f64>,
     },
-    Needs(Need),
+    Needs(Request),
     Over(Box<Outcome>),
 }

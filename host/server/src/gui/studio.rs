@@ -1,25 +1,28 @@
 //! All that the page works on: the registry, the open episodes and the folders of runs.
 
-use std::path::{Path, PathBuf};
+use soundstage_worker::Task;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_api::wire::group;
-use soundstage_episode::driver::Agent;
+use soundstage_api::wire::ComponentSpec;
+use soundstage_episode::{Agent, Input, Limits};
 use soundstage_formats::digest;
+use soundstage_models::Prices;
 use soundstage_scenarios::registry::Registry;
-use soundstage_worker::{Input, Locator};
-use tempfile::TempDir;
+use soundstage_scenarios::{ScenarioFile, ScenarioSource};
+use soundstage_worker::Services;
+use soundstage_worker::options::RunOptions;
 
-use crate::gui::protocol::{Cue, Look, Mode, Opening, Way};
+use crate::gui::protocol::{Cue, Look, Mode, Opening, Seating, Way};
 use crate::gui::runs::RunFolders;
 use crate::gui::session::{Label, Order, Plan, Session};
-use crate::gui::{Host, Player};
+use crate::gui::{Packs, Player};
 
 /// The least recently used episode beyond these is closed.
 const MOST_EPISODES: usize = 100;
@@ -27,7 +30,10 @@ const MOST_EPISODES: usize = 100;
 const MOST_WORKERS: usize = 6;
 
 pub struct Studio {
-    host: Box<dyn Host>,
+    packs: Box<dyn Packs>,
+    options: RunOptions,
+    /// The budget that all episodes share.
+    services: Services,
     /// Whoever the command line named.
     pub(crate) usual_player: Player,
     /// The page that the bare address leads to, and its parameters.
@@ -35,8 +41,7 @@ pub struct Studio {
     pub(crate) run_folders: RunFolders,
     registry: Mutex<Arc<Registry>>,
     /// Scenario files that the command line named or the page sent, by name.
-    files: Mutex<Vec<(String, PathBuf)>>,
-    uploads: TempDir,
+    files: Mutex<Vec<(String, ScenarioFile)>>,
     sessions: Mutex<Vec<Arc<Session>>>,
     count: AtomicU64,
 }
@@ -66,25 +71,33 @@ pub(crate) struct Branch {
 impl Studio {
     /// `runs` are run folders, or folders that hold them.
     pub fn new(
-        host: Box<dyn Host>,
+        packs: Box<dyn Packs>,
         registry: Registry,
-        usual_player: Player,
+        options: RunOptions,
+        prices: Prices,
         runs: Vec<PathBuf>,
     ) -> Result<Self> {
+        let (agent, model) = (options.agent(), &options.agent.model);
         Ok(Self {
-            host,
-            usual_player,
+            packs,
+            usual_player: Player {
+                agent: options.agent.is_named().then(|| agent.name().into()),
+                model: model.name.clone(),
+                provider: model.provider.clone(),
+            },
+            // A key that is missing is told of now, and not at the first episode.
+            services: options.services(prices)?,
+            options,
             home: json!(["library", {}]),
             run_folders: RunFolders::new(runs),
             registry: Arc::new(registry).into(),
             files: Mutex::default(),
-            uploads: TempDir::new().context("cannot make a folder for uploads")?,
             sessions: Mutex::default(),
             count: AtomicU64::default(),
         })
     }
 
-    pub fn begin_with_episode(&mut self, name: &str, scenario: Locator) -> Result<()> {
+    pub fn begin_with_episode(&mut self, name: &str, scenario: ScenarioSource) -> Result<()> {
         self.home = json!(["episode", {"id": self.open(name, scenario)?}]);
         Ok(())
     }
@@ -94,25 +107,21 @@ impl Studio {
     }
 
     /// Opens a scenario, paused, or shows a trace. Returns the episode's id.
-    fn open(&self, name: &str, scenario: Locator) -> Result<String> {
-        if let Locator::File(path) = scenario {
-            let document = soundstage_scenarios::are::read_alone(&path)?;
-            if !document.completed_events.is_empty() {
-                return self.review(name, &path, None);
+    fn open(&self, name: &str, scenario: ScenarioSource) -> Result<String> {
+        if let ScenarioSource::File(file) = scenario {
+            if !file.document_alone()?.completed_events.is_empty() {
+                return self.review(name, file, None);
             }
             let mut files = self.files.lock();
             files.retain(|(earlier, _)| earlier != name);
-            files.push((name.into(), path));
+            files.push((name.into(), file));
         }
         let player = self.usual_player.clone();
         self.start(NewEpisode { scenario: name.into(), player, ..NewEpisode::default() })
     }
 
     pub(crate) fn upload(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        soundstage_scenarios::are::decode(bytes).with_context(|| name.to_owned())?;
-        let path = self.uploads.path().join(digest(bytes));
-        soundstage_formats::files::write_atomically(&path, bytes)?;
-        self.open(name, Locator::File(path))
+        self.open(name, ScenarioSource::File(ScenarioFile::sent(name, bytes.into())))
     }
 
     pub(crate) fn registry(&self) -> Arc<Registry> {
@@ -121,7 +130,7 @@ impl Studio {
 
     /// Open episodes keep the packs that they began with.
     pub(crate) fn rescan(&self) -> Result<()> {
-        let registry = self.host.scan()?;
+        let registry = self.packs.scan()?;
         *self.registry.lock() = registry.into();
         Ok(())
     }
@@ -146,27 +155,34 @@ impl Studio {
     }
 
     /// The page names scenarios, and never paths.
-    fn locate(&self, name: &str) -> Result<Locator> {
-        if let Some((_, path)) = self.files.lock().iter().find(|(known, _)| known == name) {
-            return Ok(Locator::File(path.clone()));
+    fn locate(&self, name: &str) -> Result<ScenarioSource> {
+        if let Some((_, file)) = self.files.lock().iter().find(|(known, _)| known == name) {
+            // So that an author sees each edit in the next episode.
+            return file.read_again().map(ScenarioSource::File);
         }
         let registry = self.registry();
-        let provider = &registry.find(group::SCENARIO, name)?.provider;
-        Ok(Locator::of(name, provider.scenario_file()))
+        registry.find(soundstage_api::wire::group::SCENARIO, name)?;
+        ScenarioSource::resolve(&registry, name)
     }
 
     pub(crate) fn start(&self, new: NewEpisode) -> Result<String> {
         let mut plan = self.plan(&new.scenario, self.locate(&new.scenario)?, new.player)?;
         let task = &mut plan.opening.task;
-        (task.seed, task.settings.debug) = (new.seed.or(task.seed), new.open);
-        task.config = new.config.or(task.config.take());
+        task.build.reseed(new.seed);
+        (task.build.config, task.settings.debug) =
+            (new.config.or(task.build.config.take()), new.open);
         (plan.cues, plan.is_running) = (vec![seat(&plan)], new.playing);
         self.add(plan).map(|session| session.label.id.clone())
     }
 
-    pub(crate) fn review(&self, name: &str, trace: &Path, run: Option<String>) -> Result<String> {
-        let mut plan = self.plan(name, Locator::File(trace.into()), Player::default())?;
-        let simulation = soundstage_scenarios::are::read_alone(trace)?.metadata.simulation;
+    pub(crate) fn review(
+        &self,
+        name: &str,
+        trace: ScenarioFile,
+        run: Option<String>,
+    ) -> Result<String> {
+        let simulation = trace.document_alone()?.metadata.simulation;
+        let mut plan = self.plan(name, ScenarioSource::File(trace), Player::default())?;
         let text = |key| simulation.get(key).and_then(Value::as_str).map(String::from);
         let agent = text("agent_id").or(Some("unknown".into()));
         plan.label = Label {
@@ -189,17 +205,17 @@ impl Studio {
         let is_elsewhere = player.provider != from.label.player.provider;
         let mut link = from.link();
         let Opening { task: old, mode } = link.opening.clone();
-        let mut plan = self.plan(&old.name, old.scenario.clone(), player)?;
+        let mut plan = self.plan(&old.name, old.source.clone(), player)?;
         let (was_oracle, is_oracle) =
-            (old.casting.agent == Agent::Oracle, plan.opening.task.casting.agent == Agent::Oracle);
+            (old.agent == Agent::Oracle, plan.opening.task.agent == Agent::Oracle);
         let by_calls = mode == Mode::Review || was_oracle != is_oracle;
         ensure!(!(by_calls && is_oracle) || step == 0, "the oracle can play only from the start");
-        let way: Way = serde_json::from_str(link.look(Look::Way { step, by_calls })?.get())?;
+        let way: Way = serde_json::from_str(link.look(Look::Way { step, by_calls })?.text())?;
 
         plan.cues = match way.retrace {
             _ if step == 0 => Vec::new(),
             Some(retrace) => vec![retrace],
-            None => link.cues.iter().take(way.cues).cloned().collect(),
+            None => link.cues().take(way.cues).collect(),
         };
         plan.pool = link.pool.clone();
         drop(link);
@@ -210,14 +226,14 @@ impl Studio {
             }
         }
         let seated = plan.cues.iter().rev().find_map(|cue| match cue {
-            Cue::Seat(casting) => Some(casting.as_ref().map(|casting| &casting.agent)),
+            Cue::Seat(seating) => Some((!seating.is_person).then_some(&seating.agent)),
             _ => None,
         });
         let task = &mut plan.opening.task;
-        let wanted = plan.label.player.agent.as_ref().map(|_| &task.casting.agent);
+        let wanted = plan.label.player.agent.as_ref().map(|_| &task.agent);
         // A program cannot be wound back, so it starts anew.
         let stays = seated == Some(wanted) && !matches!(wanted, Some(Agent::Program(_)));
-        (task.seed, task.config) = (old.seed, old.config);
+        task.build = old.build;
         task.settings.debug = old.settings.debug || way.is_end;
         plan.cues.extend((!stays).then(|| seat(&plan)));
         plan.opening.mode = if mode == Mode::Play { mode } else { Mode::Revisit };
@@ -229,15 +245,17 @@ impl Studio {
         Ok(session.label.id.clone())
     }
 
-    fn plan(&self, name: &str, scenario: Locator, player: Player) -> Result<Plan> {
+    fn plan(&self, name: &str, scenario: ScenarioSource, player: Player) -> Result<Plan> {
         let registry = self.registry();
-        let task = self.host.task(&registry, name, scenario, &player)?;
+        let options = self.options_for(&player);
+        options.check(&registry)?;
+        let task = options.task(name, scenario);
         // An address from before a restart must not lead to another episode.
         let unique =
             format!("{:?} {}", SystemTime::now(), self.count.fetch_add(1, Ordering::Relaxed));
         let id = digest(unique)[..8].to_owned();
         Ok(Plan {
-            services: self.host.services(&player)?,
+            services: self.services.with_models(options.models())?,
             label: Label {
                 id,
                 name: name.into(),
@@ -247,12 +265,39 @@ impl Studio {
                 parent: None,
                 run: None,
             },
-            pool: self.host.pool(&registry)?.into(),
+            pool: self.packs.pool(&registry)?,
             opening: Opening { task, mode: Mode::Play },
             cues: Vec::new(),
             speed: Some(10.0),
             is_running: false,
         })
+    }
+
+    /// The command line's options, as they would be had they named this player.
+    fn options_for(&self, Player { agent, model, provider }: &Player) -> RunOptions {
+        let mut options = self.options.clone();
+        let who = &mut options.agent;
+        if *agent != self.usual_player.agent {
+            (who.oracle, who.agent_cmd) = (false, None);
+            who.agent = agent.clone().map(|id| ComponentSpec { id, config: json!({}) });
+        }
+        // One provider's key never goes to the server that was named for another.
+        if *provider != who.model.provider {
+            (who.model.endpoint, who.model.headers) = (None, Vec::new());
+        }
+        (who.model.name, who.model.provider) = (model.clone(), provider.clone());
+        if agent.is_none() {
+            // A person is not timed, but their experts may think with the command line's model.
+            let person = RunOptions::of_client("person", &options.episode, Limits::ENDLESS);
+            let model = if model.is_some() {
+                options.agent.model
+            } else {
+                self.options.agent.model.clone()
+            };
+            options = person;
+            options.agent.model = model;
+        }
+        options
     }
 
     fn add(&self, mut plan: Plan) -> Result<Arc<Session>> {
@@ -272,5 +317,9 @@ impl Studio {
 }
 
 fn seat(plan: &Plan) -> Cue {
-    Cue::Seat(plan.label.player.agent.as_ref().map(|_| plan.opening.task.casting.clone().into()))
+    let Task { agent, system_prompt, rules, .. } = plan.opening.task.clone();
+    Cue::Seat(
+        Seating { agent, is_person: plan.label.player.agent.is_none(), system_prompt, rules }
+            .into(),
+    )
 }

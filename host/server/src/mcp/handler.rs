@@ -12,11 +12,12 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use soundstage_api::wire::Verdict;
-use soundstage_worker::{Held, Offer};
+use soundstage_episode::OfferedTool;
+use soundstage_worker::RemoteEpisode;
 use tokio::sync::Mutex;
 
 use crate::mcp::pictures;
-use crate::mcp::seat::{FINISH, GET_TASK, OnVerdict, Seat, WAIT};
+use crate::mcp::session::{FINISH, GET_TASK, OnVerdict, Session, WAIT};
 
 const INSTRUCTIONS: &str = "\
 You are the assistant of a user in a simulated world, and these tools are that user's apps. Begin with \
@@ -27,23 +28,24 @@ Stop when a result has `done: true`; if you have nothing left to do before that,
 /// Clones serve the same episode.
 #[derive(Clone)]
 pub struct Server {
-    seat: Arc<Mutex<Seat>>,
+    session: Arc<Mutex<Session>>,
     tools: Arc<[Tool]>,
 }
 
 impl Server {
-    pub fn new(held: Held, on_verdict: OnVerdict) -> Self {
-        let offered = held.tools().into_iter().map(|Offer { spec, read_only }| {
-            tool(spec.name, spec.description, spec.parameters, read_only)
-        });
+    pub fn new(remote: RemoteEpisode, on_verdict: OnVerdict) -> Self {
+        let offered =
+            remote.tools().into_iter().flatten().map(|OfferedTool { spec, read_only }| {
+                tool(spec.name, spec.description, spec.parameters, read_only)
+            });
         let tools = own_tools().into_iter().chain(offered).collect();
-        Self { seat: Arc::new(Seat::new(held, on_verdict).into()), tools }
+        Self { session: Arc::new(Session::new(remote, on_verdict).into()), tools }
     }
 
     /// Once serving has stopped: finishes an episode that was begun, and gives its verdict. An `Err`
     /// means that it could not be saved.
     pub fn conclude(&self) -> Result<Option<Verdict>> {
-        self.seat.blocking_lock().leave()
+        self.session.blocking_lock().leave()
     }
 }
 
@@ -92,8 +94,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         // The lock is fair, so calls that are sent together are made in order.
-        let mut seat = self.seat.clone().lock_owned().await;
-        let call = move || seat.call(&request.name, request.arguments.unwrap_or_default());
+        let mut session = self.session.clone().lock_owned().await;
+        let call = move || session.call(&request.name, request.arguments.unwrap_or_default());
         let mut told = (tokio::task::spawn_blocking(call).await)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         let mut content = Vec::new();

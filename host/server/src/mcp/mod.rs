@@ -7,9 +7,9 @@ mod batch;
 mod handler;
 mod http;
 mod pictures;
-mod seat;
+mod session;
 mod stdio;
 
 pub use handler::Server;
 pub use http::PATH;
-pub use seat::OnVerdict;
+pub use session::OnVerdict;

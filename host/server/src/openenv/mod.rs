@@ -1,6 +1,6 @@
 //! Episodes for trainers, over OpenEnv's WebSocket and HTTP routes.
 //!
-//! A session is a slot with at most one episode, which is [held](soundstage_worker::Held) in a worker.
+//! A session is a slot with at most one episode, which is [played](soundstage_worker::RemoteEpisode) in a worker.
 //! The WebSocket, the HTTP routes and JSON-RPC are three ways to the same sessions.
 
 mod catalogue;
@@ -12,13 +12,11 @@ mod slots;
 mod socket;
 mod wire;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 pub use catalogue::{Catalogue, Listed};
 pub use routes::router;
-use soundstage_models::judge::Referee;
-use soundstage_worker::{Played, Pool};
+use soundstage_worker::{Played, Pool, Services};
 
 /// The environment's name, and so the start of its catalogue's routes.
 const NAME: &str = "soundstage";
@@ -27,8 +25,8 @@ const DESCRIPTION: &str = "Simulated worlds of apps, in which an agent is given 
 /// What is served, and to how many.
 pub struct Environment {
     pub catalogue: Catalogue,
-    pub pool: Arc<Pool>,
-    pub referee: Referee,
+    pub pool: Pool,
+    pub services: Services,
     pub max_sessions: usize,
     /// A session that is sent nothing for this long is closed.
     pub idle_timeout: Duration,

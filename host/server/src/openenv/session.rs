@@ -1,7 +1,8 @@
 //! One client's episode. All of this blocks.
 
 use soundstage_api::wire::{Notification, NotificationKind, Verdict};
-use soundstage_worker::{Act, Fault, Held, Offer, Refusal};
+use soundstage_episode::{self as episode, Fault, OfferedTool};
+use soundstage_worker::RemoteEpisode;
 
 use crate::openenv::Environment;
 use crate::openenv::slots::random_id;
@@ -15,7 +16,8 @@ pub struct Session {
 }
 
 struct Episode {
-    held: Held,
+    remote: RemoteEpisode,
+    steps: usize,
     label: Option<String>,
     /// Unlike the label, never the same for two.
     name: String,
@@ -33,31 +35,36 @@ impl Session {
 
     pub fn state(&self) -> State {
         let session_id = Some(self.id.clone());
-        let Some(Episode { held, label, name, .. }) = &self.episode else {
+        let Some(Episode { remote, steps, label, name, .. }) = &self.episode else {
             return State { session_id, ..State::default() };
         };
         State {
             session_id,
             episode_id: Some(label.as_ref().unwrap_or(name).clone()),
-            scenario: Some(held.task().name.clone()),
-            step_count: held.steps(),
-            done: held.played().is_some(),
-            verdict: held.played().map(|played| played.outcome.verdict),
+            scenario: Some(remote.task().name.clone()),
+            step_count: *steps,
+            done: remote.played().is_some(),
+            verdict: remote.played().map(|played| played.outcome.verdict),
         }
     }
 
     /// If it is refused, the episode before it goes on.
     pub fn reset(&mut self, environment: &Environment, reset: Reset) -> Result<Reply, Problem> {
         let mut task = environment.catalogue.choose(&reset)?.task.clone();
-        task.seed = reset.seed.or(task.seed);
-        task.config = reset.config.map(Into::into).or(task.config);
-        let limit = &mut task.casting.limits.steps;
+        task.build.reseed(reset.seed);
+        task.build.config = reset.config.map(Into::into).or(task.build.config);
+        let limit = &mut task.rules.limits.steps;
         *limit = reset.max_steps.into_iter().chain(*limit).min();
-        let held = Held::open(environment.pool.clone(), &environment.referee, task)
+        let remote = RemoteEpisode::open(&environment.pool, &environment.services, task)
             .map_err(|error| Problem::invalid(format!("{error:#}")))?;
 
-        let mut episode =
-            Episode { held, label: reset.episode_id, name: random_id()?, unheard: Vec::new() };
+        let mut episode = Episode {
+            remote,
+            steps: 0,
+            label: reset.episode_id,
+            name: random_id()?,
+            unheard: Vec::new(),
+        };
         episode.take_news(environment);
         let is_users = |news: &&Notification| news.kind == NotificationKind::User;
         let words: Vec<_> =
@@ -72,20 +79,20 @@ impl Session {
         let cannot = |why| Problem::new(Code::ExecutionError, why);
         let episode =
             self.episode.as_mut().ok_or(cannot("there is no episode yet; reset first"))?;
-        let is_over = episode.held.played().is_some();
+        let is_over = episode.remote.played().is_some();
         let observation = match action {
             Action::Finish {} if is_over => episode.observe(),
             _ if is_over => return Err(cannot("the episode is over; reset to start another")),
             Action::ListTools {} => {
                 Observation { tools: Some(episode.tools()), ..episode.observe() }
             }
-            Action::Finish {} => episode.play(environment, Act::Finish),
+            Action::Finish {} => episode.play(environment, episode::Action::Finish),
             Action::Wait { seconds } => {
-                episode.play(environment, Act::wait(seconds).map_err(Problem::invalid)?)
+                episode.play(environment, crate::wait(seconds).map_err(Problem::invalid)?)
             }
             Action::CallTool { tool_name, arguments } => {
-                let call = Act::call(tool_name.clone(), arguments.unwrap_or_default());
-                let observation = episode.play(environment, call.map_err(Problem::invalid)?);
+                let call = episode::Action::call(tool_name.clone(), &arguments.unwrap_or_default());
+                let observation = episode.play(environment, call);
                 Observation { call: Some(episode.called(tool_name)), ..observation }
             }
         };
@@ -111,55 +118,58 @@ impl Session {
 }
 
 impl Episode {
-    fn play(&mut self, environment: &Environment, act: Act) -> Observation {
-        self.held.act(act);
+    fn play(&mut self, environment: &Environment, action: episode::Action) -> Observation {
+        self.steps += usize::from(!matches!(action, episode::Action::Finish));
+        self.remote.act(&action);
         self.take_news(environment);
         self.observe()
     }
 
     fn take_news(&mut self, environment: &Environment) {
-        self.unheard.extend_from_slice(&self.held.scene().notifications);
-        if let Some(played) = self.held.played() {
+        self.unheard.extend_from_slice(&self.remote.observation().notifications);
+        if let Some(played) = self.remote.played() {
             (environment.on_verdict)(&self.name, played);
         }
     }
 
     fn observe(&mut self) -> Observation {
-        let outcome = self.held.played().map(|played| &played.outcome);
-        let truncated = outcome.is_some_and(|outcome| {
-            outcome.effort.limit.is_some() || outcome.verdict == Verdict::Error
-        });
+        let (outcome, spent) =
+            self.remote.played().map(|played| (&played.outcome, played.spent)).unzip();
+        let truncated = outcome.is_some_and(episode::Outcome::is_truncated);
         Observation {
-            time: self.held.scene().time,
+            time: self.remote.observation().time,
             notifications: std::mem::take(&mut self.unheard),
             terminated: outcome.is_some() && !truncated,
             truncated,
             verdict: outcome.map(|outcome| outcome.verdict),
             reasons: outcome.map(|outcome| outcome.reasons.clone()).unwrap_or_default(),
+            tokens: outcome.and_then(|outcome| outcome.effort.tokens),
+            judge_tokens: spent.and_then(|spent| spent.judge_tokens),
+            cost: spent.and_then(|spent| spent.cost),
             ..Observation::default()
         }
     }
 
     fn called(&self, tool_name: String) -> Called {
-        let (error_type, message) = match &self.held.scene().answer {
-            Some(Ok(json)) => {
-                let result = serde_json::from_str(json).unwrap_or_default();
-                return Called { tool_name, result, error: None };
-            }
-            Some(Err(Refusal { fault, message })) => (error_type(*fault), message.as_str()),
-            None => (error_type(Fault::Declined), "a pack broke during this call"),
-        };
-        let error = Some(ToolError { error_type, message: message.into() });
-        Called { tool_name, result: Default::default(), error }
+        let episode::Observation { result, error, fault, .. } = self.remote.observation();
+        let error = result.is_none().then(|| ToolError {
+            error_type: error_type(fault.unwrap_or(Fault::Declined)),
+            message: error.clone().unwrap_or("a pack broke during this call".into()),
+        });
+        Called {
+            tool_name,
+            result: result.as_ref().map(|json| json.value()).unwrap_or_default(),
+            error,
+        }
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let tool = |Offer { spec, .. }| Tool {
+        let tool = |OfferedTool { spec, .. }| Tool {
             name: spec.name,
             description: spec.description,
             input_schema: spec.parameters,
         };
-        self.held.tools().into_iter().map(tool).collect()
+        self.remote.tools().into_iter().flatten().map(tool).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use soundstage_api::model::Usage;
 use soundstage_api::wire::{Notification, Object, Verdict};
 use soundstage_formats::text::{MAX_MESSAGE_VALUES, check_values};
 
@@ -121,6 +122,15 @@ pub struct Observation {
     pub verdict: Option<Verdict>,
     /// Why that is the verdict.
     pub reasons: Vec<String>,
+    /// At the end: what the experts' model spent, what the judge model did, and the cost of both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Object>")]
+    pub tokens: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Object>")]
+    pub judge_tokens: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -69,15 +69,18 @@ function message({ about }) {
 /** The form starts from the call that came next, which is the one to be done differently. @param {Episode} episode @param {Caller} caller @returns {Draft | null} */
 function call(episode, caller) {
   const callers = caller === "env" ? ["env", "user"] : [caller];
-  /** @type {Map<string, Pick<Tool, "description" | "parameters" | "callers">>} */
+  /** @type {Map<string, Pick<Tool, "description" | "parameters"> & Partial<Pick<Tool, "callers">>>} */
   const tools = new Map();
   const groups = episode.about.apps.flatMap((app) => {
     const own = app.tools.filter((tool) => tool.role !== "opens_turn" && callers.some((it) => tool.callers.includes(it)));
-    for (const tool of own) tools.set(`${app.name}__${tool.name}`, tool);
-    return own.length ? [h("optgroup", { label: app.name }, own.map(({ name }) => h("option", { value: `${app.name}__${name}` }, `${app.name} · ${name}`)))] : [];
+    // Noise and experts change what the agent is offered.
+    const named = caller === "agent" ? app.offered : own.map((tool) => ({ ...tool, name: `${app.name}__${tool.name}` }));
+    for (const tool of named) tools.set(tool.name, tool);
+    const option = (/** @type {{name: string}} */ { name }) => h("option", { value: name }, `${app.name} · ${name.replace(`${app.name}__`, "")}`);
+    return named.length ? [h("optgroup", { label: app.name }, named.map(option))] : [];
   });
   if (caller === "agent") {
-    tools.set(WAIT, { description: "Let time pass.", callers, parameters: { properties: { seconds: { type: "number" } }, required: ["seconds"] } });
+    tools.set(WAIT, { description: "Let time pass; with no seconds, until the next notification.", parameters: { properties: { seconds: { type: "number" } } } });
     groups.push(h("optgroup", { label: "The clock" }, h("option", { value: WAIT }, "Wait")));
   }
   if (!tools.size) return null;
@@ -103,8 +106,8 @@ function call(episode, caller) {
   return {
     fields: [field("Tool", select, description), inputs],
     read: () => {
-      if (select.value === WAIT) return { do: "wait", seconds: Number(read().seconds) };
-      return { do: "call", caller: tools.get(select.value)?.callers.includes(caller) ? caller : "user", tool: select.value, args: read() };
+      if (select.value === WAIT) return { do: "wait", seconds: read().seconds === undefined ? null : Number(read().seconds) };
+      return { do: "call", caller: tools.get(select.value)?.callers?.includes(caller) === false ? "user" : caller, tool: select.value, args: read() };
     },
   };
 }

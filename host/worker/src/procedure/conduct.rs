@@ -14,8 +14,7 @@ use soundstage_api::experiment::Prompt;
 use soundstage_api::model::Reply;
 use soundstage_api::wire::{Criterion, DATASET, Entry, Errand, Fact, Trial, Verdict, group};
 use soundstage_engine::{Broke, Catalog, Component, PackCallable};
-use soundstage_episode::driver::{Interrupt, Timed};
-use soundstage_episode::{Effort, Outcome};
+use soundstage_episode::{Effort, Interrupt, Outcome, Timed};
 
 use crate::procedure::{Procedure, Record, Table};
 

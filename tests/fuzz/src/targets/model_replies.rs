@@ -1,20 +1,22 @@
 //! A reply on each line: a response's body in any provider's format, or else the model's own words.
 //! Both agents act on them, and so do a society and the judge.
 
-use std::cell::RefCell;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::Result;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{ComponentSpec, group};
-use soundstage_engine::{Catalog, Driver};
-use soundstage_episode::driver::{Agent, Interrupt, Outside, Timed, drive};
+use soundstage_engine::Catalog;
+use soundstage_episode::Agent;
+use soundstage_episode::Interrupt;
+use soundstage_episode::Timed;
+use soundstage_episode::judge::Answer;
 use soundstage_episode::judge::Question;
 use soundstage_episode::society::{Access, Environment, Immediate, Society};
+use soundstage_episode::{Input, Inputs, Request};
 use soundstage_episode::{Scenario, Settings};
-use soundstage_models::judge::Answer;
 use soundstage_models::{Format, ModelSpec, check_status};
 
 use crate::invariants;
@@ -30,11 +32,11 @@ static PICTURES: LazyLock<Arc<Scenario>> = LazyLock::new(|| {
 });
 
 /// Stands for a model, and calls none.
-struct Replies<'a>(RefCell<std::slice::Iter<'a, &'a str>>);
+struct Replies(Mutex<std::vec::IntoIter<String>>);
 
-impl Replies<'_> {
+impl Replies {
     fn next(&self, conversation: &Conversation) -> Result<Reply, String> {
-        let line = self.0.borrow_mut().next().ok_or(SPENT)?;
+        let line = &self.0.lock().unwrap().next().ok_or(SPENT)?;
         let Ok(body) = check_status(200, line) else { return Ok(words(line)) };
         let read = |format: Format| Some((format, format.reply(&body, conversation).ok()?));
         let Some((format, reply)) = Format::ALL.into_iter().find_map(read) else {
@@ -50,21 +52,24 @@ fn words(line: &str) -> Reply {
     Reply::of_text(line.replace('\r', "\n"))
 }
 
-impl Outside for Replies<'_> {
-    fn think(&self, _: bool, conversation: Conversation) -> Result<Timed<Reply>, Interrupt> {
-        Ok(Timed { value: self.next(&conversation).map_err(Interrupt::Failed)?, seconds: 0.0 })
-    }
-
-    fn converse(&self, _: String, _: f64) -> Result<Timed<Option<String>>, Interrupt> {
-        unreachable!("an agent of a pack has no program")
+impl Inputs for Replies {
+    fn ask(&self, request: Request) -> Result<Input, Interrupt> {
+        let Request::Think { conversation, .. } = request else {
+            unreachable!("it has only a model")
+        };
+        Ok(Input::Think(Timed {
+            value: self.next(&conversation).map_err(Interrupt::Failed)?,
+            seconds: 0.0,
+        }))
     }
 }
 
 pub fn run(input: &[u8]) -> Result<()> {
-    let lines: Vec<_> = str::from_utf8(input)?.split('\n').take(MAX_REPLIES).collect();
-    let replies = || Replies(lines.iter().into());
+    let lines: Vec<_> =
+        str::from_utf8(input)?.split('\n').take(MAX_REPLIES).map(String::from).collect();
+    let replies = || Replies(lines.clone().into_iter().into());
     for id in ["default", "react"] {
-        act(id, &replies())?;
+        act(id, replies())?;
     }
     live(replies)?;
     for line in &lines {
@@ -75,15 +80,13 @@ pub fn run(input: &[u8]) -> Result<()> {
     let question = Question::Content { requirement: String::new(), text: String::new() };
     let (key, model, accepted) = (question.key(), String::new(), false);
     let replies = lines.iter().map(|line| words(line).text).collect();
-    Answer { key, question, model, accepted, replies }.ruling();
+    soundstage_models::judge::ruling(&Answer { key, question, model, accepted, replies });
     Ok(())
 }
 
-fn act(id: &str, replies: &Replies) -> Result<()> {
-    let mut episode = rig::begin(&PICTURES, Driver::Agent, Settings::default());
-    let casting = rig::casting(Agent::Pack(ComponentSpec { id: id.into(), config: json!({}) }));
-    let outcome =
-        drive(&mut episode, &casting, &Default::default(), &*REGISTRY, replies)?.unwrap().outcome;
+fn act(id: &str, replies: Replies) -> Result<()> {
+    let agent = Agent::Pack(ComponentSpec { id: id.into(), config: json!({}) });
+    let (episode, outcome) = rig::play(&PICTURES, Settings::default(), agent, replies)?;
     invariants::nothing_broke(episode.world());
     // A bad reply is the model's mistake, and never an error of the agent.
     let ran_dry = outcome.reasons.iter().all(|reason| reason.ends_with(SPENT));
@@ -92,7 +95,7 @@ fn act(id: &str, replies: &Replies) -> Result<()> {
 }
 
 /// A resident's step, the coordinator and a questionnaire, each of which gets the replies from the first.
-fn live<'a>(replies: impl Fn() -> Replies<'a>) -> Result<()> {
+fn live(replies: impl Fn() -> Replies) -> Result<()> {
     let environments = ["SimpleEnv", "AdvancedEnv"].map(Environment::of);
     let mut society = Society::new(&*REGISTRY, 0, 0.0, &environments)?;
     for (id, kind) in [(1, "PersonAgent"), (2, "SimpleAgent")] {

@@ -52,7 +52,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let mut episode = rig::begin(&scenario, Driver::Oracle, Settings::default());
     episode.play_out();
     let outcome = episode.finish();
-    invariants::replays_alike(&episode, &outcome, None);
+    invariants::replays_alike(&episode, &outcome);
     // This has an agent make the oracle's calls, so that placeholders get the agent's results.
     soundstage_check::check(&scenario);
     Ok(())

@@ -17,7 +17,6 @@ const CALLS: usize = 24;
 pub fn run(input: &[u8]) -> Result<()> {
     let document = soundstage_scenarios::are::decode(input)?;
     document.task();
-    document.tool_renaming()?;
     if !document.completed_events.is_empty() {
         // With no folder, it answers only from the trace's own record.
         let trace = Trace::open(&document, &*rig::REGISTRY, SuppliedFiles::default(), &[])?;
@@ -29,7 +28,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let mut episode = rig::begin(&scenario, Driver::Oracle, Settings::default());
     episode.play_out();
     let outcome = episode.finish();
-    invariants::replays_alike(&episode, &outcome, None);
+    invariants::replays_alike(&episode, &outcome);
     soundstage_check::check(&scenario);
     use_apps(&scenario);
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use soundstage_episode::society::{Outside, Question, Society};
 use soundstage_formats::config::Node;
-use soundstage_runs::society::{InitConfig, Request, Steps};
+use soundstage_runs::society::{InitConfig, Steps, first_state};
 
 use crate::rig::REGISTRY;
 
@@ -19,12 +19,8 @@ pub fn run(input: &[u8]) -> Result<()> {
     ensure!(!is_crowded(&config), "it has too many agents to be quick");
 
     let table = table.to_owned();
-    let request = Request {
-        config: Some(InitConfig::of(config, "".into(), move |_| Ok(table.clone()))?),
-        steps: Some(Steps::of(&steps)?),
-        ..Request::default()
-    };
-    let mut society = request.society(&*REGISTRY)?;
+    let config = InitConfig::of(config, "".into(), move |_| Ok(table.clone()))?;
+    let mut society = first_state(&*REGISTRY, config, Steps::of(&steps)?)?;
     society.start(&mut Outside::default())?;
     for entry in steps.to_value()["steps"].as_array().into_iter().flatten().take(8) {
         make(entry, &mut society)?;

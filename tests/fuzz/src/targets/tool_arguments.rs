@@ -1,12 +1,12 @@
 //! A call on each line, as `play` takes it, to any tool of the standard apps.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use fastrand::Rng;
 use serde_json::json;
 use soundstage_api::wire::{AppSource, Caller};
 use soundstage_engine::{Json, Target};
 use soundstage_episode::Episode;
-use soundstage_episode::driver::lines::{self, Request};
+use soundstage_episode::{Action, lines, too_deep};
 
 use crate::{improvise, invariants, rig};
 
@@ -38,10 +38,14 @@ pub fn run(input: &[u8]) -> Result<()> {
 fn play(input: &str) -> Result<Episode> {
     let (mut episode, cast) = (rig::debug(&rig::TOWN), rig::TOWN.world().cast());
     for line in input.lines().take(MAX_CALLS) {
-        let Request::Call { tool, args } = lines::parse(line)? else { continue };
+        let (tool, args) = match lines::parse(line) {
+            Action::Call { tool, args } if too_deep(args.text()).is_none() => (tool, args),
+            Action::Unreadable(why) => bail!(why),
+            _ => continue,
+        };
         let target = cast.offered(&tool, |tool| !tool.is_internal())?;
         let (tool, before) = (cast.tool(target), episode.world().clone());
-        let failed = episode.call(tool.callers[0], target, Json::of(&args)).is_err();
+        let failed = episode.call(tool.callers[0], target, args).is_err();
         invariants::nothing_broke(episode.world());
         if failed && tool.name != invariants::COUNTS_REFUSALS {
             let mut apps = 0..cast.members.len();

@@ -1,39 +1,27 @@
 //! `check`
-//!
-//! Each scenario is checked in a process of its own, so that a pack that crashes or hangs is one
-//! finding. It is then recorded in a second one, more than a second later, so that a pack that reads
-//! the real clock or anything else of its process is caught. Each module has one process too.
 
-mod module;
 mod print;
-mod scenario;
 mod select;
 
+use crate::workers;
+use soundstage_worker::WorkerLimits;
 use std::path::Path;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-pub use module::{check_module, examiner};
 use print::print;
-pub use scenario::check_one;
-use scenario::in_process;
 use select::Selection;
 use serde::Serialize;
 use soundstage_api::Pack;
-use soundstage_check::module::Depth;
+use soundstage_check::module::{Depth, Examiner};
 use soundstage_check::workspace::Kind;
-use soundstage_check::{Finding, Severity, add_unrepeatable};
+use soundstage_check::{Checker, Finding, Severity};
 use soundstage_scenarios::registry::{is_library, walk};
 
 use crate::Exit;
 use crate::args::{Check, Global};
 use crate::console::Console;
 use crate::session::Session;
-
-const CLOCK_GAP: Duration = Duration::from_millis(1100);
-/// Records are large, so only this many wait for their second run at a time.
-const BATCH: usize = 64;
 
 #[derive(Serialize)]
 struct Report {
@@ -72,26 +60,25 @@ pub fn check(
         global.plugins = libraries.into_iter().chain(others).collect();
     }
     let mut session = Session::open(&global, console, built_in, true)?;
-    args.building.open_files()?;
+    soundstage_scenarios::trace::SuppliedFiles::new(args.building.files.as_deref())?;
     selection.add(&session, &args.targets)?;
     let Selection { mut reports, scenarios: names, modules, .. } = selection;
 
-    for batch in names.chunks(BATCH) {
-        let firsts =
-            batch.iter().map(|name| Ok((in_process(&global, args, name, false)?, Instant::now())));
-        for (name, (mut first, when)) in batch.iter().zip(firsts.collect::<Result<Vec<_>>>()?) {
-            if let Some(record) = first.record {
-                thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
-                let second = in_process(&global, args, name, true)?;
-                first.findings.extend(second.findings);
-                if let Some(finding) = second.record.and_then(|again| record.compare(&again)) {
-                    add_unrepeatable(&mut first.findings, finding);
-                }
-            }
-            reports.push(Report::new(Subject::Scenario, name, first.findings));
-        }
-    }
-    reports.extend(try_modules(&session, &global, args, modules)?);
+    let limits = WorkerLimits { time: Duration::from_secs(args.timeout), memory: u64::MAX };
+    let checker = Checker {
+        registry: &session.registry,
+        pool: workers::pool(&global, &session.registry, 1, limits)?,
+        time_limit: limits.time,
+        build: args.building.build(),
+        files: args.building.files.clone(),
+    };
+    let checked = names.iter().zip(checker.check(&names)?);
+    reports.extend(checked.map(|(name, findings)| Report::new(Subject::Scenario, name, findings)));
+    reports.extend(try_modules(
+        &session,
+        &workers::examiner(&global, limits, "--timeout"),
+        modules,
+    )?);
 
     match session.console.json {
         true => session.console.value(&reports)?,
@@ -115,15 +102,10 @@ impl Report {
 /// Environments come first, since agents live in those that pass.
 fn try_modules(
     session: &Session,
-    global: &Global,
-    args: &Check,
+    examiner: &Examiner,
     mut modules: Vec<(Kind, String)>,
 ) -> Result<Vec<Report>> {
-    if modules.is_empty() {
-        return Ok(Vec::new());
-    }
     modules.sort_by_key(|(kind, _)| *kind);
-    let examiner = examiner(global, Duration::from_secs(args.timeout), "--timeout");
     let libraries = session.registry.pinned().paths()?;
     let (mut reports, mut sound) = (Vec::new(), Vec::new());
     for (kind, id) in modules {

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
 use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
+use soundstage_scenarios::ScenarioSource;
 use soundstage_scenarios::registry::{Registry, Status, is_library, is_scenario_file, walk};
-use soundstage_worker::Locator;
 
 use super::{Report, Subject};
 use crate::args::{Check, Global, LogLevel};
@@ -60,8 +60,8 @@ impl Selection {
                 self.modules.push((kind, target.clone()));
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
-                if let Locator::File(file) = session.locate(target)? {
-                    soundstage_scenarios::are::read_file(&file)?;
+                if let ScenarioSource::File(file) = ScenarioSource::resolve(registry, target)? {
+                    file.document()?;
                 }
                 self.scenarios.push(target.clone());
             } else if path.is_dir() || is_library(path) {

@@ -1,5 +1,6 @@
 //! `experiment run`
 
+use soundstage_worker::options::ModelOptions;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use soundstage_runs::{Batch, Work};
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::Services;
 
-use crate::args::{ExperimentRun, Global, Model};
+use crate::args::{ExperimentRun, Global};
 use crate::batch::{self, State};
 use crate::commands::report;
 use crate::console::Console;
@@ -43,7 +44,8 @@ pub fn run(
     if args.dry_run {
         return preview(&mut console, &plan, earlier.as_ref()).map(|()| Exit::Done);
     }
-    let services = Services::new(args.cost.prices(plan.has_judge_model())?);
+    let mut services = Services::new(args.cost.prices(plan.has_judge_model())?);
+    services.is_batch = true;
     plan.connect(&services, &args.model.access(), &[changes, args.sweep.clone()].concat())?;
     services.warnings().iter().for_each(|warning| console.warn(warning));
 
@@ -51,7 +53,7 @@ pub fn run(
     let usual = if plan.asks_a_model() { MOST_WORKERS } else { cores };
     let in_flight = batch::in_flight(&plan.trials, &services, args.jobs, usual);
     let size = in_flight.min(cores.max(MOST_WORKERS));
-    let pool = workers::pool(global, &registry, size, &args.patience, &args.memory)?;
+    let pool = workers::pool(global, &registry, size, args.limits.of_workers())?;
     let (work, manifest) = (&plan.trials[..], plan.manifest());
     let (writer, on_change) = (&destination.open(plan.name())?, args.resuming.on_change());
     let batch = Batch { work, manifest, writer, pool, services: &services, in_flight, on_change };
@@ -80,8 +82,9 @@ fn experiments(
 
 /// The flags that are short for `--set run.NAME=VALUE`.
 fn shorthands(args: &ExperimentRun) -> Vec<Change> {
-    let Model { name, provider, endpoint, temperature, reasoning_effort, model_args, .. } =
-        &args.model;
+    let ModelOptions {
+        name, provider, endpoint, temperature, reasoning_effort, model_args, ..
+    } = &args.model;
     let options = [
         ("agent", json!(args.agent)),
         ("model", json!(name)),

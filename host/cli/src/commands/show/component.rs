@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::styling::Style;
 use serde_json::{Value, json};
 use soundstage_api::wire::{ToolInfo, ToolKind, group};
-use soundstage_engine::{AppClass, Json};
+use soundstage_engine::Json;
 use soundstage_episode::judge::value_text;
 use soundstage_formats::config::{Field, Schema, Shape};
 use soundstage_scenarios::registry::Entry;
@@ -15,11 +15,9 @@ use crate::console::Console;
 pub fn show(
     console: &mut Console,
     Entry { info, provider, .. }: &Entry,
-    class: Option<&AppClass>,
+    tools: &[ToolInfo],
     kwargs: Option<Json>,
 ) -> Result<Exit> {
-    let tools: Vec<ToolInfo> =
-        class.into_iter().flat_map(|class| &class.tools).map(|tool| tool.as_declared()).collect();
     if console.json {
         let mut sheet = json!(info);
         (sheet["pack"], sheet["tools"]) = (provider.name().into(), json!(tools));
@@ -39,7 +37,7 @@ pub fn show(
         console.heading("Its first state, which `kwargs` set")?;
         console.table("  ", &rows.collect::<Vec<_>>())?;
     }
-    for tool in &tools {
+    for tool in tools {
         console.line("")?;
         print_tool(console, "", tool)?;
     }

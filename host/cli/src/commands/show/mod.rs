@@ -2,56 +2,44 @@
 
 mod component;
 mod scenario;
-mod sheet;
 
 use anyhow::Result;
-use sheet::Sheet;
-use soundstage_api::wire::{ENVIRONMENT, group};
-use soundstage_check::module::default_state;
-use soundstage_engine::Catalog;
+use soundstage_api::wire::group;
+use soundstage_check::describe::{DescribeApp, DescribeScenario};
+use soundstage_scenarios::ScenarioSource;
+use soundstage_worker::Mode;
 
-use crate::Exit;
-use crate::args::Show;
-use crate::session::{Session, Source};
-use crate::watchdog::Watchdog;
+use crate::args::{Global, Show};
+use crate::session::Session;
+use crate::{Exit, workers};
 
-pub fn show(mut session: Session, args: &Show) -> Result<Exit> {
-    let watchdog = Watchdog::start(args.patience.limit());
-    if let Some(entry) = session
-        .registry
-        .get(&args.scenario)
-        .filter(|entry| entry.info.group != group::SCENARIO || entry.info.is_procedure())
+pub fn show(
+    Session { mut console, registry }: Session,
+    global: &Global,
+    args: &Show,
+) -> Result<Exit> {
+    let (name, pool) =
+        (args.scenario.clone(), workers::pool(global, &registry, 1, args.limits.of_workers())?);
+    let entry = registry.get(&name);
+    if let Some(entry) =
+        entry.filter(|it| it.info.group != group::SCENARIO || it.info.is_procedure())
     {
-        let class = (entry.info.group == group::APP)
-            .then(|| session.registry.app_class(&entry.info.id))
-            .transpose()?;
-        let is_environment = entry.info.interfaces.iter().any(|its| its == ENVIRONMENT);
-        // One that needs `kwargs` is still worth showing; `check` says why it does not start.
-        let kwargs = is_environment.then(|| default_state(&session.registry, &entry.info.id).ok());
-        drop(watchdog);
-        return component::show(&mut session.console, entry, class.as_deref(), kwargs.flatten());
+        let app =
+            (entry.info.group == group::APP).then(|| pool.run(&DescribeApp(name), Mode::Once));
+        let (tools, kwargs) = app.transpose()?.unwrap_or_default();
+        return component::show(&mut console, entry, &tools, kwargs);
     }
-    let source = session.find(&args.scenario)?;
-    let build = session.builder(&args.building, &args.building.open_files()?, &[]);
-    let sheet = match &source {
-        Source::Pack(component) => Sheet {
-            summary: Some(component.info.summary.clone()),
-            config: component.info.config.clone(),
-            ..Sheet::of_scenario(&*source.build(&args.building, &build)?)?
-        },
-        Source::File(_, document) => {
-            let lacks = document.lacks(&build);
-            let sheet = match lacks.is_empty() {
-                true => Sheet::of_scenario(&*source.build(&args.building, &build)?)?,
-                false => Sheet::of_document(document, &session.registry)?,
-            };
-            Sheet { lacks, completed_events: document.completed_events.len(), ..sheet }
-        }
+    let source = ScenarioSource::resolve(&registry, &name)?;
+    let job = DescribeScenario {
+        name,
+        source,
+        build: args.world.build(),
+        files: args.world.files.clone(),
     };
-    drop(watchdog);
-    match session.console.json {
-        true => session.console.value(&sheet)?,
-        false => sheet.print(&mut session.console, args.full)?,
+    let description = pool.run(&job, Mode::Once)?;
+    match console.json {
+        true => console.value(&description)?,
+        false => scenario::print(&description, &mut console, args.full)?,
     }
     Ok(Exit::Done)
 }

@@ -1,4 +1,4 @@
-//! A scenario's sheet, for a reader.
+//! A scenario's description, for a reader.
 
 use anyhow::Result;
 use clap::builder::styling::Style;
@@ -10,81 +10,81 @@ use soundstage_episode::judge::{seconds, value_text};
 use soundstage_formats::text::counted;
 
 use super::component::{print_config, print_tool};
-use super::sheet::Sheet;
 use crate::console::Console;
+use soundstage_check::describe::Description;
 
-impl Sheet {
-    pub fn print(&self, console: &mut Console, full: bool) -> Result<()> {
-        console.styled(
-            Style::new().bold(),
-            &self.id,
-            format!("  {}", self.summary.as_deref().unwrap_or_default()),
-        )?;
-        let facts = [
-            ("task", self.task.clone().unwrap_or_default()),
-            ("pack", self.pack.clone().unwrap_or_default()),
-            ("tags", self.tags.join(", ")),
-            ("starts", format!("{} UTC, with seed {}", time::format(self.start_time), self.seed)),
-            ("lasts", self.duration.map_or("until it is answered".into(), seconds)),
-            ("judged by", self.judges.join(", ")),
-            (
-                "records",
-                if self.completed_events > 0 {
-                    counted(self.completed_events, "completed event")
-                } else {
-                    String::new()
-                },
-            ),
-        ];
-        let facts = facts
-            .into_iter()
-            .filter(|(_, fact)| !fact.is_empty())
-            .map(|(name, fact)| [name.into(), fact]);
-        console.table("  ", &facts.collect::<Vec<_>>())?;
-        print_config(console, &self.config)?;
+pub fn print(scenario: &Description, console: &mut Console, full: bool) -> Result<()> {
+    console.styled(
+        Style::new().bold(),
+        &scenario.id,
+        format!("  {}", scenario.summary.as_deref().unwrap_or_default()),
+    )?;
+    let facts = [
+        ("task", scenario.task.clone().unwrap_or_default()),
+        ("pack", scenario.pack.clone().unwrap_or_default()),
+        ("tags", scenario.tags.join(", ")),
+        (
+            "starts",
+            format!("{} UTC, with seed {}", time::format(scenario.start_time), scenario.seed),
+        ),
+        ("lasts", scenario.duration.map_or("until it is answered".into(), seconds)),
+        ("judged by", scenario.judges.join(", ")),
+        (
+            "records",
+            if scenario.completed_events > 0 {
+                counted(scenario.completed_events, "completed event")
+            } else {
+                String::new()
+            },
+        ),
+    ];
+    let facts = facts
+        .into_iter()
+        .filter(|(_, fact)| !fact.is_empty())
+        .map(|(name, fact)| [name.into(), fact]);
+    console.table("  ", &facts.collect::<Vec<_>>())?;
+    print_config(console, &scenario.config)?;
 
-        console.heading("Apps")?;
-        for app in &self.apps {
-            let state = app.state.as_ref().map(Json::value).unwrap_or_default();
-            let class =
-                if app.class == app.name { String::new() } else { format!(" ({})", app.class) };
-            console.styled(Style::new().bold(), &format!("  {}", app.name), class)?;
-            if full {
-                app.tools.iter().try_for_each(|tool| print_tool(console, "    ", tool))?;
-                serde_json::to_string_pretty(&state)?
-                    .lines()
-                    .try_for_each(|line| console.line(format!("    {line}")))?;
-                continue;
+    console.heading("Apps")?;
+    for app in &scenario.apps {
+        let state = app.state.as_ref().map(Json::value).unwrap_or_default();
+        let class = if app.class == app.name { String::new() } else { format!(" ({})", app.class) };
+        console.styled(Style::new().bold(), &format!("  {}", app.name), class)?;
+        if full {
+            app.tools.iter().try_for_each(|tool| print_tool(console, "    ", tool))?;
+            serde_json::to_string_pretty(&state)?
+                .lines()
+                .try_for_each(|line| console.line(format!("    {line}")))?;
+            continue;
+        }
+        let tools: Vec<_> = app.tools.iter().map(|tool| tool.name.as_str()).collect();
+        for (label, text) in [("tools", tools.join(", ")), ("data ", outline(&state))] {
+            if !text.is_empty() {
+                console.line(format!("    {label}  {text}"))?;
             }
-            let tools: Vec<_> = app.tools.iter().map(|tool| tool.name.as_str()).collect();
-            for (label, text) in [("tools", tools.join(", ")), ("data ", outline(&state))] {
-                if !text.is_empty() {
-                    console.line(format!("    {label}  {text}"))?;
-                }
-            }
         }
-
-        console.heading("Events")?;
-        for event in &self.events {
-            let after = event.dependencies.join(" and ");
-            let when = match event.when {
-                When::After(delay) => format!(
-                    "{} after {}",
-                    seconds(delay),
-                    if after.is_empty() { "the start" } else { &after }
-                ),
-                When::At(time) if after.is_empty() => format!("at {}", time::format(time)),
-                When::At(time) => format!("at {}, after {after}", time::format(time)),
-            };
-            console.styled(Style::new().bold(), &format!("  {}", event.id), format!("  {when}"))?;
-            console.line(format!("    {}", describe(&event.action)))?;
-        }
-        if !self.lacks.is_empty() {
-            console.heading("It cannot be played here")?;
-            self.lacks.iter().try_for_each(|lack| console.line(format!("  {lack}")))?;
-        }
-        Ok(())
     }
+
+    console.heading("Events")?;
+    for event in &scenario.events {
+        let after = event.dependencies.join(" and ");
+        let when = match event.when {
+            When::After(delay) => format!(
+                "{} after {}",
+                seconds(delay),
+                if after.is_empty() { "the start" } else { &after }
+            ),
+            When::At(time) if after.is_empty() => format!("at {}", time::format(time)),
+            When::At(time) => format!("at {}, after {after}", time::format(time)),
+        };
+        console.styled(Style::new().bold(), &format!("  {}", event.id), format!("  {when}"))?;
+        console.line(format!("    {}", describe(&event.action)))?;
+    }
+    if !scenario.lacks.is_empty() {
+        console.heading("It cannot be played here")?;
+        scenario.lacks.iter().try_for_each(|lack| console.line(format!("  {lack}")))?;
+    }
+    Ok(())
 }
 
 /// The top level of an app's state, with collections as their sizes.

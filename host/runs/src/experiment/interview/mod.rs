@@ -15,10 +15,10 @@ use soundstage_formats::config::{Checker, Node, Place, Schema, Shape};
 use soundstage_scenarios::registry::Registry;
 
 use crate::experiment::datasets::Inventory;
-use crate::experiment::options::{OF_PROCEDURES, Options};
 use crate::experiment::trial::without_blanks;
-use crate::experiment::variant::{components, shown};
+use crate::experiment::variant::{OF_PROCEDURES, components, shown};
 use crate::experiment::{Change, Experiment, Plan};
+use soundstage_worker::options::RunOptions;
 
 pub struct Interview<'a> {
     registry: &'a Registry,
@@ -95,7 +95,7 @@ impl<'a> Interview<'a> {
     /// Asks for the few that this experiment cannot do without, and keeps the others.
     fn options(&mut self, is_procedure: bool, earlier: &Value) -> Result<Value> {
         let (schema, mut options) =
-            (Options::schema(), earlier.as_object().cloned().unwrap_or_default());
+            (RunOptions::schema(), earlier.as_object().cloned().unwrap_or_default());
         let Shape::Mapping(fields, _) = Schema::new(&schema).shape() else { bail!("no options") };
         if is_procedure {
             options.retain(|key, _| OF_PROCEDURES.contains(&key.as_str()));

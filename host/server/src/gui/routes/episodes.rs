@@ -8,7 +8,6 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_worker::Locator;
 
 use super::{Shared, answer, download};
 use crate::gui::Studio;
@@ -101,15 +100,11 @@ pub async fn close(studio: Shared, id: Path<String>) -> Response {
 pub async fn trace(studio: Shared, id: Path<String>) -> Response {
     with_episode(studio, id, |_, session| {
         let mut link = session.link();
-        let text = match &link.opening {
+        let Opening { task, mode } = &link.opening;
+        let text = match task.source.file().filter(|_| *mode == Mode::Review) {
             // With its world, which a run folder keeps apart.
-            Opening { task, mode: Mode::Review } => match &task.scenario {
-                Locator::File(path) => {
-                    serde_json::to_string(&soundstage_scenarios::are::read_file(path)?)?
-                }
-                Locator::Pack(id) => anyhow::bail!("`{id}` is not a trace"),
-            },
-            _ => link.look(Look::Trace)?.get().to_owned(),
+            Some(file) => serde_json::to_string(&file.document()?)?,
+            None => link.look(Look::Trace)?.to_string(),
         };
         Ok(download(&format!("{}-{}", session.label.name, session.label.id), "json", text))
     })

@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::response::Response;
 use serde_json::{Value, json};
 use soundstage_api::wire::group;
-use soundstage_episode::driver::Agent;
+use soundstage_episode::Agent;
 
 use super::{Shared, answer};
 use crate::gui::Studio;

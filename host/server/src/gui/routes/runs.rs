@@ -95,7 +95,13 @@ pub async fn open_episode(
         );
         let is_inside = trace.components().all(|part| matches!(part, Component::Normal(_)));
         ensure!(is_inside, "{} is not inside the run folder", trace.display());
-        studio.review(&planned.scenario, &run.folder.join(trace), Some(folder)).map(created)
+        studio
+            .review(
+                &planned.scenario,
+                soundstage_scenarios::ScenarioFile::read(&run.folder.join(trace))?,
+                Some(folder),
+            )
+            .map(created)
     })
     .await
 }

@@ -5,8 +5,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError};
 
-use soundstage_episode::Outcome;
-use soundstage_worker::{Inputs, Need, Services, Task};
+use soundstage_api::wire::Caller;
+use soundstage_engine::Json;
+use soundstage_episode::{Action, Inputs, Request, lines};
+use soundstage_worker::{LiveInputs, Services, Task};
 
 use super::{Order, Phase, Shared};
 use crate::gui::protocol::{Call, Cue, Progress, Standing};
@@ -34,18 +36,17 @@ impl Director {
 
     /// Returns when the episode is over or has been closed.
     pub fn direct(mut self, mut progress: Progress, services: &Services, task: &Task) {
-        let mut inputs = Inputs::new(services, task, None);
+        let inputs = LiveInputs::new(services, &task.agent);
         loop {
             let cue = match self.publish(progress) {
                 Standing::Over(outcome) => return inputs.conclude(&outcome),
-                Standing::Needs(need) => self.answer(need, &mut inputs),
+                Standing::Needs(request) => self.answer(request, &inputs),
                 Standing::Held { .. } => self.next_cue(),
             };
             let Some(cue) = cue else { return };
-            let answer = self.shared.link.lock().cue(cue);
+            let answer = self.shared.link.lock().cue(&cue);
             progress = answer.unwrap_or_else(|error| {
-                let outcome =
-                    Outcome::broken(&task.name, task.seed.unwrap_or(0), format!("{error:#}"));
+                let outcome = task.broken(format!("{error:#}"));
                 let now = self.shared.state.lock().clock.now;
                 Progress { steps: Vec::new(), now, standing: Standing::Over(outcome.into()) }
             });
@@ -58,7 +59,7 @@ impl Director {
             Standing::Over(_) => (Phase::Over, None),
             _ if !self.recorded.is_empty() => (Phase::CatchingUp, None),
             Standing::Held { due } => (Phase::Ready, *due),
-            Standing::Needs(Need::Judge(_)) => (Phase::Judging, None),
+            Standing::Needs(Request::Judge(_)) => (Phase::Judging, None),
             Standing::Needs(_) => (Phase::Thinking, None),
         };
         let is_fruitless = self.errand == Some(Errand::Step) && steps.is_empty() && due.is_some();
@@ -75,7 +76,7 @@ impl Director {
         standing
     }
 
-    fn answer(&mut self, need: Need, inputs: &mut Inputs) -> Option<Cue> {
+    fn answer(&mut self, request: Request, inputs: &LiveInputs) -> Option<Cue> {
         if matches!(self.recorded.front(), Some(Cue::Answer(_))) {
             return self.recorded.pop_front();
         }
@@ -84,7 +85,7 @@ impl Director {
             Err(TryRecvError::Disconnected) => return None,
             order => self.early = order.ok(),
         }
-        Some(Cue::Answer(inputs.supply(need)))
+        Some(Cue::Answer(inputs.ask(request)))
     }
 
     fn next_cue(&mut self) -> Option<Cue> {
@@ -105,10 +106,14 @@ impl Director {
             };
             let mut state = self.shared.state.lock();
             let time = state.clock.time();
+            let act = |action| Cue::Act { time, line: lines::write(&action) };
             let cue = match order {
                 Order::Step if state.clock.due.is_some() => Cue::Step,
-                Order::Call { caller, tool, args } => Cue::Call(Call { time, caller, tool, args }),
-                Order::Wait { seconds } => Cue::Wait { until: time + seconds },
+                Order::Call { caller: Caller::Agent, tool, args } => act(Action::call(tool, &args)),
+                Order::Call { caller, tool, args } => {
+                    Cue::Call(Call { time, caller, tool, args: Json::of(&args) })
+                }
+                Order::Wait { seconds } => act(seconds.map_or(Action::Idle, Action::Wait)),
                 Order::Finish => Cue::Finish,
                 Order::Step | Order::Play | Order::Pause | Order::Speed { .. } => {
                     state.queued -= 1;

@@ -1,78 +1,53 @@
-//! The server's end of one worker. A worker that was lost or let go is rebuilt from its cues.
+//! The server's end of an episode's job.
 
-use std::sync::Arc;
+use anyhow::{Result, bail};
+use soundstage_engine::Json;
+use soundstage_episode::{Input, Request};
+use soundstage_worker::{self as worker, Failure, InputJournal, Pool, RemoteJob};
 
-use anyhow::{Context, Result, anyhow, bail};
-use serde::Serialize;
-use serde_json::value::RawValue;
-use soundstage_engine::Broke;
-use soundstage_worker::{Pool, Process};
-
-use crate::gui::WORKER_FLAG;
-use crate::gui::protocol::{Cue, FromWorker, Look, Opening, Progress, ToWorker};
+use crate::gui::protocol::{Cue, Look, Opening, Progress};
 
 pub struct Link {
-    pub pool: Arc<Pool>,
+    pub pool: Pool,
     pub opening: Opening,
-    /// Those that the worker has survived.
-    pub cues: Vec<Cue>,
-    worker: Option<Process>,
+    job: RemoteJob<Opening>,
 }
 
 impl Link {
     /// An `Err` is a scenario that cannot be built.
-    pub fn open(pool: Arc<Pool>, opening: Opening) -> Result<(Self, Progress)> {
-        let mut worker = pool.process(WORKER_FLAG)?;
-        let progress = progress(exchange(&mut worker, &opening)?)?;
-        Ok((Self { pool, opening, cues: Vec::new(), worker: Some(worker) }, progress))
+    pub fn open(pool: Pool, opening: Opening) -> Result<(Self, Progress)> {
+        let mut job =
+            RemoteJob::new(&pool, &opening, worker::Mode::Alone, InputJournal::default())?;
+        let progress = progress(job.advance())?;
+        Ok((Self { pool, opening, job }, progress))
     }
 
-    pub fn cue(&mut self, cue: Cue) -> Result<Progress> {
-        let progress = progress(self.send(&ToWorker::Cue(&cue))?)?;
-        self.cues.push(cue);
-        Ok(progress)
+    /// One that the job does not survive is taken back, so that all before it can still be looked at.
+    pub fn cue(&mut self, cue: &Cue) -> Result<Progress> {
+        progress(self.job.reply(cue)).inspect_err(|_| self.job.journal.take_back())
     }
 
-    pub fn look(&mut self, look: Look) -> Result<Box<RawValue>> {
-        match self.send(&ToWorker::Look(look))? {
-            FromWorker::Seen(seen) => Ok(seen),
-            FromWorker::Refused(reason) => bail!("{reason}"),
-            FromWorker::Progress(_) => bail!("the worker moved on when it was only looked at"),
-        }
+    /// Those that it has obeyed.
+    pub fn cues(&self) -> impl Iterator<Item = Cue> {
+        self.job.journal.inputs().filter_map(|input| match input {
+            Input::Client(cue) => serde_json::from_str(cue.text()).ok(),
+            _ => None,
+        })
     }
 
-    /// Ends the process, to free its memory.
+    pub fn look(&mut self, look: Look) -> Result<Json> {
+        self.job.look(&look)
+    }
+
+    /// Ends the worker, to free its memory.
     pub fn rest(&mut self) {
-        self.worker = None;
-    }
-
-    fn send(&mut self, message: &ToWorker<&Cue>) -> Result<FromWorker> {
-        let mut worker = self.worker.take().map_or_else(|| self.revive(), Ok)?;
-        let answer = exchange(&mut worker, message)?;
-        self.worker = Some(worker);
-        Ok(answer)
-    }
-
-    fn revive(&self) -> Result<Process> {
-        let mut worker = self.pool.process(WORKER_FLAG)?;
-        progress(exchange(&mut worker, &self.opening)?)?;
-        for cue in &self.cues {
-            exchange(&mut worker, &ToWorker::Cue(cue))?;
-        }
-        Ok(worker)
+        self.job.rest();
     }
 }
 
-fn exchange(worker: &mut Process, message: &impl Serialize) -> Result<FromWorker> {
-    let answer =
-        worker.exchange(serde_json::to_string(message)?).map_err(|how| anyhow!(Broke(how)))?;
-    serde_json::from_str(&answer).context("a worker's answer cannot be read")
-}
-
-fn progress(answer: FromWorker) -> Result<Progress> {
-    match answer {
-        FromWorker::Progress(progress) => Ok(progress),
-        FromWorker::Refused(reason) => bail!("{reason}"),
-        FromWorker::Seen(_) => bail!("the worker did not take its cue"),
-    }
+fn progress(news: Result<worker::Progress<()>, Failure>) -> Result<Progress> {
+    let worker::Progress::Asks(Request::Client(progress)) = news? else {
+        bail!("the worker answered out of turn")
+    };
+    Ok(serde_json::from_str(progress.text())?)
 }

@@ -14,9 +14,9 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use soundstage_api::wire::{Caller, Object};
-use soundstage_episode::Outcome;
-use soundstage_episode::driver::lines::check_depth;
-use soundstage_worker::{Act, Pool, Services};
+use soundstage_engine::Json;
+use soundstage_episode::{Outcome, too_deep};
+use soundstage_worker::{Pool, Services};
 
 use self::clock::Clock;
 use self::director::Director;
@@ -30,10 +30,19 @@ use crate::gui::protocol::{Cue, Look, Mode, Opening};
 pub enum Order {
     Play,
     Pause,
-    Speed { speed: Option<f64> },
+    Speed {
+        speed: Option<f64>,
+    },
     Step,
-    Call { caller: Caller, tool: String, args: Object },
-    Wait { seconds: f64 },
+    Call {
+        caller: Caller,
+        tool: String,
+        args: Object,
+    },
+    /// With no seconds, until the next notification.
+    Wait {
+        seconds: Option<f64>,
+    },
     Finish,
 }
 
@@ -45,7 +54,12 @@ impl Order {
                 ensure!(speed.is_none_or(|it| it > 0.0), "the speed must be above 0")
             }
             Self::Call { caller, args, .. } => {
-                check_depth(args)?;
+                // The agent's calls are checked by the rules of play.
+                if let Some(why) =
+                    too_deep(Json::of(args).text()).filter(|_| *caller != Caller::Agent)
+                {
+                    anyhow::bail!(why);
+                }
                 ensure!(
                     [Caller::Agent, Caller::User, Caller::Env].contains(caller),
                     "call as `agent`, `user` or `env`"
@@ -57,7 +71,7 @@ impl Order {
             }
             Self::Wait { seconds } => {
                 ensure!(is_person, "an agent is playing; branch to take its place");
-                Act::wait(Some(*seconds))?;
+                crate::wait(*seconds)?;
             }
             Self::Play | Self::Pause | Self::Step | Self::Finish => {}
         }
@@ -68,7 +82,7 @@ impl Order {
 /// All that it takes to start an episode.
 pub struct Plan {
     pub label: Label,
-    pub pool: Arc<Pool>,
+    pub pool: Pool,
     pub opening: Opening,
     pub services: Services,
     /// Given before anyone is asked.
@@ -94,7 +108,7 @@ pub struct Label {
 
 pub struct Session {
     pub label: Label,
-    pub about: Box<RawValue>,
+    pub about: Json,
     /// When the page last asked for it, on a count that all sessions share.
     pub last_used: AtomicU64,
     shared: Arc<Shared>,

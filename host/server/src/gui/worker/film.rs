@@ -6,14 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde_json::value::{RawValue, to_raw_value};
 use soundstage_api::wire::{Notification, NotificationKind};
-use soundstage_engine::{Entry, Log, World};
-use soundstage_episode::Scenario;
+use soundstage_engine::{Entry, Json, Log, World};
+use soundstage_episode::{OfferedTool, Route, Scenario, Toolbox};
 
 use super::frames;
 use super::step::{Step, What};
 
 pub struct Film {
     pub scenario: Arc<Scenario>,
+    /// What a person in the agent's part may call.
+    pub offered: Vec<(OfferedTool, Route)>,
     pub frames: Vec<Frame>,
     /// The world as it stands.
     pub head: World,
@@ -28,7 +30,7 @@ pub struct Film {
     /// False for a trace that leaves its world out. The oracle cannot play without one.
     pub has_world: bool,
     /// Of an episode that was played here, once it is over.
-    pub trace: Option<Box<dyn Fn() -> Result<Box<RawValue>> + Send>>,
+    pub trace: Option<Box<dyn Fn() -> Result<Json> + Send>>,
     heard: HashSet<(u64, String, String)>,
     unsent: Vec<Step>,
 }
@@ -54,6 +56,7 @@ impl Film {
         let world = scenario.world().clone();
         let time = world.now();
         Self {
+            offered: offered(scenario.toolbox()),
             frames: vec![Frame { time, world: world.clone(), entry: None, calls: 0, cues: 0 }],
             scenario,
             head: world,
@@ -67,6 +70,10 @@ impl Film {
             heard: HashSet::new(),
             unsent: vec![Step::new(time, What::Start)],
         }
+    }
+
+    pub fn offer(&mut self, toolbox: &Toolbox) {
+        self.offered = offered(toolbox);
     }
 
     pub fn frame(&self, step: usize) -> Result<&Frame> {
@@ -147,4 +154,8 @@ impl Film {
         self.frames.push(Frame { time: step.time, world, entry, calls, cues: self.cues });
         self.unsent.push(step);
     }
+}
+
+fn offered(toolbox: &Toolbox) -> Vec<(OfferedTool, Route)> {
+    toolbox.tools().iter().cloned().zip(toolbox.routes().iter().copied()).collect()
 }

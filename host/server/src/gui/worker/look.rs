@@ -1,37 +1,42 @@
 //! The answers to the server's questions about any step.
 
 use anyhow::{Context, Result};
-use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use soundstage_api::AppClass;
 use soundstage_api::interfaces::Viewable;
 use soundstage_api::wire::{CallSpec, Caller};
 use soundstage_engine::{AppIx, Json, World};
+use soundstage_episode::Route;
 use soundstage_models::judge::Referee;
 
 use super::film::Film;
 use super::{graph, verdict};
 use crate::gui::protocol::{Call, Cue, Look, Way};
 
-pub fn look(film: &Film, referee: &Referee, question: Look) -> Result<Box<RawValue>> {
+pub fn look(film: &Film, referee: &Referee, question: Look) -> Result<Json> {
     Ok(match question {
-        Look::About => to_raw_value(&about(film)),
+        Look::About => Json::of(&about(film)),
         Look::App { step, app } => return app_at(&film.frame(step)?.world, app),
         Look::Call { step } => {
             let entry = film.frame(step)?.entry.as_ref().context("that call reached no app")?;
             let result = entry.outcome.as_ref().ok().map(Json::value);
-            to_raw_value(&json!({"args": entry.args.value(), "result": result}))
+            Json::of(&json!({"args": entry.args.value(), "result": result}))
         }
-        Look::Graph { step } => to_raw_value(&graph::at(film, referee, step)?),
-        Look::Verdict => to_raw_value(&verdict::rows(film, referee)),
+        Look::Graph { step } => Json::of(&graph::at(film, &referee.offline(), step)?),
+        Look::Verdict => Json::of(&verdict::rows(film, referee)),
         Look::Trace => return film.trace.as_ref().context("finish the episode first")?(),
-        Look::Way { step, by_calls } => to_raw_value(&way(film, step, by_calls)?),
-    }?)
+        Look::Way { step, by_calls } => Json::of(&way(film, step, by_calls)?),
+    })
 }
 
 fn about(film: &Film) -> Value {
     let (scenario, world) = (&film.scenario, film.scenario.world());
-    let apps = world.cast().members.iter().map(|member| {
+    let apps = world.cast().members.iter().enumerate().map(|(at, member)| {
+        let offered = film.offered.iter().filter(|(_, route)| match route {
+            Route::Tool(target) => target.app == at,
+            other => matches!(other, Route::Expert(app) if *app == at),
+        });
+        let offered = Vec::from_iter(offered.map(|(tool, _)| &tool.spec));
         let tools = member.class.tools.iter().filter(|tool| !tool.is_internal()).map(|tool| {
             json!({
                 "name": tool.name,
@@ -42,7 +47,7 @@ fn about(film: &Film) -> Value {
             })
         });
         let summary = &member.class.component.info.summary;
-        json!({"name": member.name, "summary": summary, "tools": tools.collect::<Vec<_>>()})
+        json!({"name": member.name, "summary": summary, "tools": tools.collect::<Vec<_>>(), "offered": offered})
     });
     json!({
         "scenario": scenario.id,
@@ -55,7 +60,7 @@ fn about(film: &Film) -> Value {
 }
 
 /// `{"view": ..}` if the app lays itself out, and otherwise `{"state": ..}`.
-fn app_at(world: &World, app: AppIx) -> Result<Box<RawValue>> {
+fn app_at(world: &World, app: AppIx) -> Result<Json> {
     let member = world.cast().members.get(app).with_context(|| format!("there is no app {app}"))?;
     let offers = |interface: &String| Some(interface.as_str()) == Viewable::CLASS.strip_prefix('@');
     let (key, contents) = if member.class.component.info.interfaces.iter().any(offers) {
@@ -65,7 +70,7 @@ fn app_at(world: &World, app: AppIx) -> Result<Box<RawValue>> {
     } else {
         ("state", world.snapshot(app)?)
     };
-    Ok(RawValue::from_string(format!(r#"{{"{key}":{contents}}}"#))?)
+    Ok(Json::from_text(&format!(r#"{{"{key}":{contents}}}"#)))
 }
 
 fn way(film: &Film, step: usize, by_calls: bool) -> Result<Way> {
@@ -76,7 +81,7 @@ fn way(film: &Film, step: usize, by_calls: bool) -> Result<Way> {
                 time: entry.time,
                 caller: entry.caller,
                 tool: film.head.cast().full_name(entry.target),
-                args: serde_json::from_str(entry.args.text()).unwrap_or_default(),
+                args: entry.args.clone(),
             })
         });
         Cue::Retrace { calls: calls.collect(), until: frame.time }

@@ -1,4 +1,4 @@
-//! The process that holds one episode, and a fork of its world at every step.
+//! The job that holds one episode, and a fork of its world at every step.
 
 mod desk;
 mod film;
@@ -12,89 +12,52 @@ mod step;
 mod thoughts;
 mod verdict;
 
-use std::io::{BufRead, Write};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
-use std::sync::mpsc::channel;
-use std::{process, thread};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use soundstage_engine::{Catalog, STACK_BYTES};
+use anyhow::{Context as _, Result};
 use soundstage_episode::Settings;
-use soundstage_scenarios::trace::{SuppliedFiles, Trace};
-use soundstage_worker::{Built, Locator};
+use soundstage_scenarios::trace::Trace;
+use soundstage_worker::{Context, Job};
 
-use self::desk::{Desk, Wire};
+use self::desk::Desk;
 use self::review::FromAre;
-use crate::gui::protocol::{FromWorker, Mode, Opening};
+use crate::gui::protocol::{Mode, Opening};
 
-/// Answers the server until its input ends, and returns then even if the episode hangs.
-pub fn serve_worker(
-    catalog: Arc<dyn Catalog + Send + Sync>,
-    input: impl BufRead,
-    output: impl Write + Send + 'static,
-) -> Result<()> {
-    let mut lines = input.lines();
-    let opening: Opening = serde_json::from_str(&lines.next().context("no episode was named")??)?;
-    let (post, mailbox) = channel();
-    let mut wire = Wire { mailbox, output: Box::new(output) };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let work = || match prepare(&opening, &*catalog) {
-            Ok(prepared) => perform(opening, prepared, &*catalog, wire),
-            Err(error) => wire.send(&FromWorker::Refused(format!("{error:#}"))),
+impl Job for Opening {
+    const NAME: &str = "page";
+    type Output = ();
+
+    /// It stays to be looked at, for as long as the server wants.
+    fn run(self, context: &Context) -> Result<()> {
+        let (Self { mut task, mode }, catalog) = (self, &*context.registry);
+        let (built, recorded) = match task.source.file().filter(|_| mode != Mode::Play) {
+            None => (task.build_in(context)?, None),
+            Some(file) => {
+                let mut document = file.document()?;
+                let from_are = FromAre::take(&mut document, mode == Mode::Review);
+                let trace =
+                    Trace::open(&document, catalog, context.files(), &task.build.evaluators)
+                        .with_context(|| task.name.clone())?;
+                (trace.built(document), Some((trace, from_are)))
+            }
         };
-        // Else the server would wait for an answer until its time limit.
-        panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| process::abort());
-    })?;
-    for line in lines {
-        post.send(serde_json::from_str(&line?)?).ok().context("the episode is gone")?;
-    }
-    Ok(())
-}
-
-struct Prepared {
-    built: Built,
-    /// The trace that it came from.
-    recorded: Option<(Trace, FromAre)>,
-}
-
-fn prepare(Opening { task, mode }: &Opening, catalog: &dyn Catalog) -> Result<Prepared> {
-    match (&task.scenario, mode) {
-        (_, Mode::Play) => Ok(Prepared { built: Built::new(task, catalog)?, recorded: None }),
-        (Locator::File(path), _) => {
-            let mut document = soundstage_scenarios::are::read_file(path)?;
-            let from_are = FromAre::take(&mut document, *mode == Mode::Review);
-            let files = SuppliedFiles::new(task.files.as_deref())?;
-            let trace = Trace::open(&document, catalog, files, &task.evaluators)
-                .with_context(|| task.name.clone())?;
-            let built = Built {
-                scenario: trace.scenario().clone(),
-                files: trace.files().clone(),
-                renaming: Default::default(),
-                augmentation: trace
-                    .conditions()
-                    .and_then(|(_, noise)| noise)
-                    .and(document.augmentation),
-            };
-            Ok(Prepared { built, recorded: Some((trace, from_are)) })
+        let desk = Desk::new(context.parent.clone(), built.scenario.clone(), task.soft);
+        if let Some((trace, _)) = &recorded {
+            let settings = trace.settings().unwrap_or(task.settings);
+            task.settings = Settings { debug: settings.debug || task.settings.debug, ..settings };
+            desk.referee()
+                .remember(trace.record().into_iter().flat_map(|(_, answers, _)| answers.to_vec()));
         }
-        (Locator::Pack(id), _) => bail!("`{id}` is not a trace"),
+        desk.conclude(match recorded {
+            Some((trace, from_are)) if mode == Mode::Review => {
+                review::review(&desk, &trace, from_are)
+            }
+            _ => play::play(&desk, task, built, context.registry.clone()),
+        });
+        Ok(())
     }
-}
 
-fn perform(opening: Opening, prepared: Prepared, catalog: &dyn Catalog, wire: Wire) {
-    let (Opening { mut task, mode }, Prepared { built, recorded }) = (opening, prepared);
-    if let Some((settings, noise)) = recorded.as_ref().and_then(|(trace, _)| trace.conditions()) {
-        task.settings = Settings { debug: settings.debug || task.settings.debug, ..settings };
-        task.casting.noise = noise;
+    fn files(&self) -> Option<&Path> {
+        self.task.files()
     }
-    let desk = Arc::new(Desk::new(wire, built.scenario.clone(), task.soft));
-    if let Some((_, answers, _)) = recorded.as_ref().and_then(|(trace, _)| trace.record()) {
-        desk.remember(answers);
-    }
-    let outcome = match recorded {
-        Some((trace, from_are)) if mode == Mode::Review => review::review(&desk, &trace, from_are),
-        _ => play::play(&desk, &task, built, catalog),
-    };
-    desk.conclude(outcome)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use soundstage_api::wire::{Caller, Criterion, Notification, Verdict};
-use soundstage_engine::{Driver, Rules, World};
+use soundstage_engine::{Driver, World, WorldRules};
 use soundstage_episode::{Outcome, oracle_criterion};
 use soundstage_scenarios::are::{App, Document};
 use soundstage_scenarios::trace::{Replay, Trace};
@@ -60,7 +60,7 @@ pub fn review(desk: &Desk, trace: &Trace, from_are: FromAre) -> Outcome {
     let mut outcome = match trace.record() {
         Some((_, _, outcome)) => outcome.clone(),
         None if scenario.is_judged_by_oracle_alone() => {
-            let criterion = oracle_criterion(scenario, trace.log(), desk);
+            let criterion = oracle_criterion(scenario, trace.log(), &**desk.referee());
             Outcome { calls, ..Outcome::new(&scenario.id, scenario.seed, vec![criterion]) }
         }
         None => replay.outcome,
@@ -90,9 +90,9 @@ impl Reel {
         let mut reel = Self { worlds: Vec::new(), places: HashMap::new(), news: Vec::new(), head };
         let is_oracles =
             trace.log().iter().any(|entry| entry.caller == Caller::Agent && entry.event.is_some());
-        reel.follow(&reel.head.begin(Rules {
+        reel.follow(&reel.head.begin(WorldRules {
             driver: if is_oracles { Driver::Oracle } else { Driver::Agent },
-            notifications: trace.conditions().unwrap_or_default().0.notifications,
+            notifications: trace.settings().unwrap_or_default().notifications,
             stay_open: false,
         }));
         // The replay will tell of these again.

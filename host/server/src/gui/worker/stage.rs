@@ -1,51 +1,65 @@
 //! Holds the world and its agent between cues.
 
-use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
-use serde_json::{Value, json};
-use soundstage_api::model::{Conversation, Message, Reply};
-use soundstage_api::wire::{Caller, Notification, NotificationKind, Object, Role};
+use parking_lot::Mutex;
+use serde_json::Value;
+use soundstage_api::wire::{Caller, Notification, NotificationKind, Role};
 use soundstage_engine::{Driver, Json};
-use soundstage_episode::driver::{Casting, Intent, Interrupt, Outside, Timed};
 use soundstage_episode::judge::{call_text, value_text};
-use soundstage_episode::{Action, Episode};
-use soundstage_worker::{Input, Need};
+use soundstage_episode::{
+    Action, Answer, Episode, Input, Inputs, Interrupt, Request, Watcher, lines,
+};
 
-use super::desk::{Desk, unrepeatable};
+use super::desk::Desk;
 use super::frames::next_due;
 use super::step::{Step, What};
 use super::thoughts;
-use crate::gui::protocol::{Call, Cue, Standing};
+use crate::gui::protocol::{Call, Cue, Seating, Standing};
 
 /// Of each result that an agent is told of when it takes over.
 const LONGEST_RETOLD: usize = 4000;
 
-pub struct Stage<'a> {
-    desk: &'a Desk,
-    /// The cue that has taken the player off the stage.
-    pub exit: Cell<Option<Cue>>,
-    /// The call that the agent is making.
-    call: RefCell<Option<(String, Object)>>,
-    /// The person has made news since the agent chose its move.
-    is_woken: Cell<bool>,
-    /// The model's, for the trace of an episode that is finished by hand.
-    pub replies: RefCell<Vec<Value>>,
+pub struct Stage {
+    desk: Arc<Desk>,
+    state: Mutex<State>,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(desk: &'a Desk) -> Self {
-        let (exit, call, is_woken, replies) = Default::default();
-        Self { desk, exit, call, is_woken, replies }
+#[derive(Default)]
+struct State {
+    has_agent: bool,
+    /// The cue that has ended the player's part.
+    exit: Option<Cue>,
+    /// The person has made news since the agent chose its move.
+    is_woken: bool,
+    /// The person's moves in the agent's part.
+    lines: Vec<Value>,
+}
+
+impl Stage {
+    pub fn new(desk: Arc<Desk>) -> Self {
+        Self { desk, state: Mutex::default() }
+    }
+
+    pub fn take_exit(&self) -> Option<Cue> {
+        self.state.lock().exit.take()
+    }
+
+    pub fn take_lines(&self) -> Vec<Value> {
+        std::mem::take(&mut self.state.lock().lines)
     }
 
     fn follow(&self, episode: &Episode, news: &[Notification]) {
         self.desk.film().follow(episode.world(), news);
     }
 
-    pub fn seat(&self, episode: &mut Episode, casting: Option<&Casting>) {
+    pub fn seat(&self, episode: &mut Episode, seating: &Seating) {
+        self.state.lock().has_agent = !seating.is_person;
         if episode.world().log().iter().any(|entry| entry.caller == Caller::Agent) {
-            let text = casting
-                .map_or("You take over".into(), |it| format!("{} takes over", it.agent.name()));
+            let text = match seating.is_person {
+                true => "You take over".into(),
+                false => format!("{} takes over", seating.agent.name()),
+            };
             self.desk.film().add_aside(Step::new(episode.world().now(), What::Note { text }));
         }
         if episode.driver() == Driver::Agent {
@@ -57,14 +71,14 @@ impl<'a> Stage<'a> {
 
     /// Obeys one cue, and tells whether that was [`Cue::Step`].
     fn obey(&self, episode: &mut Episode, due: Option<f64>) -> Result<bool, Interrupt> {
-        match self.desk.next_cue(Standing::Held { due }) {
+        match self.desk.next_cue(Standing::Held { due })? {
             Cue::Step => return Ok(true),
             Cue::Call(call) => self.call(episode, call),
-            Cue::Wait { until } => episode.advance_to(until),
+            Cue::Act { time, line } => self.act(episode, time, line),
             Cue::Retrace { calls, until } => self.retrace(episode, calls, until),
             Cue::Answer(_) => {}
             exit @ (Cue::Seat(_) | Cue::Finish) => {
-                self.exit.set(Some(exit));
+                self.state.lock().exit = Some(exit);
                 return Err(Interrupt::Paused);
             }
         }
@@ -72,19 +86,16 @@ impl<'a> Stage<'a> {
         Ok(false)
     }
 
-    pub fn hold(
-        &self,
-        episode: &mut Episode,
-        due: impl Fn(&Episode) -> Option<f64>,
-    ) -> Result<(), Interrupt> {
-        while !episode.world().is_over() && !self.obey(episode, due(episode))? {}
+    /// Until the agent is let go on.
+    pub fn hold(&self, episode: &mut Episode) -> Result<(), Interrupt> {
+        while !episode.world().is_over() && !self.obey(episode, Some(episode.world().now()))? {}
         Ok(())
     }
 
     /// Lets the world go on with no agent in it. With `runs_out`, it ends when its plan does.
     pub fn attend(&self, episode: &mut Episode, runs_out: bool) -> Result<(), Interrupt> {
         let runs_out = runs_out && !episode.settings().debug;
-        while !episode.world().is_over() {
+        while !episode.is_done() {
             let due = next_due(episode.world());
             if due.is_some() || !runs_out {
                 let (true, Some(due)) = (self.obey(episode, due)?, due) else { continue };
@@ -103,21 +114,26 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
+    fn act(&self, episode: &mut Episode, time: f64, line: String) {
+        episode.advance_to(time);
+        self.follow(episode, &[]);
+        episode.take_notifications();
+        let news = episode.step(lines::parse(&line)).notifications;
+        self.follow(episode, &news);
+        self.state.lock().lines.push(line.into());
+    }
+
     fn call(&self, episode: &mut Episode, Call { time, caller, tool, args }: Call) {
         episode.advance_to(time);
         self.follow(episode, &[]);
         match episode.world().cast().offered(&tool, |tool| tool.is_for(caller)) {
-            Ok(_) if caller == Caller::Agent => {
-                episode.observe(None);
-                let news = episode.step(Action::Call { tool, args: Json::of(&args) }).notifications;
-                self.follow(episode, &news);
-            }
             Ok(target) => {
-                let _ = episode.call(caller, target, Json::of(&args));
-                self.is_woken.set(self.is_woken.get() || has_news(episode));
+                let _ = episode.call(caller, target, args);
+                self.state.lock().is_woken |= has_news(episode);
             }
             Err(error) => {
-                let refused = Step::of_unlogged(time, caller, &tool, args, Some(error.to_string()));
+                let refused =
+                    Step::of_unlogged(time, caller, &tool, &args, Some(error.to_string()));
                 self.desk.film().add_aside(refused);
             }
         }
@@ -132,7 +148,7 @@ impl<'a> Stage<'a> {
             if (caller == Caller::Agent || episode.world().log().len() <= place)
                 && let Ok(target) = episode.world().cast().offered(&tool, |_| true)
             {
-                let _ = episode.call(caller, target, Json::of(&args));
+                let _ = episode.call(caller, target, args);
             }
         }
         episode.advance_to(until);
@@ -150,43 +166,11 @@ impl<'a> Stage<'a> {
                 self.follow(episode, &[]);
             }
         }
-        self.hold(episode, |episode| Some(episode.world().now()))
-    }
-}
-
-fn has_news(episode: &Episode) -> bool {
-    !episode.world().clone().take_notifications().is_empty()
-}
-
-impl Outside for Stage<'_> {
-    fn think(
-        &self,
-        is_expert: bool,
-        conversation: Conversation,
-    ) -> Result<Timed<Reply>, Interrupt> {
-        self.is_woken.set(false);
-        let Input::Think(thought) = self.desk.ask(Need::Think { is_expert, conversation })? else {
-            return Err(unrepeatable());
-        };
-        let mut film = self.desk.film();
-        let step =
-            thoughts::of_reply(film.head.now(), &thought.value, Some(thought.seconds), is_expert);
-        film.add_aside(step);
-        if !is_expert {
-            self.replies.borrow_mut().push(json!(Message::Assistant(thought.value.clone())));
-        }
-        Ok(thought)
+        self.hold(episode)
     }
 
-    fn converse(&self, line: String, patience: f64) -> Result<Timed<Option<String>>, Interrupt> {
-        self.is_woken.set(false);
-        match self.desk.ask(Need::Converse { line, patience })? {
-            Input::Converse(said) => Ok(said),
-            _ => Err(unrepeatable()),
-        }
-    }
-
-    fn backstory(&self) -> Vec<Notification> {
+    /// What an agent is told first, if it takes over in the middle of an episode.
+    pub fn backstory(&self) -> Vec<Notification> {
         let film = self.desk.film();
         let own = film.log.iter().filter(|entry| entry.caller == Caller::Agent).map(|entry| {
             let answer = match &entry.outcome {
@@ -208,59 +192,75 @@ impl Outside for Stage<'_> {
         story.sort_by(|a, b| a.time.total_cmp(&b.time));
         story
     }
+}
 
-    fn before_move(&self, episode: &mut Episode, intent: Intent) -> Result<bool, Interrupt> {
-        let Intent::Call { tool, args } = intent else { return self.idle(episode).map(|()| true) };
-        self.call.replace(Some((tool.into(), args.clone())));
+fn has_news(episode: &Episode) -> bool {
+    !episode.world().clone().take_notifications().is_empty()
+}
+
+impl Inputs for Stage {
+    fn ask(&self, request: Request) -> Result<Input, Interrupt> {
+        self.state.lock().is_woken = false;
+        let is_expert = matches!(request, Request::Think { is_expert: true, .. });
+        let input = self.desk.ask(request)?;
+        if let Input::Think(thought) = &input {
+            let mut film = self.desk.film();
+            let step = thoughts::of_reply(
+                film.head.now(),
+                &thought.value,
+                Some(thought.seconds),
+                is_expert,
+            );
+            film.add_aside(step);
+        }
+        Ok(input)
+    }
+}
+
+impl Watcher for Stage {
+    fn before(&self, episode: &mut Episode, action: &Action) -> Result<bool, Interrupt> {
+        let (tool, args) = match action {
+            _ if !self.state.lock().has_agent => return Ok(true),
+            Action::Call { tool, args } => (tool, args),
+            Action::Idle => return self.idle(episode).map(|()| true),
+            _ => return Ok(true),
+        };
         let wait = episode.world().cast().offered(tool, |it| it.role == Some(Role::Waits)).ok();
         while let Some(wait) = wait.filter(|_| !episode.world().is_over()) {
             // A wait cannot be broken into. So it is tried on a fork, the page's clock runs to its end,
             // and only then is it made; or not at all, if the person has made news by then.
-            if self.is_woken.take() {
-                let skipped = Step::of_unlogged(
-                    episode.world().now(),
-                    Caller::Agent,
-                    tool,
-                    args.clone(),
-                    None,
-                );
+            if std::mem::take(&mut self.state.lock().is_woken) {
+                let skipped =
+                    Step::of_unlogged(episode.world().now(), Caller::Agent, tool, args, None);
                 self.desk.film().add_aside(skipped);
                 return Ok(false);
             }
             let mut fork = episode.world().clone();
-            let _ = fork.call(Caller::Agent, wait, Json::of(args));
+            let _ = fork.call(Caller::Agent, wait, Json::clone(args));
             if self.obey(episode, Some(fork.now()))? {
                 break;
             }
         }
-        self.is_woken.set(false);
+        self.state.lock().is_woken = false;
         Ok(true)
     }
 
-    fn after_move(
+    fn after(
         &self,
         episode: &mut Episode,
-        refusal: Option<&str>,
-        news: &[Notification],
+        made: Option<(&Action, &Answer)>,
     ) -> Result<(), Interrupt> {
-        let has_steps = {
-            let mut film = self.desk.film();
-            let logged = episode.world().log().skip(film.log.len());
-            if let (Some((tool, args)), Some(error)) = (self.call.take(), refusal)
-                && logged.iter().all(|entry| entry.caller != Caller::Agent)
-            {
-                let time = film.head.now();
-                film.add_aside(Step::of_unlogged(
-                    time,
-                    Caller::Agent,
-                    &tool,
-                    args,
-                    Some(error.into()),
-                ));
-            }
-            film.follow(episode.world(), news);
-            film.has_new_steps()
-        };
-        if has_steps { self.hold(episode, |episode| Some(episode.world().now())) } else { Ok(()) }
+        let (mut film, news) = (self.desk.film(), episode.unread().clone());
+        let logged = episode.world().log().skip(film.log.len());
+        if let Some((Action::Call { tool, args }, Some(Err(refusal)))) = made
+            && logged.iter().all(|entry| entry.caller != Caller::Agent)
+        {
+            let (time, error) = (film.head.now(), Some(refusal.message.clone()));
+            film.add_aside(Step::of_unlogged(time, Caller::Agent, tool, args, error));
+        }
+        film.follow(episode.world(), &news);
+        let is_to_hold = film.has_new_steps() && self.state.lock().has_agent;
+        drop(film);
+        if is_to_hold { self.hold(episode) } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, Notification, Object, Role};
-use soundstage_engine::{AppIx, Entry, World};
+use soundstage_engine::{AppIx, Entry, Json, World};
 use soundstage_formats::text::shortened;
 
 /// Longer strings and results are cut. The page asks for the whole when a row is opened.
@@ -90,9 +90,10 @@ impl Step {
         time: f64,
         caller: Caller,
         name: &str,
-        args: Object,
+        args: &Json,
         error: Option<String>,
     ) -> Self {
+        let args = serde_json::from_str(args.text()).unwrap_or_default();
         let (app, tool) = name.split_once("__").unwrap_or(("", name));
         let what = What::Call {
             who: name_of(caller),

@@ -16,7 +16,9 @@ pub fn pairs(film: &Film, referee: &Referee) -> Vec<Pair> {
 }
 
 pub fn rows(film: &Film, referee: &Referee) -> Value {
-    let (pairs, plan, cast) = (pairs(film, referee), film.head.plan(), film.head.cast());
+    // To look asks no model.
+    let known = referee.offline();
+    let (pairs, plan, cast) = (pairs(film, &known), film.head.plan(), film.head.cast());
     let rows = pairs.iter().take(MOST_ROWS).map(|pair| {
         let event = pair.event.map(|event| &plan.events[event]);
         let entry = pair.place.map(|place| &film.log[place]);
@@ -28,7 +30,7 @@ pub fn rows(film: &Film, referee: &Referee) -> Value {
             };
             json!({"name": argument.name, "expected": argument.expected, "actual": argument.actual, "likeness": likeness})
         });
-        let answer = pair.question.as_ref().and_then(|question| referee.consult(question).ok()?.answer);
+        let answer = pair.question.as_ref().and_then(|question| known.consult(question).ok()?.answer);
         json!({
             "fit": pair.fit,
             "event": event.map(|event| &event.id),

@@ -1,0 +1,120 @@
+//! Checks each scenario in a worker of its own, so that a pack that crashes or hangs is one finding. It
+//! is then recorded in a second one, more than a second later, so that a pack that reads the real clock or
+//! anything else of its process is caught.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use soundstage_scenarios::registry::Registry;
+use soundstage_scenarios::{BuildOptions, ScenarioSource};
+use soundstage_worker::{Context, Failure, Job, Mode, Pool};
+
+use crate::{Finding, REPEATS, Record, add_unrepeatable, build_findings};
+
+const CLOCK_GAP: Duration = Duration::from_millis(1100);
+/// Records are large, so only this many wait for their second run at a time.
+const BATCH: usize = 64;
+
+pub struct Checker<'a> {
+    pub registry: &'a Registry,
+    pub pool: Pool,
+    pub time_limit: Duration,
+    pub build: BuildOptions,
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CheckScenario {
+    name: String,
+    source: ScenarioSource,
+    build: BuildOptions,
+    files: Option<PathBuf>,
+    record_only: bool,
+}
+
+/// With no record if it is known not to repeat.
+type Checked = (Vec<Finding>, Option<Record>);
+
+impl Checker<'_> {
+    /// The findings of each.
+    pub fn check(&self, names: &[String]) -> Result<Vec<Vec<Finding>>> {
+        let mut all = Vec::new();
+        for batch in names.chunks(BATCH) {
+            let firsts =
+                batch.iter().map(|name| Ok((self.in_worker(name, false)?, Instant::now())));
+            for (name, ((mut findings, record), when)) in
+                batch.iter().zip(firsts.collect::<Result<Vec<_>>>()?)
+            {
+                if let Some(record) = record {
+                    thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
+                    let (more, again) = self.in_worker(name, true)?;
+                    findings.extend(more);
+                    if let Some(finding) = again.and_then(|again| record.compare(&again)) {
+                        add_unrepeatable(&mut findings, finding);
+                    }
+                }
+                all.push(findings);
+            }
+        }
+        Ok(all)
+    }
+
+    fn in_worker(&self, name: &str, record_only: bool) -> Result<Checked> {
+        let source = match ScenarioSource::resolve(self.registry, name) {
+            Ok(source) => source,
+            Err(error) => return Ok((build_findings(&error), None)),
+        };
+        let (build, files) = (self.build.clone(), self.files.clone());
+        let job = CheckScenario { name: name.into(), source, build, files, record_only };
+        let finding = match self.pool.run(&job, Mode::Once) {
+            Ok(checked) => return Ok(checked),
+            Err(Failure::Broke(how)) => Finding::broken(how),
+            Err(Failure::Hung(_)) => Finding::error(
+                "pack",
+                format!("checking it did not end within {} seconds", self.time_limit.as_secs()),
+                "look in the pack's code for an endless loop or a wait, or raise --timeout",
+            ),
+            Err(other) => return Err(other.into()),
+        };
+        Ok((vec![finding], None))
+    }
+}
+
+impl Job for CheckScenario {
+    const NAME: &str = "check scenario";
+    type Output = Checked;
+
+    fn run(self, context: &Context) -> Result<Checked> {
+        Ok(self.examine(context).unwrap_or_else(|error| (build_findings(&error), None)))
+    }
+
+    fn files(&self) -> Option<&Path> {
+        self.files.as_deref()
+    }
+}
+
+impl CheckScenario {
+    fn examine(&self, context: &Context) -> Result<Checked> {
+        let registry = &*context.registry;
+        let build = || self.source.build(&self.name, &self.build, registry, context.files());
+        let scenario = build()?.scenario;
+        let record = Record::of(&scenario);
+        if self.record_only {
+            return Ok((Vec::new(), Some(record)));
+        }
+        let mut findings = crate::check(&scenario);
+        let apps = scenario.world().cast().members.iter().map(|app| registry.get(app.class.id()));
+        let has_own_code =
+            scenario.origin.is_some() || apps.flatten().any(|app| app.provider.path.is_some());
+        for _ in 0..if has_own_code { REPEATS } else { 0 } {
+            if let Some(finding) = record.compare(&Record::of(&build()?.scenario)) {
+                add_unrepeatable(&mut findings, finding);
+                return Ok((findings, None));
+            }
+        }
+        Ok((findings, Some(record)))
+    }
+}

@@ -1,0 +1,192 @@
+//! The loop that gets an agent's moves: from a pack's code, or from outside as lines.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use soundstage_api::model::Message;
+use soundstage_api::wire::{self, Briefing, Move, Notification, NotificationKind, group};
+use soundstage_engine::{AppIx, Broke, Catalog, Component, Json, PackAgent};
+
+use crate::rules::{DEFAULT_MOVES, DEFAULT_THOUGHTS};
+use crate::toolbox::{ANSWER, Route, Toolbox};
+use crate::{
+    Action, Agent, Episode, Fault, Input, Inputs, Interrupt, Limit, Observation, Refusal, Request,
+    Turn, lines,
+};
+
+const EXPERT_STEPS: u64 = 50;
+
+/// Has an agent play until the episode [is done](Episode::is_done). Returns all that it said: a model's
+/// conversation as it stood at the end, or a program's lines. An `Err` if it could not even be built.
+pub fn drive(
+    episode: &mut Episode,
+    agent: &Agent,
+    system_prompt: Option<&str>,
+    catalog: &dyn Catalog,
+    inputs: &dyn Inputs,
+) -> Result<Vec<Value>> {
+    let spec = match agent {
+        Agent::Oracle | Agent::Noop => {
+            episode.play_out();
+            return Ok(Vec::new());
+        }
+        Agent::Program(_) => return Ok(converse(episode, inputs)),
+        Agent::Pack(spec) => spec,
+    };
+    let agent =
+        PackAgent::new(catalog.component(group::AGENT, &spec.id)?, &spec.config.to_string())
+            .with_context(|| format!("agent `{}`", spec.id))?;
+    let Observation { time, notifications, .. } = episode.observe(None);
+    let (tools, system_prompt) = (episode.toolbox().specs(), system_prompt.map(String::from));
+    let mut player = PackPlayer::new(agent, inputs, None);
+    player.play(episode, Briefing { time, tools, notifications, system_prompt });
+    Ok(player.messages)
+}
+
+/// An outside agent is told when the episode is over, but not heard after that.
+fn converse(episode: &mut Episode, inputs: &dyn Inputs) -> Vec<Value> {
+    episode.check_limits();
+    let (mut tools, mut messages) = (Some(episode.toolbox().tools().to_vec()), Vec::new());
+    let mut observation = episode.observe(None);
+    while !episode.tally.has_finished && episode.tally.interrupt.is_none() {
+        let (is_done, seconds_left) = (observation.done, episode.seconds_left());
+        let turn = Turn { tools: tools.take(), observation, seconds_left };
+        let said = match inputs.ask(Request::Act(turn.into())) {
+            _ if is_done => None,
+            Ok(Input::Act(said)) => Some(said),
+            other => episode.interrupt(other.err().unwrap_or_else(Interrupt::mismatch)),
+        };
+        let Some(said) = said else { break };
+        let action = said.value.as_deref().map_or(Action::Finish, lines::parse);
+        messages.extend(said.value.map(Value::from));
+        observation = episode.timed_step(action, said.seconds);
+    }
+    messages
+}
+
+/// The agent that stands in front of an app under Agent2Agent. Each task gets a new one.
+pub(crate) struct Expert {
+    pub component: Arc<Component>,
+    pub config: String,
+    pub inputs: Arc<dyn Inputs>,
+}
+
+impl Episode {
+    pub(crate) fn ask_expert(&mut self, app: AppIx, task: &str) -> Result<Json, Refusal> {
+        let silent = || {
+            Fault::Declined
+                .because("the assistant stopped without an answer; some of the work may be done")
+        };
+        let expert = self.expert.clone().ok_or_else(silent)?;
+        let agent = PackAgent::new(expert.component.clone(), &expert.config).map_err(|error| {
+            let id = &expert.component.info.id;
+            self.interrupt::<()>(Interrupt::Failed(format!("agent `{id}`: {error:#}")));
+            silent()
+        })?;
+        let (tools, time) = (Toolbox::of_expert(&self.scenario, app), self.world.now());
+        let task = Notification {
+            time,
+            kind: NotificationKind::User,
+            app: self.world.cast().members[app].name.clone(),
+            text: task.into(),
+            attachments: Vec::new(),
+        };
+        let briefing =
+            Briefing { time, tools: tools.specs(), notifications: vec![task], system_prompt: None };
+        let missed_news = std::mem::take(&mut self.tally.missed_news);
+        let answer = PackPlayer::new(agent, &*expert.inputs, Some(&tools)).play(self, briefing);
+        self.tally.missed_news |= missed_news;
+        answer.map(|answer| Json::of(&answer)).ok_or_else(silent)
+    }
+}
+
+/// A pack's agent at play. Its steps are the calls of its model, or its moves until it makes one.
+struct PackPlayer<'a> {
+    agent: PackAgent,
+    inputs: &'a dyn Inputs,
+    /// Only an expert has tools of its own.
+    expert_tools: Option<&'a Toolbox>,
+    thoughts: u64,
+    moves_since: u64,
+    messages: Vec<Value>,
+}
+
+impl<'a> PackPlayer<'a> {
+    fn new(agent: PackAgent, inputs: &'a dyn Inputs, expert_tools: Option<&'a Toolbox>) -> Self {
+        Self { agent, inputs, expert_tools, thoughts: 0, moves_since: 0, messages: Vec::new() }
+    }
+
+    /// Returns an expert's last word.
+    fn play(&mut self, episode: &mut Episode, briefing: Briefing) -> Option<String> {
+        let is_expert = self.expert_tools.is_some();
+        let mut next = self.agent.begin(briefing);
+        loop {
+            let answer = match next {
+                Err(Broke(how)) => return episode.interrupt(Interrupt::Failed(how)),
+                Ok(Move::Finish) => return None,
+                Ok(next) if !self.admit(episode, matches!(next, Move::Think(_))) => return None,
+                Ok(Move::Idle) if is_expert => return None,
+                Ok(Move::Call { tool, args }) if self.is_way_back(&tool) => {
+                    let answer = args.get(ANSWER)?;
+                    return Some(answer.as_str().map_or(answer.to_string(), String::from));
+                }
+                Ok(Move::Call { tool, args }) => episode
+                    .make_with(self.expert_tools, Action::Call { tool, args: Json::of(&args) }),
+                Ok(Move::Wait(seconds)) => episode.make(Action::Wait(seconds)),
+                Ok(Move::Idle) => episode.make(Action::Idle),
+                // The agent knows why, and needs no answer.
+                Ok(Move::Malformed) => episode.make(Action::Unreadable(String::new())).and(None),
+                Ok(Move::Think(mut conversation)) => {
+                    let reply = episode.think(self.inputs, conversation.clone(), is_expert)?;
+                    let answer = Json::of(&reply);
+                    conversation.messages.push(Message::Assistant(reply));
+                    self.messages = vec![json!({"system": conversation.system})];
+                    self.messages
+                        .extend(conversation.messages.iter().map(|message| json!(message)));
+                    episode.show_watcher(None);
+                    Some(Ok(answer))
+                }
+            };
+            if episode.has_stopped() {
+                return None;
+            }
+            // What comes while an expert works is kept for the agent that asked.
+            let notifications = if is_expert { Vec::new() } else { episode.take_notifications() };
+            let (result, error) = match answer.transpose() {
+                Ok(result) => (result.map(|json| json.value()).unwrap_or_default(), None),
+                Err(refusal) => (Value::Null, Some(refusal.message)),
+            };
+            let time = episode.world.now();
+            next = self.agent.resume(wire::Answer { time, notifications, result, error });
+        }
+    }
+
+    fn is_way_back(&self, tool: &str) -> bool {
+        self.expert_tools.is_some_and(|tools| matches!(tools.route(tool), Ok(Route::FinalAnswer)))
+    }
+
+    /// Counts a move, if there is room for it. An expert that runs out of steps only goes silent.
+    fn admit(&mut self, episode: &mut Episode, is_thought: bool) -> bool {
+        let is_expert = self.expert_tools.is_some();
+        let limit = if is_expert { Some(EXPERT_STEPS) } else { episode.rules.limits.steps };
+        let has_room = match (is_thought, self.thoughts) {
+            (true, thoughts) => thoughts < limit.unwrap_or(DEFAULT_THOUGHTS),
+            (false, 0) => self.moves_since < limit.unwrap_or(DEFAULT_MOVES),
+            (false, _) => self.moves_since < DEFAULT_MOVES,
+        };
+        if !has_room && !is_expert {
+            episode.reach::<()>(Limit::Steps);
+        }
+        if !has_room || episode.is_done() {
+            return false;
+        }
+        self.thoughts += u64::from(is_thought);
+        self.moves_since = if is_thought { 0 } else { self.moves_since + 1 };
+        if !is_expert {
+            episode.tally.effort.steps =
+                if self.thoughts > 0 { self.thoughts } else { self.moves_since };
+        }
+        true
+    }
+}

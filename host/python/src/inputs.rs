@@ -1,0 +1,67 @@
+//! What an episode and all of its forks have taken from models. Each is asked a thing once, so a step is
+//! pure, and a saved state takes the answers along.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use soundstage_engine::Json;
+use soundstage_episode::judge::Answer;
+use soundstage_episode::{Agent, Input, Inputs, Interrupt, Request};
+use soundstage_formats::digest;
+use soundstage_models::judge::Referee;
+use soundstage_worker::{LiveInputs, Services};
+
+/// By the digest of the request.
+type Replies = BTreeMap<String, Result<Input, Interrupt>>;
+
+pub struct SharedInputs {
+    pub referee: Arc<Referee>,
+    /// Only where there is a model for experts.
+    live: Option<LiveInputs>,
+    replies: Mutex<Replies>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SavedInputs {
+    answers: Vec<Answer>,
+    failures: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    replies: Replies,
+}
+
+impl SharedInputs {
+    pub fn new(
+        services: &Services,
+        SavedInputs { answers, failures, replies }: SavedInputs,
+    ) -> Arc<Self> {
+        let referee = services.referee.fresh();
+        referee.remember(answers);
+        referee.remember_failures(failures);
+        let live = services.has_model().then(|| LiveInputs::new(services, &Agent::Noop));
+        Arc::new(Self { referee: referee.into(), live, replies: replies.into() })
+    }
+
+    pub fn save(&self) -> SavedInputs {
+        let (answers, failures) = (self.referee.used(), self.referee.failures());
+        SavedInputs { answers, failures, replies: self.replies.lock().clone() }
+    }
+
+    /// Whether a step may wait for a model.
+    pub fn may_block(&self) -> bool {
+        self.referee.has_model() || self.live.is_some()
+    }
+}
+
+impl Inputs for SharedInputs {
+    fn ask(&self, request: Request) -> Result<Input, Interrupt> {
+        let key = digest(Json::of(&request).text());
+        if let Some(known) = self.replies.lock().get(&key) {
+            return known.clone();
+        }
+        let missing = || Interrupt::Failed("the experts need a model; give `a2a_model`".into());
+        let reply = self.live.as_ref().ok_or_else(missing)?.ask(request);
+        self.replies.lock().entry(key).or_insert(reply).clone()
+    }
+}

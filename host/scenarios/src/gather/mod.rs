@@ -1,0 +1,218 @@
+//! From the sources that the user names to the scenarios that pass the filters.
+
+mod copiers;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use crate::datasets::{Record, capability};
+use crate::registry::{Cache, Registry};
+use anyhow::{Result, bail, ensure};
+use copiers::Copiers;
+pub use copiers::Keep;
+use soundstage_formats::digest;
+
+use crate::{Named, ScenarioFile, ScenarioSource};
+
+/// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
+const MAX_UNPLAYABLE: usize = 10_000;
+
+/// Which of the sources' scenarios are wanted. An empty list is no filter.
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub capabilities: Vec<&'static str>,
+    pub tags: Vec<String>,
+    pub limit: Option<u32>,
+}
+
+pub struct Item {
+    pub id: String,
+    pub source: String,
+    pub capability: Option<String>,
+    pub found: Result<Found, String>,
+}
+
+pub struct Found {
+    pub source: ScenarioSource,
+    /// A file's own.
+    pub seed: Option<u64>,
+    /// The components whose code it runs; `None` if that is known only once it is built.
+    pub classes: Option<Vec<String>>,
+}
+
+impl Found {
+    /// That of the file, for a scenario that is one.
+    pub fn digest(&self) -> Option<&str> {
+        self.source.file().map(|file| &*file.digest)
+    }
+}
+
+/// All that is needed of a scenario file before it is played.
+#[derive(Clone)]
+struct Header {
+    id: String,
+    tags: Vec<String>,
+    seed: Option<u64>,
+    classes: Option<Vec<String>>,
+}
+
+pub struct Gatherer<'a> {
+    registry: &'a Registry,
+    selection: Selection,
+    /// By the file's digest. A shard goes through its sources twice, and decodes them only once.
+    headers: RefCell<HashMap<String, Header>>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(registry: &'a Registry, selection: Selection) -> Self {
+        Self { registry, selection, headers: RefCell::default() }
+    }
+
+    /// A file that cannot be read, or whose id came before, is an item too, so that it is counted.
+    pub fn gather(&self, sources: &[String], keep: Keep) -> Result<Vec<Item>> {
+        let (mut items, copies) = Copiers::work(keep, |copiers| {
+            let (items, firsts) = Default::default();
+            Pass { gatherer: self, copiers, items, firsts, passed_over: 0 }.over(sources)
+        })?;
+        for (item, copy) in copies {
+            if let Ok(Found { source: ScenarioSource::File(file), .. }) = &mut items[item].found {
+                *file = ScenarioFile::copy(copy, std::mem::take(&mut file.digest));
+            }
+        }
+        Ok(items)
+    }
+
+    fn header(&self, digest: &str, bytes: &[u8]) -> Result<Header> {
+        if let Some(known) = self.headers.borrow().get(digest) {
+            return Ok(known.clone());
+        }
+        let document = crate::are::decode(bytes)?;
+        let is_data =
+            document.soundstage.as_ref().is_none_or(|ours| !ours.needs_pack && ours.plan.is_none());
+        let header = Header {
+            id: document.id().into(),
+            classes: is_data.then(|| document.classes().map(String::from).collect()),
+            seed: document.metadata.definition.seed,
+            tags: document.metadata.definition.tags,
+        };
+        self.headers.borrow_mut().insert(digest.into(), header.clone());
+        Ok(header)
+    }
+}
+
+/// One way through some sources.
+struct Pass<'a> {
+    gatherer: &'a Gatherer<'a>,
+    copiers: &'a Copiers,
+    items: Vec<Item>,
+    /// Where each id was first seen.
+    firsts: HashMap<String, String>,
+    passed_over: usize,
+}
+
+impl Pass<'_> {
+    fn over(mut self, sources: &[String]) -> Result<Vec<Item>> {
+        let registry = self.gatherer.registry;
+        for source in sources {
+            match Named::look_up(registry, source, Path::new(""))? {
+                _ if self.is_full() => {}
+                Named::Pack(entry) => {
+                    let pack = ScenarioSource::Pack(source.clone());
+                    let found = || Ok(Found { source: pack, seed: None, classes: None });
+                    self.offer(source, entry.provider.describe(), &entry.info.tags, None, found)?;
+                }
+                Named::Files(path) => self.read(&path.display().to_string())?,
+            }
+        }
+        ensure!(
+            self.passed_over == 0 || !self.firsts.is_empty(),
+            "none of the {} scenarios matches --capability and --tags; `bench --dry-run` without them shows what there is",
+            self.passed_over
+        );
+        Ok(self.items)
+    }
+
+    fn is_full(&self) -> bool {
+        self.gatherer.selection.limit.is_some_and(|limit| self.firsts.len() >= limit as usize)
+    }
+
+    fn read(&mut self, source: &str) -> Result<()> {
+        let mut kept = Ok(());
+        crate::datasets::read(source, &Cache::downloads(), &mut |record| {
+            kept = self.add(record).and_then(|()| self.check_unplayable());
+            if kept.is_err() || self.is_full() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        kept
+    }
+
+    fn check_unplayable(&self) -> Result<()> {
+        if self.items.len() - self.firsts.len() <= MAX_UNPLAYABLE {
+            return Ok(());
+        }
+        let first = self.items.iter().find_map(|item| item.found.as_ref().err());
+        let first = first.cloned().unwrap_or_default();
+        bail!("more than the limit of {MAX_UNPLAYABLE} scenarios cannot be played; first, {first}")
+    }
+
+    fn add(&mut self, Record { source, capability, bytes }: Record) -> Result<()> {
+        let read = bytes.and_then(|bytes| {
+            let digest = digest(&bytes);
+            Ok((self.gatherer.header(&digest, &bytes)?, digest, bytes))
+        });
+        let (Header { id, tags, seed, classes }, digest, bytes) = match read {
+            Ok(read) => read,
+            Err(error) => {
+                let found = Err(format!("{source}: {error:#}"));
+                self.items.push(Item { id: source.clone(), source, capability, found });
+                return Ok(());
+            }
+        };
+        let (copiers, item) = (self.copiers, self.items.len());
+        self.offer(&id, source, &tags, capability, || {
+            copiers.hand_over(item, digest.clone(), bytes)?;
+            // Its path is known once the file has been kept.
+            let source = ScenarioSource::File(ScenarioFile::copy(PathBuf::new(), digest));
+            Ok(Found { source, seed, classes })
+        })
+    }
+
+    fn offer(
+        &mut self,
+        id: &str,
+        source: String,
+        tags: &[String],
+        placed: Option<String>,
+        found: impl FnOnce() -> Result<Found>,
+    ) -> Result<()> {
+        let own = placed.or_else(|| tags.iter().find_map(|tag| capability(tag)).map(String::from));
+        let Selection { capabilities, tags: wanted, .. } = &self.gatherer.selection;
+        let is_same = |tag: &String, wanted: &String| {
+            tag.eq_ignore_ascii_case(wanted.trim())
+                || capability(tag).is_some_and(|its| Some(its) == capability(wanted))
+        };
+        let matches = (capabilities.is_empty()
+            || own.as_deref().is_some_and(|own| capabilities.contains(&own)))
+            && wanted.iter().all(|wanted| tags.iter().any(|tag| is_same(tag, wanted)));
+        if !matches {
+            self.passed_over += 1;
+            return Ok(());
+        }
+        let found = match self.firsts.get(id) {
+            Some(first) => Err(format!(
+                "duplicate id `{id}`: {source} repeats the id of {first}; rename or remove one"
+            )),
+            None => {
+                self.firsts.insert(id.into(), source.clone());
+                Ok(found()?)
+            }
+        };
+        self.items.push(Item { id: id.into(), source, capability: own, found });
+        Ok(())
+    }
+}

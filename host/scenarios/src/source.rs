@@ -1,0 +1,243 @@
+//! The one way from a name to a built world.
+
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use soundstage_api::Bytes;
+use soundstage_api::wire::{ComponentSpec, group};
+use soundstage_engine::Catalog;
+use soundstage_episode::{Build, Scenario};
+use soundstage_formats::digest;
+
+use crate::are::{self, Document};
+use crate::datasets::{self, is_source};
+use crate::registry::{Cache, Entry, Registry};
+use crate::trace::SuppliedFiles;
+
+/// What a name stands for.
+pub enum Named<'a> {
+    Pack(&'a Entry),
+    /// A file, a folder or an address on the hub, for [`datasets::read`].
+    Files(PathBuf),
+}
+
+impl<'a> Named<'a> {
+    /// An id wins over a file of the same name, which can be written `./name`. A path is from `folder`.
+    pub fn look_up(registry: &'a Registry, name: &str, folder: &Path) -> Result<Self> {
+        let path = if datasets::is_address(name) { name.into() } else { folder.join(name) };
+        let is_path =
+            Path::new(name).components().count() > 1 || is_source(&path.to_string_lossy());
+        if registry.get(name).is_none() && is_path {
+            return Ok(Self::Files(path));
+        }
+        let entry = registry.find(group::SCENARIO, name)?;
+        Ok(entry
+            .provider
+            .scenario_file()
+            .map_or(Self::Pack(entry), |file| Self::Files(file.into())))
+    }
+}
+
+/// A scenario as it was when it was named. No later edit changes what is built from it, since a pack is
+/// [pinned](crate::registry::Pinned) as well.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ScenarioSource {
+    Pack(String),
+    File(ScenarioFile),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScenarioFile {
+    /// It need not be Unicode to be sent.
+    path: OsString,
+    pub digest: String,
+    /// `path` is then only what messages call it.
+    is_sent: bool,
+    /// `None` if `path` is a copy of ours, which nobody edits.
+    bytes: Option<Bytes>,
+}
+
+impl ScenarioFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        are::read_bytes(path).map(|bytes| Self { is_sent: false, ..Self::sent(path, bytes) })
+    }
+
+    /// One that is on no disk here.
+    pub fn sent(name: impl Into<OsString>, bytes: Vec<u8>) -> Self {
+        Self { path: name.into(), digest: digest(&bytes), is_sent: true, bytes: Some(bytes.into()) }
+    }
+
+    pub(crate) fn copy(path: PathBuf, digest: String) -> Self {
+        Self { path: path.into(), digest, is_sent: false, bytes: None }
+    }
+
+    /// As it is now.
+    pub fn read_again(&self) -> Result<Self> {
+        if self.is_sent { Ok(self.clone()) } else { Self::read(self.path()) }
+    }
+
+    pub fn path(&self) -> &Path {
+        Path::new(&self.path)
+    }
+
+    pub fn document(&self) -> Result<Document> {
+        let document = self.document_alone()?;
+        let is_linked = document.soundstage.as_ref().is_some_and(|ours| ours.world.is_some());
+        ensure!(
+            !(is_linked && self.is_sent),
+            "{}: its world is kept in its run folder, so it must stay there",
+            self.path().display()
+        );
+        are::with_world(document, self.path())
+    }
+
+    /// Without the world that a trace in a run folder names.
+    pub fn document_alone(&self) -> Result<Document> {
+        let Some(bytes) = &self.bytes else { return are::read_alone(self.path()) };
+        are::decode(bytes).with_context(|| self.path().display().to_string())
+    }
+}
+
+/// All else that decides what is built.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BuildOptions {
+    pub config: Option<Value>,
+    /// By default the scenario's own, or else 0.
+    pub seed: Option<u64>,
+    /// In place of a file's own.
+    pub duration: Option<f64>,
+    /// See [`Scenario::noise`].
+    pub noise: Option<u64>,
+    pub evaluators: Vec<ComponentSpec>,
+}
+
+impl BuildOptions {
+    /// Noise follows the seed.
+    pub fn reseed(&mut self, seed: Option<u64>) {
+        if let Some(seed) = seed {
+            (self.seed, self.noise) = (Some(seed), self.noise.and(Some(seed)));
+        }
+    }
+
+    pub fn with<'a>(&self, catalog: &'a dyn Catalog, files: Arc<SuppliedFiles>) -> Build<'a> {
+        let (seed, noise, evaluators) = (self.seed, self.noise, self.evaluators.clone());
+        Build { catalog, files, seed, noise, evaluators }
+    }
+}
+
+/// A scenario, and what recording its episodes takes.
+pub struct Built {
+    pub scenario: Arc<Scenario>,
+    pub files: Arc<SuppliedFiles>,
+    /// What its noise is made from.
+    pub augmentation: Option<Box<RawValue>>,
+}
+
+impl Built {
+    /// The digest and the text of the unplayed world, as a scenario file.
+    pub fn world(&self) -> Result<(String, String)> {
+        let mut document = Document::of(&self.scenario)?.0;
+        document.augmentation.clone_from(&self.augmentation);
+        let text = serde_json::to_string(&document)?;
+        Ok((digest(&text), text))
+    }
+}
+
+impl ScenarioSource {
+    /// The one scenario with a world that this id, path or address on the hub leads to.
+    pub fn resolve(registry: &Registry, name: &str) -> Result<Self> {
+        let is_yaml = Path::new(name).extension().is_some_and(|it| it == "yaml" || it == "yml");
+        ensure!(
+            !is_yaml || registry.get(name).is_some(),
+            "{name}: a scenario file is JSON; YAML is for `soundstage experiment run`, whose --dry-run \
+             checks it, and for `soundstage society run`"
+        );
+        let named = Named::look_up(registry, name, Path::new(""))?;
+        ensure!(
+            !matches!(named, Named::Pack(entry) if entry.info.is_procedure()),
+            "`{name}` is a procedure, and has no world; run it with `soundstage experiment run {name}`, \
+             or check it with --dry-run there"
+        );
+        Self::pin(&named)
+    }
+
+    pub fn pin(named: &Named) -> Result<Self> {
+        Ok(match named {
+            Named::Pack(entry) => Self::Pack(entry.info.id.clone()),
+            Named::Files(path) => {
+                Self::File(match path.to_str().filter(|it| datasets::is_address(it)) {
+                    Some(address) => ScenarioFile::sent(address, download(address)?),
+                    None => ScenarioFile::read(path)?,
+                })
+            }
+        })
+    }
+
+    pub fn file(&self) -> Option<&ScenarioFile> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+
+    /// Equal for sources that build the same.
+    pub fn identity(&self) -> &str {
+        match self {
+            Self::Pack(id) => id,
+            Self::File(file) => &file.digest,
+        }
+    }
+
+    /// This runs pack code. `name` is the scenario as the user knows it.
+    pub fn build(
+        &self,
+        name: &str,
+        options: &BuildOptions,
+        catalog: &dyn Catalog,
+        files: SuppliedFiles,
+    ) -> Result<Built> {
+        let files = Arc::new(files);
+        let build = options.with(catalog, files.clone());
+        let (scenario, augmentation) = match self {
+            Self::Pack(id) => {
+                let (component, usual) = (catalog.component(group::SCENARIO, id)?, json!({}));
+                let config = options.config.as_ref().unwrap_or(&usual);
+                (Scenario::from_pack(&component, config, &build)?, None)
+            }
+            Self::File(file) => {
+                ensure!(options.config.is_none(), "{name}: a scenario file takes no --config");
+                let mut document = file.document()?;
+                let definition = &mut document.metadata.definition;
+                definition.duration = options.duration.or(definition.duration);
+                let scenario = document.to_scenario(&build).with_context(|| name.to_owned())?;
+                (scenario, options.noise.and(document.augmentation))
+            }
+        };
+        Ok(Built { scenario: scenario.into(), files, augmentation })
+    }
+}
+
+fn download(address: &str) -> Result<Vec<u8>> {
+    let mut records = Vec::new();
+    datasets::read(address, &Cache::downloads(), &mut |record| {
+        records.push(record.bytes);
+        if records.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    let Ok([bytes]) = <[_; 1]>::try_from(records) else {
+        bail!("{address} holds several scenarios; add /SCENARIO_ID, or use `soundstage bench`")
+    };
+    bytes
+}
+
+/// The folder that `--files` names, or else the one that goes with the sources; fetched if need be.
+pub fn files_folder(given: Option<&Path>, sources: &[String]) -> Result<Option<PathBuf>> {
+    let implied = || sources.iter().find_map(|it| datasets::default_files(it)).map(PathBuf::from);
+    let Some(named) = given.map(PathBuf::from).or_else(implied) else { return Ok(None) };
+    let fetched = named.to_str().map(|it| datasets::files_folder(it, &Cache::downloads()));
+    let folder = fetched.transpose()?.unwrap_or(named);
+    ensure!(folder.is_dir(), "--files {}: there is no such folder", folder.display());
+    Ok(Some(folder))
+}

@@ -1,0 +1,132 @@
+//! How a job in a worker gets its inputs: by asking the parent.
+
+use std::cell::OnceCell;
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+
+use anyhow::{Result, anyhow};
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use soundstage_api::Bytes;
+use soundstage_engine::{FileSource, Json};
+use soundstage_episode::{Input, Inputs, Interrupt, Request};
+
+use crate::Failure;
+use crate::protocol::{self, FromWorker, ToWorker};
+
+pub(crate) type Output = Arc<Mutex<dyn Write + Send>>;
+
+/// One job's channel to the parent.
+pub struct Parent {
+    output: Output,
+    messages: Mutex<Receiver<ToWorker>>,
+    /// The parent has let go of the job, and must hear no more of it.
+    is_forgotten: AtomicBool,
+}
+
+thread_local! {
+    /// That of the job that has this thread.
+    static PARENT: OnceCell<Arc<Parent>> = const { OnceCell::new() };
+}
+
+impl Parent {
+    /// For the job that has this thread from now on.
+    pub(crate) fn connect(output: Output, messages: Receiver<ToWorker>) -> Arc<Self> {
+        let parent =
+            || Self { output, messages: messages.into(), is_forgotten: false.into() }.into();
+        PARENT.with(|its| its.get_or_init(parent).clone())
+    }
+
+    pub(crate) fn send(&self, message: &FromWorker) {
+        let frame = protocol::encode(message).or_else(|error| {
+            let how = format!("a pack gave what is not JSON: {error}");
+            protocol::encode(&FromWorker::Done(Err(Failure::Broke(how))))
+        });
+        if let (Ok(frame), false) = (frame, self.is_forgotten.load(Ordering::Relaxed)) {
+            protocol::send(&mut &mut *self.output.lock(), &frame);
+        }
+    }
+
+    /// Sends the job's client a message, and answers its looks until it replies.
+    pub fn ask_client<T: DeserializeOwned>(
+        &self,
+        message: &impl Serialize,
+        look: impl Fn(&str) -> Result<Json>,
+    ) -> Result<T, Interrupt> {
+        match self.exchange(Request::Client(Json::of(message)), look)? {
+            Input::Client(reply) => {
+                serde_json::from_str(reply.text()).map_err(|_| Interrupt::mismatch())
+            }
+            _ => Err(Interrupt::mismatch()),
+        }
+    }
+
+    /// The same for a job that has nothing to look at.
+    pub fn tell_client<T: DeserializeOwned>(
+        &self,
+        message: &impl Serialize,
+    ) -> Result<T, Interrupt> {
+        self.ask_client(message, no_look)
+    }
+
+    fn exchange(
+        &self,
+        request: Request,
+        look: impl Fn(&str) -> Result<Json>,
+    ) -> Result<Input, Interrupt> {
+        self.send(&FromWorker::Ask(request));
+        let next = || self.messages.lock().recv();
+        loop {
+            match next() {
+                Ok(ToWorker::Answer(_, answer)) => return answer,
+                Ok(ToWorker::Look(_, question)) => self.send(&FromWorker::Seen(
+                    look(question.text()).map_err(|error| format!("{error:#}")),
+                )),
+                _ => {
+                    self.is_forgotten.store(true, Ordering::Relaxed);
+                    return Err(Interrupt::Paused);
+                }
+            }
+        }
+    }
+}
+
+fn no_look(_: &str) -> Result<Json> {
+    Err(anyhow!("there is nothing to look at"))
+}
+
+impl Inputs for Parent {
+    fn ask(&self, request: Request) -> Result<Input, Interrupt> {
+        self.exchange(request, no_look)
+    }
+}
+
+/// The parent's files, through whichever job reads them: a cached world serves many.
+pub(crate) struct ParentFiles;
+
+impl ParentFiles {
+    fn ask(request: Request) -> Result<Input> {
+        let parent = PARENT.with(|its| its.get().cloned());
+        let answer = parent
+            .ok_or_else(|| anyhow!("a file can be read only on the thread of the call"))?
+            .ask(request);
+        answer.map_err(|interrupt| anyhow!(interrupt.into_message()))
+    }
+}
+
+impl FileSource for ParentFiles {
+    fn read(&self, path: &str) -> Result<Option<Bytes>> {
+        let Input::File(contents) = Self::ask(Request::File(path.into()))? else { return Ok(None) };
+        Ok(contents)
+    }
+
+    fn size(&self, path: &str) -> Result<Option<u64>> {
+        let Input::FileSize(size) = Self::ask(Request::FileSize(path.into()))? else {
+            return Ok(None);
+        };
+        Ok(size)
+    }
+}

@@ -1,0 +1,152 @@
+//! The job of playing an episode, whoever its agent is.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, ensure};
+use serde_json::{Value, json};
+use soundstage_engine::Catalog;
+use soundstage_episode::{Agent, Episode, Inputs, Request, drive};
+use soundstage_models::judge::Referee;
+use soundstage_scenarios::Built;
+use soundstage_scenarios::trace::{self, Recording};
+
+use crate::procedure::conduct;
+use crate::timeline::timeline;
+use crate::{
+    Context, Failure, InputJournal, Job, Journal, LiveInputs, Mode, Played, Pool, RemoteJob,
+    Services, Task, TraceForm,
+};
+
+const PAUSED: &str = "it was paused";
+
+impl Job for Task {
+    const NAME: &str = "play";
+    type Output = Played;
+
+    fn run(self, context: &Context) -> Result<Played> {
+        let (catalog, parent) = (&*context.registry, &context.parent);
+        if let Some(procedure) = &self.procedure {
+            let (config, seed) =
+                (self.build.config.unwrap_or_default(), self.build.seed.unwrap_or(0));
+            let ask = |prompt| parent.ask_model(Request::Prompt(prompt));
+            return conduct(procedure, &config, seed, catalog, &ask)?
+                .map(Played::of)
+                .context(PAUSED);
+        }
+        let built = match self.trace {
+            TraceForm::None => {
+                let key = json!([self.source.identity(), self.build, self.files]).to_string();
+                context.scenarios.get(key, || self.build_in(context))?
+            }
+            // A trace holds the files that were read, and those must be its own episode's.
+            _ => self.build_in(context)?.into(),
+        };
+        let referee = Arc::new(Referee::asking(parent.clone(), None, self.soft));
+        let mut episode = self.start(&built, referee.clone(), catalog, parent.clone())?;
+        let messages =
+            drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
+        ensure!(!episode.is_paused(), PAUSED);
+        self.finish(&built, &mut episode, messages, &referee)
+    }
+
+    fn files(&self) -> Option<&Path> {
+        self.files.as_deref()
+    }
+}
+
+impl Task {
+    pub fn build_in(&self, context: &Context) -> Result<Built> {
+        self.source.build(&self.name, &self.build, &*context.registry, context.files())
+    }
+
+    /// An agent's episode opens at the user's first message, unless it is being debugged.
+    pub fn start(
+        &self,
+        built: &Built,
+        referee: Arc<Referee>,
+        catalog: &dyn Catalog,
+        inputs: Arc<dyn Inputs>,
+    ) -> Result<Episode> {
+        let scenario = built.scenario.clone();
+        let mut episode = match self.agent {
+            Agent::Oracle | Agent::Noop => {
+                Episode::at_start(scenario, self.agent.driver(), self.settings, referee)
+            }
+            _ => Episode::start(scenario, self.settings, referee),
+        };
+        episode.set_rules(&self.rules, self.settings.debug, catalog, inputs)?;
+        Ok(episode)
+    }
+
+    /// Judges the episode as it stands, and records it. `messages` are all that its agent said.
+    pub fn finish(
+        &self,
+        built: &Built,
+        episode: &mut Episode,
+        messages: Vec<Value>,
+        referee: &Referee,
+    ) -> Result<Played> {
+        let mut played = Played::of(episode.finish());
+        let agent =
+            trace::Agent { name: self.agent.name().into(), model: self.model.clone(), messages };
+        let (outcome, soft, answers) = (&played.outcome, self.soft, referee.used());
+        let recording = Recording { episode, outcome, agent, soft, answers, built };
+        let document = match &self.trace {
+            TraceForm::None => None,
+            TraceForm::Whole => {
+                let (document, unseen) = recording.whole()?;
+                played.unseen = unseen;
+                Some(document)
+            }
+            TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
+            TraceForm::Linked(None) => {
+                Some(recording.linked(&played.world.insert(built.world()?).0)?)
+            }
+        };
+        Ok(Played {
+            trace: document.map(|document| serde_json::to_string(&document)).transpose()?,
+            files: built.files.digests(),
+            timeline: self
+                .timeline
+                .then(|| (episode.world().plan().start, timeline(episode.world()))),
+            ..played
+        })
+    }
+}
+
+impl RemoteJob<Task> {
+    /// What the job came to, with what it spent. A pack that broke is an episode's verdict.
+    pub(crate) fn conclude(
+        &self,
+        task: &Task,
+        services: &Services,
+        output: Result<Played, Failure>,
+    ) -> Result<Played, Failure> {
+        let played = output.or_else(|failure| match failure {
+            Failure::Broke(how) | Failure::Hung(how) => Ok(Played::of(task.broken(how))),
+            other => Err(other),
+        })?;
+        let mut spent = self.spent();
+        spent.cost = services.cost(played.outcome.effort.tokens, spent.judge_tokens);
+        Ok(Played { spent, ..played })
+    }
+}
+
+impl Pool {
+    /// Plays an episode to its end. With a journal, its inputs outlive the process; a program's do not,
+    /// since it would not.
+    pub fn play(
+        &self,
+        task: &Task,
+        services: &Services,
+        journal: Option<Journal>,
+    ) -> Result<Played, Failure> {
+        let journal = journal.filter(|_| !matches!(task.agent, Agent::Program(_)));
+        let journal = journal.map(InputJournal::stored_in).unwrap_or_default();
+        let inputs = LiveInputs::new(services, &task.agent);
+        let mut job = RemoteJob::new(self, task, Mode::Batch, journal)?;
+        let output = job.finish(&inputs);
+        job.conclude(task, services, output).inspect(|played| inputs.conclude(&played.outcome))
+    }
+}

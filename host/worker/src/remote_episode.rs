@@ -1,0 +1,102 @@
+//! An episode in a worker, whose agent is the client of a door.
+
+use anyhow::Result;
+use soundstage_engine::Json;
+use soundstage_episode::{
+    Action, Fault, Input, Inputs, Observation, OfferedTool, Request, Timed, Turn, lines,
+};
+
+use crate::{
+    Failure, InputJournal, LiveInputs, Mode, Played, Pool, Progress, RemoteJob, Services, Task,
+};
+
+/// The client's moves are inputs like any other, so it notices nothing when the worker dies. If the
+/// episode's own pack breaks, it ends with the verdict `error`.
+///
+/// Its methods block. Dropping it frees its place.
+pub struct RemoteEpisode {
+    task: Task,
+    job: RemoteJob<Task>,
+    inputs: LiveInputs,
+    /// As JSON, which is a tenth of the size.
+    tools: Option<Json>,
+    observation: Observation,
+    played: Option<Box<Played>>,
+}
+
+impl RemoteEpisode {
+    /// An `Err` is a task that no scenario can be built from.
+    pub fn open(pool: &Pool, services: &Services, task: Task) -> Result<Self> {
+        let mut job = RemoteJob::new(pool, &task, Mode::Interactive, InputJournal::default())?;
+        let (progress, inputs) = (job.advance(), LiveInputs::new(services, &task.agent));
+        let observation = Observation::default();
+        let mut episode = Self { task, job, inputs, tools: None, observation, played: None };
+        episode.follow(progress)?;
+        Ok(episode)
+    }
+
+    pub fn act(&mut self, action: &Action) {
+        self.send(Some(lines::write(action)));
+    }
+
+    /// One of the [`lines`], or the end of them.
+    pub fn send(&mut self, line: Option<String>) {
+        let (time, done) = (self.observation.time, self.played.is_some());
+        let (error, fault) = done.then(|| (Observation::OVER.into(), Fault::Declined)).unzip();
+        self.observation = Observation { time, done, error, fault, ..Observation::default() };
+        if !done {
+            let progress = self.job.answer(said(line));
+            if let Err(failure) = self.follow(progress) {
+                self.played = Some(Played::of(self.task.broken(failure)).into());
+            }
+        }
+    }
+
+    /// The opening, or what came of the last move.
+    pub fn observation(&self) -> &Observation {
+        &self.observation
+    }
+
+    /// The verdict and the trace, once the episode is over.
+    pub fn played(&self) -> Option<&Played> {
+        self.played.as_deref()
+    }
+
+    /// `None` if its pack broke before there were any.
+    pub fn tools(&self) -> Option<Vec<OfferedTool>> {
+        serde_json::from_str(self.tools.as_ref()?.text()).ok()
+    }
+
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// Answers the judge's and the experts' requests, until it is the client's turn or all is over.
+    fn follow(&mut self, mut progress: Result<Progress<Played>, Failure>) -> Result<(), Failure> {
+        let output = loop {
+            let answer = match progress {
+                Ok(Progress::Asks(Request::Act(turn))) => {
+                    let Turn { tools, observation, .. } = *turn;
+                    self.tools = tools.map(|tools| Json::of(&tools)).or(self.tools.take());
+                    self.observation = observation;
+                    if !self.observation.done {
+                        return Ok(());
+                    }
+                    said(None)
+                }
+                Ok(Progress::Asks(request)) => self.inputs.ask(request),
+                Ok(Progress::Done(played)) => break Ok(played),
+                Err(failure) => break Err(failure),
+            };
+            progress = self.job.answer(answer);
+        };
+        self.observation.done = true;
+        self.played = Some(self.job.conclude(&self.task, &self.inputs.services, output)?.into());
+        Ok(())
+    }
+}
+
+/// A client's thinking is not measured.
+fn said<E>(line: Option<String>) -> Result<Input, E> {
+    Ok(Input::Act(Timed { value: line, seconds: 0.0 }))
+}

@@ -1,0 +1,59 @@
+//! The worker's side. Each job has a thread, on which it waits for its inputs; only one runs at a time,
+//! so that a crash or a hang has one suspect.
+
+use std::collections::HashMap;
+use std::io::{Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::mpsc::channel;
+use std::thread;
+
+use anyhow::{Context as _, Result};
+use parking_lot::Mutex;
+use soundstage_engine::STACK_BYTES;
+use soundstage_scenarios::registry::Registry;
+
+use crate::parent::Output;
+use crate::protocol::{self, FromWorker, Start, ToWorker};
+use crate::scenario_cache::ScenarioCache;
+use crate::{Context, Failure, JobKind, Parent};
+
+/// Answers a parent until its input ends, and returns then even if a job hangs.
+pub fn serve(
+    registry: Registry,
+    kinds: &[JobKind],
+    mut input: impl Read,
+    output: impl Write + Send + 'static,
+) -> Result<()> {
+    let (registry, scenarios) = (Arc::new(registry), Arc::<ScenarioCache>::default());
+    let output: Output = Arc::new(Mutex::new(output));
+    // Without its sender, a job that waits is ended.
+    let mut jobs = HashMap::new();
+    while let Some(json) = protocol::receive(&mut input) {
+        match serde_json::from_slice(&json)? {
+            ToWorker::Start(id, Start { name, job, has_files }) => {
+                let kind =
+                    *kinds.iter().find(|kind| kind.name == name).context("no such kind of job")?;
+                let (sender, messages) = channel();
+                jobs.insert(id, sender);
+                let (registry, scenarios, output) =
+                    (registry.clone(), scenarios.clone(), output.clone());
+                thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+                    let parent = Parent::connect(output, messages);
+                    let context = Context { registry, parent, has_files, scenarios };
+                    let run = || (kind.run)(&job, &context).map_err(|error| Failure::of(&error));
+                    // A thread that panicked would never answer.
+                    let done = panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+                        Err(Failure::Broke("soundstage itself panicked; please report it".into()))
+                    });
+                    context.parent.send(&FromWorker::Done(done));
+                })?;
+            }
+            ToWorker::Forget(ids) => ids.iter().for_each(|id| drop(jobs.remove(id))),
+            message @ (ToWorker::Answer(id, _) | ToWorker::Look(id, _)) => {
+                let _ = jobs.get(&id).context("no such job")?.send(message);
+            }
+        }
+    }
+    Ok(())
+}
