@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use serde_json::value::to_raw_value;
-use soundstage_engine::{Driver, Entry, Level, World, WorldRules};
+use soundstage_engine::{Entry, Level, PlayedBy, World, WorldRules};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_scenarios::are::{Document, completed_events, read_file};
@@ -45,7 +45,8 @@ fn unplanned(world: &World) -> Vec<Arc<Entry>> {
 fn oracle_verdict(path: &Path, noise: Option<u64>) -> Verdict {
     let scenario = Arc::new(build(&read_file(path).unwrap(), noise).unwrap());
     let text_judge = Arc::new(Ruling::Undecided);
-    let mut episode = Episode::at_start(scenario, Driver::Oracle, Settings::default(), text_judge);
+    let mut episode =
+        Episode::at_start(scenario, PlayedBy::Oracle, Settings::default(), text_judge);
     episode.play_out();
     episode.finish().verdict
 }
@@ -86,7 +87,7 @@ fn records_from_other_universes_arrive_too() {
     let entries = unplanned(&world);
     assert!(entries.iter().all(|entry| entry.outcome.is_ok()));
     let count = |tool: &str| {
-        entries.iter().filter(|entry| world.cast().full_name(entry.target) == tool).count()
+        entries.iter().filter(|entry| world.app_table().full_name(entry.target) == tool).count()
     };
     // Sixty events, over five apps.
     assert_eq!(count("Emails__create_and_add_email"), 12);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use soundstage_engine::{Driver, NoFiles};
+use soundstage_engine::{NoFiles, PlayedBy};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
@@ -76,7 +76,7 @@ impl Rig {
 pub fn play(scenario: &Arc<Scenario>) -> Result<()> {
     let nobody = Arc::new(Ruling::Undecided);
     let mut episode =
-        Episode::at_start(scenario.clone(), Driver::Oracle, Settings::default(), nobody);
+        Episode::at_start(scenario.clone(), PlayedBy::Oracle, Settings::default(), nobody);
     episode.play_out();
     let outcome = episode.finish();
     ensure!(outcome.verdict == Verdict::Pass, "the oracle does not pass: {:?}", outcome.reasons);

@@ -106,9 +106,10 @@ impl CheckScenario {
             return Ok((Vec::new(), Some(record)));
         }
         let mut findings = crate::check(&scenario);
-        let apps = scenario.world().cast().members.iter().map(|app| registry.get(app.class.id()));
+        let apps =
+            scenario.world().app_table().members.iter().map(|app| registry.get(app.class.id()));
         let has_own_code =
-            scenario.origin.is_some() || apps.flatten().any(|app| app.provider.path.is_some());
+            scenario.origin.is_some() || apps.flatten().any(|app| app.source.path.is_some());
         for _ in 0..if has_own_code { REPEATS } else { 0 } {
             if let Some(finding) = record.compare(&Record::of(&build()?.scenario)) {
                 add_unrepeatable(&mut findings, finding);

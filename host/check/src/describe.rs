@@ -55,7 +55,7 @@ fn agent_tools(class: &AppClass) -> Vec<ToolInfo> {
 impl Description {
     fn of_scenario(scenario: &Scenario) -> Result<Self> {
         let (world, plan) = (scenario.world(), scenario.world().plan());
-        let apps = world.cast().members.iter().enumerate().map(|(at, app)| {
+        let apps = world.app_table().members.iter().enumerate().map(|(at, app)| {
             let (name, class, tools) =
                 (app.name.clone(), app.class.id().into(), agent_tools(&app.class));
             Ok(AppDescription { name, class, tools, state: Some(world.saved_state(at)?) })
@@ -67,7 +67,7 @@ impl Description {
             (has_validators, "validators"),
         ];
         let judges = judges.into_iter().filter(|(has, _)| *has).map(|(_, judge)| judge.into());
-        let events = plan.to_spec(world.cast()).events;
+        let events = plan.to_spec(world.app_table()).events;
         Ok(Self {
             id: scenario.id.clone(),
             tags: scenario.tags.clone(),

@@ -21,7 +21,7 @@ pub use checker::Checker;
 pub use record::Record;
 use script::Script;
 use serde::{Deserialize, Serialize};
-use soundstage_engine::{Broke, Driver, Fault, Unsound};
+use soundstage_engine::{Broke, Fault, PlayedBy, Unsound};
 use soundstage_episode::judge::{TextJudge, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
 use wording::OracleWording;
@@ -106,7 +106,7 @@ fn build_findings(error: &anyhow::Error) -> Vec<Finding> {
 pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     let mut findings = graph::findings(scenario);
     let judge = Arc::new(OracleWording::default());
-    let outcome = play_out(scenario, Driver::Oracle, judge.clone()).finish();
+    let outcome = play_out(scenario, PlayedBy::Oracle, judge.clone()).finish();
     judge.seal();
 
     let has_task = scenario.world().plan().tasks().next().is_some();
@@ -114,7 +114,7 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
         findings.push(oracle::finding(scenario, &outcome));
     }
     if has_task
-        && play_out(scenario, Driver::Agent, judge.clone()).finish().verdict == Verdict::Pass
+        && play_out(scenario, PlayedBy::Agent, judge.clone()).finish().verdict == Verdict::Pass
     {
         let cure =
             "validate something that only the agent can bring about, or give the oracle a write";
@@ -140,7 +140,7 @@ fn add_unrepeatable(findings: &mut Vec<Finding>, unrepeatable: Finding) {
     findings.push(unrepeatable);
 }
 
-fn play_out(scenario: &Arc<Scenario>, driver: Driver, judge: Arc<dyn TextJudge>) -> Episode {
+fn play_out(scenario: &Arc<Scenario>, driver: PlayedBy, judge: Arc<dyn TextJudge>) -> Episode {
     let mut episode = Episode::at_start(scenario.clone(), driver, Settings::default(), judge);
     episode.play_out();
     episode

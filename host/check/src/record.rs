@@ -5,24 +5,24 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{CallSpec, Caller};
-use soundstage_engine::{Driver, Entry, Json, World};
+use soundstage_engine::{Entry, Json, PlayedBy, World};
 use soundstage_episode::judge::{Ruling, first_mismatch, value_text};
 use soundstage_episode::{Episode, Scenario};
 
 use crate::{Finding, play_out};
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Record(Vec<Sight>);
+pub struct Record(Vec<Snapshot>);
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Sight {
+struct Snapshot {
     what: String,
     event: Option<String>,
     /// Kept as text, since the order of keys must repeat too.
     json: String,
 }
 
-impl Sight {
+impl Snapshot {
     fn new(what: String, event: Option<&str>, json: anyhow::Result<Json>) -> Self {
         let json = json.unwrap_or_else(|error| Json::of(&format!("{error:#}")));
         Self { what, event: event.map(String::from), json: json.text().into() }
@@ -34,14 +34,14 @@ impl Record {
     pub fn of(scenario: &Arc<Scenario>) -> Self {
         let initial = scenario.world();
         let mut sights =
-            vec![Sight::new("the start time".into(), None, Ok(Json::of(&initial.now())))];
+            vec![Snapshot::new("the start time".into(), None, Ok(Json::of(&initial.now())))];
         sights.extend(states(initial, "initial"));
-        let events = initial.plan().to_spec(initial.cast()).events;
+        let events = initial.plan().to_spec(initial.app_table()).events;
         sights.extend(events.iter().map(|event| {
-            Sight::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
+            Snapshot::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
         }));
 
-        let played = play_out(scenario, Driver::Oracle, Arc::new(Ruling::Undecided));
+        let played = play_out(scenario, PlayedBy::Oracle, Arc::new(Ruling::Undecided));
         sights.extend(Self::of_run(played, &[]).0);
         Self(sights)
     }
@@ -49,29 +49,33 @@ impl Record {
     /// The log, the final states, what each read that needs no argument gives at the end, and the verdict.
     /// `imitated` are the oracle's calls that the agent made in its place.
     pub(crate) fn of_run(mut episode: Episode, imitated: &[Entry]) -> Self {
-        let verdict = Sight::new("the verdict".into(), None, Ok(Json::of(&episode.finish())));
+        let verdict = Snapshot::new("the verdict".into(), None, Ok(Json::of(&episode.finish())));
         let world = episode.world();
-        let (plan, cast) = (world.plan(), world.cast());
+        let (plan, app_table) = (world.plan(), world.app_table());
         let mut imitated = imitated.iter();
         let calls = world.log().iter().map(|entry| {
-            let what = format!("the call of {}", cast.full_name(entry.target));
+            let what = format!("the call of {}", app_table.full_name(entry.target));
             let (result, error) = (entry.outcome.as_ref().ok(), entry.outcome.as_ref().err());
             let json = serde_json::json!({"time": entry.time, "args": entry.args, "result": result, "error": error});
             let original = (entry.caller == Caller::Agent).then(|| imitated.next()).flatten();
             let event = original.unwrap_or(entry).event;
-            Sight::new(what, event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
+            Snapshot::new(what, event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
         });
         let needs_nothing = |tool: &soundstage_engine::Tool| {
             tool.parameters["required"].as_array().is_none_or(Vec::is_empty)
         };
-        let reads = cast
-            .targets()
-            .filter(|target| !cast.tool(*target).write && needs_nothing(cast.tool(*target)));
+        let reads = app_table.targets().filter(|target| {
+            !app_table.tool(*target).write && needs_nothing(app_table.tool(*target))
+        });
         let reads = reads.map(|target| {
             let (app, tool) =
-                (cast.members[target.app].name.clone(), cast.tool(target).name.clone());
+                (app_table.members[target.app].name.clone(), app_table.tool(target).name.clone());
             let result = world.ask(&CallSpec { app, tool, args: Default::default() });
-            Sight::new(format!("what {} returns at the end", cast.full_name(target)), None, result)
+            Snapshot::new(
+                format!("what {} returns at the end", app_table.full_name(target)),
+                None,
+                result,
+            )
         });
         Self(calls.chain(states(world, "final")).chain(reads).chain([verdict]).collect())
     }
@@ -115,10 +119,10 @@ impl Record {
     }
 }
 
-fn states(world: &World, when: &str) -> Vec<Sight> {
-    let apps = world.cast().members.iter().enumerate();
+fn states(world: &World, when: &str) -> Vec<Snapshot> {
+    let apps = world.app_table().members.iter().enumerate();
     apps.map(|(at, app)| {
-        Sight::new(format!("the {when} state of app `{}`", app.name), None, world.snapshot(at))
+        Snapshot::new(format!("the {when} state of app `{}`", app.name), None, world.snapshot(at))
     })
     .collect()
 }

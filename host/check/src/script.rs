@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use soundstage_api::wire::{Caller, Role};
-use soundstage_engine::{Driver, Entry};
+use soundstage_engine::{Entry, PlayedBy};
 use soundstage_episode::judge::TextJudge;
 use soundstage_episode::{Episode, Scenario, Settings};
 
@@ -18,7 +18,8 @@ impl Script {
     pub fn of(scenario: &Arc<Scenario>, judge: Arc<dyn TextJudge>) -> Self {
         let reference = scenario.rubric().reference();
         // The oracle's waits take no time, since its steps have times of their own.
-        let waits = |entry: &Entry| reference.cast().tool(entry.target).role == Some(Role::Waits);
+        let waits =
+            |entry: &Entry| reference.app_table().tool(entry.target).role == Some(Role::Waits);
         let calls = (reference.log().iter())
             .filter(|entry| entry.caller == Caller::Agent && !waits(entry))
             .map(|entry| Entry::clone(entry))
@@ -28,7 +29,7 @@ impl Script {
 
     pub fn begin(&self) -> Episode {
         let (scenario, judge) = (self.scenario.clone(), self.judge.clone());
-        Episode::at_start(scenario, Driver::Agent, Settings::default(), judge)
+        Episode::at_start(scenario, PlayedBy::Agent, Settings::default(), judge)
     }
 
     /// When the oracle's run ended.

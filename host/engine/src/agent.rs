@@ -17,7 +17,7 @@ pub struct PackAgent {
 
 impl PackAgent {
     pub fn new(component: Arc<Component>, config: &str) -> Result<Self> {
-        match component.create(config, &lend(&Blind))? {
+        match component.create(config, &lend(&NoWorld))? {
             Instance::Other(code) => Ok(Self { component, code }),
             _ => Err(component.broke("did not build an agent").into()),
         }
@@ -32,16 +32,16 @@ impl PackAgent {
     }
 
     fn send<O: Op>(&self, op: &O) -> Result<O::Answer, Broke> {
-        let reply = self.code.request(O::NAME.into(), Json::of(op).text().into(), &lend(&Blind));
+        let reply = self.code.request(O::NAME.into(), Json::of(op).text().into(), &lend(&NoWorld));
         let failed = |error: anyhow::Error| self.component.broke(&format!("failed: {error}"));
         self.component.read(reply).map_err(|error| error.downcast().unwrap_or_else(failed))
     }
 }
 
 /// An agent learns of the world through the answers to its moves, and in no other way.
-pub(crate) struct Blind;
+pub(crate) struct NoWorld;
 
-impl RawHost for Blind {
+impl RawHost for NoWorld {
     fn now(&self) -> f64 {
         0.0
     }

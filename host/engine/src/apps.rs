@@ -27,11 +27,11 @@ pub struct Member {
 
 /// The names and classes of a world's apps.
 #[derive(Clone, Default)]
-pub struct Cast {
+pub struct AppTable {
     pub members: Vec<Member>,
 }
 
-impl Cast {
+impl AppTable {
     /// The app with this name, or for `@interface` the first that offers the interface.
     pub fn position(&self, app: &str) -> Option<AppIx> {
         self.members.iter().position(|member| match app.strip_prefix('@') {
@@ -101,7 +101,7 @@ pub(crate) struct AppState {
 
 #[derive(Clone)]
 pub(crate) struct Apps {
-    pub cast: Arc<Cast>,
+    pub app_table: Arc<AppTable>,
     pub states: Arc<Vec<AppState>>,
     pub files: Arc<dyn FileSource>,
 }

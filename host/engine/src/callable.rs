@@ -1,4 +1,4 @@
-//! A pack's procedure or nested component, one errand at a time.
+//! A pack's procedure or nested component, one request at a time.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use abi_stable::std_types::RStr;
 use anyhow::Result;
 use serde_json::Value;
 use soundstage_api::abi::{ComponentBox, Instance, RawHost, Reply};
-use soundstage_api::wire::{Errand, Op, Trial, to_callable, to_dataset, to_lab};
+use soundstage_api::wire::{LabRequest, Op, Trial, to_callable, to_dataset, to_lab};
 
-use crate::agent::Blind;
+use crate::agent::NoWorld;
 use crate::requests::{answer, lend};
 use crate::{Component, Json};
 
@@ -20,7 +20,7 @@ pub struct PackCallable {
 
 impl PackCallable {
     pub fn new(component: Arc<Component>, config: &Value, trial: Trial) -> Result<Self> {
-        match component.create(Json::of(config).text(), &lend(&Briefing(trial)))? {
+        match component.create(Json::of(config).text(), &lend(&TrialHost(trial)))? {
             Instance::Other(code) => Ok(Self { component, code }),
             _ => Err(component.broke("did not build something that can be called").into()),
         }
@@ -30,17 +30,17 @@ impl PackCallable {
         &self.component.info.id
     }
 
-    pub fn invoke(&self, input: Value, clock: f64) -> Result<Errand> {
+    pub fn invoke(&self, input: Value, clock: f64) -> Result<LabRequest> {
         self.send(&to_callable::Invoke { input, clock })
     }
 
-    pub fn proceed(&self, answer: Result<Value, String>, clock: f64) -> Result<Errand> {
+    pub fn proceed(&self, answer: Result<Value, String>, clock: f64) -> Result<LabRequest> {
         self.send(&to_callable::Proceed { answer, clock })
     }
 
     fn send<O: Op>(&self, op: &O) -> Result<O::Answer> {
         let json = Json::of(op);
-        self.component.read(self.code.request(O::NAME.into(), json.text().into(), &lend(&Blind)))
+        self.component.read(self.code.request(O::NAME.into(), json.text().into(), &lend(&NoWorld)))
     }
 }
 
@@ -51,9 +51,9 @@ impl Component {
     }
 }
 
-struct Briefing(Trial);
+struct TrialHost(Trial);
 
-impl RawHost for Briefing {
+impl RawHost for TrialHost {
     fn now(&self) -> f64 {
         0.0
     }

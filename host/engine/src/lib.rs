@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use agent::PackAgent;
 use anyhow::Result;
-pub use apps::{AppIx, Cast, Member, Target};
+pub use apps::{AppIx, AppTable, Member, Target};
 pub use callable::PackCallable;
 pub use class::{AppClass, Component, Tool};
 pub use json::Json;
@@ -37,7 +37,7 @@ use soundstage_api::wire::ComponentInfo;
 pub use soundstage_api::wire::{Notification, NotificationKind};
 pub use stream::Stream;
 pub use world::{
-    Driver, End, Evaluator, Level, SavedApp, SavedWorld, Unfired, WatchResult, World, WorldRules,
+    End, Evaluator, Level, PlayedBy, SavedApp, SavedWorld, Unfired, WatchResult, World, WorldRules,
 };
 
 /// For a thread that runs pack code: what a main thread has, so that a pack behaves there as anywhere.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Object};
 
-use crate::{Cast, EventIx, Json, Target};
+use crate::{AppTable, EventIx, Json, Target};
 
 /// The calls made so far, in order. Forks share it.
 pub type Log = imbl::Vector<Arc<Entry>>;
@@ -25,18 +25,18 @@ pub struct Entry {
 
 impl Entry {
     /// The arguments as the tool saw them.
-    pub fn full_args(&self, cast: &Cast) -> Object {
+    pub fn full_args(&self, app_table: &AppTable) -> Object {
         let given = serde_json::from_str(self.args.text()).unwrap_or_default();
-        cast.tool(self.target).with_defaults(given)
+        app_table.tool(self.target).with_defaults(given)
     }
 
     /// As pack code reads it: a [`soundstage_api::LoggedCall`].
-    pub(crate) fn for_pack(&self, cast: &Cast) -> Value {
-        let (tool, args) = (cast.tool(self.target), self.full_args(cast));
+    pub(crate) fn for_pack(&self, app_table: &AppTable) -> Value {
+        let (tool, args) = (app_table.tool(self.target), self.full_args(app_table));
         json!({
             "time": self.time,
             "caller": self.caller,
-            "app": cast.members[self.target.app].name,
+            "app": app_table.members[self.target.app].name,
             "tool": tool.name,
             "write": tool.writes(&args),
             "args": args,

@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use soundstage_api::abi::{ComponentBox, Instance, RawHost};
 use soundstage_api::model::Reply;
-use soundstage_api::wire::{AgentId, Cue, Op, Pause, to_resident};
+use soundstage_api::wire::{ActReason, AgentId, Op, Pause, to_resident};
 
 use crate::Component;
-use crate::agent::Blind;
+use crate::agent::NoWorld;
 use crate::requests::lend;
 
 pub struct PackResident {
@@ -22,7 +22,7 @@ pub struct PackResident {
 #[derive(Serialize)]
 pub struct Act<'a> {
     pub agent: AgentId,
-    pub cue: &'a Cue,
+    pub cue: &'a ActReason,
     pub has_model: bool,
     pub read_only: bool,
     pub profile: &'a RawValue,
@@ -31,7 +31,7 @@ pub struct Act<'a> {
 impl PackResident {
     /// Makes one from a profile or a snapshot.
     pub fn new(component: Arc<Component>, state: &str) -> Result<Self> {
-        match component.create(state, &lend(&Blind))? {
+        match component.create(state, &lend(&NoWorld))? {
             Instance::Other(code) => Ok(Self { component, code }),
             _ => Err(component.broke("did not build a resident").into()),
         }
@@ -47,7 +47,7 @@ impl PackResident {
     }
 
     pub fn snapshot(&self) -> Result<Box<RawValue>> {
-        self.send::<to_resident::Snapshot>("{}", &Blind)
+        self.send::<to_resident::Snapshot>("{}", &NoWorld)
     }
 
     fn send<O: Op>(&self, json: &str, host: &impl RawHost) -> Result<O::Answer> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use soundstage_api::wire::ComponentSpec;
-use soundstage_engine::Driver;
+use soundstage_engine::PlayedBy;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,8 +51,8 @@ impl Agent {
     }
 
     /// Who makes the agent's calls, as the engine knows it.
-    pub fn driver(&self) -> Driver {
-        if *self == Self::Oracle { Driver::Oracle } else { Driver::Agent }
+    pub fn driver(&self) -> PlayedBy {
+        if *self == Self::Oracle { PlayedBy::Oracle } else { PlayedBy::Agent }
     }
 
     pub fn name(&self) -> &str {

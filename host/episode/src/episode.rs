@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use soundstage_api::wire::{Caller, group};
 use soundstage_engine::{
-    AppIx, Catalog, Driver, End, Json, Notification, Target, World, WorldRules,
+    AppIx, Catalog, End, Json, Notification, PlayedBy, Target, World, WorldRules,
 };
 
 use crate::driver::Expert;
@@ -20,7 +20,7 @@ pub struct Episode {
     pub(crate) scenario: Arc<Scenario>,
     pub(crate) world: World,
     pub(crate) text_judge: Arc<dyn TextJudge>,
-    pub(crate) driver: Driver,
+    pub(crate) driver: PlayedBy,
     settings: Settings,
     pub(crate) rules: Arc<Rules>,
     /// `None` is the scenario's usual one.
@@ -38,7 +38,7 @@ impl Episode {
         settings: Settings,
         text_judge: Arc<dyn TextJudge>,
     ) -> Self {
-        let mut episode = Self::at_start(scenario, Driver::Agent, settings, text_judge);
+        let mut episode = Self::at_start(scenario, PlayedBy::Agent, settings, text_judge);
         if !settings.debug {
             episode.advance_to_task();
         }
@@ -49,7 +49,7 @@ impl Episode {
     /// no time.
     pub fn at_start(
         scenario: Arc<Scenario>,
-        driver: Driver,
+        driver: PlayedBy,
         settings: Settings,
         text_judge: Arc<dyn TextJudge>,
     ) -> Self {
@@ -111,7 +111,7 @@ impl Episode {
         &self.world
     }
 
-    pub fn driver(&self) -> Driver {
+    pub fn driver(&self) -> PlayedBy {
         self.driver
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, ContentCheck, Finding};
-use soundstage_engine::{Broke, Driver, End, Log, Unfired, World};
+use soundstage_engine::{Broke, End, Log, PlayedBy, Unfired, World};
 
 use crate::judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
 use crate::{Episode, Scenario};
@@ -229,7 +229,7 @@ fn criteria(episode: &Episode) -> Result<Vec<Criterion>, Broke> {
     let mut criteria = Vec::new();
     if world.plan().judged_by_oracle {
         criteria.push(oracle_criterion(scenario, world.log(), text_judge));
-    } else if episode.driver == Driver::Oracle {
+    } else if episode.driver == PlayedBy::Oracle {
         criteria.extend(unsound(world));
     }
     criteria.extend(world.watch_results().into_iter().map(|result| {

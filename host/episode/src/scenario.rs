@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo, group};
 use soundstage_engine::{
-    Broke, Catalog, Component, Driver, Evaluator, FileSource, Setup, World, WorldRules,
+    Broke, Catalog, Component, Evaluator, FileSource, PlayedBy, Setup, World, WorldRules,
 };
 use soundstage_formats::config::Schema;
 
@@ -127,7 +127,7 @@ impl Scenario {
     pub fn rubric(&self) -> &Rubric {
         self.rubric.get_or_init(|| {
             let mut reference =
-                self.world.begin(WorldRules { driver: Driver::Oracle, ..WorldRules::default() });
+                self.world.begin(WorldRules { driver: PlayedBy::Oracle, ..WorldRules::default() });
             reference.play_out();
             Rubric::new(&self.world, reference)
         })

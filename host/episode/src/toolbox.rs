@@ -59,7 +59,7 @@ impl Toolbox {
     /// An app through which the agent answers or waits is never renamed, nor put behind an expert.
     /// With `every_tool`, those of the user and the environment are offered too.
     pub(crate) fn of_agent(scenario: &Scenario, expert_share: f64, every_tool: bool) -> Self {
-        let (members, renaming) = (&scenario.world().cast().members, &scenario.renaming);
+        let (members, renaming) = (&scenario.world().app_table().members, &scenario.renaming);
         let tools = Self::offered(scenario, every_tool);
         let is_plain = |app: AppIx| members[app].class.tools.iter().all(|tool| tool.role.is_none());
 
@@ -114,9 +114,10 @@ impl Toolbox {
     }
 
     fn of(scenario: &Scenario, tools: impl Iterator<Item = (ToolSpec, Route)>) -> Self {
-        let cast = scenario.world().cast();
+        let app_table = scenario.world().app_table();
         let offer = |(spec, route)| {
-            let read_only = matches!(route, Route::Tool(target) if cast.tool(target).read_only);
+            let read_only =
+                matches!(route, Route::Tool(target) if app_table.tool(target).read_only);
             (OfferedTool { spec, read_only }, route)
         };
         let (tools, routes) = tools.map(offer).unzip();
@@ -124,16 +125,19 @@ impl Toolbox {
     }
 
     fn offered(scenario: &Scenario, every_tool: bool) -> Vec<(Target, ToolSpec)> {
-        let cast = scenario.world().cast();
+        let app_table = scenario.world().app_table();
         let describe = |target| {
-            let tool = cast.tool(target);
-            let mut spec =
-                ToolSpec::new(cast.full_name(target), &tool.description, tool.parameters.clone());
+            let tool = app_table.tool(target);
+            let mut spec = ToolSpec::new(
+                app_table.full_name(target),
+                &tool.description,
+                tool.parameters.clone(),
+            );
             spec.role = tool.role;
             (tool.is_for(Caller::Agent) || every_tool && !tool.is_internal())
                 .then_some((target, spec))
         };
-        cast.targets().filter_map(describe).collect()
+        app_table.targets().filter_map(describe).collect()
     }
 
     pub fn tools(&self) -> &[OfferedTool] {

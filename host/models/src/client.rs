@@ -17,7 +17,7 @@ use crate::limiter::Limiter;
 use crate::retry::{Advice, Retries};
 use crate::spec::ModelSpec;
 use crate::target::Target;
-use crate::truncation::{Sign, Suspicion};
+use crate::truncation::{Sign, SuspectedCut};
 use crate::wire::stream;
 use crate::{dotenv, status, truncation};
 
@@ -28,14 +28,14 @@ pub struct Client {
     target: Arc<Target>,
     transport: Arc<Transport>,
     limiter: Arc<Limiter>,
-    learnt: Arc<Learnt>,
+    learnt: Arc<ServerTraits>,
     budget: Arc<Budget>,
     payer: Payer,
 }
 
 /// What the server's answers have shown of it.
 #[derive(Default)]
-struct Learnt {
+struct ServerTraits {
     has_answered: AtomicBool,
     /// It is known to read prompts of so many tokens whole.
     whole_tokens: AtomicU64,
@@ -147,7 +147,7 @@ impl Client {
             (&self.learnt.whole_tokens, self.target.provider.name == "ollama");
         let suspect = || truncation::suspect(conversation, counted, known_to_cut);
         let suspicion = (!self.target.is_hosted()).then(suspect).flatten();
-        let Some(Suspicion { seeming, sign }) =
+        let Some(SuspectedCut { seeming, sign }) =
             suspicion.filter(|it| it.seeming > whole.load(Relaxed))
         else {
             return false;

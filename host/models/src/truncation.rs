@@ -15,7 +15,7 @@ pub const AMPLE_CONTEXT: u64 = 60_000;
 const CLEAR_GROWTH: u64 = 2000;
 const PADDING_WORDS: u64 = 400;
 
-pub struct Suspicion {
+pub struct SuspectedCut {
     /// How many tokens the prompt seems to have.
     pub seeming: u64,
     pub sign: Sign,
@@ -32,7 +32,11 @@ pub enum Sign {
 }
 
 /// Where a server is `known_to_cut`, a low count need not look like the size of a context.
-pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) -> Option<Suspicion> {
+pub fn suspect(
+    conversation: &Conversation,
+    counted: u64,
+    known_to_cut: bool,
+) -> Option<SuspectedCut> {
     if counted < LEAST_CUT || counts_otherwise(conversation, counted) {
         return None;
     }
@@ -40,7 +44,7 @@ pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) ->
     // Prose and JSON come to three or four bytes a token.
     let short_of = |bytes_in_two_tokens: u64, sign| {
         let seeming = 2 * text_bytes(conversation) / bytes_in_two_tokens;
-        (counted < seeming).then_some(Suspicion { seeming, sign })
+        (counted < seeming).then_some(SuspectedCut { seeming, sign })
     };
     let by_size = match () {
         () if is_near(1024) => short_of(7, Sign::UsualSize),
@@ -48,8 +52,9 @@ pub fn suspect(conversation: &Conversation, counted: u64, known_to_cut: bool) ->
         () if known_to_cut => short_of(10, Sign::Low),
         () => None,
     };
-    by_size
-        .or_else(|| Some(Suspicion { seeming: stalled(conversation, counted)?, sign: Sign::Low }))
+    by_size.or_else(|| {
+        Some(SuspectedCut { seeming: stalled(conversation, counted)?, sign: Sign::Low })
+    })
 }
 
 /// Whether its first count was already far too low, and yet was not its ceiling. Then it counts

@@ -105,7 +105,7 @@ impl Host {
 
     /// Of the libraries.
     fn digests(&self) -> Vec<&str> {
-        let providers = self.registry.entries().map(|entry| &entry.provider);
+        let providers = self.registry.entries().map(|entry| &entry.source);
         let packs = providers.filter(|provider| provider.pack.is_some());
         Vec::from_iter(packs.map(|pack| pack.digest()).collect::<BTreeSet<_>>())
     }

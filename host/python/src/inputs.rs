@@ -10,14 +10,14 @@ use soundstage_engine::Json;
 use soundstage_episode::judge::Answer;
 use soundstage_episode::{Agent, Input, Inputs, Interrupt, Request};
 use soundstage_formats::digest;
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 use soundstage_worker::{LiveInputs, Services};
 
 /// By the digest of the request.
 type Replies = BTreeMap<String, Result<Input, Interrupt>>;
 
 pub struct SharedInputs {
-    pub referee: Arc<Referee>,
+    pub cached_judge: Arc<CachedJudge>,
     /// Only where there is a model for experts.
     live: Option<LiveInputs>,
     replies: Mutex<Replies>,
@@ -36,21 +36,21 @@ impl SharedInputs {
         services: &Services,
         SavedInputs { answers, failures, replies }: SavedInputs,
     ) -> Arc<Self> {
-        let referee = services.referee.fresh();
-        referee.remember(answers);
-        referee.remember_failures(failures);
+        let cached_judge = services.cached_judge.fresh();
+        cached_judge.remember(answers);
+        cached_judge.remember_failures(failures);
         let live = services.has_model().then(|| LiveInputs::new(services, &Agent::Noop));
-        Arc::new(Self { referee: referee.into(), live, replies: replies.into() })
+        Arc::new(Self { cached_judge: cached_judge.into(), live, replies: replies.into() })
     }
 
     pub fn save(&self) -> SavedInputs {
-        let (answers, failures) = (self.referee.used(), self.referee.failures());
+        let (answers, failures) = (self.cached_judge.used(), self.cached_judge.failures());
         SavedInputs { answers, failures, replies: self.replies.lock().clone() }
     }
 
     /// Whether a step may wait for a model.
     pub fn may_block(&self) -> bool {
-        self.referee.has_model() || self.live.is_some()
+        self.cached_judge.has_model() || self.live.is_some()
     }
 }
 

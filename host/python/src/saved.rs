@@ -82,7 +82,7 @@ fn played_digest(state: &State) -> String {
     let world = state.episode.world();
     let log = world.log().iter().map(|entry| {
         let outcome = entry.outcome.as_ref().map(Json::text);
-        (entry.time, world.cast().full_name(entry.target), entry.args.text(), outcome)
+        (entry.time, world.app_table().full_name(entry.target), entry.args.text(), outcome)
     });
     let verdict = state.outcome.as_ref().map(|outcome| outcome.verdict);
     digest(Json::of(&(log.collect::<Vec<_>>(), world.now(), verdict)).text().as_bytes())

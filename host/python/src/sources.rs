@@ -48,7 +48,7 @@ pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
         Named::Files(path) => return read(&path.display().to_string()),
     };
     let tags = entry.info.tags.clone();
-    let (id, capability, source) = (source.into(), tagged(&tags), entry.provider.describe());
+    let (id, capability, source) = (source.into(), tagged(&tags), entry.source.describe());
     Ok(vec![Found { id, tags, capability, source, file: None }])
 }
 

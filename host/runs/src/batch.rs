@@ -10,7 +10,7 @@ use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter};
 use crate::{OnChange, side_by_side};
 
 /// One episode of a run, or why it cannot be played.
-pub struct Job {
+pub struct PlannedEpisode {
     pub planned: Planned,
     pub task: Result<Task, String>,
     pub former_key: Option<String>,
@@ -45,7 +45,7 @@ pub trait Work: Sync {
     }
 }
 
-impl Job {
+impl PlannedEpisode {
     /// [`Work::perform`], with `other_files` written before the row.
     pub(crate) fn play(
         &self,
@@ -70,7 +70,7 @@ impl Job {
     }
 }
 
-impl Work for Job {
+impl Work for PlannedEpisode {
     fn planned(&self) -> &Planned {
         &self.planned
     }

@@ -23,7 +23,7 @@ impl Export {
             path.display()
         );
         ensure!(
-            occupant(path) != Occupant::Other,
+            existing_file(path) != ExistingFile::Other,
             "--export {}: the file is there, and is not a trace as soundstage exported it; \
              name another, or move it away",
             path.display()
@@ -40,9 +40,9 @@ impl Export {
         }
         let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
         let bytes = if is_packed { gzip(text.as_bytes()) } else { text.as_bytes().into() };
-        match occupant(path) {
-            Occupant::Nothing => write_atomically(path, &bytes).map(|()| None),
-            Occupant::Export { is_oracles } => {
+        match existing_file(path) {
+            ExistingFile::Nothing => write_atomically(path, &bytes).map(|()| None),
+            ExistingFile::Export { is_oracles } => {
                 let old = fs::read(path)?;
                 if old == *bytes {
                     return Ok(None);
@@ -57,7 +57,7 @@ impl Export {
                 write_atomically(path, &bytes).map(|()| Some(warning))
             }
             // It has come there during the episode, whose trace must not be lost either.
-            Occupant::Other => {
+            ExistingFile::Other => {
                 let ending = if is_packed { ".json.gz" } else { ".json" };
                 let other =
                     write_beside(&path.with_file_name(""), &unique_name(scenario), ending, &bytes)?;
@@ -88,7 +88,7 @@ impl ExportFolder {
 }
 
 #[derive(PartialEq)]
-enum Occupant {
+enum ExistingFile {
     /// Or an empty file, a folder or a device.
     Nothing,
     Export {
@@ -98,9 +98,9 @@ enum Occupant {
 }
 
 /// A trace that has been edited or reformatted is the user's own, and is not written the same again.
-fn occupant(path: &Path) -> Occupant {
+fn existing_file(path: &Path) -> ExistingFile {
     if !fs::metadata(path).is_ok_and(|about| about.is_file() && about.len() > 0) {
-        return Occupant::Nothing;
+        return ExistingFile::Nothing;
     }
     let export = || {
         let bytes = fs::read(path).ok()?;
@@ -108,7 +108,7 @@ fn occupant(path: &Path) -> Occupant {
         let run = document.soundstage.as_ref().filter(|ours| ours.world.is_none())?.run.as_ref()?;
         let again = serde_json::to_string(&document).ok()? + "\n";
         let is_unedited = bytes == again.as_bytes() || bytes == *gzip(again.as_bytes());
-        is_unedited.then_some(Occupant::Export { is_oracles: run["oracle"] == true })
+        is_unedited.then_some(ExistingFile::Export { is_oracles: run["oracle"] == true })
     };
-    export().unwrap_or(Occupant::Other)
+    export().unwrap_or(ExistingFile::Other)
 }

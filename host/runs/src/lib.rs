@@ -14,7 +14,7 @@ mod side_by_side;
 pub mod society;
 pub mod store;
 
-pub use batch::{Batch, Job, Work};
+pub use batch::{Batch, PlannedEpisode, Work};
 pub use export::{Export, ExportFolder};
 pub use judging::{Judged, Traces};
 pub use resume::OnChange;

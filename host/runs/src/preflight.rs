@@ -18,7 +18,8 @@ impl<W: Work> Batch<'_, W> {
         let tasks = left.filter_map(|job| {
             let (task, services) = (job.episode()?, job.services(self.services));
             let costs = services.has_model() || matches!(task.agent, Agent::Program(_));
-            let lacks_judge = !services.referee.has_model() && task.soft == Fallback::Undecided;
+            let lacks_judge =
+                !services.cached_judge.has_model() && task.soft == Fallback::Undecided;
             let is_new = seen.insert(
                 json!([task.source.identity(), task.build.config, task.files, lacks_judge])
                     .to_string(),

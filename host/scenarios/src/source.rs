@@ -37,10 +37,7 @@ impl<'a> Named<'a> {
             return Ok(Self::Files(path));
         }
         let entry = registry.find(group::SCENARIO, name)?;
-        Ok(entry
-            .provider
-            .scenario_file()
-            .map_or(Self::Pack(entry), |file| Self::Files(file.into())))
+        Ok(entry.source.scenario_file().map_or(Self::Pack(entry), |file| Self::Files(file.into())))
     }
 }
 

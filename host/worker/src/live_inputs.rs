@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use soundstage_episode::{Agent, Input, Inputs, Interrupt, Outcome, Request, Turn};
 use soundstage_models::Stop;
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 
 use crate::Services;
 use crate::program::Program;
@@ -11,7 +11,7 @@ use crate::program::Program;
 /// Those of one episode.
 pub struct LiveInputs {
     pub services: Services,
-    referee: Referee,
+    cached_judge: CachedJudge,
     agent: Agent,
     /// It is started when it is first needed.
     program: Mutex<Option<Program>>,
@@ -19,8 +19,13 @@ pub struct LiveInputs {
 
 impl LiveInputs {
     pub fn new(services: &Services, agent: &Agent) -> Self {
-        let referee = services.referee.fresh();
-        Self { services: services.clone(), referee, agent: agent.clone(), program: None.into() }
+        let cached_judge = services.cached_judge.fresh();
+        Self {
+            services: services.clone(),
+            cached_judge,
+            agent: agent.clone(),
+            program: None.into(),
+        }
     }
 
     /// Gives the agent's program its last line.
@@ -58,7 +63,7 @@ impl LiveInputs {
 impl Inputs for LiveInputs {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
         let services = &self.services;
-        let costs = !matches!(request, Request::Judge(_)) || self.referee.has_model();
+        let costs = !matches!(request, Request::Judge(_)) || self.cached_judge.has_model();
         if costs && let Some(stop) = services.budget.stopped() {
             return Err(if services.is_batch {
                 Interrupt::Paused
@@ -71,7 +76,7 @@ impl Inputs for LiveInputs {
                 services.think(is_expert, &conversation).map(Input::Think)
             }
             Request::Prompt(prompt) => services.prompt(prompt).map(Input::Think),
-            Request::Judge(question) => (self.referee.consult(&question).map(Input::Judge))
+            Request::Judge(question) => (self.cached_judge.consult(&question).map(Input::Judge))
                 .map_err(|error| services.failure(error.message, error.fatal)),
             Request::Act(turn) => self.converse(&turn),
             Request::File(_) | Request::FileSize(_) | Request::Client(_) => {

@@ -7,11 +7,11 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use soundstage_engine::Catalog;
 use soundstage_episode::{Agent, Episode, Inputs, Request, drive};
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{self, Recording};
 
-use crate::procedure::conduct;
+use crate::procedure::run_procedure;
 use crate::timeline::timeline;
 use crate::{
     Context, Failure, InputJournal, Job, Journal, LiveInputs, Mode, Played, Pool, RemoteJob,
@@ -30,7 +30,7 @@ impl Job for Task {
             let (config, seed) =
                 (self.build.config.unwrap_or_default(), self.build.seed.unwrap_or(0));
             let ask = |prompt| parent.ask_model(Request::Prompt(prompt));
-            return conduct(procedure, &config, seed, catalog, &ask)?
+            return run_procedure(procedure, &config, seed, catalog, &ask)?
                 .map(Played::of)
                 .context(PAUSED);
         }
@@ -42,12 +42,12 @@ impl Job for Task {
             // A trace holds the files that were read, and those must be its own episode's.
             _ => self.build_in(context)?.into(),
         };
-        let referee = Arc::new(Referee::asking(parent.clone(), None, self.soft));
-        let mut episode = self.start(&built, referee.clone(), catalog, parent.clone())?;
+        let cached_judge = Arc::new(CachedJudge::asking(parent.clone(), None, self.soft));
+        let mut episode = self.start(&built, cached_judge.clone(), catalog, parent.clone())?;
         let messages =
             drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
         ensure!(!episode.is_paused(), PAUSED);
-        self.finish(&built, &mut episode, messages, &referee)
+        self.finish(&built, &mut episode, messages, &cached_judge)
     }
 
     fn files(&self) -> Option<&Path> {
@@ -64,16 +64,16 @@ impl Task {
     pub fn start(
         &self,
         built: &Built,
-        referee: Arc<Referee>,
+        cached_judge: Arc<CachedJudge>,
         catalog: &dyn Catalog,
         inputs: Arc<dyn Inputs>,
     ) -> Result<Episode> {
         let scenario = built.scenario.clone();
         let mut episode = match self.agent {
             Agent::Oracle | Agent::Noop => {
-                Episode::at_start(scenario, self.agent.driver(), self.settings, referee)
+                Episode::at_start(scenario, self.agent.driver(), self.settings, cached_judge)
             }
-            _ => Episode::start(scenario, self.settings, referee),
+            _ => Episode::start(scenario, self.settings, cached_judge),
         };
         episode.set_rules(&self.rules, self.settings.debug, catalog, inputs)?;
         Ok(episode)
@@ -85,12 +85,12 @@ impl Task {
         built: &Built,
         episode: &mut Episode,
         messages: Vec<Value>,
-        referee: &Referee,
+        cached_judge: &CachedJudge,
     ) -> Result<Played> {
         let mut played = Played::of(episode.finish());
         let agent =
             trace::Agent { name: self.agent.name().into(), model: self.model.clone(), messages };
-        let (outcome, soft, answers) = (&played.outcome, self.soft, referee.used());
+        let (outcome, soft, answers) = (&played.outcome, self.soft, cached_judge.used());
         let recording = Recording { episode, outcome, agent, soft, answers, built };
         let document = match &self.trace {
             TraceForm::None => None,

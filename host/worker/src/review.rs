@@ -9,7 +9,7 @@ use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::Broke;
 use soundstage_episode::{Input, Inputs, Interrupt, Outcome, Request};
-use soundstage_models::judge::{Fallback, Referee};
+use soundstage_models::judge::{CachedJudge, Fallback};
 use soundstage_scenarios::trace::Trace;
 
 use crate::{Context, Failure, InputJournal, Job, Mode, Pool, RemoteJob};
@@ -45,12 +45,12 @@ impl Job for ReviewJob {
 
     fn run(self, context: &Context) -> Result<Reviewed> {
         let (Self { review, model }, mut scenario) = (self, None);
-        let referee = Referee::asking(context.parent.clone(), model, review.soft);
+        let cached_judge = CachedJudge::asking(context.parent.clone(), model, review.soft);
         let mut judge = || {
             let document = soundstage_scenarios::are::read_file(Path::new(&review.trace))?;
             scenario = Some(document.id().into());
             Trace::open(&document, &*context.registry, context.files(), &review.evaluators)?
-                .judge(&referee, review.soft)
+                .judge(&cached_judge, review.soft)
         };
         Ok(match judge() {
             Ok((outcome, record)) => Reviewed::Judged(outcome.into(), record),
@@ -65,7 +65,7 @@ impl Job for ReviewJob {
     }
 }
 
-struct OnlyJudge<'a>(&'a Referee);
+struct OnlyJudge<'a>(&'a CachedJudge);
 
 impl Inputs for OnlyJudge<'_> {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
@@ -79,10 +79,11 @@ impl Inputs for OnlyJudge<'_> {
 
 impl Pool {
     /// A pack that crashes or hangs fails only this trace.
-    pub fn review(&self, review: &Review, referee: &Referee) -> Reviewed {
-        let job = ReviewJob { review: review.clone(), model: referee.model().map(String::from) };
+    pub fn review(&self, review: &Review, cached_judge: &CachedJudge) -> Reviewed {
+        let job =
+            ReviewJob { review: review.clone(), model: cached_judge.model().map(String::from) };
         let job = RemoteJob::new(self, &job, Mode::Batch, InputJournal::default());
-        job.and_then(|mut job| job.finish(&OnlyJudge(referee))).unwrap_or_else(|failure| {
+        job.and_then(|mut job| job.finish(&OnlyJudge(cached_judge))).unwrap_or_else(|failure| {
             let broke = !matches!(failure, Failure::Refused(_));
             Reviewed::Failed { scenario: None, why: failure.to_string(), broke }
         })

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::AppClass;
 use soundstage_api::interfaces::NamedFiles;
 use soundstage_api::wire::CallSpec;
-use soundstage_engine::{Driver, FileSource, World};
+use soundstage_engine::{FileSource, PlayedBy, World};
 use soundstage_episode::judge::{Question, Ruling, TextJudge};
 use soundstage_episode::{Episode, Scenario, Settings};
 
@@ -64,7 +64,8 @@ fn needs_judge(scenario: &Arc<Scenario>, settings: Settings) -> bool {
         return true;
     }
     let judge = Arc::new(AbsentJudge::default());
-    let mut episode = Episode::at_start(scenario.clone(), Driver::Oracle, settings, judge.clone());
+    let mut episode =
+        Episode::at_start(scenario.clone(), PlayedBy::Oracle, settings, judge.clone());
     episode.play_out();
     episode.finish();
     *judge.0.lock()
@@ -72,7 +73,7 @@ fn needs_judge(scenario: &Arc<Scenario>, settings: Settings) -> bool {
 
 fn named_files(world: &World) -> impl Iterator<Item = String> {
     let interface = NamedFiles::CLASS.trim_start_matches('@');
-    let apps = world.cast().members.iter();
+    let apps = world.app_table().members.iter();
     apps.filter(move |app| app.class.component.info.interfaces.iter().any(|it| it == interface))
         .flat_map(|app| {
             let call = CallSpec {

@@ -19,7 +19,7 @@ use crate::component::read_config;
 use crate::guard::{self, Owned};
 use crate::host::Host;
 use crate::wire::to_callable::{Invoke, Proceed};
-use crate::wire::{Errand, Op, PROCEDURE, to_lab};
+use crate::wire::{LabRequest, Op, PROCEDURE, to_lab};
 
 pub(crate) struct CallableFactory<C>(Arc<Owned<C>>);
 
@@ -63,11 +63,11 @@ impl<C: Callable> RawFactory for CallableFactory<C> {
 }
 
 /// What lasts from one call to the next. A call in progress has it.
-type Belongings<Config> = Box<(Lab, Config)>;
-type Call<Config> = Pin<Box<dyn Future<Output = (Belongings<Config>, Result<Value>)> + Send>>;
+type LabAndConfig<Config> = Box<(Lab, Config)>;
+type Call<Config> = Pin<Box<dyn Future<Output = (LabAndConfig<Config>, Result<Value>)> + Send>>;
 
 enum State<Config> {
-    Ready(Belongings<Config>),
+    Ready(LabAndConfig<Config>),
     Called(Call<Config>),
     /// After a panic, since what that touched is not used again.
     Retired,
@@ -81,17 +81,17 @@ struct Adapter<C: Callable> {
 }
 
 impl<C: Callable> Adapter<C> {
-    fn begin(&self, mut belongings: Belongings<C::Config>, input: Value) -> Call<C::Config> {
+    fn begin(&self, mut parts: LabAndConfig<C::Config>, input: Value) -> Call<C::Config> {
         let callable = self.callable.clone();
         Box::pin(async move {
-            let (lab, config) = &mut *belongings;
+            let (lab, config) = &mut *parts;
             let call = async {
                 let input = serde_path_to_error::deserialize(input)
                     .with_context(|| format!("its input does not fit `{}`", C::Interface::NAME))?;
                 Ok(serde_json::to_value(callable.call(lab, input, config).await?)?)
             };
             let output = call.await;
-            (belongings, output)
+            (parts, output)
         })
     }
 }
@@ -104,9 +104,9 @@ impl<C: Callable> RawComponent for Adapter<C> {
             }
             let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
             let (mut call, clock) = match std::mem::replace(&mut *state, State::Retired) {
-                State::Ready(belongings) => {
+                State::Ready(parts) => {
                     let Invoke { input, clock } = parse(&json)?;
-                    (self.begin(belongings, input), clock)
+                    (self.begin(parts, input), clock)
                 }
                 State::Called(call) => {
                     let Proceed { answer, clock } = parse(&json)?;
@@ -117,14 +117,14 @@ impl<C: Callable> RawComponent for Adapter<C> {
             };
             self.recorder.set_clock(clock);
             let next = match call.as_mut().poll(&mut task::Context::from_waker(Waker::noop())) {
-                Poll::Ready((belongings, output)) => {
-                    *state = State::Ready(belongings);
-                    Errand::Return(output?)
+                Poll::Ready((parts, output)) => {
+                    *state = State::Ready(parts);
+                    LabRequest::Return(output?)
                 }
                 Poll::Pending => {
                     *state = State::Called(call);
-                    let errand = self.exchange.lock().errand.take();
-                    errand.context("it awaits something other than its `Lab`")?
+                    let request = self.exchange.lock().request.take();
+                    request.context("it awaits something other than its `Lab`")?
                 }
             };
             self.recorder.check()?;

@@ -14,7 +14,7 @@ use super::record::Recorder;
 use super::{Dataset, Interface, Nested, Prompt, ResultBuilder, Tracker, Turn};
 use crate::host::{float_in, int_in, shuffle, split_mix};
 use crate::model::Reply;
-use crate::wire::{Errand, Fact, Trial};
+use crate::wire::{Fact, LabRequest, Trial};
 
 /// A trial, as a procedure or a nested component sees it: all that it can use and write down.
 ///
@@ -56,18 +56,18 @@ impl Folders {
     }
 }
 
-/// Where a component leaves its errand for the host, and finds the answer.
+/// Where a component leaves its request for the host, and finds the answer.
 #[derive(Clone, Default)]
-pub(super) struct Exchange(Arc<Mutex<Parcels>>);
+pub(super) struct Exchange(Arc<Mutex<Exchanged>>);
 
 #[derive(Default)]
-pub(super) struct Parcels {
-    pub errand: Option<Errand>,
+pub(super) struct Exchanged {
+    pub request: Option<LabRequest>,
     pub answer: Option<Result<Value, String>>,
 }
 
 impl Exchange {
-    pub fn lock(&self) -> MutexGuard<'_, Parcels> {
+    pub fn lock(&self) -> MutexGuard<'_, Exchanged> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -89,13 +89,14 @@ impl Lab {
             None => {
                 let (group, interface) = (I::GROUP.into(), I::NAME.into());
                 let config = component.config.clone();
-                let built = self.send(Errand::Build { group, interface, id: id.into(), config });
+                let built =
+                    self.send(LabRequest::Build { group, interface, id: id.into(), config });
                 let built = serde_json::from_value(built.await?)?;
                 *component.instance.get_or_init(|| built)
             }
         };
         let input = serde_json::to_value(input)?;
-        let output = self.send(Errand::Call { instance, input }).await?;
+        let output = self.send(LabRequest::Call { instance, input }).await?;
         serde_path_to_error::deserialize(output)
             .with_context(|| format!("the answer of `{id}` does not fit `{}`", I::NAME))
     }
@@ -103,7 +104,7 @@ impl Lab {
     /// Asks a model. The answer is kept, so a resumed trial does not pay for it again. If the provider
     /// fails or the budget is spent, the trial ends here.
     pub async fn ask(&mut self, prompt: impl Into<Prompt>) -> Result<Reply> {
-        Ok(serde_json::from_value(self.send(Errand::Ask(prompt.into())).await?)?)
+        Ok(serde_json::from_value(self.send(LabRequest::Ask(prompt.into())).await?)?)
     }
 
     /// The rows of a data set: CSV, JSON or JSON Lines. Its hash goes into the trial's record.
@@ -112,7 +113,7 @@ impl Lab {
         dataset: &Dataset<Row>,
     ) -> Result<Vec<Row>> {
         let (id, schema) = (dataset.id(), schemars::schema_for!(Row).into());
-        let rows = self.send(Errand::Load { id: id.into(), schema }).await?;
+        let rows = self.send(LabRequest::Load { id: id.into(), schema }).await?;
         let read = |(row, number): (Value, u64)| {
             serde_path_to_error::deserialize(row)
                 .with_context(|| format!("row {number} of the data set `{id}`"))
@@ -187,8 +188,8 @@ impl Lab {
         shuffle(items, |range| self.random_int(range));
     }
 
-    async fn send(&mut self, errand: Errand) -> Result<Value> {
-        *self.exchange.lock() = Parcels { errand: Some(errand), answer: None };
+    async fn send(&mut self, request: LabRequest) -> Result<Value> {
+        *self.exchange.lock() = Exchanged { request: Some(request), answer: None };
         let answer = std::future::poll_fn(|_| {
             self.exchange.lock().answer.take().map_or(Poll::Pending, Poll::Ready)
         });

@@ -15,7 +15,7 @@ use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Repl
 use crate::app::{parse, to_json};
 use crate::guard::{self, Owned};
 use crate::wire::to_resident::{Act, Snapshot, Thought};
-use crate::wire::{Cue, Op, Pause};
+use crate::wire::{ActReason, Op, Pause};
 
 pub(crate) struct ResidentFactory<R>(pub PhantomData<fn() -> R>);
 
@@ -80,9 +80,9 @@ fn begin<R: Resident>(mut resident: R, act: Act, host: &HostRef<'_>) -> Activity
     let mut me = Actor::new(agent, profile, has_model, read_only, host, exchange.clone());
     let future = Box::pin(async move {
         match cue {
-            Cue::Start => resident.start(&mut me).await?,
-            Cue::Step(tick) => resident.step(&mut me, tick).await?,
-            Cue::Ask(question) => me.note = Some(resident.ask(&mut me, &question).await?),
+            ActReason::Start => resident.start(&mut me).await?,
+            ActReason::Step(tick) => resident.step(&mut me, tick).await?,
+            ActReason::Ask(question) => me.note = Some(resident.ask(&mut me, &question).await?),
         }
         Ok((resident, me.note))
     });

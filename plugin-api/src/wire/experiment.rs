@@ -34,7 +34,7 @@ pub struct Trial {
 /// What a component wants next. It is resumed with the answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
+pub enum LabRequest {
     /// Answered with a number that names the instance.
     Build { group: String, interface: String, id: String, config: Value },
     /// Answered with the instance's output.
@@ -117,13 +117,13 @@ pub mod to_lab {
 pub mod to_callable {
     use serde_json::Value;
 
-    use super::Errand;
+    use super::LabRequest;
 
     super::super::ops::ops! {
-        /// Its first errand. Once it has returned, it may be called again.
-        "invoke" Invoke { input: Value, clock: f64 } -> Errand;
-        /// Its next errand, given the answer to the last.
-        "proceed" Proceed { answer: Result<Value, String>, clock: f64 } -> Errand;
+        /// Its first request. Once it has returned, it may be called again.
+        "invoke" Invoke { input: Value, clock: f64 } -> LabRequest;
+        /// Its next request, given the answer to the last.
+        "proceed" Proceed { answer: Result<Value, String>, clock: f64 } -> LabRequest;
     }
 }
 

@@ -26,7 +26,7 @@ pub enum ToolKind {
 /// Why a resident gets to act.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cue {
+pub enum ActReason {
     Start,
     /// With the step's length in seconds.
     Step(f64),
@@ -47,12 +47,12 @@ pub enum Pause {
 pub mod to_resident {
     use serde_json::value::RawValue;
 
-    use super::{AgentId, Cue, Pause, ops};
+    use super::{ActReason, AgentId, Pause, ops};
     use crate::model::Reply;
 
     ops! {
         /// Has it act. Anything that it had not finished is dropped.
-        "act" Act { agent: AgentId, cue: Cue, has_model: bool, read_only: bool, profile: Box<RawValue> } -> Pause;
+        "act" Act { agent: AgentId, cue: ActReason, has_model: bool, read_only: bool, profile: Box<RawValue> } -> Pause;
         /// Has it go on, with the model's reply or the reason why there is none.
         "thought" Thought { reply: Result<Reply, String> } -> Pause;
         /// All of its state.

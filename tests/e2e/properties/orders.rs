@@ -8,7 +8,7 @@ use fuzz::improvise;
 use fuzz::rig::{self, TOWN, TOWN_FILE};
 use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Role, When};
-use soundstage_engine::{Driver, Entry, EventIx, Json, Target};
+use soundstage_engine::{Entry, EventIx, Json, PlayedBy, Target};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
 
@@ -30,10 +30,10 @@ fn event(id: &str, after: &[String], kind: &str, delay: u8, tool: &str, args: &V
 
 /// A write of the agent's that succeeds, in any app but the calendar.
 fn random_write(town: &mut Episode, rng: &mut Rng) -> (String, Value) {
-    let cast = TOWN.world().cast();
+    let app_table = TOWN.world().app_table();
     loop {
         let target = improvise::target(town.world(), rng);
-        let (tool, name) = (cast.tool(target), cast.full_name(target));
+        let (tool, name) = (app_table.tool(target), app_table.full_name(target));
         let is_wanted = tool.write && tool.is_for(Caller::Agent) && tool.role.is_none();
         if is_wanted && !name.starts_with(CALENDAR) {
             let args = improvise::arguments(town.world(), target, rng);
@@ -101,7 +101,7 @@ fn random_scenario(rng: &mut Rng) -> Arc<Scenario> {
 fn begin(scenario: &Arc<Scenario>) -> Episode {
     // Only a validation's check of content is left to a judge model here.
     let judge = if scenario.world().plan().validates { Ruling::Accept } else { Ruling::Undecided };
-    Episode::at_start(scenario.clone(), Driver::Agent, Settings::default(), Arc::new(judge))
+    Episode::at_start(scenario.clone(), PlayedBy::Agent, Settings::default(), Arc::new(judge))
 }
 
 /// Makes any step that is due, with the results of its own calls; and answers last in each turn.
@@ -193,9 +193,9 @@ fn any_valid_order_of_the_oracles_steps_passes() {
 
 #[test]
 fn a_step_before_one_that_it_depends_on_fails() {
-    let cast = TOWN.world().cast();
+    let app_table = TOWN.world().app_table();
     let kind = |target: Target| {
-        let tool = cast.tool(target);
+        let tool = app_table.tool(target);
         (target.app, tool.judged_as.as_ref().unwrap_or(&tool.name))
     };
     let mut named = 0;

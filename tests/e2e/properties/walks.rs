@@ -7,7 +7,7 @@ use fastrand::Rng;
 use fuzz::rig::{self, TOWN};
 use fuzz::{improvise, invariants};
 use soundstage_api::wire::Caller;
-use soundstage_engine::{Driver, Json, Target};
+use soundstage_engine::{Json, PlayedBy, Target};
 use soundstage_episode::{Action, Episode, Scenario, Settings};
 
 use super::{BUILT_IN, Case, seeds};
@@ -34,7 +34,7 @@ pub fn for_each_walk(mut check: impl FnMut(&Walk, &mut Rng)) {
 }
 
 pub fn open(scenario: &Arc<Scenario>, settings: Settings) -> Episode {
-    let mut episode = rig::begin(scenario, Driver::Agent, settings);
+    let mut episode = rig::begin(scenario, PlayedBy::Agent, settings);
     episode.observe(None);
     episode
 }
@@ -45,14 +45,14 @@ pub fn random_action(episode: &Episode, rng: &mut Rng) -> Action {
     }
     let world = episode.world();
     let is_offered = |target: &Target| {
-        let tool = world.cast().tool(*target);
+        let tool = world.app_table().tool(*target);
         // An answer would soon end the episode.
         episode.settings().debug || tool.is_for(Caller::Agent) && tool.role.is_none()
     };
     let mut targets = std::iter::repeat_with(|| improvise::target(world, rng));
     let target = targets.find(is_offered).unwrap();
     let args = Json::of(&improvise::arguments(world, target, rng));
-    Action::Call { tool: world.cast().full_name(target), args }
+    Action::Call { tool: world.app_table().full_name(target), args }
 }
 
 impl Walk {
@@ -69,7 +69,7 @@ impl Walk {
         while steps.len() < length && !episode.world().is_over() {
             let action = match (rng.u8(..6) == 0).then(|| oracle.next()).flatten() {
                 Some(entry) => Action::Call {
-                    tool: reference.cast().full_name(entry.target),
+                    tool: reference.app_table().full_name(entry.target),
                     args: entry.args.clone(),
                 },
                 None => random_action(&episode, &mut rng),
@@ -100,9 +100,10 @@ fn the_walks_use_nearly_every_standard_tool_and_many_calls_fail() {
     let (worked, failed): (Vec<_>, Vec<_>) = calls.into_iter().partition(|it| it.outcome.is_ok());
     assert!(worked.len() > 1500 && failed.len() > 500, "{} and {}", worked.len(), failed.len());
 
-    let (cast, used) = (TOWN.world().cast(), worked.iter().map(|entry| entry.target));
+    let (app_table, used) = (TOWN.world().app_table(), worked.iter().map(|entry| entry.target));
     let used: HashSet<_> = used.collect();
-    let unused = cast.targets().filter(|at| !cast.tool(*at).is_internal() && !used.contains(at));
-    let unused: Vec<_> = unused.map(|target| cast.full_name(target)).collect();
+    let unused =
+        app_table.targets().filter(|at| !app_table.tool(*at).is_internal() && !used.contains(at));
+    let unused: Vec<_> = unused.map(|target| app_table.full_name(target)).collect();
     assert!(unused.len() <= 5, "no random call of these succeeded: {unused:?}");
 }

@@ -2,7 +2,7 @@
 
 use soundstage_engine::{AppIx, End, Json, World};
 use soundstage_episode::{Episode, Outcome};
-use soundstage_models::judge::{Fallback, Referee};
+use soundstage_models::judge::{CachedJudge, Fallback};
 use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{Agent, Recording, SuppliedFiles, Trace};
 
@@ -18,12 +18,12 @@ pub fn nothing_broke(world: &World) {
 }
 
 pub fn snapshots(world: &World) -> Vec<Json> {
-    (0..world.cast().members.len()).map(|app| world.snapshot(app).unwrap()).collect()
+    (0..world.app_table().members.len()).map(|app| world.snapshot(app).unwrap()).collect()
 }
 
 /// Replaces an app with one that is loaded from its snapshot.
 pub fn reloads_alike(episode: &mut Episode, app: AppIx) {
-    let name = episode.world().cast().members[app].class.id().to_owned();
+    let name = episode.world().app_table().members[app].class.id().to_owned();
     let before = episode.world().snapshot(app).unwrap();
     if let Err(error) = episode.reload(app) {
         panic!("{name} cannot load its own snapshot: {error:#}\n{before}");
@@ -48,6 +48,6 @@ pub fn replays_alike(episode: &Episode, outcome: &Outcome) {
     if let Some(difference) = trace.replay().difference {
         panic!("the replay differs: {difference}");
     }
-    let (judged, _) = trace.judge(&Referee::new(None, 1, soft), soft).unwrap();
+    let (judged, _) = trace.judge(&CachedJudge::new(None, 1, soft), soft).unwrap();
     assert_eq!(judged.criteria, outcome.criteria, "the trace is judged otherwise than the run");
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use soundstage_engine::{Driver, NoFiles};
+use soundstage_engine::{NoFiles, PlayedBy};
 use soundstage_episode::Agent;
 use soundstage_episode::Limits;
 use soundstage_episode::Thinking;
@@ -42,13 +42,13 @@ pub fn scenario(file: &[u8]) -> Result<Arc<Scenario>> {
     Ok(Arc::new(soundstage_scenarios::are::decode(file)?.to_scenario(&build())?))
 }
 
-pub fn begin(scenario: &Arc<Scenario>, driver: Driver, settings: Settings) -> Episode {
+pub fn begin(scenario: &Arc<Scenario>, driver: PlayedBy, settings: Settings) -> Episode {
     Episode::at_start(scenario.clone(), driver, settings, Arc::new(Ruling::Undecided))
 }
 
 /// An episode in which every tool can be called, and that no call ends.
 pub fn debug(scenario: &Arc<Scenario>) -> Episode {
-    begin(scenario, Driver::Agent, Settings { debug: true, ..Settings::default() })
+    begin(scenario, PlayedBy::Agent, Settings { debug: true, ..Settings::default() })
 }
 
 /// Has an agent play to the end.
@@ -58,7 +58,7 @@ pub fn play(
     agent: Agent,
     inputs: impl Inputs + 'static,
 ) -> Result<(Episode, Outcome)> {
-    let (mut episode, inputs) = (begin(scenario, Driver::Agent, settings), Arc::new(inputs));
+    let (mut episode, inputs) = (begin(scenario, PlayedBy::Agent, settings), Arc::new(inputs));
     let limits = Limits { steps: Some(32), tokens: Some(1 << 20), seconds: Some(60.0) };
     let rules = Rules { thinking: Thinking::Fixed(1.0), limits, experts: None };
     episode.set_rules(&rules, settings.debug, &*REGISTRY, inputs.clone())?;

@@ -6,17 +6,17 @@ use anyhow::Result;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use soundstage_api::model::Reply;
-use soundstage_api::wire::{ComponentInfo, Cue, group};
-use soundstage_episode::society::{Access, Event, Immediate, Model, Outside, Society, What};
+use soundstage_api::wire::{ActReason, ComponentInfo, group};
+use soundstage_episode::society::{Access, Event, Immediate, Model, Society, SocietyIo, What};
 
-use super::rehearsal::{Move, Rehearsal, TICK, Witness, society};
-use super::{Bench, Depth, Description, Fault, News, Subject, excerpt};
+use super::test_society::{Move, TICK, TestSociety, Witness, society};
+use super::{CheckLog, Depth, Description, Fault, News, Subject, excerpt};
 
 const QUESTION: &str = "What have you done so far?";
 /// All that the stand-in for a model ever says.
 const STOCK_REPLY: &str = "I will wait and see.";
 
-pub fn examine(Subject { catalog, info, companions, depth }: Subject, bench: &mut Bench) {
+pub fn examine(Subject { catalog, info, companions, depth }: Subject, log: &mut CheckLog) {
     let open = |environments: &[String]| -> Result<Society> {
         let mut society = society(catalog, environments)?;
         let kind = catalog.component(group::RESIDENT, &info.id)?;
@@ -25,13 +25,13 @@ pub fn examine(Subject { catalog, info, companions, depth }: Subject, bench: &mu
         }
         Ok(society)
     };
-    bench.check("instantiation", || {
+    log.check("instantiation", || {
         const CURE: &str = "give every field a default, with `#[serde(default)]`";
         open(&[]).map_err(|error| Fault::error(error, CURE))?;
         Ok("it is made from an empty profile".into())
     });
     let settings = settings(info);
-    bench.check("init_description", || {
+    log.check("init_description", || {
         match fields(info).any(|(_, its)| its.get("description").is_some()) {
             false if fields(info).next().is_some() => Err(Fault::warning(
                 "none of its fields is described",
@@ -40,8 +40,8 @@ pub fn examine(Subject { catalog, info, companions, depth }: Subject, bench: &mu
             _ => Ok(excerpt(&settings)),
         }
     });
-    (bench.tell)(News::Described(Description { settings, tools: Vec::new() }));
-    if depth == Depth::Shape || bench.has_failed {
+    (log.tell)(News::Described(Description { settings, tools: Vec::new() }));
+    if depth == Depth::Shape || log.has_failed {
         return;
     }
 
@@ -50,11 +50,11 @@ pub fn examine(Subject { catalog, info, companions, depth }: Subject, bench: &mu
     while let Some(missed) = open(&environments).ok().and_then(|society| {
         let is_missed =
             |class: &String| !environments.contains(class) && catalog.app_class(class).is_ok();
-        refusers(society, &moves, bench).into_iter().find(is_missed)
+        refusers(society, &moves, log).into_iter().find(is_missed)
     }) {
         environments.push(missed);
     }
-    Rehearsal { catalog, open: &|| open(&environments), moves: &moves }.run(bench);
+    TestSociety { catalog, open: &|| open(&environments), moves: &moves }.run(log);
 }
 
 fn fields(info: &ComponentInfo) -> impl Iterator<Item = (&String, &Value)> {
@@ -74,10 +74,10 @@ fn settings(info: &ComponentInfo) -> String {
 }
 
 /// The names of the apps whose tools could not be called.
-fn refusers(mut society: Society, moves: &[Move], bench: &mut Bench) -> Vec<String> {
+fn refusers(mut society: Society, moves: &[Move], log: &mut CheckLog) -> Vec<String> {
     let mut apps = Vec::new();
     for Move { check, make } in moves {
-        (bench.tell)(News::Began(check.clone()));
+        (log.tell)(News::Began(check.clone()));
         let _ = make(&mut society, &mut |event| {
             if let What::Called { tool, outcome: Err(_), .. } = event.what {
                 apps.extend(tool.split_once("__").map(|(app, _)| app.to_owned()));
@@ -90,17 +90,17 @@ fn refusers(mut society: Society, moves: &[Move], bench: &mut Bench) -> Vec<Stri
 /// One that does not say that it needs a model must start and step without.
 fn moves(info: &ComponentInfo) -> Vec<Move> {
     let needs_model = info.tags.iter().any(|tag| tag == "model");
-    let ask = || ("method_ask", Cue::Ask(QUESTION.into()), true);
-    let step = |has_model| ("method_step", Cue::Step(TICK), has_model);
+    let ask = || ("method_ask", ActReason::Ask(QUESTION.into()), true);
+    let step = |has_model| ("method_step", ActReason::Step(TICK), has_model);
     let cues = [
-        ("method_start", Cue::Start, needs_model),
+        ("method_start", ActReason::Start, needs_model),
         step(needs_model),
         ask(),
         step(true),
         step(true),
         ask(),
     ];
-    let to_move = |(check, cue, has_model): (&str, Cue, bool)| Move {
+    let to_move = |(check, cue, has_model): (&str, ActReason, bool)| Move {
         check: check.into(),
         make: Box::new(move |society, witness| act(society, &cue, has_model, witness)),
     };
@@ -109,7 +109,7 @@ fn moves(info: &ComponentInfo) -> Vec<Move> {
 
 fn act(
     society: &mut Society,
-    cue: &Cue,
+    cue: &ActReason,
     has_model: bool,
     witness: Witness,
 ) -> Result<String, Fault> {
@@ -125,11 +125,11 @@ fn act(
         witness(event);
     };
     let model = has_model.then_some(&mut stand_in as &mut dyn Model);
-    let outside = &mut Outside { model, witness: Some(&mut watch) };
+    let outside = &mut SocietyIo { model, witness: Some(&mut watch) };
     match cue {
-        Cue::Start => society.start(outside)?,
-        Cue::Step(tick) => society.step(*tick, outside)?,
-        Cue::Ask(question) => drop(society.ask(&[1], question, Access::ReadOnly, outside)?),
+        ActReason::Start => society.start(outside)?,
+        ActReason::Step(tick) => society.step(*tick, outside)?,
+        ActReason::Ask(question) => drop(society.ask(&[1], question, Access::ReadOnly, outside)?),
     }
     said.map(|words| words.unwrap_or_else(|| "done".into())).map_err(|error| {
         if has_thought.get() && !error.contains(" panicked") {

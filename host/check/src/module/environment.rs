@@ -5,39 +5,39 @@ use soundstage_api::wire::{AgentId, Caller, ENVIRONMENT, ToolKind};
 use soundstage_engine::{AppClass, Catalog, Json, Target, Tool};
 use soundstage_episode::society::{Society, module_faults};
 
-use super::rehearsal::{Move, Rehearsal, TICK, Witness, society, watched_by};
-use super::{Bench, Depth, Description, Fault, News, Subject, excerpt};
+use super::test_society::{Move, TICK, TestSociety, Witness, society, watched_by};
+use super::{CheckLog, Depth, Description, Fault, News, Subject, excerpt};
 use crate::mutants::invent;
 
-pub fn examine(Subject { catalog, info, depth, .. }: Subject, bench: &mut Bench) {
-    bench.check("step", || match info.interfaces.iter().any(|its| its == ENVIRONMENT) {
+pub fn examine(Subject { catalog, info, depth, .. }: Subject, log: &mut CheckLog) {
+    log.check("step", || match info.interfaces.iter().any(|its| its == ENVIRONMENT) {
         true => Ok("it steps".into()),
         false => Err(Fault::error("it has no step", "mark a method with `#[hook(step)]`")),
     });
     let mut class = None;
-    bench.check("registered_tools", || registered(class.insert(catalog.app_class(&info.id)?)));
+    log.check("registered_tools", || registered(class.insert(catalog.app_class(&info.id)?)));
     // A society refuses a class with faulty tools, which would be told twice.
     let Some(class) = class.filter(|class| module_faults(class).is_empty()) else { return };
 
     let open = || society(catalog, std::slice::from_ref(&info.id));
     let mut first = None;
-    bench.check("instantiation", || {
+    log.check("instantiation", || {
         const CURE: &str = "give every setting a default that works, with `#[serde(default)]`";
         first = Some(open().map_err(|error| Fault::error(error, CURE))?);
         Ok("it starts with no settings".into())
     });
     let Some(first) = first else { return };
     let mut settings = String::new();
-    bench.check("init_description", || {
+    log.check("init_description", || {
         let state = first.environment_state(&info.id)?;
         settings = format!("`kwargs` set its first state, which is by default {state}");
         Ok(excerpt(&settings))
     });
     let tools = offered(&class).map(|tool| (tool.name.clone(), tool.description.clone())).collect();
-    (bench.tell)(News::Described(Description { settings, tools }));
+    (log.tell)(News::Described(Description { settings, tools }));
 
     if depth == Depth::Behaviour {
-        Rehearsal { catalog, open: &open, moves: &moves(&class) }.run(bench);
+        TestSociety { catalog, open: &open, moves: &moves(&class) }.run(log);
     }
 }
 
@@ -105,9 +105,10 @@ fn step(society: &mut Society, witness: Witness) -> Result<String, Fault> {
 
 /// One tool's refusal fails an agent's whole `observe`, in every other environment too.
 fn survey(society: &mut Society, witness: Witness) -> Result<String, Fault> {
-    let (cast, outside) = (society.world().cast(), &mut watched_by(witness));
-    let observers = cast.targets().filter(|at| cast.tool(*at).kind == Some(ToolKind::Observe));
-    let observers: Vec<_> = observers.map(|at| (at, cast.tool(at).name.clone())).collect();
+    let (app_table, outside) = (society.world().app_table(), &mut watched_by(witness));
+    let observers =
+        app_table.targets().filter(|at| app_table.tool(*at).kind == Some(ToolKind::Observe));
+    let observers: Vec<_> = observers.map(|at| (at, app_table.tool(at).name.clone())).collect();
     for (target, name) in &observers {
         // A panic is found when the tool has its own turn.
         if let Ok(Err(refusal)) = society.call(Some(1), *target, "{}", outside) {

@@ -6,7 +6,7 @@
 mod agent;
 mod environment;
 mod examiner;
-mod rehearsal;
+mod test_society;
 
 use anyhow::Result;
 pub use environment::default_state;
@@ -110,9 +110,9 @@ impl Examination {
 }
 
 pub fn examine(subject: Subject, tell: &mut dyn FnMut(News)) {
-    let mut bench = Bench { tell, has_failed: false };
+    let mut log = CheckLog { tell, has_failed: false };
     let summary = &subject.info.summary;
-    bench.check("description", || match summary.trim().is_empty() {
+    log.check("description", || match summary.trim().is_empty() {
         false => Ok(summary.clone()),
         true => Err(Fault::warning(
             "it has no description",
@@ -120,17 +120,17 @@ pub fn examine(subject: Subject, tell: &mut dyn FnMut(News)) {
         )),
     });
     match subject.info.group.as_str() {
-        group::RESIDENT => agent::examine(subject, &mut bench),
-        _ => environment::examine(subject, &mut bench),
+        group::RESIDENT => agent::examine(subject, &mut log),
+        _ => environment::examine(subject, &mut log),
     }
 }
 
-struct Bench<'a> {
+struct CheckLog<'a> {
     tell: &'a mut dyn FnMut(News),
     has_failed: bool,
 }
 
-impl Bench<'_> {
+impl CheckLog<'_> {
     fn check(&mut self, name: &str, work: impl FnOnce() -> Result<String, Fault>) {
         (self.tell)(News::Began(name.into()));
         let outcome = work().map_err(|Fault(finding)| Finding { check: name.into(), ..finding });

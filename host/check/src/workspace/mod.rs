@@ -10,15 +10,15 @@ mod packs;
 mod records;
 mod root;
 mod scan;
+mod service;
 mod trial;
 pub mod wire;
 pub mod workflow;
-mod workspace;
 
 use crate::module::Examiner;
 pub use compile::compile;
 pub use kind::{Kind, modules_of};
 pub use packs::sources_under;
 pub use root::Refusal;
+pub use service::{Toolchain, Workspace};
 pub use wire::Issue;
-pub use workspace::{Toolchain, Workspace};

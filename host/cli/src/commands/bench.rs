@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 use soundstage_runs::bench::{Benchmark, Planner};
 use soundstage_runs::store::{Destination, Run, kind};
-use soundstage_runs::{Batch, Job};
+use soundstage_runs::{Batch, PlannedEpisode};
 use soundstage_worker::ProgramFiles;
 
 use super::report;
@@ -55,7 +55,7 @@ pub fn bench(
     (services.program_files, services.is_batch) = (program_files.map(Into::into), true);
 
     let cores = workers::cores();
-    let has_model = services.has_model() || services.referee.has_model();
+    let has_model = services.has_model() || services.cached_judge.has_model();
     let in_flight =
         batch::in_flight(&jobs, &services, args.jobs, if has_model { 32 } else { 2 * cores });
     let pool = workers::pool(global, &registry, cores.min(in_flight), args.limits.of_workers())?;
@@ -65,8 +65,10 @@ pub fn bench(
     batch::conclude(&run, &services, report::of_finished(&mut console, &run))
 }
 
-fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result<()> {
-    let state = |job: &Job| if job.task.is_ok() { State::of(job, earlier) } else { State::Error };
+fn preview(console: &mut Console, jobs: &[PlannedEpisode], earlier: Option<&Run>) -> Result<()> {
+    let state = |job: &PlannedEpisode| {
+        if job.task.is_ok() { State::of(job, earlier) } else { State::Error }
+    };
     if console.json {
         let rows = jobs.iter().map(|job| {
             let mut row = json!(job.planned);
@@ -75,8 +77,8 @@ fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result
         });
         return console.value(&rows.collect::<Vec<_>>());
     }
-    let rows =
-        jobs.iter().filter(|job| job.planned.run == 1).map(|Job { planned, task, .. }| {
+    let rows = jobs.iter().filter(|job| job.planned.run == 1).map(
+        |PlannedEpisode { planned, task, .. }| {
             let note = task
                 .as_ref()
                 .err()
@@ -87,7 +89,8 @@ fn preview(console: &mut Console, jobs: &[Job], earlier: Option<&Run>) -> Result
                 planned.phase.to_string(),
                 note,
             ]
-        });
+        },
+    );
     console.listing(["SCENARIO", "CAPABILITY", "PHASE", "FROM"], rows)?;
     batch::sum_up(console, UNIT, &jobs.iter().map(state).collect::<Vec<_>>())
 }

@@ -7,7 +7,7 @@ use soundstage_api::Pack;
 use soundstage_runs::store::is_run_folder;
 use soundstage_scenarios::ScenarioSource;
 use soundstage_scenarios::registry::Registry;
-use soundstage_server::gui::{Packs, Studio};
+use soundstage_server::gui::{AppState, Packs};
 use soundstage_worker::{Pool, WorkerLimits};
 
 use crate::args::{Global, Gui};
@@ -29,13 +29,13 @@ pub fn gui(
     let built_in = if global.no_builtin { &[] } else { built_in };
     let packs = Folders { global: global.clone(), built_in, limits: limits.of_workers() };
     let prices = cost.prices(options.episode.judge.judge_model.is_some())?;
-    let mut studio = Studio::new(Box::new(packs), registry, options, prices, runs)?;
+    let mut app_state = AppState::new(Box::new(packs), registry, options, prices, runs)?;
     if let Some(source) = first {
-        studio.begin_with_episode(&scenario[0], source)?;
+        app_state.begin_with_episode(&scenario[0], source)?;
     } else if let Some(folder) = run.first() {
-        studio.begin_with_run(folder);
+        app_state.begin_with_run(folder);
     }
-    listening.serve(&mut console, "/", soundstage_server::gui::router(studio), |_| {})?;
+    listening.serve(&mut console, "/", soundstage_server::gui::router(app_state), |_| {})?;
     Ok(Exit::Done)
 }
 

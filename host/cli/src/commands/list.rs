@@ -44,17 +44,15 @@ pub fn components(
         summary: summary.into(),
         ..ComponentInfo::default()
     });
-    let mut entries: Vec<_> = (registry
-        .entries()
-        .map(|entry| (&entry.info, entry.provider.name())))
-    .chain(native.iter().filter(|_| !global.no_builtin).map(|info| (info, "soundstage".into())))
-    .filter(|(info, _)| match group {
-        "all" => true,
-        ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
-        _ => info.group == group,
-    })
-    .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
-    .collect();
+    let mut entries: Vec<_> = (registry.entries().map(|entry| (&entry.info, entry.source.name())))
+        .chain(native.iter().filter(|_| !global.no_builtin).map(|info| (info, "soundstage".into())))
+        .filter(|(info, _)| match group {
+            "all" => true,
+            ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
+            _ => info.group == group,
+        })
+        .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
+        .collect();
     entries.sort_by_key(|(info, _)| &info.id);
 
     if console.json {
@@ -115,8 +113,8 @@ pub fn packs(Session { mut console, registry }: Session, global: &Global) -> Res
         };
         rows.push([status.into(), report.path.clone(), news]);
     }
-    let built_in = registry.entries().filter(|entry| entry.provider.path.is_none());
-    let names: Vec<String> = built_in.map(|entry| entry.provider.name()).collect();
+    let built_in = registry.entries().filter(|entry| entry.source.path.is_none());
+    let names: Vec<String> = built_in.map(|entry| entry.source.name()).collect();
     for name in BTreeSet::from_iter(&names) {
         let count = names.iter().filter(|its| *its == name).count();
         rows.push(["built in".into(), name.clone(), counted(count, "component")]);

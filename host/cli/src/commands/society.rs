@@ -6,7 +6,7 @@ use serde_json::json;
 use soundstage_formats::digest;
 use soundstage_formats::text::{counted, figure};
 use soundstage_runs::society::{
-    Branch, BudgetSpent, Chronicle, MODEL, News, Position, Request, SocietyParent, Summary,
+    Branch, BudgetSpent, MODEL, News, Position, Request, SocietyFolder, SocietyParent, Summary,
     TextFile,
 };
 use soundstage_runs::store::{Destination, kind};
@@ -26,8 +26,8 @@ pub fn run(
     let spec = args.model.spec();
     let services = Services::new(args.cost.prices(false)?)
         .with_models(Models { agent: spec.clone(), ..Models::default() })?;
-    let libraries = registry.entries().map(|entry| &entry.provider);
-    let libraries = libraries.filter(|provider| provider.pack.is_some() && provider.path.is_some());
+    let libraries = registry.entries().map(|entry| &entry.source);
+    let libraries = libraries.filter(|source| source.pack.is_some() && source.path.is_some());
     let inputs = (libraries
         .map(|pack| (format!("the pack `{}`", pack.name()), json!(pack.digest()))))
     .chain(spec.map(|spec| (MODEL.into(), spec.identity(digest))));
@@ -46,18 +46,18 @@ pub fn run(
     let destination =
         Destination { kind: kind::SOCIETY, folder: args.out.clone(), resume: args.resume };
     let pool = workers::pool(global, &registry, 1, args.limits.of_workers())?;
-    let chronicle =
+    let society_folder =
         SocietyParent::new(destination, &services, args.jobs.into(), &mut follow(&console))?
             .run(&pool, request);
-    let chronicle = match chronicle {
+    let society_folder = match society_folder {
         Err(stop) if stop.is::<BudgetSpent>() => {
             console::complain("stopped", &format!("{stop}\nto go on, raise it and give --resume"));
             return Ok(Exit::NotPassed);
         }
         finished => finished?,
     };
-    summarise(&mut console, &chronicle.summary)?;
-    Ok(chronicle.summary.verdict.map_or(Exit::Done, Exit::from))
+    summarise(&mut console, &society_folder.summary)?;
+    Ok(society_folder.summary.verdict.map_or(Exit::Done, Exit::from))
 }
 
 /// Shows how far the run has got.
@@ -80,15 +80,17 @@ fn follow(console: &Console) -> impl FnMut(News) {
 }
 
 pub fn show(mut console: Console, args: &SocietyShow) -> Result<Exit> {
-    let chronicle = Chronicle::open(&args.run)?;
+    let society_folder = SocietyFolder::open(&args.run)?;
     let value = match (args.agent, &args.env) {
         (Some(id), _) if args.history => {
-            chronicle.agent(id, None)?;
-            serde_json::to_value(chronicle.agent_history(id)?)?
+            society_folder.agent(id, None)?;
+            serde_json::to_value(society_folder.agent_history(id)?)?
         }
-        (Some(id), _) => chronicle.agent(id, args.at)?,
-        (_, Some(name)) => chronicle.environment(name, args.at)?,
-        (None, None) => return summarise(&mut console, &chronicle.summary).map(|()| Exit::Done),
+        (Some(id), _) => society_folder.agent(id, args.at)?,
+        (_, Some(name)) => society_folder.environment(name, args.at)?,
+        (None, None) => {
+            return summarise(&mut console, &society_folder.summary).map(|()| Exit::Done);
+        }
     };
     match console.json {
         true => console.value(&value)?,

@@ -13,7 +13,7 @@ use soundstage_api::wire::{
     Watch, When,
 };
 
-use crate::{Cast, Json, Target};
+use crate::{AppTable, Json, Target};
 
 /// An event's position in its plan.
 pub type EventIx = usize;
@@ -121,10 +121,10 @@ impl Event {
 }
 
 impl Plan {
-    pub(crate) fn new(spec: PlanSpec, cast: &Cast, start: f64) -> Result<Self, Unsound> {
+    pub(crate) fn new(spec: PlanSpec, app_table: &AppTable, start: f64) -> Result<Self, Unsound> {
         let mut faults = bind::limit_faults(&spec);
         let positions = bind::positions(&spec.events, &mut faults);
-        let mut events = bind::events(spec.events, &positions, cast, &mut faults);
+        let mut events = bind::events(spec.events, &positions, app_table, &mut faults);
         Unsound::check(faults)?;
 
         let order = graph::sort(&mut events)?;
@@ -157,9 +157,9 @@ impl Plan {
     }
 
     /// The plan as data again. A world built from it plays the same.
-    pub fn to_spec(&self, cast: &Cast) -> PlanSpec {
+    pub fn to_spec(&self, app_table: &AppTable) -> PlanSpec {
         let names = |target: Target| {
-            (cast.members[target.app].name.clone(), cast.tool(target).name.clone())
+            (app_table.members[target.app].name.clone(), app_table.tool(target).name.clone())
         };
         let call_spec = |call: &Call| {
             let (app, tool) = names(call.target);

@@ -3,7 +3,7 @@
 use soundstage_api::wire::{Role, When};
 
 use super::agenda::Item;
-use super::{Driver, World};
+use super::{PlayedBy, World};
 use crate::{Call, Entry, EventIx, Json, Kind};
 
 #[derive(Clone, Debug)]
@@ -21,8 +21,8 @@ pub(super) enum Progress {
 impl World {
     /// Queues an event whose dependencies are all done, the last of them just now.
     pub(super) fn release(&mut self, at: EventIx) {
-        let event = &self.stage.plan.events[at];
-        if event.is_oracle() && self.rules.driver == Driver::Agent {
+        let event = &self.constants.plan.events[at];
+        if event.is_oracle() && self.rules.driver == PlayedBy::Agent {
             return;
         }
         let due = match event.when {
@@ -51,8 +51,8 @@ impl World {
 
     /// A failed call is logged, and releases its successors all the same.
     pub(super) fn run_call(&mut self, at: EventIx) {
-        let stage = self.stage.clone();
-        let Some(call @ &Call { caller, target, .. }) = stage.plan.events[at].call() else {
+        let constants = self.constants.clone();
+        let Some(call @ &Call { caller, target, .. }) = constants.plan.events[at].call() else {
             return;
         };
         let entry = match self.fill_placeholders(call) {
@@ -91,8 +91,8 @@ impl World {
     }
 
     pub(super) fn complete(&mut self, at: EventIx, result: Option<Json>) {
-        let stage = self.stage.clone();
-        let event = &stage.plan.events[at];
+        let constants = self.constants.clone();
+        let event = &constants.plan.events[at];
         self.progress[at] = Progress::Done { time: self.now, result };
         for &successor in &event.successors {
             if let Progress::Waiting(unmet) = &mut self.progress[successor] {
@@ -116,10 +116,11 @@ impl World {
     /// Counts the agent's replies, and moves on the events that waited for this call.
     pub(super) fn follow_agent(&mut self, call: &Entry) {
         let Ok(result) = &call.outcome else { return };
-        let (stage, turn) = (self.stage.clone(), self.replies);
-        self.replies += usize::from(self.cast().tool(call.target).role == Some(Role::EndsTurn));
-        for &gate in &stage.plan.gates {
-            match (&self.progress[gate], &stage.plan.events[gate].kind) {
+        let (constants, turn) = (self.constants.clone(), self.replies);
+        self.replies +=
+            usize::from(self.app_table().tool(call.target).role == Some(Role::EndsTurn));
+        for &gate in &constants.plan.gates {
+            match (&self.progress[gate], &constants.plan.events[gate].kind) {
                 (Progress::Due(_), Kind::StandIn { target, turn: its })
                     if (*target, *its) == (call.target, turn) =>
                 {

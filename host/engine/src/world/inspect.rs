@@ -44,7 +44,7 @@ impl World {
 
     /// The scenario's own judgement of this world.
     pub fn validate(&self) -> Result<Vec<Finding>, Broke> {
-        let Some(script) = &self.stage.script else { return Ok(Vec::new()) };
+        let Some(script) = &self.constants.script else { return Ok(Vec::new()) };
         Inspector::new(self).run(&script.component, "its validation", |host| {
             script.code.request(to_scenario::Validate::NAME.into(), "{}".into(), host)
         })
@@ -73,8 +73,11 @@ impl World {
         read_clock: &mut bool,
     ) -> Result<bool, Broke> {
         let id = &self.plan().events[event].id;
-        let script =
-            self.stage.script.as_ref().ok_or_else(|| Broke(format!("event `{id}` has no code")))?;
+        let script = self
+            .constants
+            .script
+            .as_ref()
+            .ok_or_else(|| Broke(format!("event `{id}` has no code")))?;
         let inspector = Inspector::new(self);
         let answer = inspector.run(&script.component, &format!("event `{id}`"), |host| {
             script.code.test(
@@ -119,7 +122,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn call(&self, call: &CallSpec) -> Result<Json> {
-        let target = self.world.cast().target(&call.app, &call.tool)?;
+        let target = self.world.app_table().target(&call.app, &call.tool)?;
         self.peek(|transaction| {
             transaction.call(target, Json::of(&call.args).text(), Caller::Setup)
         })
@@ -138,11 +141,11 @@ impl<'a> Inspector<'a> {
 
     fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
         ensure!(self.world.keeps_log, "a society keeps no log; look at its environments' state");
-        let cast = self.world.cast();
-        let target = tool.map(|(app, tool)| cast.target(&app, &tool)).transpose()?;
+        let app_table = self.world.app_table();
+        let target = tool.map(|(app, tool)| app_table.target(&app, &tool)).transpose()?;
         let entries =
             self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
-        Ok(Json::of(&entries.map(|entry| entry.for_pack(cast)).collect::<Vec<_>>()))
+        Ok(Json::of(&entries.map(|entry| entry.for_pack(app_table)).collect::<Vec<_>>()))
     }
 }
 
@@ -159,13 +162,13 @@ impl RawHost for Inspector<'_> {
 
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
         use to_host::*;
-        let cast = self.world.cast();
+        let app_table = self.world.app_table();
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.call(&op.call)),
-            HasApp::NAME => answer(&json, |op: HasApp| Ok(cast.position(&op.app).is_some())),
+            HasApp::NAME => answer(&json, |op: HasApp| Ok(app_table.position(&op.app).is_some())),
             Log::NAME => relay(&json, |op: Log| self.log(op.tool)),
             State::NAME => relay(&json, |op: State| {
-                let app = cast.app(&op.app)?;
+                let app = app_table.app(&op.app)?;
                 self.peek(|transaction| transaction.request::<to_app::Snapshot>(app))
             }),
             _ => Reply::unsupported(&op),

@@ -24,7 +24,7 @@ use watch::Watching;
 use crate::apps::Apps;
 use crate::transaction::{Changes, Effect, Transaction};
 use crate::{
-    AppIx, Broke, Cast, Component, Entry, Event, EventIx, Json, Log, Notification,
+    AppIx, AppTable, Broke, Component, Entry, Event, EventIx, Json, Log, Notification,
     NotificationKind, Plan, Target,
 };
 
@@ -32,7 +32,7 @@ use crate::{
 /// copies share all that neither has changed.
 #[derive(Clone)]
 pub struct World {
-    stage: Arc<Stage>,
+    constants: Arc<Constants>,
     rules: WorldRules,
     apps: Apps,
     now: f64,
@@ -53,7 +53,7 @@ pub struct World {
 }
 
 /// What no step changes.
-pub(crate) struct Stage {
+pub(crate) struct Constants {
     pub plan: Plan,
     pub script: Option<Script>,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Script {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WorldRules {
-    pub driver: Driver,
+    pub driver: PlayedBy,
     pub notifications: Level,
     /// Only [`World::close`] ends it: not the duration, a stop or a failed validator.
     pub stay_open: bool,
@@ -74,7 +74,7 @@ pub struct WorldRules {
 
 /// Who takes the agent's part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Driver {
+pub enum PlayedBy {
     /// Oracle steps never run.
     #[default]
     Agent,
@@ -107,8 +107,8 @@ pub enum End {
 }
 
 impl World {
-    pub(crate) fn new(stage: Stage, apps: Apps, effects: Vec<Effect>) -> Self {
-        let plan = &stage.plan;
+    pub(crate) fn new(constants: Constants, apps: Apps, effects: Vec<Effect>) -> Self {
+        let plan = &constants.plan;
         let mut outstanding: imbl::Vector<usize> = plan.turns.iter().map(|_| 0).collect();
         plan.events
             .iter()
@@ -133,7 +133,7 @@ impl World {
             inbox: Vec::new(),
             missing_files: Vec::new(),
             end: None,
-            stage: Arc::new(stage),
+            constants: Arc::new(constants),
         };
         world.commit(Changes { effects, ..Changes::default() });
         world
@@ -152,11 +152,11 @@ impl World {
     }
 
     pub fn plan(&self) -> &Plan {
-        &self.stage.plan
+        &self.constants.plan
     }
 
-    pub fn cast(&self) -> &Cast {
-        &self.apps.cast
+    pub fn app_table(&self) -> &AppTable {
+        &self.apps.app_table
     }
 
     pub fn now(&self) -> f64 {
@@ -254,7 +254,7 @@ impl World {
                         Urgency::Minor => (NotificationKind::Environment, Level::High),
                     };
                     if self.rules.notifications >= needs {
-                        let app = self.cast().members[app].name.clone();
+                        let app = self.app_table().members[app].name.clone();
                         self.inbox.push(Notification {
                             time: self.now,
                             kind,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::events::Progress;
 use super::watch::State;
-use super::{Driver, World};
+use super::{PlayedBy, World};
 use crate::{EventIx, Kind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ impl World {
         let plan = self.plan();
         let events = plan.order.iter().map(|at| (*at, &plan.events[*at]));
         events
-            .filter(|(_, event)| self.rules.driver == Driver::Oracle || !event.is_oracle())
+            .filter(|(_, event)| self.rules.driver == PlayedBy::Oracle || !event.is_oracle())
             .filter_map(|(at, event)| {
                 Some(Unfired { id: event.id.clone(), waiting_for: self.awaited_by(at)? })
             })

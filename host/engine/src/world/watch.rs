@@ -63,13 +63,14 @@ impl Watching {
 
 impl World {
     pub(super) fn start_watch(&mut self, at: EventIx) {
-        let event = &self.stage.plan.events[at];
+        let event = &self.constants.plan.events[at];
         let (polling, milestones, _) = shape(event);
         if !matches!(event.kind, Kind::AgentValidator(_)) {
             self.agenda.add(self.now, Item::Poll(at));
         }
         if let Some(ticks) = polling.timeout {
-            self.agenda.add(self.now + f64::from(ticks) * self.stage.plan.tick, Item::Timeout(at));
+            self.agenda
+                .add(self.now + f64::from(ticks) * self.constants.plan.tick, Item::Timeout(at));
         }
         let reached = vec![None; milestones];
         self.watches.insert(
@@ -109,7 +110,7 @@ impl World {
 
     /// Queues the first poll of the event's schedule that is not before `earliest`.
     fn queue_poll(&mut self, at: EventIx, earliest: f64) {
-        let plan = &self.stage.plan;
+        let plan = &self.constants.plan;
         let period = f64::from(shape(&plan.events[at]).0.every_ticks) * plan.tick;
         let watching = &mut self.watches[&at];
         watching.state = State::Active;
@@ -118,13 +119,13 @@ impl World {
     }
 
     pub(super) fn show_to_agent_validators(&mut self, call: &Entry) {
-        let events = &self.stage.plan.events;
+        let events = &self.constants.plan.events;
         let watching =
             self.watches.iter().filter(|(_, watching)| watching.is_open()).map(|(at, _)| *at);
         let validators: Vec<_> =
             watching.filter(|at| matches!(events[*at].kind, Kind::AgentValidator(_))).collect();
         if !validators.is_empty() {
-            let call = Json::of(&call.for_pack(self.cast()));
+            let call = Json::of(&call.for_pack(self.app_table()));
             for at in validators {
                 self.examine(at, Some(&call));
             }
@@ -184,8 +185,8 @@ impl World {
 
     /// The world will not change again, so what a later poll would see can be seen now.
     pub(super) fn close_watches(&mut self) {
-        let stage = self.stage.clone();
-        for (at, event) in stage.plan.events.iter().enumerate() {
+        let constants = self.constants.clone();
+        for (at, event) in constants.plan.events.iter().enumerate() {
             if !matches!(event.kind, Kind::Validator(_)) {
                 continue;
             }

@@ -26,7 +26,7 @@ pub(crate) struct Write<'a> {
 }
 
 /// A call by the user or the environment, in the agent's run.
-pub(crate) struct Happening<'a> {
+pub(crate) struct WorldCall<'a> {
     pub entry: &'a Entry,
     pub place: usize,
     pub turn: usize,
@@ -39,7 +39,7 @@ pub(crate) struct Attempt<'a> {
     pub answered: usize,
     pub steps: &'a [Step],
     pub writes: Vec<Write<'a>>,
-    pub happenings: HashMap<EventIx, Happening<'a>>,
+    pub happenings: HashMap<EventIx, WorldCall<'a>>,
     /// The writes of each turn and tool, in order.
     groups: HashMap<(usize, Target), Vec<usize>>,
     /// For pairs of a step and a write whose text has been put to the text judge.
@@ -51,24 +51,24 @@ pub(crate) type Pairing = Vec<Option<usize>>;
 
 impl<'a> Attempt<'a> {
     pub fn new(rubric: &'a Rubric, log: &'a Log, turns: usize) -> Self {
-        let (plan, cast) = (rubric.reference.plan(), rubric.reference.cast());
+        let (plan, app_table) = (rubric.reference.plan(), rubric.reference.app_table());
         let (mut writes, mut happenings, mut groups) =
             (Vec::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
         let mut turn = 0;
         for (place, entry) in log.iter().enumerate() {
-            let tool = cast.tool(entry.target);
+            let tool = app_table.tool(entry.target);
             if turn == turns {
                 break;
             } else if entry.caller != Caller::Agent {
                 happenings
-                    .extend(entry.event.map(|event| (event, Happening { entry, place, turn })));
+                    .extend(entry.event.map(|event| (event, WorldCall { entry, place, turn })));
             } else if entry.outcome.is_ok() {
                 let is_reply = tool.role == Some(Role::EndsTurn);
                 // An agent may always close with an answer, even if the oracle does not.
                 let is_spare = is_reply && plan.turns[turn].is_none();
-                let args = (tool.write && !is_spare).then(|| entry.full_args(cast));
+                let args = (tool.write && !is_spare).then(|| entry.full_args(app_table));
                 if let Some(args) = args.filter(|args| tool.writes(args)) {
-                    let target = judged_target(cast, entry.target);
+                    let target = judged_target(app_table, entry.target);
                     groups.entry((turn, target)).or_default().push(writes.len());
                     writes.push(Write { entry, place, turn, target, args });
                 }
@@ -346,7 +346,7 @@ impl<'a> Attempt<'a> {
             task: self.rubric.tasks[..=turn].concat().trim_end().to_owned(),
             date: format!("{} {}", time::weekday(time), day.split(' ').next().unwrap_or(&day)),
             user: self.rubric.user.clone(),
-            tool: self.rubric.reference.cast().full_name(target),
+            tool: self.rubric.reference.app_table().full_name(target),
             fields: self.fields(step, write),
         }
     }

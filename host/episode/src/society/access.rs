@@ -2,7 +2,7 @@
 
 use soundstage_api::model::ToolSpec;
 use soundstage_api::wire::{Caller, ToolKind};
-use soundstage_engine::{AppClass, Cast, Target, Tool};
+use soundstage_engine::{AppClass, AppTable, Target, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -16,12 +16,12 @@ impl Access {
     }
 }
 
-pub(crate) fn specs(cast: &Cast, offered: impl Fn(&Tool) -> bool) -> Vec<ToolSpec> {
+pub(crate) fn specs(app_table: &AppTable, offered: impl Fn(&Tool) -> bool) -> Vec<ToolSpec> {
     let spec = |target: Target| {
-        let tool = cast.tool(target);
-        ToolSpec::new(cast.full_name(target), &tool.description, tool.parameters.clone())
+        let tool = app_table.tool(target);
+        ToolSpec::new(app_table.full_name(target), &tool.description, tool.parameters.clone())
     };
-    cast.targets().filter(|target| offered(cast.tool(*target))).map(spec).collect()
+    app_table.targets().filter(|target| offered(app_table.tool(*target))).map(spec).collect()
 }
 
 /// Why an app cannot be an environment. `#[app]` refuses a wrong kind too, but a pack may do without it.

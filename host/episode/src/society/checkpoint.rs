@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use soundstage_api::wire::{AgentId, group};
 use soundstage_engine::{Broke, Catalog, PackResident, SavedWorld};
 
-use crate::society::society::{Agent, setup};
+use crate::society::state::{Agent, setup};
 use crate::society::{Failures, Society};
 
 /// All but the agents.

@@ -9,7 +9,7 @@ use soundstage_api::wire::{AgentId, Caller, Object};
 use soundstage_engine::Tool;
 
 use crate::society::access::specs;
-use crate::society::{Access, Outside, Society, What};
+use crate::society::{Access, Society, SocietyIo, What};
 
 const MAX_ROUNDS: usize = 20;
 const PAGE: usize = 50;
@@ -66,7 +66,7 @@ impl Society {
         &mut self,
         request: &str,
         access: Access,
-        outside: &mut Outside,
+        io: &mut SocietyIo,
     ) -> Result<Result<String, String>> {
         let job = match access {
             Access::ReadOnly => "Answer the researcher's question from what the tools tell you.",
@@ -82,21 +82,21 @@ impl Society {
             time::format(self.world.now())
         );
         let mut conversation = Conversation::new(system, [Message::User(request.into())]);
-        conversation.tools = specs(self.world.cast(), |tool| is_offered(tool, access));
+        conversation.tools = specs(self.world.app_table(), |tool| is_offered(tool, access));
         conversation.tools.extend(own_tools());
 
         for _ in 0..MAX_ROUNDS {
-            let model = outside.model.as_mut().context("the coordinator needs a model")?;
+            let model = io.model.as_mut().context("the coordinator needs a model")?;
             model.send(None, conversation.clone());
             let reply = model.receive()?;
-            outside.tell(self.event(None, What::Thought(reply.as_ref().map_err(String::as_str))));
+            io.tell(self.event(None, What::Thought(reply.as_ref().map_err(String::as_str))));
             let reply = match reply {
                 Ok(reply) if !reply.calls.is_empty() => reply,
                 last => return Ok(last.map(|reply| reply.text)),
             };
             conversation.messages.push(Message::Assistant(reply.clone()));
             for call in reply.calls {
-                let result = self.make(&call, access, outside)?;
+                let result = self.make(&call, access, io)?;
                 conversation.messages.push(Message::ToolResult {
                     id: call.id,
                     is_error: result.is_err(),
@@ -112,7 +112,7 @@ impl Society {
         &mut self,
         call: &ToolUse,
         access: Access,
-        outside: &mut Outside,
+        io: &mut SocietyIo,
     ) -> Result<Result<Value>> {
         let args = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
         Ok(match call.name.as_str() {
@@ -121,7 +121,7 @@ impl Society {
             }
             ASK => match self.read_asking(args) {
                 Ok(Asking { agent_ids, message }) => {
-                    let answers = self.ask(&agent_ids, &message, access, outside)?;
+                    let answers = self.ask(&agent_ids, &message, access, io)?;
                     let answers = agent_ids.iter().zip(answers).map(|(id, answer)| match answer {
                         Ok(answer) => json!({"agent_id": id, "answer": answer}),
                         Err(error) => json!({"agent_id": id, "error": error}),
@@ -130,8 +130,8 @@ impl Society {
                 }
                 Err(error) => Err(error),
             },
-            name => match self.world.cast().offered(name, |tool| is_offered(tool, access)) {
-                Ok(target) => (self.call(None, target, args, outside)?)
+            name => match self.world.app_table().offered(name, |tool| is_offered(tool, access)) {
+                Ok(target) => (self.call(None, target, args, io)?)
                     .map(|result| result.value())
                     .map_err(|refusal| anyhow!(refusal)),
                 Err(error) => Err(error),

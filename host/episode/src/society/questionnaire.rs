@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::wire::AgentId;
 
-use crate::society::{Access, Outside, Society, reading};
+use crate::society::{Access, Society, SocietyIo, reading};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
@@ -53,7 +53,7 @@ impl Society {
         &mut self,
         agents: &[AgentId],
         questions: &[Question],
-        outside: &mut Outside,
+        io: &mut SocietyIo,
     ) -> Result<Vec<Response>> {
         let mut responses = Vec::with_capacity(agents.len());
         for &agent_id in agents {
@@ -64,7 +64,7 @@ impl Society {
             responses.push(Response { agent_id, agent_name, answers: Vec::new() });
         }
         for question in questions {
-            let said = self.ask(agents, &question.wording(), Access::ReadOnly, outside)?;
+            let said = self.ask(agents, &question.wording(), Access::ReadOnly, io)?;
             for (response, said) in responses.iter_mut().zip(said) {
                 response.answers.push(question.read(said));
             }

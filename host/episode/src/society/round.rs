@@ -15,12 +15,12 @@ use serde_json::value::RawValue;
 use soundstage_api::abi::{RawHost, Reply};
 use soundstage_api::model;
 use soundstage_api::wire::to_society::{GetTools, Survey};
-use soundstage_api::wire::{AgentId, Caller, Cue, Op, Pause, ToolKind, to_host};
+use soundstage_api::wire::{ActReason, AgentId, Caller, Op, Pause, ToolKind, to_host};
 use soundstage_engine::{Act, Broke, Json, Stream, Target, Tool};
 
 use crate::society::access::specs;
-use crate::society::society::Agent;
-use crate::society::{Access, Failure, Outside, Society, What};
+use crate::society::state::Agent;
+use crate::society::{Access, Failure, Society, SocietyIo, What};
 
 /// How many agents may wait for the model. It shapes the order of effects, so it is no setting.
 const QUEUE_LENGTH: usize = 1024;
@@ -40,10 +40,10 @@ struct Turn {
 
 struct Round<'a, 'o> {
     society: &'a mut Society,
-    outside: &'a mut Outside<'o>,
+    io: &'a mut SocietyIo<'o>,
     agents: &'a [Agent],
     order: &'a [usize],
-    cue: &'a Cue,
+    cue: &'a ActReason,
     access: Access,
     chance: Stream,
     waiting: VecDeque<Turn>,
@@ -55,38 +55,29 @@ impl Society {
     pub(crate) fn round(
         &mut self,
         order: &[usize],
-        cue: &Cue,
+        cue: &ActReason,
         access: Access,
-        outside: &mut Outside,
+        io: &mut SocietyIo,
         finished: &mut dyn FnMut(usize, Said),
     ) -> Result<()> {
-        let question = if let Cue::Ask(question) = cue { question.as_str() } else { "" };
+        let question = if let ActReason::Ask(question) = cue { question.as_str() } else { "" };
         let (chance, waiting) = (self.stream([name(cue), question]), VecDeque::new());
         // Set aside, so that an agent can be borrowed while its calls change the rest.
         let agents = std::mem::take(&mut self.agents);
         let society = &mut *self;
-        let result = Round {
-            society,
-            outside,
-            agents: &agents,
-            order,
-            cue,
-            access,
-            chance,
-            waiting,
-            finished,
-        }
-        .run();
+        let result =
+            Round { society, io, agents: &agents, order, cue, access, chance, waiting, finished }
+                .run();
         self.agents = agents;
         result
     }
 }
 
-fn name(cue: &Cue) -> &'static str {
+fn name(cue: &ActReason) -> &'static str {
     match cue {
-        Cue::Start => "start",
-        Cue::Step(_) => "step",
-        Cue::Ask(_) => "ask",
+        ActReason::Start => "start",
+        ActReason::Step(_) => "step",
+        ActReason::Ask(_) => "ask",
     }
 }
 
@@ -102,10 +93,10 @@ impl Round<'_, '_> {
     fn shorten_queue(&mut self, length: usize) -> Result<()> {
         while self.waiting.len() > length {
             let turn = self.waiting.pop_front().expect("the queue is not empty");
-            let reply = self.outside.model.as_mut().context(NO_MODEL)?.receive()?;
+            let reply = self.io.model.as_mut().context(NO_MODEL)?.receive()?;
             let agent = self.agents[self.order[turn.place]].id;
             let thought = What::Thought(reply.as_ref().map_err(String::as_str));
-            self.outside.tell(self.society.event(Some(agent), thought));
+            self.io.tell(self.society.event(Some(agent), thought));
             self.advance(turn, Some(reply));
         }
         Ok(())
@@ -115,15 +106,15 @@ impl Round<'_, '_> {
     fn advance(&mut self, mut turn: Turn, mut reply: Option<Result<model::Reply, String>>) {
         let Agent { id, profile, resident } = &self.agents[self.order[turn.place]];
         let said = loop {
-            let has_model = self.outside.model.is_some();
+            let has_model = self.io.model.is_some();
             let read_only = self.access == Access::ReadOnly;
             let act = Act { agent: *id, cue: self.cue, has_model, read_only, profile };
-            let host = Surroundings {
+            let host = ResidentHost {
                 now: self.society.world.now(),
                 chance: self.chance.nth(*id),
-                visit: RefCell::new(Visit {
+                turn: RefCell::new(ResidentTurn {
                     society: self.society,
-                    outside: self.outside,
+                    io: self.io,
                     agent: *id,
                     access: self.access,
                     broke: &mut turn.broke,
@@ -134,7 +125,7 @@ impl Round<'_, '_> {
                 Some(reply) => resident.go_on(reply, &host),
             };
             turn.thoughts += 1;
-            match (pause, &mut self.outside.model) {
+            match (pause, &mut self.io.model) {
                 (Ok(Pause::Done(said)), _) => break Ok(said),
                 (Err(error), _) => break Err(format!("{error:#}")),
                 (Ok(Pause::Think(_)), _) if turn.thoughts > MAX_THOUGHTS => {
@@ -155,7 +146,7 @@ impl Round<'_, '_> {
     fn finish(&mut self, agent: AgentId, place: usize, said: Said) {
         let outcome = said.as_ref().map(Option::as_deref).map_err(String::as_str);
         let acted = What::Acted { cue: name(self.cue), outcome };
-        self.outside.tell(self.society.event(Some(agent), acted));
+        self.io.tell(self.society.event(Some(agent), acted));
         if let Err(message) = &said {
             let Society { failures, steps, .. } = self.society;
             failures.count += 1;
@@ -168,15 +159,15 @@ impl Round<'_, '_> {
 }
 
 /// The host as one acting resident sees it.
-struct Surroundings<'a, 'o> {
+struct ResidentHost<'a, 'o> {
     now: f64,
     chance: u64,
-    visit: RefCell<Visit<'a, 'o>>,
+    turn: RefCell<ResidentTurn<'a, 'o>>,
 }
 
-struct Visit<'a, 'o> {
+struct ResidentTurn<'a, 'o> {
     society: &'a mut Society,
-    outside: &'a mut Outside<'o>,
+    io: &'a mut SocietyIo<'o>,
     agent: AgentId,
     access: Access,
     broke: &'a mut Option<Broke>,
@@ -198,7 +189,7 @@ struct Call<'a> {
     args: &'a RawValue,
 }
 
-impl RawHost for Surroundings<'_, '_> {
+impl RawHost for ResidentHost<'_, '_> {
     fn now(&self) -> f64 {
         self.now
     }
@@ -209,12 +200,12 @@ impl RawHost for Surroundings<'_, '_> {
     }
 
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
-        let mut visit = self.visit.borrow_mut();
+        let mut turn = self.turn.borrow_mut();
         let answer = match op.as_str() {
-            to_host::CallTool::NAME => visit.call_named(&json),
-            Survey::NAME => visit.survey(&json),
+            to_host::CallTool::NAME => turn.call_named(&json),
+            Survey::NAME => turn.survey(&json),
             GetTools::NAME => {
-                Ok(Json::of(&specs(visit.society.world.cast(), |tool| visit.offers(tool))))
+                Ok(Json::of(&specs(turn.society.world.app_table(), |tool| turn.offers(tool))))
             }
             _ => return Reply::unsupported(&op),
         };
@@ -225,7 +216,7 @@ impl RawHost for Surroundings<'_, '_> {
     }
 }
 
-impl Visit<'_, '_> {
+impl ResidentTurn<'_, '_> {
     fn offers(&self, tool: &Tool) -> bool {
         tool.is_for(Caller::Agent) && self.access.admits(tool)
     }
@@ -235,28 +226,29 @@ impl Visit<'_, '_> {
         let target = self.find(&app, &tool).inspect_err(|error| {
             let (tool, error) = (format!("{app}__{tool}"), error.to_string());
             let refused = What::Called { tool: &tool, args: args.get(), outcome: Err(&error) };
-            self.outside.tell(self.society.event(Some(self.agent), refused));
+            self.io.tell(self.society.event(Some(self.agent), refused));
         })?;
         self.call(target, args.get())
     }
 
     fn find(&self, app: &str, tool: &str) -> Result<Target> {
-        let (cast, is_open) = (self.society.world.cast(), |tool: &Tool| tool.is_for(Caller::Agent));
-        let target = match cast.target(app, tool) {
-            Ok(target) if is_open(cast.tool(target)) => target,
+        let (app_table, is_open) =
+            (self.society.world.app_table(), |tool: &Tool| tool.is_for(Caller::Agent));
+        let target = match app_table.target(app, tool) {
+            Ok(target) if is_open(app_table.tool(target)) => target,
             // For an error that names no tool that agents do not have.
-            _ => cast.offered(&format!("{app}__{tool}"), is_open)?,
+            _ => app_table.offered(&format!("{app}__{tool}"), is_open)?,
         };
         ensure!(
-            self.access.admits(cast.tool(target)),
+            self.access.admits(app_table.tool(target)),
             "`{}` is not read-only, and only read-only tools may be called now",
-            cast.full_name(target)
+            app_table.full_name(target)
         );
         Ok(target)
     }
 
     fn call(&mut self, target: Target, args: &str) -> Result<Json> {
-        match self.society.call(Some(self.agent), target, args, self.outside) {
+        match self.society.call(Some(self.agent), target, args, self.io) {
             Ok(outcome) => outcome.map_err(|refusal| anyhow!(refusal)),
             Err(broke) => Err(self.broke.get_or_insert(broke).clone().into()),
         }
@@ -265,10 +257,10 @@ impl Visit<'_, '_> {
     fn survey(&mut self, json: &str) -> Result<Json> {
         let Survey { kind } = serde_json::from_str(json)?;
         ensure!(kind != ToolKind::Unknown, "this host does not know that kind of tool");
-        let cast = self.society.world.cast();
+        let app_table = self.society.world.app_table();
         let is_wanted = |tool: &Tool| tool.kind == Some(kind) && self.offers(tool);
         let targets: Vec<_> =
-            cast.targets().filter(|target| is_wanted(cast.tool(*target))).collect();
+            app_table.targets().filter(|target| is_wanted(app_table.tool(*target))).collect();
         let mut members = Vec::new();
         for target in targets {
             let result = self.call(target, "{}")?;

@@ -4,17 +4,18 @@ use serde_json::Value;
 use soundstage_api::wire::ToolKind;
 use soundstage_engine::Broke;
 
-use crate::society::{Outside, Society};
+use crate::society::{Society, SocietyIo};
 
 impl Society {
     /// Each number that a `statistics` tool returns, as `Environment.tool.field`. Lists are left out.
-    pub fn statistics(&mut self, outside: &mut Outside) -> Result<Vec<(String, f64)>, Broke> {
-        let cast = self.world.cast();
-        let targets = cast.targets().filter(|at| cast.tool(*at).kind == Some(ToolKind::Statistics));
+    pub fn statistics(&mut self, io: &mut SocietyIo) -> Result<Vec<(String, f64)>, Broke> {
+        let app_table = self.world.app_table();
+        let targets =
+            app_table.targets().filter(|at| app_table.tool(*at).kind == Some(ToolKind::Statistics));
         let mut figures = Vec::new();
         for target in targets.collect::<Vec<_>>() {
             // One that refuses, having nothing to tell yet, leaves a gap.
-            if let Ok(result) = self.call(None, target, "{}", outside)? {
+            if let Ok(result) = self.call(None, target, "{}", io)? {
                 let name = self.tool_name(target).replacen("__", ".", 1);
                 gather(name, &result.value(), &mut figures);
             }

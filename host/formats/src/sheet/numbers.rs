@@ -21,7 +21,7 @@ pub fn numeral(cell: &str) -> Option<(Numeral, Option<char>)> {
 
 /// What the cells of a column show.
 #[derive(Clone, Copy, Default)]
-struct Habits {
+struct ColumnStyle {
     decimal_point: bool,
     decimal_comma: bool,
     /// `1,250.50` is no list of ids, as `100,200` may be.
@@ -31,7 +31,7 @@ struct Habits {
 }
 
 pub struct Notation {
-    columns: Vec<Habits>,
+    columns: Vec<ColumnStyle>,
     /// Spreadsheets put semicolons between cells where the comma is the decimal mark.
     delimiter: u8,
 }
@@ -39,7 +39,7 @@ pub struct Notation {
 impl Notation {
     /// `rows` begin with the names.
     pub fn of(rows: Records, width: usize, delimiter: u8) -> Self {
-        let mut columns = vec![Habits::default(); width];
+        let mut columns = vec![ColumnStyle::default(); width];
         for row in rows.skip(1).map_while(Result::ok) {
             for (habits, cell) in columns.iter_mut().zip(&row.cells) {
                 let Some((numeral, currency)) = numeral(cell) else {
@@ -62,7 +62,7 @@ impl Notation {
 
     /// Whether a column of no type holds numbers. A cell that is none in JSON needs more to show it.
     pub fn holds_numbers(&self, column: usize, is_json: bool) -> bool {
-        let Habits { decimal_comma, has_both_marks, has_text, .. } = self.columns[column];
+        let ColumnStyle { decimal_comma, has_both_marks, has_text, .. } = self.columns[column];
         !has_text && (is_json || has_both_marks || decimal_comma && self.delimiter == b';')
     }
 
@@ -73,8 +73,8 @@ impl Notation {
         column: usize,
         is_whole: bool,
     ) -> Result<&'n Number, String> {
-        let shown = |columns: &[Habits]| {
-            let any = |shows: fn(&Habits) -> bool| columns.iter().any(shows);
+        let shown = |columns: &[ColumnStyle]| {
+            let any = |shows: fn(&ColumnStyle) -> bool| columns.iter().any(shows);
             (any(|it| it.decimal_point), any(|it| it.decimal_comma))
         };
         let numeric: Vec<_> = self.columns.iter().copied().filter(|it| !it.has_text).collect();

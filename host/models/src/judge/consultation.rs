@@ -1,4 +1,4 @@
-//! What comes of putting a question to a referee.
+//! What comes of putting a question to a judge.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_episode::judge::{Consultation, Question};
 
 /// A judge model.
-pub trait Consultant: Send + Sync {
+pub trait JudgeModel: Send + Sync {
     fn model(&self) -> &str;
 
     /// Blocks while the model is asked.

@@ -1,16 +1,16 @@
 //! Rules on free text with a judge model, and keeps its answers.
 //!
-//! A [`Referee`] puts each question to the model once. Its answers go into the trace, so judging
+//! A [`CachedJudge`] puts each question to the model once. Its answers go into the trace, so judging
 //! that trace again needs no model and gives the same verdict.
 
 mod answer;
+mod cached_judge;
 mod consultation;
 mod fence;
 mod marker;
-mod panel;
 mod prompt;
-mod referee;
+mod voting;
 
 pub use answer::ruling;
-pub use consultation::{Consultant, JudgeError};
-pub use referee::{Fallback, Referee};
+pub use cached_judge::{CachedJudge, Fallback};
+pub use consultation::{JudgeError, JudgeModel};

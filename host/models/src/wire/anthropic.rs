@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply, Usage};
 
-use super::calls::{CallReader, Echo};
+use super::calls::{CallReader, SentCall};
 use super::json::text_of;
 use super::tools::{Names, declaration};
 use super::turns::{Part, ToolResult, Turn, UserTurn, is_blank, turns};
@@ -111,12 +111,14 @@ fn assistant(reply: &Reply, names: &Names) -> Vec<Value> {
         return blocks.clone();
     }
     let text = (!is_blank(&reply.text)).then(|| json!({"type": "text", "text": reply.text}));
-    let calls =
-        reply.calls.iter().map(|call| tool_use(Echo::of(call, names), json!({"type": "tool_use"})));
+    let calls = reply
+        .calls
+        .iter()
+        .map(|call| tool_use(SentCall::of(call, names), json!({"type": "tool_use"})));
     text.into_iter().chain(calls).collect()
 }
 
-fn tool_use(echo: Echo, mut block: Value) -> Value {
+fn tool_use(echo: SentCall, mut block: Value) -> Value {
     block["id"] = json!(echo.id);
     block["name"] = json!(echo.name);
     block["input"] = echo.input.into();

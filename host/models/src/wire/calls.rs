@@ -25,7 +25,7 @@ impl<'a> CallReader<'a> {
     }
 
     /// Takes down a call, and returns the form in which it may go back.
-    pub fn read(&mut self, id: &Value, name: &Value, arguments: &Value) -> Echo {
+    pub fn read(&mut self, id: &Value, name: &Value, arguments: &Value) -> SentCall {
         let id = match id.as_str() {
             Some(id) if !id.is_empty() && !self.has(id) => id.to_owned(),
             _ => self.make_up_id(),
@@ -37,7 +37,7 @@ impl<'a> CallReader<'a> {
         };
         let name = self.names.original(name.as_str().unwrap_or_default());
         let call = ToolUse { id, name, arguments };
-        let echo = Echo::of(&call, &self.names);
+        let echo = SentCall::of(&call, &self.names);
         self.calls.push(call);
         echo
     }
@@ -60,7 +60,7 @@ impl<'a> CallReader<'a> {
 }
 
 /// A call as the history holds it.
-pub struct Echo {
+pub struct SentCall {
     pub id: String,
     pub name: String,
     /// As written if they are a JSON object. Anything else makes servers fail, and becomes `{}`.
@@ -69,12 +69,12 @@ pub struct Echo {
     pub input: Map<String, Value>,
 }
 
-impl Echo {
-    pub fn of(call: &ToolUse, names: &Names) -> Echo {
+impl SentCall {
+    pub fn of(call: &ToolUse, names: &Names) -> SentCall {
         let (arguments, input) = match serde_json::from_str(&call.arguments) {
             Ok(input) => (call.arguments.clone(), input),
             Err(_) => ("{}".to_owned(), Map::new()),
         };
-        Echo { id: call.id.clone(), name: names.on_wire(&call.name), arguments, input }
+        SentCall { id: call.id.clone(), name: names.on_wire(&call.name), arguments, input }
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use soundstage_api::model::{Conversation, Reply};
 
-use super::calls::{CallReader, Echo};
+use super::calls::{CallReader, SentCall};
 use super::json::{data_url, text_of};
 use super::tools::{Names, declaration};
 use super::turns::{Part, Turn, UserTurn, turns};
@@ -51,14 +51,14 @@ fn assistant(reply: &Reply, names: &Names) -> Value {
     }
     let mut message = json!({"role": "assistant", "content": reply.text});
     if !reply.calls.is_empty() {
-        let calls = reply.calls.iter().map(|call| tool_call(Echo::of(call, names), Map::new()));
+        let calls = reply.calls.iter().map(|call| tool_call(SentCall::of(call, names), Map::new()));
         message["tool_calls"] = calls.collect();
     }
     message
 }
 
 /// Keeps the other fields that a call came with, such as the signature of a thought.
-fn tool_call(echo: Echo, received: Map<String, Value>) -> Value {
+fn tool_call(echo: SentCall, received: Map<String, Value>) -> Value {
     let mut call = Value::Object(received);
     call["id"] = json!(echo.id);
     call["type"] = json!("function");

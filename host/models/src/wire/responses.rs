@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Reply};
 
-use super::calls::{CallReader, Echo};
+use super::calls::{CallReader, SentCall};
 use super::json::{data_url, of_type, text_of};
 use super::tools::{Names, declaration};
 use super::turns::{Part, Turn, UserTurn, is_blank, turns};
@@ -59,11 +59,11 @@ fn assistant(reply: &Reply, names: &Names) -> Vec<Value> {
     let message =
         (!is_blank(&reply.text)).then(|| json!({"role": "assistant", "content": reply.text}));
     let calls = (reply.calls.iter())
-        .map(|call| function_call(Echo::of(call, names), json!({"type": "function_call"})));
+        .map(|call| function_call(SentCall::of(call, names), json!({"type": "function_call"})));
     message.into_iter().chain(calls).collect()
 }
 
-fn function_call(echo: Echo, mut item: Value) -> Value {
+fn function_call(echo: SentCall, mut item: Value) -> Value {
     item["call_id"] = json!(echo.id);
     item["name"] = json!(echo.name);
     item["arguments"] = json!(echo.arguments);

@@ -9,7 +9,7 @@ use soundstage_episode::{Agent, MEASURED_SECONDS};
 use soundstage_formats::{digest, first_release};
 use soundstage_models::ModelSpec;
 use soundstage_scenarios::ScenarioSource;
-use soundstage_scenarios::registry::Provider;
+use soundstage_scenarios::registry::PackSource;
 use soundstage_worker::Task;
 use soundstage_worker::options::RunOptions;
 
@@ -48,7 +48,7 @@ impl FormerKeys {
         }))
     }
 
-    pub fn key(&self, task: &Task, packs: &[&Provider], phase: Phase, run: u32) -> String {
+    pub fn key(&self, task: &Task, packs: &[&PackSource], phase: Phase, run: u32) -> String {
         let packs = BTreeSet::from_iter(packs.iter().map(|pack| pack.digest()));
         let content =
             (&task.name, task.source.file().map(|file| &file.digest), task.build.duration, packs);

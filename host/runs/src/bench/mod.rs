@@ -14,11 +14,11 @@ use soundstage_episode::Agent;
 use soundstage_formats::digest;
 use soundstage_scenarios::datasets::{self, CAPABILITIES, GAIA2};
 use soundstage_scenarios::gather::{Found, Gatherer, Item, Keep, Selection};
-use soundstage_scenarios::registry::{Cache, Provider, Registry, folder_digest};
+use soundstage_scenarios::registry::{Cache, PackSource, Registry, folder_digest};
 use soundstage_worker::options::RunOptions;
 use soundstage_worker::{ProgramFiles, Task, TraceForm};
 
-use crate::Job;
+use crate::PlannedEpisode;
 use crate::store::{Manifest, Phase, Planned, Run, Shard, kind};
 
 /// The part of Gaia2 on which its leaderboard runs the noise and Agent2Agent phases.
@@ -114,7 +114,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The whole run's manifest, and the jobs that this command plays. A shard keeps only its own worlds.
-    pub fn plan(&self, keep: Keep) -> Result<(Manifest, Vec<Job>)> {
+    pub fn plan(&self, keep: Keep) -> Result<(Manifest, Vec<PlannedEpisode>)> {
         let needed = self.benchmark.shard.map(|_| self.needed_worlds()).transpose()?;
         let jobs = self.jobs(&|digest, bytes| match &needed {
             Some(needed) if !needed.contains(digest) => Ok(PathBuf::new()),
@@ -124,7 +124,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The same jobs, with no world kept.
-    pub fn preview(&self) -> Result<Vec<Job>> {
+    pub fn preview(&self) -> Result<Vec<PlannedEpisode>> {
         Ok(self.own(self.jobs(&|_, _| Ok(PathBuf::new()))?))
     }
 
@@ -136,13 +136,13 @@ impl<'a> Planner<'a> {
         Ok(digests.collect())
     }
 
-    fn own(&self, jobs: Vec<Job>) -> Vec<Job> {
+    fn own(&self, jobs: Vec<PlannedEpisode>) -> Vec<PlannedEpisode> {
         let is_own = |place: usize| self.benchmark.shard.is_none_or(|shard| shard.has(place));
         (0..).zip(jobs).filter(|(place, _)| is_own(*place)).map(|(_, job)| job).collect()
     }
 
     /// Run by run, so that a run that is cut short has seen every scenario as often as it could.
-    fn jobs(&self, keep: Keep) -> Result<Vec<Job>> {
+    fn jobs(&self, keep: Keep) -> Result<Vec<PlannedEpisode>> {
         let (Benchmark { leaderboard, runs, .. }, options) = (self.benchmark, &self.options);
         let items = self.gatherer.gather(&self.sources, keep)?;
         let is_file = |item: &Item| item.found.as_ref().is_ok_and(|found| found.digest().is_some());
@@ -193,7 +193,14 @@ impl<'a> Planner<'a> {
         Ok(jobs)
     }
 
-    fn job(&self, item: &Item, place: usize, phase: Phase, run: u32, options: &RunOptions) -> Job {
+    fn job(
+        &self,
+        item: &Item,
+        place: usize,
+        phase: Phase,
+        run: u32,
+        options: &RunOptions,
+    ) -> PlannedEpisode {
         let is_timed = item.capability.as_deref() == Some("time");
         let duration = self.benchmark.leaderboard.then_some(if is_timed {
             TIMED_DURATION
@@ -219,11 +226,20 @@ impl<'a> Planner<'a> {
         let is_mini = phase != Phase::Standard && !self.mini_sources.is_empty();
         let capability = if is_mini { Some(MINI.into()) } else { item.capability.clone() };
         let (scenario, source) = (item.id.clone(), item.source.clone());
-        Job { planned: Planned { key, scenario, run, capability, phase, source }, task, former_key }
+        PlannedEpisode {
+            planned: Planned { key, scenario, run, capability, phase, source },
+            task,
+            former_key,
+        }
     }
 
     /// What an episode of this scenario depends on, beside the settings.
-    fn inputs(&self, found: &Found, Task { name, build, .. }: &Task, packs: &[&Provider]) -> Value {
+    fn inputs(
+        &self,
+        found: &Found,
+        Task { name, build, .. }: &Task,
+        packs: &[&PackSource],
+    ) -> Value {
         let dropped = packs.iter().filter(|pack| !pack.digest().is_empty());
         json!({
             "scenario": {name: found.digest()},
@@ -234,7 +250,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Every pack whose code the episode may run.
-    fn packs(&self, found: &Found, task: &Task) -> Vec<&'a Provider> {
+    fn packs(&self, found: &Found, task: &Task) -> Vec<&'a PackSource> {
         let mut ids: Vec<&str> = task.build.evaluators.iter().map(|spec| &*spec.id).collect();
         ids.extend(task.rules.experts.as_ref().map(|experts| &*experts.agent.id));
         ids.extend(matches!(task.agent, Agent::Pack(_)).then(|| task.agent.name()));
@@ -244,10 +260,10 @@ impl<'a> Planner<'a> {
                 || [group::APP, group::EVALUATOR].contains(&&*entry.info.group);
             ids.contains(&&*entry.info.id) || found.classes.is_none() && is_possible
         });
-        may_run.map(|entry| &*entry.provider).collect()
+        may_run.map(|entry| &*entry.source).collect()
     }
 
-    fn manifest(&self, jobs: &[Job]) -> Manifest {
+    fn manifest(&self, jobs: &[PlannedEpisode]) -> Manifest {
         let model = &self.options.agent.model;
         Manifest {
             agent: self.options.agent().name().into(),

@@ -19,7 +19,7 @@ use crate::experiment::plan::trial_folder;
 use crate::experiment::variant::storable;
 use crate::experiment::{Change, Plan, Variant};
 use crate::store::{Planned, Row, RunWriter};
-use crate::{Job, Work};
+use crate::{PlannedEpisode, Work};
 
 pub struct Trial {
     pub planned: Planned,
@@ -77,8 +77,11 @@ impl Work for Trial {
         let folder = writer.folder().join(trial_folder(&self.planned.key));
         let (folder, started) = (TrialFolder(std::path::absolute(folder)?), jiff::Timestamp::now());
         write_atomically(&folder.config(), to_yaml(&self.as_run()).as_bytes())?;
-        let job =
-            Job { planned: self.planned.clone(), task: Ok(self.task(&folder)), former_key: None };
+        let job = PlannedEpisode {
+            planned: self.planned.clone(),
+            task: Ok(self.task(&folder)),
+            former_key: None,
+        };
         job.play(writer, pool, self.services(run), |row| conclude(self, row, &folder, started))
     }
 

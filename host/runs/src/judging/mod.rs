@@ -16,7 +16,7 @@ use soundstage_episode::Outcome;
 use soundstage_episode::judge::{Criterion, Verdict};
 use soundstage_formats::first_release;
 use soundstage_models::Budget;
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 use soundstage_scenarios::registry::{is_scenario_file, walk};
 use soundstage_worker::{Pool, Review, Reviewed, Spent};
 
@@ -61,7 +61,7 @@ impl<'a> Traces<'a> {
         options: &'a JudgeOptions,
         files: Option<&'a Path>,
     ) -> Result<Self> {
-        let referee = options.referee_under(&Arc::default())?;
+        let cached_judge = options.judge_under(&Arc::default())?;
         let out = match (out, paths) {
             (None, _) => None,
             (Some(out), [only]) if is_run_folder(only) => {
@@ -69,14 +69,15 @@ impl<'a> Traces<'a> {
             }
             _ => bail!("--out takes the verdicts of exactly one run folder"),
         };
-        let of_run =
-            |run: &Run, out| anyhow::Ok((episodes(run), rulings(run, out, &referee, options)?));
+        let of_run = |run: &Run, out| {
+            anyhow::Ok((episodes(run), rulings(run, out, &cached_judge, options)?))
+        };
         let mut sources = Vec::new();
         for path in paths {
             let (found, rulings) = match &out {
                 Some(out) => of_run(&out.first, Some(out.writer.clone()))?,
                 None if is_run_folder(path) => of_run(&Run::open(path)?, None)?,
-                None => (files_in(path)?, Rulings::unstored(&referee)),
+                None => (files_in(path)?, Rulings::unstored(&cached_judge)),
             };
             sources.extend(found.into_iter().zip(std::iter::repeat(Arc::new(rulings))));
         }
@@ -123,12 +124,12 @@ fn files_in(given: &Path) -> Result<Vec<Source>> {
 fn rulings(
     run: &Run,
     out: Option<Arc<RunWriter>>,
-    referee: &Referee,
+    cached_judge: &CachedJudge,
     options: &JudgeOptions,
 ) -> Result<Rulings> {
     // Servers add to such a folder at any time, and must not find it locked for long.
-    if !referee.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
-        return Ok(Rulings::unstored(referee));
+    if !cached_judge.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
+        return Ok(Rulings::unstored(cached_judge));
     }
     let folder = run.folder.display();
     let cannot = || format!("cannot store the judge model's rulings in {folder}; give --out");
@@ -138,7 +139,7 @@ fn rulings(
     if writer.folder() != run.folder || run.manifest.host != first_release() {
         writer.track_spending(&budget, || Ok(Vec::new()))?;
     }
-    Rulings::stored(&options.referee_under(&budget)?, &options.settings(), run, writer)
+    Rulings::stored(&options.judge_under(&budget)?, &options.settings(), run, writer)
 }
 
 /// A trace that cannot be judged has a result like any other, so that none goes missing.
@@ -157,7 +158,7 @@ fn judge_one(
             evaluators: options.evaluators.clone(),
             soft: options.fallback(),
         };
-        (path.display().to_string(), pool.review(&review, &meter.referee(options.fallback())))
+        (path.display().to_string(), pool.review(&review, &meter.cached_judge(options.fallback())))
     };
     let (trace, reviewed) = match source {
         Source::File(path) => review(path),

@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_episode::judge::{Consultation, Question};
 use soundstage_formats::digest;
-use soundstage_models::judge::{Consultant, Fallback, JudgeError, Referee};
+use soundstage_models::judge::{CachedJudge, Fallback, JudgeError, JudgeModel};
 use soundstage_worker::{Journal, Spent};
 
 use crate::store::{Run, RunWriter};
 
 /// What one judge model has said of the traces of one run, or of traces that are in none.
 pub struct Rulings {
-    referee: Referee,
+    cached_judge: CachedJudge,
     known: Mutex<HashMap<String, Consultation>>,
     /// With the writer, whose lock makes this the only one.
     journal: Option<(Mutex<Journal>, Arc<RunWriter>)>,
@@ -25,14 +25,14 @@ pub struct Rulings {
 }
 
 impl Rulings {
-    pub fn unstored(referee: &Referee) -> Self {
+    pub fn unstored(cached_judge: &CachedJudge) -> Self {
         let (known, fatal) = Default::default();
-        Self { referee: referee.fresh(), known, journal: None, fatal }
+        Self { cached_judge: cached_judge.fresh(), known, journal: None, fatal }
     }
 
     /// Knows what is in `run` and in `writer`, which may be the same folder, and adds to `writer`.
     pub fn stored(
-        referee: &Referee,
+        cached_judge: &CachedJudge,
         judge: &Value,
         run: &Run,
         writer: Arc<RunWriter>,
@@ -47,7 +47,7 @@ impl Rulings {
             Some((consultation.answer.as_ref()?.question.key(), consultation))
         });
         let known = Mutex::new(known.collect());
-        Ok(Self { known, journal: Some((journal.into(), writer)), ..Self::unstored(referee) })
+        Ok(Self { known, journal: Some((journal.into(), writer)), ..Self::unstored(cached_judge) })
     }
 
     fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
@@ -57,7 +57,7 @@ impl Rulings {
         } else if let Some(error) = self.fatal.get() {
             return Err(error.clone());
         }
-        let asked = self.referee.fresh().consult(question);
+        let asked = self.cached_judge.fresh().consult(question);
         asked.and_then(|consultation| self.keep(key, consultation)).inspect_err(|error| {
             if error.fatal {
                 self.fatal.get_or_init(|| error.clone());
@@ -93,15 +93,15 @@ impl Meter {
     }
 
     /// It puts each question here once, however often the trace is tried.
-    pub fn referee(self: &Arc<Self>, soft: Fallback) -> Referee {
-        let model = self.rulings.referee.has_model().then(|| self.clone() as _);
-        Referee::consulting(model, soft)
+    pub fn cached_judge(self: &Arc<Self>, soft: Fallback) -> CachedJudge {
+        let model = self.rulings.cached_judge.has_model().then(|| self.clone() as _);
+        CachedJudge::consulting(model, soft)
     }
 }
 
-impl Consultant for Meter {
+impl JudgeModel for Meter {
     fn model(&self) -> &str {
-        self.rulings.referee.model().unwrap_or_default()
+        self.rulings.cached_judge.model().unwrap_or_default()
     }
 
     fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 use soundstage_api::time;
 use soundstage_api::wire::AgentId;
-use soundstage_episode::society::{Access, Outside, Response, Society};
+use soundstage_episode::society::{Access, Response, Society, SocietyIo};
 
 use crate::society::steps::{Ask, Intervene, Questionnaire};
 use crate::store::FORMAT;
@@ -18,14 +18,14 @@ pub struct Artifact {
     pub problem: Option<String>,
 }
 
-pub struct Occasion<'a, 'o> {
+pub struct MoveContext<'a, 'o> {
     pub society: &'a mut Society,
-    pub outside: &'a mut Outside<'o>,
+    pub io: &'a mut SocietyIo<'o>,
     /// The entry's place in the steps file.
     pub entry: usize,
 }
 
-impl Occasion<'_, '_> {
+impl MoveContext<'_, '_> {
     pub fn ask(mut self, Ask { question, target_agent_ids }: &Ask) -> Result<Artifact> {
         let answer = self.address(question, target_agent_ids, Access::ReadOnly)?;
         Ok(self.note("ask", "question", question, answer))
@@ -38,9 +38,9 @@ impl Occasion<'_, '_> {
             return Ok(self.note("intervene", "instruction", instruction, answer));
         }
         let call = call.as_ref().context("an intervention needs `instruction` or `call`")?;
-        let target = self.society.world().cast().offered(call, |_| true)?;
+        let target = self.society.world().app_table().offered(call, |_| true)?;
         let args = serde_json::to_string(&args.clone().unwrap_or_default())?;
-        let result = self.society.call(None, target, &args, self.outside)?;
+        let result = self.society.call(None, target, &args, self.io)?;
         let answer = result.map(|result| format!("It returned {result}."));
         Ok(self.note("intervene", "call", &format!("{call} {args}"), answer))
     }
@@ -63,7 +63,7 @@ impl Occasion<'_, '_> {
             questionnaire,
             simulation_time: self.time(),
             step_count: self.society.steps(),
-            responses: self.society.poll(&agents, &questionnaire.questions, self.outside)?,
+            responses: self.society.poll(&agents, &questionnaire.questions, self.io)?,
         };
         let text = serde_json::to_string_pretty(&file)? + "\n";
         Ok(Artifact { path: self.path("questionnaire", "json"), text, problem: None })
@@ -77,9 +77,9 @@ impl Occasion<'_, '_> {
         access: Access,
     ) -> Result<Result<String, String>> {
         let Some(agents) = agents else {
-            return self.society.coordinate(words, access, self.outside);
+            return self.society.coordinate(words, access, self.io);
         };
-        let answers = self.society.ask(agents, words, access, self.outside)?;
+        let answers = self.society.ask(agents, words, access, self.io)?;
         let sections = agents.iter().zip(answers).map(|(id, answer)| {
             format!(
                 "## Agent {id}\n\n{}",

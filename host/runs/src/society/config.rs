@@ -137,13 +137,14 @@ impl InitConfig {
         let mut society =
             Society::new(catalog, seed, start, &environments).context(listed.place.clone())?;
 
-        let mut census = population::Census::new(&self.folder, &*self.read_profiles, beat);
+        let mut population_builder =
+            population::PopulationBuilder::new(&self.folder, &*self.read_profiles, beat);
         for (at, population) in self.file.agents.iter().enumerate() {
             let place = place(&self.node, "agents", at);
             let kind = catalog.component(group::RESIDENT, &population.agent_type);
-            census.take(population, kind.context(place.clone())?, place)?;
+            population_builder.take(population, kind.context(place.clone())?, place)?;
         }
-        let warnings = [self.warnings.clone(), census.settle(&mut society)?].concat();
+        let warnings = [self.warnings.clone(), population_builder.settle(&mut society)?].concat();
         Ok((society, warnings))
     }
 

@@ -6,7 +6,6 @@
 
 mod artifacts;
 mod checkpoint;
-mod chronicle;
 mod config;
 mod files;
 mod job;
@@ -18,12 +17,12 @@ mod replay;
 mod report;
 mod request;
 mod runner;
+mod society_folder;
 mod steps;
 mod table;
 mod verdict;
 mod watch;
 
-pub use chronicle::{AgentHistory, Chronicle, Figure, Statistics, Summary};
 pub use config::InitConfig;
 pub use job::{JOB, Position};
 pub use model::BudgetSpent;
@@ -31,4 +30,5 @@ pub use opening::first_state;
 pub use parent::{News, SocietyParent};
 pub(crate) use report::Report;
 pub use request::{Branch, MODEL, Request, TextFile};
+pub use society_folder::{AgentHistory, Figure, SocietyFolder, Statistics, Summary};
 pub use steps::Steps;

@@ -20,11 +20,11 @@ use crate::society::checkpoint::Progress;
 use crate::store::RunWriter;
 
 /// A request's place in its move, and a digest, so that an answer is never given to another.
-type Need = (u64, String);
+type RequestKey = (u64, String);
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
-    need: Need,
+    need: RequestKey,
     reply: Result<Reply, String>,
     /// The version of soundstage that asked.
     #[serde(default = "first_release")]
@@ -46,8 +46,8 @@ type Arrival = Result<Result<Reply, Error>, Stop>;
 
 pub struct ModelQueue {
     writer: Arc<RunWriter>,
-    requests: Sender<(Need, Conversation)>,
-    arrivals: Receiver<(Need, Arrival)>,
+    requests: Sender<(RequestKey, Conversation)>,
+    arrivals: Receiver<(RequestKey, Arrival)>,
     /// Requests that the threads have yet to answer.
     open: u64,
     client: Client,
@@ -80,7 +80,8 @@ impl ModelQueue {
         let unrecorded = || Ok(Vec::from_iter(total.map(|total| client.charge_for(total))));
         writer.track_spending(client.budget(), unrecorded)?;
 
-        let ((requests, queue), (done, arrivals)) = (channel::<(Need, Conversation)>(), channel());
+        let ((requests, queue), (done, arrivals)) =
+            (channel::<(RequestKey, Conversation)>(), channel());
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..jobs {
             let (client, queue, done) = (client.clone(), queue.clone(), done.clone());
@@ -143,7 +144,7 @@ impl ModelQueue {
     }
 
     /// An error that is no fault of one request's stops the run, to be tried again by `--resume`.
-    fn keep(&mut self, need: Need, arrival: Arrival) -> Result<Result<Reply, String>> {
+    fn keep(&mut self, need: RequestKey, arrival: Arrival) -> Result<Result<Reply, String>> {
         self.open -= 1;
         let reply = arrival.map_err(|stop| match stop {
             Stop::Budget(_) => anyhow!(BudgetSpent(stop)),

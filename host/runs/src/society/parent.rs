@@ -9,10 +9,10 @@ use soundstage_engine::{Broke, Json};
 use soundstage_formats::files::{remove, remove_temporaries, write_json};
 use soundstage_worker::{Failure, Pool, Services};
 
-use crate::society::chronicle::Ending;
 use crate::society::job::{Message, Position, SocietyJob};
 use crate::society::model::ModelQueue;
-use crate::society::{Chronicle, Request, checkpoint};
+use crate::society::society_folder::Ending;
+use crate::society::{Request, SocietyFolder, checkpoint};
 use crate::store::{Destination, FORMAT, Planned, Row, RunWriter, kind};
 
 /// What a user is told as it happens.
@@ -51,7 +51,7 @@ impl<'a> SocietyParent<'a> {
         Ok(Self { destination, services, jobs, tell, writer, is_under_way, planned, model })
     }
 
-    pub fn run(mut self, pool: &Pool, request: Request) -> Result<Chronicle> {
+    pub fn run(mut self, pool: &Pool, request: Request) -> Result<SocietyFolder> {
         match pool.run_with(&self.job(request), |message| self.reply(message))? {
             Ok(output) => self.finish(output),
             Err(Failure::Broke(how) | Failure::Hung(how))
@@ -100,11 +100,11 @@ impl<'a> SocietyParent<'a> {
         Ok(Json::of(&()))
     }
 
-    pub fn finish(self, (row, criteria): (Row, Vec<Criterion>)) -> Result<Chronicle> {
+    pub fn finish(self, (row, criteria): (Row, Vec<Criterion>)) -> Result<SocietyFolder> {
         let writer = self.writer.context("the society was never opened")?;
         let (key, cost) = (self.planned.key.clone(), self.services.cost(row.tokens, None));
         writer.add(&self.planned, Row { key, cost, ..row }.into())?;
         write_json(&writer.folder().join(Ending::FILE), &Ending { format: FORMAT, criteria })?;
-        Chronicle::open(writer.folder())
+        SocietyFolder::open(writer.folder())
     }
 }

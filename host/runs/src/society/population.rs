@@ -19,7 +19,7 @@ use crate::society::config::{MAX_AGENTS, MAX_ID, Population, ReadProfiles};
 /// What a profile may hold for any type of agent.
 const OWN_KEYS: [&str; 3] = ["agent_id", "id", "name"];
 
-pub struct Census<'a> {
+pub struct PopulationBuilder<'a> {
     folder: &'a Path,
     read_profiles: &'a ReadProfiles,
     beat: &'a dyn Fn(),
@@ -35,7 +35,7 @@ struct Entry {
     place: Place,
 }
 
-impl<'a> Census<'a> {
+impl<'a> PopulationBuilder<'a> {
     pub fn new(folder: &'a Path, read_profiles: &'a ReadProfiles, beat: &'a dyn Fn()) -> Self {
         let (entries, warnings) = (Vec::new(), BTreeSet::new());
         Self { folder, read_profiles, beat, entries, next_id: 1, warnings }

@@ -10,7 +10,7 @@ use soundstage_formats::text::{counted, figure};
 
 use crate::plot::{Picture, Plot, Point, Series};
 use crate::report::{Block, Format, MOST_PLOTS, Render, add_plots};
-use crate::society::{Branch, Chronicle, Figure, Statistics, Summary};
+use crate::society::{Branch, Figure, SocietyFolder, Statistics, Summary};
 use crate::store::{Outputs, Run, kind};
 
 #[derive(Serialize)]
@@ -32,8 +32,11 @@ impl Report {
     /// Of these runs of societies, each as of its latest checkpoint.
     pub fn of(runs: &[Run]) -> Result<Self> {
         let read = |run: &Run| {
-            let chronicle = Chronicle::open(&run.folder)?;
-            Ok(RunReport { statistics: chronicle.statistics()?, outcome: chronicle.summary })
+            let society_folder = SocietyFolder::open(&run.folder)?;
+            Ok(RunReport {
+                statistics: society_folder.statistics()?,
+                outcome: society_folder.summary,
+            })
         };
         let runs = runs.iter().map(read).collect::<Result<_>>()?;
         Ok(Self { kind: kind::SOCIETY, runs, plots: Vec::new() })

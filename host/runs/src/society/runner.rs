@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use soundstage_engine::Catalog;
 use soundstage_episode::Outcome;
-use soundstage_episode::society::{Event, Model, Outside, Society, What};
+use soundstage_episode::society::{Event, Model, Society, SocietyIo, What};
 use soundstage_formats::files::write_atomically;
 
-use crate::society::Chronicle;
-use crate::society::artifacts::Occasion;
+use crate::society::SocietyFolder;
+use crate::society::artifacts::MoveContext;
 use crate::society::checkpoint::{self, Progress};
 use crate::society::job::{Message, ParentChannel, Position, RemoteModel, SocietyJob};
 use crate::society::opening::{Opener, Opening, Settings};
@@ -92,13 +92,13 @@ impl<'a> Runner<'a> {
         };
         self.progress.moves += 1;
         let place = self.progress.entry;
-        let artifact = self.make_move(|society, outside| {
-            let occasion = Occasion { society, outside, entry: place };
+        let artifact = self.make_move(|society, io| {
+            let context = MoveContext { society, io, entry: place };
             match &entry {
-                Entry::Run(run) => occasion.society.step(run.tick, occasion.outside).map(|()| None),
-                Entry::Ask(ask) => occasion.ask(ask).map(Some),
-                Entry::Intervene(intervention) => occasion.intervene(intervention).map(Some),
-                Entry::Questionnaire(questionnaire) => occasion.poll(questionnaire).map(Some),
+                Entry::Run(run) => context.society.step(run.tick, context.io).map(|()| None),
+                Entry::Ask(ask) => context.ask(ask).map(Some),
+                Entry::Intervene(intervention) => context.intervene(intervention).map(Some),
+                Entry::Questionnaire(questionnaire) => context.poll(questionnaire).map(Some),
             }
         })?;
         self.measure(artifact.is_none())?;
@@ -122,7 +122,7 @@ impl<'a> Runner<'a> {
     /// Judges the society. Its row has no key yet.
     pub fn finish(self) -> Result<(Society, (Row, Vec<Criterion>))> {
         let criteria = self.settings.validation.judge(self.catalog, &self.society, &self.progress);
-        Chronicle::open(&self.folder)?.export(MOST_EXPORTED, &|| self.parent.beat())?;
+        SocietyFolder::open(&self.folder)?.export(MOST_EXPORTED, &|| self.parent.beat())?;
         let Progress { steps, model_calls, tokens, .. } = self.progress;
         let outcome = Outcome::new(kind::SOCIETY, self.settings.seed, criteria.clone());
         let row =
@@ -152,7 +152,7 @@ impl<'a> Runner<'a> {
 
     fn make_move<T>(
         &mut self,
-        work: impl FnOnce(&mut Society, &mut Outside) -> Result<T>,
+        work: impl FnOnce(&mut Society, &mut SocietyIo) -> Result<T>,
     ) -> Result<T> {
         let mut model =
             RemoteModel { parent: self.parent, number: self.progress.moves, unsent: Vec::new() };
@@ -168,7 +168,7 @@ impl<'a> Runner<'a> {
             self.replay.witness(event);
         };
         let model = self.has_model.then_some(&mut model as &mut dyn Model);
-        let made = work(&mut self.society, &mut Outside { model, witness: Some(&mut witness) })?;
+        let made = work(&mut self.society, &mut SocietyIo { model, witness: Some(&mut witness) })?;
         self.replay.check().map(|()| made)
     }
 
@@ -177,7 +177,7 @@ impl<'a> Runner<'a> {
         let Self { society, replay, settings, parent, .. } = self;
         let mut witness = |event: Event| replay.witness(event);
         let witness = is_recorded.then_some(&mut witness as &mut dyn FnMut(Event));
-        let mut figures = society.statistics(&mut Outside { model: None, witness })?;
+        let mut figures = society.statistics(&mut SocietyIo { model: None, witness })?;
         figures.extend(settings.record.read(society, |reading| {
             parent.beat();
             if is_recorded {

@@ -121,7 +121,7 @@ impl Pass<'_> {
                 Named::Pack(entry) => {
                     let pack = ScenarioSource::Pack(source.clone());
                     let found = || Ok(Found { source: pack, seed: None, classes: None });
-                    self.offer(source, entry.provider.describe(), &entry.info.tags, None, found)?;
+                    self.offer(source, entry.source.describe(), &entry.info.tags, None, found)?;
                 }
                 Named::Files(path) => self.read(&path.display().to_string())?,
             }

@@ -5,20 +5,20 @@
 
 mod cache;
 mod digest;
+mod entries;
 mod file_report;
 mod folders;
 mod library;
+mod pack_source;
 mod probe;
-mod provider;
-mod registry;
 mod scan;
 mod sniff;
 
 pub use cache::Cache;
 pub use digest::folder_digest;
+pub use entries::{Entry, Registry};
 pub use file_report::{FileReport, Status};
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
+pub use pack_source::{PackSource, Pinned};
 pub use probe::{Prober, run_probe};
-pub use provider::{Pinned, Provider};
-pub use registry::{Entry, Registry};
 pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};

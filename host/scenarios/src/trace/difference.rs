@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_engine::{Cast, Entry, Json, Log};
+use soundstage_engine::{AppTable, Entry, Json, Log};
 use soundstage_episode::Outcome;
 use soundstage_episode::judge::{call_text, value_text};
 
@@ -44,8 +44,12 @@ pub(crate) fn other_state(recorded: &Digests, replayed: &Digests) -> Option<Diff
     })
 }
 
-pub(crate) fn other_call(cast: &Cast, recorded: &Log, replayed: &Log) -> Option<Difference> {
-    let call = |entry: &Entry| call_text(cast, entry.target, &entry.args);
+pub(crate) fn other_call(
+    app_table: &AppTable,
+    recorded: &Log,
+    replayed: &Log,
+) -> Option<Difference> {
+    let call = |entry: &Entry| call_text(app_table, entry.target, &entry.args);
     (0..recorded.len().max(replayed.len())).find_map(|place| {
         let (old, new) = match (recorded.get(place), replayed.get(place)) {
             (Some(old), Some(new))
@@ -64,7 +68,7 @@ pub(crate) fn other_call(cast: &Cast, recorded: &Log, replayed: &Log) -> Option<
             }
         };
         let (old_args, new_args) =
-            (Value::Object(old.full_args(cast)), Value::Object(new.full_args(cast)));
+            (Value::Object(old.full_args(app_table)), Value::Object(new.full_args(app_table)));
         let (what, (recorded, replayed)) = match (&old.outcome, &new.outcome) {
             _ if old.time != new.time => ("time", (old.time.to_string(), new.time.to_string())),
             _ if old_args != new_args => ("arguments", differing_parts(&old_args, &new_args)),
@@ -76,7 +80,7 @@ pub(crate) fn other_call(cast: &Cast, recorded: &Log, replayed: &Log) -> Option<
             (old, new) => ("outcome", (outcome_text(old), outcome_text(new))),
         };
         Some(Difference {
-            place: format!("the {what} of {}", describe(cast, place, old)),
+            place: format!("the {what} of {}", describe(app_table, place, old)),
             recorded,
             replayed,
         })
@@ -89,8 +93,8 @@ fn differing_parts(a: &Value, b: &Value) -> (String, String) {
     (value_text(a, 200) + &at, value_text(b, 200))
 }
 
-pub(crate) fn describe(cast: &Cast, place: usize, entry: &Entry) -> String {
-    format!("call {}, {}", place + 1, call_text(cast, entry.target, &entry.args))
+pub(crate) fn describe(app_table: &AppTable, place: usize, entry: &Entry) -> String {
+    format!("call {}, {}", place + 1, call_text(app_table, entry.target, &entry.args))
 }
 
 pub(crate) fn outcome_text(outcome: &Result<Json, String>) -> String {

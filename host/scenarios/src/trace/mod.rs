@@ -7,11 +7,11 @@ mod difference;
 mod files;
 mod fingerprint;
 mod record;
+mod recorded;
 mod replay;
-mod trace;
 
 pub use difference::Difference;
 pub use files::SuppliedFiles;
 pub use record::{Agent, Recording};
+pub use recorded::Trace;
 pub use replay::Replay;
-pub use trace::Trace;

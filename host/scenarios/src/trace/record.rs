@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo};
-use soundstage_engine::{Driver, End};
+use soundstage_engine::{End, PlayedBy};
 use soundstage_episode::judge::Answer;
 use soundstage_episode::{Episode, Outcome, Settings};
 use soundstage_models::judge::Fallback;
@@ -91,7 +91,7 @@ impl Recording<'_> {
             host: soundstage_formats::HOST.into(),
             packs: packs_of(scenario),
             agent: self.agent,
-            oracle: self.episode.driver() == Driver::Oracle,
+            oracle: self.episode.driver() == PlayedBy::Oracle,
             seed: scenario.seed,
             settings: self.episode.settings(),
             noise: scenario.noise,

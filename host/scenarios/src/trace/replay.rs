@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use soundstage_api::wire::Caller;
-use soundstage_engine::{Driver, Json};
+use soundstage_engine::{Json, PlayedBy};
 use soundstage_episode::judge::{Question, Ruling, TextJudge, Verdict};
 use soundstage_episode::{Episode, Outcome, Settings};
-use soundstage_models::judge::{Fallback, Referee};
+use soundstage_models::judge::{CachedJudge, Fallback};
 
 use crate::trace::difference::{describe, other_call, other_state, other_verdict, outcome_text};
 use crate::trace::fingerprint::state_digests;
@@ -30,9 +30,9 @@ pub struct Replay {
 type Watch<'a> = &'a mut dyn FnMut(usize, &Episode);
 
 /// Stands for a judge model that failed: it gives the answers that were kept, and no others.
-struct Outage(Arc<Referee>);
+struct FailedJudge(Arc<CachedJudge>);
 
-impl TextJudge for Outage {
+impl TextJudge for FailedJudge {
     fn rule(&self, question: &Question) -> Ruling {
         match self.0.rule(question) {
             Ruling::Undecided => Ruling::Error("the run's judge model gave no answer".into()),
@@ -61,23 +61,25 @@ impl Trace {
 
     /// WorldRules on free text as the run's judge did.
     pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
-        let referee = |fallback| self.brief(&Referee::new(None, 1, fallback));
+        let cached_judge = |fallback| self.brief(&CachedJudge::new(None, 1, fallback));
         match &self.run {
             Some(run)
                 if run.outcome.verdict == Verdict::Error && !run.outcome.is_error_of_files() =>
             {
-                Arc::new(Outage(referee(Fallback::Undecided)))
+                Arc::new(FailedJudge(cached_judge(Fallback::Undecided)))
             }
-            Some(run) => referee(run.soft),
-            None => referee(Fallback::Undecided),
+            Some(run) => cached_judge(run.soft),
+            None => cached_judge(Fallback::Undecided),
         }
     }
 
     pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>, watch: Watch) -> (Replay, Episode) {
         let (driver, settings) = match &self.run {
-            Some(run) => (if run.oracle { Driver::Oracle } else { Driver::Agent }, run.settings),
+            Some(run) => {
+                (if run.oracle { PlayedBy::Oracle } else { PlayedBy::Agent }, run.settings)
+            }
             // ARE may have played on past a failed turn, or past the file's duration.
-            None => (Driver::Agent, Settings { debug: true, ..Settings::default() }),
+            None => (PlayedBy::Agent, Settings { debug: true, ..Settings::default() }),
         };
         let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, text_judge);
         let difference = match &self.run {
@@ -103,12 +105,12 @@ impl Trace {
             }
         }
         episode.advance_to(run.outcome.ended.as_ref().map_or(f64::MIN, |ending| ending.time));
-        other_call(self.scenario.world().cast(), &self.log, episode.world().log())
+        other_call(self.scenario.world().app_table(), &self.log, episode.world().log())
     }
 
     /// ARE made other ids than we do, so each recorded one is translated once its call has been made.
     fn play_loosely(&self, episode: &mut Episode, watch: Watch) -> Option<Difference> {
-        let cast = self.scenario.world().cast();
+        let app_table = self.scenario.world().app_table();
         let mut ids: HashMap<String, Value> = HashMap::new();
         let mut difference = None;
         for (place, entry) in self.log.iter().enumerate() {
@@ -118,7 +120,7 @@ impl Trace {
             episode.advance_to(entry.time);
             let replayed = match entry.event {
                 _ if entry.caller == Caller::Agent => {
-                    let mut args = entry.full_args(cast);
+                    let mut args = entry.full_args(app_table);
                     args.values_mut().for_each(|value| translate(value, &ids));
                     watch(place, episode);
                     episode.observe(None);
@@ -142,7 +144,7 @@ impl Trace {
                     let (recorded, replayed) =
                         (outcome_text(&entry.outcome), outcome_text(&replayed));
                     difference.get_or_insert(Difference {
-                        place: describe(cast, place, entry),
+                        place: describe(app_table, place, entry),
                         recorded,
                         replayed,
                     });

@@ -4,22 +4,22 @@
 //! fork of the world at every step. The job's inputs are the commands that the server gives it, and a
 //! branch is the first so many given to another.
 
+mod app_state;
 mod assets;
 mod protocol;
 mod report;
 mod routes;
 mod runs;
 mod session;
-mod studio;
 mod worker;
 
 use anyhow::Result;
+pub use app_state::AppState;
 pub use report::{html_report, is_html_report};
 pub use routes::router;
 use serde::{Deserialize, Serialize};
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::{JobKind, Pool};
-pub use studio::Studio;
 
 pub const JOB: JobKind = JobKind::of::<protocol::Opening>();
 

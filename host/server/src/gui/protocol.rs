@@ -24,10 +24,10 @@ pub enum Mode {
     Revisit,
 }
 
-/// All that moves an episode on. The same cues give the same episode.
+/// All that moves an episode on. The same commands give the same episode.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Cue {
-    Seat(Box<Seating>),
+pub enum Command {
+    SetPlayer(Box<PlayerChange>),
     /// Lets the agent make its next move, or the next thing happen.
     Step,
     /// A move of the person in the agent's part, as one of the [lines](soundstage_episode::lines).
@@ -48,7 +48,7 @@ pub enum Cue {
 
 /// Who has the agent's part from here on, and under what rules.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Seating {
+pub struct PlayerChange {
     pub agent: Agent,
     pub is_person: bool,
     pub system_prompt: Option<String>,
@@ -82,8 +82,8 @@ pub enum Look {
     },
     Verdict,
     Trace,
-    /// The [`Way`] to a step.
-    Way {
+    /// The [`BranchPoint`] to a step.
+    BranchPoint {
         step: usize,
         by_calls: bool,
     },
@@ -91,11 +91,11 @@ pub enum Look {
 
 /// How a branch gets to a step.
 #[derive(Serialize, Deserialize)]
-pub struct Way {
-    /// How many of the episode's own cues lead there.
-    pub cues: usize,
-    /// If it was asked for: one cue that leads there whoever plays.
-    pub retrace: Option<Cue>,
+pub struct BranchPoint {
+    /// How many of the episode's own commands lead there.
+    pub commands: usize,
+    /// If it was asked for: one command that leads there whoever plays.
+    pub retrace: Option<Command>,
     /// The episode would end there, unless it is kept open.
     pub is_end: bool,
 }
@@ -105,13 +105,13 @@ pub struct Progress {
     /// Those that are new.
     pub steps: Vec<Box<RawValue>>,
     pub now: f64,
-    pub standing: Standing,
+    pub waiting: Waiting,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Standing {
-    /// `due` is the time of what [`Cue::Step`] would let happen, if anything.
-    Held {
+pub enum Waiting {
+    /// `due` is the time of what [`Command::Step`] would let happen, if anything.
+    Ready {
         due: Option<f64>,
     },
     Needs(Request),

@@ -1,7 +1,7 @@
 //! The options that say who judges.
 
 use anyhow::{Context, Result};
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 use soundstage_models::{Budget, Client, Payer};
 use std::sync::Arc;
 use std::time::Duration;
@@ -95,10 +95,10 @@ impl JudgeOptions {
     }
 
     /// For a command that judges and plays nothing.
-    pub fn referee_under(&self, budget: &Arc<Budget>) -> Result<Referee> {
+    pub fn judge_under(&self, budget: &Arc<Budget>) -> Result<CachedJudge> {
         let client =
             self.spec().map(|spec| Client::new(&spec)).transpose().context("the judge model")?;
         let client = client.map(|client| client.charging(budget, Payer::Judge));
-        Ok(Referee::new(client, self.judge_votes.unwrap_or(1), self.fallback()))
+        Ok(CachedJudge::new(client, self.judge_votes.unwrap_or(1), self.fallback()))
     }
 }

@@ -3,18 +3,18 @@
 //! Pack code appends all that it records to one file as it goes. The verdict and every report are
 //! made from that [`Record`], so a trial that crashes leaves as much as one that does not.
 
-mod conduct;
 mod dataset;
 mod folder;
 mod record;
+mod run_procedure;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use conduct::{Ask, conduct};
 pub use dataset::{ENDINGS, Table};
 pub use folder::TrialFolder;
 pub use record::{Measurement, Record};
+pub use run_procedure::{Ask, run_procedure};
 use serde::{Deserialize, Serialize};
 
 /// What a procedure needs beside its config and its seed.

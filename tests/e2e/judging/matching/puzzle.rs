@@ -100,7 +100,7 @@ impl Puzzle {
     }
 
     pub fn judge(&self, calls: &[Call]) -> Verdict {
-        let (rubric, cast) = (self.scenario.rubric(), self.scenario.world().cast());
+        let (rubric, app_table) = (self.scenario.rubric(), self.scenario.world().app_table());
         let mut log = Log::unit(rubric.reference().log()[0].clone());
         log.extend(calls.iter().enumerate().map(|(at, call)| {
             let line = line(call.to, call.forwards.map(|source| format!("id{source}")));
@@ -109,7 +109,7 @@ impl Puzzle {
                 time: call.time,
                 caller: Caller::Agent,
                 event: None,
-                target: cast.target(app, tool).unwrap(),
+                target: app_table.target(app, tool).unwrap(),
                 args: Json::of(&line["args"]),
                 outcome: Ok(Json::of(&format!("id{at}"))),
             })

@@ -110,7 +110,7 @@ fn live(replies: impl Fn() -> Replies) -> Result<()> {
         let replies = replies();
         let mut model = Immediate::new(|conversation: &Conversation| replies.next(conversation));
         let outside =
-            &mut soundstage_episode::society::Outside { model: Some(&mut model), witness: None };
+            &mut soundstage_episode::society::SocietyIo { model: Some(&mut model), witness: None };
         let done = match occasion {
             0 => society.step(1.0, outside),
             1 => society.coordinate("Act.", Access::ReadWrite, outside).map(drop),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use soundstage_engine::Driver;
+use soundstage_engine::PlayedBy;
 use soundstage_episode::Settings;
 
 use crate::{invariants, rig};
@@ -49,7 +49,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     });
 
     let scenario = rig::scenario(file.to_string().as_bytes())?;
-    let mut episode = rig::begin(&scenario, Driver::Oracle, Settings::default());
+    let mut episode = rig::begin(&scenario, PlayedBy::Oracle, Settings::default());
     episode.play_out();
     let outcome = episode.finish();
     invariants::replays_alike(&episode, &outcome);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use soundstage_episode::society::{Outside, Question, Society};
+use soundstage_episode::society::{Question, Society, SocietyIo};
 use soundstage_formats::config::Node;
 use soundstage_runs::society::{InitConfig, Steps, first_state};
 
@@ -21,7 +21,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let table = table.to_owned();
     let config = InitConfig::of(config, "".into(), move |_| Ok(table.clone()))?;
     let mut society = first_state(&*REGISTRY, config, Steps::of(&steps)?)?;
-    society.start(&mut Outside::default())?;
+    society.start(&mut SocietyIo::default())?;
     for entry in steps.to_value()["steps"].as_array().into_iter().flatten().take(8) {
         make(entry, &mut society)?;
     }
@@ -41,11 +41,11 @@ fn is_crowded(config: &Node) -> bool {
 
 /// An entry's first move. The real runner cannot be used, as it names files after what it reads.
 fn make(entry: &Value, society: &mut Society) -> Result<()> {
-    let outside = &mut Outside::default();
+    let outside = &mut SocietyIo::default();
     if entry["type"] == "run" {
         society.step(entry["tick"].as_f64().unwrap_or(1.0), outside)?;
     } else if let Some(call) = entry["call"].as_str() {
-        let target = society.world().cast().offered(call, |_| true)?;
+        let target = society.world().app_table().offered(call, |_| true)?;
         let _ = society.call(None, target, &entry["args"].to_string(), outside)?;
     } else if let Ok(asked) = serde_json::from_value::<Vec<Question>>(entry["questions"].clone()) {
         let everyone: Vec<_> = society.agents().map(|(id, ..)| id).collect();

@@ -32,7 +32,7 @@ pub struct RunState {
     run_id: String,
     workspace_path: String,
     status: Status,
-    stage: Stage,
+    stage: WorkflowStage,
     created_at: String,
     updated_at: String,
     request: Request,
@@ -54,7 +54,7 @@ enum Status {
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Stage {
+enum WorkflowStage {
     #[default]
     Intake,
     Design,
@@ -111,7 +111,8 @@ impl<'a> Run<'a> {
             state.request.metadata = metadata;
         }
         if let Some(design) = design_spec {
-            (run.design, state.status, state.stage) = (design, Status::Active, Stage::Design);
+            (run.design, state.status, state.stage) =
+                (design, Status::Active, WorkflowStage::Design);
         }
         run.save(if run_id.is_some() { "reopened" } else { "started" })?;
 
@@ -158,7 +159,7 @@ impl<'a> Run<'a> {
         }
         let state = &mut self.state;
         state.status = if report.success { Status::Completed } else { Status::Failed };
-        state.stage = Stage::Validate;
+        state.stage = WorkflowStage::Validate;
         state.module_path = Some(report.module_path.clone());
         state.class_name = Some(report.class_name.clone());
         state.last_error = report.errors.first().cloned();

@@ -91,7 +91,7 @@ impl Selection {
         }
         let mut packs = BTreeMap::<&Path, Vec<&ComponentInfo>>::new();
         for entry in registry.entries() {
-            if let Some(file) = entry.provider.path.as_deref().filter(|file| is_wanted(file)) {
+            if let Some(file) = entry.source.path.as_deref().filter(|file| is_wanted(file)) {
                 self.scenarios.extend(scenario(&entry.info));
                 packs.entry(file).or_default().push(&entry.info);
             }

@@ -14,19 +14,19 @@ use crate::console::Console;
 
 pub fn show(
     console: &mut Console,
-    Entry { info, provider, .. }: &Entry,
+    Entry { info, source, .. }: &Entry,
     tools: &[ToolInfo],
     kwargs: Option<Json>,
 ) -> Result<Exit> {
     if console.json {
         let mut sheet = json!(info);
-        (sheet["pack"], sheet["tools"]) = (provider.name().into(), json!(tools));
+        (sheet["pack"], sheet["tools"]) = (source.name().into(), json!(tools));
         sheet["kwargs"] = json!(kwargs);
         console.value(&sheet)?;
         return Ok(Exit::Done);
     }
     console.styled(Style::new().bold(), &info.id, format!("  {}", info.summary))?;
-    console.line(format!("  {} of {}", info.group, provider.describe()))?;
+    console.line(format!("  {} of {}", info.group, source.describe()))?;
     let description = info.config["description"].as_str().filter(|_| info.group == group::RESIDENT);
     for paragraph in description.unwrap_or_default().split("\n\n").skip(1) {
         console.line(format!("  {}", paragraph.replace('\n', " ")))?;

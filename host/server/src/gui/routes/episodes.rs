@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Shared, answer, download};
-use crate::gui::Studio;
+use crate::gui::AppState;
+use crate::gui::app_state::{Branch, NewEpisode};
 use crate::gui::protocol::{Look, Mode, Opening};
 use crate::gui::session::{Order, Session};
-use crate::gui::studio::{Branch, NewEpisode};
 use crate::refusal;
 
 const GONE: &str = "this episode is no longer open: it was closed, or soundstage was started again";
@@ -34,20 +34,20 @@ pub fn created(id: String) -> Json<Value> {
 }
 
 async fn with_episode<T: IntoResponse>(
-    State(studio): Shared,
+    State(app_state): Shared,
     Path(id): Path<String>,
-    work: impl FnOnce(&Studio, &Session) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&AppState, &Session) -> Result<T> + Send + 'static,
 ) -> Response {
-    answer(move || match studio.session(&id) {
-        Some(session) => work(&studio, &session).map(IntoResponse::into_response),
+    answer(move || match app_state.session(&id) {
+        Some(session) => work(&app_state, &session).map(IntoResponse::into_response),
         None => Ok(refusal(StatusCode::NOT_FOUND, GONE)),
     })
     .await
 }
 
-pub async fn list(State(studio): Shared) -> Response {
+pub async fn list(State(app_state): Shared) -> Response {
     answer(move || {
-        let sessions = studio.sessions();
+        let sessions = app_state.sessions();
         sessions
             .iter()
             .map(|session| session.status(usize::MAX))
@@ -57,54 +57,55 @@ pub async fn list(State(studio): Shared) -> Response {
     .await
 }
 
-pub async fn start(State(studio): Shared, Json(new): Json<NewEpisode>) -> Response {
-    answer(move || studio.start(new).map(created)).await
+pub async fn start(State(app_state): Shared, Json(new): Json<NewEpisode>) -> Response {
+    answer(move || app_state.start(new).map(created)).await
 }
 
-pub async fn upload(State(studio): Shared, Query(file): Query<Named>, bytes: Bytes) -> Response {
-    answer(move || studio.upload(&file.name, &bytes).map(created)).await
+pub async fn upload(State(app_state): Shared, Query(file): Query<Named>, bytes: Bytes) -> Response {
+    answer(move || app_state.upload(&file.name, &bytes).map(created)).await
 }
 
 pub async fn status(
-    studio: Shared,
+    app_state: Shared,
     id: Path<String>,
     Query(Since { since }): Query<Since>,
 ) -> Response {
-    with_episode(studio, id, move |_, session| session.status(since).map(Json)).await
+    with_episode(app_state, id, move |_, session| session.status(since).map(Json)).await
 }
 
-pub async fn about(studio: Shared, id: Path<String>) -> Response {
-    with_episode(studio, id, |_, session| Ok(Json(session.about.clone()))).await
+pub async fn about(app_state: Shared, id: Path<String>) -> Response {
+    with_episode(app_state, id, |_, session| Ok(Json(session.about.clone()))).await
 }
 
-pub async fn order(studio: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
-    with_episode(studio, id, |_, session| session.order(order).map(Json)).await
+pub async fn order(app_state: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
+    with_episode(app_state, id, |_, session| session.order(order).map(Json)).await
 }
 
-pub async fn look(studio: Shared, id: Path<String>, Json(look): Json<Look>) -> Response {
-    with_episode(studio, id, |_, session| session.link().look(look).map(Json)).await
+pub async fn look(app_state: Shared, id: Path<String>, Json(look): Json<Look>) -> Response {
+    with_episode(app_state, id, |_, session| session.remote().look(look).map(Json)).await
 }
 
-pub async fn branch(studio: Shared, id: Path<String>, Json(branch): Json<Branch>) -> Response {
-    with_episode(studio, id, |studio, session| studio.branch(session, branch).map(created)).await
+pub async fn branch(app_state: Shared, id: Path<String>, Json(branch): Json<Branch>) -> Response {
+    with_episode(app_state, id, |app_state, session| app_state.branch(session, branch).map(created))
+        .await
 }
 
-pub async fn close(studio: Shared, id: Path<String>) -> Response {
-    with_episode(studio, id, |studio, session| {
-        studio.close(&session.label.id);
+pub async fn close(app_state: Shared, id: Path<String>) -> Response {
+    with_episode(app_state, id, |app_state, session| {
+        app_state.close(&session.label.id);
         Ok(Json(()))
     })
     .await
 }
 
-pub async fn trace(studio: Shared, id: Path<String>) -> Response {
-    with_episode(studio, id, |_, session| {
-        let mut link = session.link();
-        let Opening { task, mode } = &link.opening;
+pub async fn trace(app_state: Shared, id: Path<String>) -> Response {
+    with_episode(app_state, id, |_, session| {
+        let mut remote = session.remote();
+        let Opening { task, mode } = &remote.opening;
         let text = match task.source.file().filter(|_| *mode == Mode::Review) {
             // With its world, which a run folder keeps apart.
             Some(file) => serde_json::to_string(&file.document()?)?,
-            None => link.look(Look::Trace)?.to_string(),
+            None => remote.look(Look::Trace)?.to_string(),
         };
         Ok(download(&format!("{}-{}", session.label.name, session.label.id), "json", text))
     })

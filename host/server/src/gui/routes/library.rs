@@ -8,30 +8,30 @@ use soundstage_api::wire::group;
 use soundstage_episode::Agent;
 
 use super::{Shared, answer};
-use crate::gui::Studio;
+use crate::gui::AppState;
 
-pub async fn show(State(studio): Shared) -> Response {
-    answer(move || Ok(Json(library(&studio)))).await
+pub async fn show(State(app_state): Shared) -> Response {
+    answer(move || Ok(Json(library(&app_state)))).await
 }
 
-pub async fn rescan(State(studio): Shared) -> Response {
-    answer(move || studio.rescan().map(|()| Json(library(&studio)))).await
+pub async fn rescan(State(app_state): Shared) -> Response {
+    answer(move || app_state.rescan().map(|()| Json(library(&app_state)))).await
 }
 
-fn library(studio: &Studio) -> Value {
-    let registry = studio.registry();
+fn library(app_state: &AppState) -> Value {
+    let registry = app_state.registry();
     let registered = registry.entries().map(|entry| {
         let mut component = json!(entry.info);
-        component["pack"] = entry.provider.name().into();
-        component["built_in"] = entry.provider.path.is_none().into();
+        component["pack"] = entry.source.name().into();
+        component["built_in"] = entry.source.path.is_none().into();
         component
     });
     let other = |id: &str, group: &str, summary: &str, pack: &str| json!({"id": id, "group": group, "summary": summary, "tags": [], "config": null, "pack": pack, "built_in": false});
-    let files = studio.file_names().into_iter().filter(|name| registry.get(name).is_none());
+    let files = app_state.file_names().into_iter().filter(|name| registry.get(name).is_none());
     let components: Vec<_> = (files
         .map(|name| other(&name, group::SCENARIO, "A file that you opened.", "")))
     .chain(registered)
     .chain(Agent::NATIVE.map(|(id, summary)| other(id, group::AGENT, summary, "soundstage")))
     .collect();
-    json!({"components": components, "packs": registry.reports(), "player": studio.usual_player})
+    json!({"components": components, "packs": registry.reports(), "player": app_state.usual_player})
 }

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 
-use crate::gui::{Studio, assets};
+use crate::gui::{AppState, assets};
 use crate::refusal;
 
 /// Nothing inline, nothing from elsewhere, and no way from a string to markup.
@@ -22,13 +22,13 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
 
-type Shared = axum::extract::State<Arc<Studio>>;
+type Shared = axum::extract::State<Arc<AppState>>;
 
-pub fn router(studio: Studio) -> Router {
+pub fn router(app_state: AppState) -> Router {
     Router::new()
         .route("/", get(|| async { asset("index.html") }))
         .route("/web/{*name}", get(|Path(name): Path<String>| async move { asset(&name) }))
-        .route("/api/home", get(async |studio: Shared| Json(studio.home.clone())))
+        .route("/api/home", get(async |app_state: Shared| Json(app_state.home.clone())))
         .route("/api/library", get(library::show))
         .route("/api/library/rescan", post(library::rescan))
         .route("/api/uploads", post(episodes::upload))
@@ -51,7 +51,7 @@ pub fn router(studio: Studio) -> Router {
             headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
             response
         }))
-        .with_state(Arc::new(studio))
+        .with_state(Arc::new(app_state))
 }
 
 fn asset(name: &str) -> Response {

@@ -9,7 +9,7 @@ use axum::response::Response;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_runs::report::Report;
-use soundstage_runs::society::Chronicle;
+use soundstage_runs::society::SocietyFolder;
 use soundstage_runs::store::Run;
 
 use super::episodes::created;
@@ -38,15 +38,15 @@ pub struct Resident {
 }
 
 impl Which {
-    fn open(&self, studio: &crate::gui::Studio) -> anyhow::Result<Vec<Run>> {
+    fn open(&self, app_state: &crate::gui::AppState) -> anyhow::Result<Vec<Run>> {
         let names = [&self.folder].into_iter().chain(&self.other);
-        names.map(|name| Run::open(studio.run_folders.find(name)?)).collect()
+        names.map(|name| Run::open(app_state.run_folders.find(name)?)).collect()
     }
 }
 
-pub async fn list(State(studio): Shared) -> Response {
+pub async fn list(State(app_state): Shared) -> Response {
     answer(move || {
-        let brief = |folder: &Path| match studio.run_folders.described(folder) {
+        let brief = |folder: &Path| match app_state.run_folders.described(folder) {
             Ok(run) => {
                 let keys =
                     ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
@@ -57,37 +57,38 @@ pub async fn list(State(studio): Shared) -> Response {
             }
         };
         let runs: Vec<_> =
-            studio.run_folders.folders().iter().map(|folder| brief(folder)).collect();
+            app_state.run_folders.folders().iter().map(|folder| brief(folder)).collect();
         let roots: Vec<_> =
-            studio.run_folders.roots.iter().map(|root| root.display().to_string()).collect();
+            app_state.run_folders.roots.iter().map(|root| root.display().to_string()).collect();
         Ok(Json(json!({"runs": runs, "roots": roots})))
     })
     .await
 }
 
 /// Null if it has not changed.
-pub async fn show(State(studio): Shared, Query(which): Query<Which>) -> Response {
+pub async fn show(State(app_state): Shared, Query(which): Query<Which>) -> Response {
     answer(move || {
-        let run = studio.run_folders.described(&studio.run_folders.find(&which.folder)?)?;
+        let run = app_state.run_folders.described(&app_state.run_folders.find(&which.folder)?)?;
         Ok(Json((run["stamp"].as_str() != which.stamp.as_deref()).then_some(run)))
     })
     .await
 }
 
-pub async fn compare(State(studio): Shared, Query(which): Query<Which>) -> Response {
-    answer(move || Ok(Json(Report::of(which.open(&studio)?)?.findings()))).await
+pub async fn compare(State(app_state): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || Ok(Json(Report::of(which.open(&app_state)?)?.findings()))).await
 }
 
-pub async fn report(State(studio): Shared, Query(which): Query<Which>) -> Response {
-    answer(move || Ok(download(&which.folder, "html", html_report(&which.open(&studio)?)?))).await
+pub async fn report(State(app_state): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || Ok(download(&which.folder, "html", html_report(&which.open(&app_state)?)?)))
+        .await
 }
 
 pub async fn open_episode(
-    State(studio): Shared,
+    State(app_state): Shared,
     Json(Episode { folder, key }): Json<Episode>,
 ) -> Response {
     answer(move || {
-        let run = Run::open(studio.run_folders.find(&folder)?)?;
+        let run = Run::open(app_state.run_folders.find(&folder)?)?;
         let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
             .context("the run has no such episode")?;
         let trace = Path::new(
@@ -95,7 +96,7 @@ pub async fn open_episode(
         );
         let is_inside = trace.components().all(|part| matches!(part, Component::Normal(_)));
         ensure!(is_inside, "{} is not inside the run folder", trace.display());
-        studio
+        app_state
             .review(
                 &planned.scenario,
                 soundstage_scenarios::ScenarioFile::read(&run.folder.join(trace))?,
@@ -107,12 +108,12 @@ pub async fn open_episode(
 }
 
 pub async fn resident(
-    State(studio): Shared,
+    State(app_state): Shared,
     Query(Resident { folder, agent }): Query<Resident>,
 ) -> Response {
     answer(move || {
-        let chronicle = Chronicle::open(&studio.run_folders.find(&folder)?)?;
-        Ok(Json(json!({"agent": chronicle.agent(agent, None)?, "history": chronicle.agent_history(agent)?})))
+        let society_folder = SocietyFolder::open(&app_state.run_folders.find(&folder)?)?;
+        Ok(Json(json!({"agent": society_folder.agent(agent, None)?, "history": society_folder.agent_history(agent)?})))
     })
     .await
 }

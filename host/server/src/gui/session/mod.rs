@@ -1,8 +1,8 @@
 //! One episode as the server holds it.
 
 mod clock;
-mod director;
-mod link;
+mod controller;
+mod remote;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,10 +19,10 @@ use soundstage_episode::{Outcome, too_deep};
 use soundstage_worker::{Pool, Services};
 
 use self::clock::Clock;
-use self::director::Director;
-pub use self::link::Link;
+use self::controller::Controller;
+pub use self::remote::RemotePlay;
 use crate::gui::Player;
-use crate::gui::protocol::{Cue, Look, Mode, Opening};
+use crate::gui::protocol::{Command, Look, Mode, Opening};
 
 /// What the person at the page does.
 #[derive(Deserialize)]
@@ -86,7 +86,7 @@ pub struct Plan {
     pub opening: Opening,
     pub services: Services,
     /// Given before anyone is asked.
-    pub cues: Vec<Cue>,
+    pub commands: Vec<Command>,
     pub speed: Option<f64>,
     pub is_running: bool,
 }
@@ -112,12 +112,12 @@ pub struct Session {
     /// When the page last asked for it, on a count that all sessions share.
     pub last_used: AtomicU64,
     shared: Arc<Shared>,
-    /// Dropping it ends the director.
+    /// Dropping it ends the controller.
     orders: Sender<Order>,
 }
 
 struct Shared {
-    link: Mutex<Link>,
+    remote: Mutex<RemotePlay>,
     state: Mutex<State>,
 }
 
@@ -158,18 +158,18 @@ struct Status<'a> {
 impl Session {
     /// An `Err` is a scenario that cannot be built.
     pub fn start(
-        Plan { label, pool, opening, services, cues, speed, is_running }: Plan,
+        Plan { label, pool, opening, services, commands, speed, is_running }: Plan,
     ) -> Result<Self> {
         let task = opening.task.clone();
-        let (mut link, progress) = Link::open(pool, opening)?;
-        let about = link.look(Look::About)?;
+        let (mut remote, progress) = RemotePlay::open(pool, opening)?;
+        let about = remote.look(Look::About)?;
         let clock = Clock::new(is_running, speed);
         let state =
             State { steps: Vec::new(), clock, phase: Phase::CatchingUp, queued: 0, outcome: None };
-        let shared = Arc::new(Shared { link: link.into(), state: state.into() });
+        let shared = Arc::new(Shared { remote: remote.into(), state: state.into() });
         let (orders, inbox) = channel();
-        let director = Director::new(shared.clone(), inbox, cues);
-        thread::Builder::new().spawn(move || director.direct(progress, &services, &task))?;
+        let controller = Controller::new(shared.clone(), inbox, commands);
+        thread::Builder::new().spawn(move || controller.run(progress, &services, &task))?;
         Ok(Self { label, about, last_used: AtomicU64::default(), shared, orders })
     }
 
@@ -209,8 +209,8 @@ impl Session {
         self.shared.state.lock().clock.speed
     }
 
-    pub fn link(&self) -> MutexGuard<'_, Link> {
-        self.shared.link.lock()
+    pub fn remote(&self) -> MutexGuard<'_, RemotePlay> {
+        self.shared.remote.lock()
     }
 
     /// Lets the worker go, unless it is at work.
@@ -219,8 +219,8 @@ impl Session {
             let State { clock, phase, .. } = &*self.shared.state.lock();
             !matches!(phase, Phase::Ready | Phase::Over) || clock.time_left().is_some()
         };
-        if let (false, Some(mut link)) = (is_at_work, self.shared.link.try_lock()) {
-            link.rest();
+        if let (false, Some(mut remote)) = (is_at_work, self.shared.remote.try_lock()) {
+            remote.rest();
         }
     }
 

@@ -7,24 +7,24 @@ use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, When};
 use soundstage_engine::{Event, Kind};
 use soundstage_episode::judge::Fit;
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 
-use super::film::Film;
+use super::history::History;
 use super::verdict;
 
 /// Of a larger graph, the events around the step are given.
 const MOST_NODES: usize = 120;
 
-pub fn at(film: &Film, referee: &Referee, step: usize) -> Result<Value> {
-    let (world, plan) = (&film.frame(step)?.world, film.head.plan());
-    let is_last = film.is_over && step + 1 == film.frames.len();
-    let world = if is_last { &film.head } else { world };
+pub fn at(history: &History, cached_judge: &CachedJudge, step: usize) -> Result<Value> {
+    let (world, plan) = (&history.frame(step)?.world, history.head.plan());
+    let is_last = history.is_over && step + 1 == history.frames.len();
+    let world = if is_last { &history.head } else { world };
     let mut made = HashMap::new();
-    for (entry, at) in film.log.iter().zip(&film.step_of_call) {
+    for (entry, at) in history.log.iter().zip(&history.step_of_call) {
         let state = if entry.outcome.is_ok() { "fired" } else { "failed" };
         made.extend(entry.event.map(|event| (event, (state, Some(*at)))));
     }
-    for pair in verdict::pairs(film, referee) {
+    for pair in verdict::pairs(history, cached_judge) {
         let state = match pair.fit {
             Fit::Matched => "matched",
             Fit::Undecided => "undecided",
@@ -32,12 +32,12 @@ pub fn at(film: &Film, referee: &Referee, step: usize) -> Result<Value> {
         };
         made.extend(
             pair.event
-                .map(|event| (event, (state, pair.place.map(|place| film.step_of_call[place])))),
+                .map(|event| (event, (state, pair.place.map(|place| history.step_of_call[place])))),
         );
     }
     let state_of = |at: usize, event: &Event| match made.get(&at) {
         Some(&(state, Some(when))) if when <= step => (state, Some(when)),
-        None if event.is_oracle() && !film.has_world => ("unknown", None),
+        None if event.is_oracle() && !history.has_world => ("unknown", None),
         // An oracle step that the judge does not ask for is a read.
         None if event.is_oracle() => ("optional", None),
         None if event.call().is_none() && world.time_of(at).is_some() => ("fired", None),
@@ -45,7 +45,7 @@ pub fn at(film: &Film, referee: &Referee, step: usize) -> Result<Value> {
         _ => ("waiting", None),
     };
 
-    let latest = film.frames[..=step].iter().rev().find_map(|frame| frame.entry.as_ref()?.event);
+    let latest = history.frames[..=step].iter().rev().find_map(|frame| frame.entry.as_ref()?.event);
     let middle = plan.order.iter().position(|at| Some(*at) == latest).unwrap_or(0);
     let first =
         middle.saturating_sub(MOST_NODES / 2).min(plan.order.len().saturating_sub(MOST_NODES));
@@ -57,8 +57,8 @@ pub fn at(film: &Film, referee: &Referee, step: usize) -> Result<Value> {
             "id": event.id,
             "after": event.dependencies.iter().map(|at| &plan.events[*at].id).collect::<Vec<_>>(),
             "kind": kind_of(event),
-            "app": call.map(|call| &world.cast().members[call.target.app].name),
-            "tool": call.map(|call| &world.cast().tool(call.target).name),
+            "app": call.map(|call| &world.app_table().members[call.target.app].name),
+            "tool": call.map(|call| &world.app_table().tool(call.target).name),
             "args": call.map(|call| call.written_args()),
             "delay": match event.when { When::After(delay) => Some(delay), When::At(_) => None },
             "at": match event.when { When::At(time) => Some(time), When::After(_) => None },

@@ -7,32 +7,32 @@ use soundstage_api::interfaces::Viewable;
 use soundstage_api::wire::{CallSpec, Caller};
 use soundstage_engine::{AppIx, Json, World};
 use soundstage_episode::Route;
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 
-use super::film::Film;
+use super::history::History;
 use super::{graph, verdict};
-use crate::gui::protocol::{Call, Cue, Look, Way};
+use crate::gui::protocol::{BranchPoint, Call, Command, Look};
 
-pub fn look(film: &Film, referee: &Referee, question: Look) -> Result<Json> {
+pub fn look(history: &History, cached_judge: &CachedJudge, question: Look) -> Result<Json> {
     Ok(match question {
-        Look::About => Json::of(&about(film)),
-        Look::App { step, app } => return app_at(&film.frame(step)?.world, app),
+        Look::About => Json::of(&about(history)),
+        Look::App { step, app } => return app_at(&history.frame(step)?.world, app),
         Look::Call { step } => {
-            let entry = film.frame(step)?.entry.as_ref().context("that call reached no app")?;
+            let entry = history.frame(step)?.entry.as_ref().context("that call reached no app")?;
             let result = entry.outcome.as_ref().ok().map(Json::value);
             Json::of(&json!({"args": entry.args.value(), "result": result}))
         }
-        Look::Graph { step } => Json::of(&graph::at(film, &referee.offline(), step)?),
-        Look::Verdict => Json::of(&verdict::rows(film, referee)),
-        Look::Trace => return film.trace.as_ref().context("finish the episode first")?(),
-        Look::Way { step, by_calls } => Json::of(&way(film, step, by_calls)?),
+        Look::Graph { step } => Json::of(&graph::at(history, &cached_judge.offline(), step)?),
+        Look::Verdict => Json::of(&verdict::rows(history, cached_judge)),
+        Look::Trace => return history.trace.as_ref().context("finish the episode first")?(),
+        Look::BranchPoint { step, by_calls } => Json::of(&point(history, step, by_calls)?),
     })
 }
 
-fn about(film: &Film) -> Value {
-    let (scenario, world) = (&film.scenario, film.scenario.world());
-    let apps = world.cast().members.iter().enumerate().map(|(at, member)| {
-        let offered = film.offered.iter().filter(|(_, route)| match route {
+fn about(history: &History) -> Value {
+    let (scenario, world) = (&history.scenario, history.scenario.world());
+    let apps = world.app_table().members.iter().enumerate().map(|(at, member)| {
+        let offered = history.offered.iter().filter(|(_, route)| match route {
             Route::Tool(target) => target.app == at,
             other => matches!(other, Route::Expert(app) if *app == at),
         });
@@ -61,7 +61,8 @@ fn about(film: &Film) -> Value {
 
 /// `{"view": ..}` if the app lays itself out, and otherwise `{"state": ..}`.
 fn app_at(world: &World, app: AppIx) -> Result<Json> {
-    let member = world.cast().members.get(app).with_context(|| format!("there is no app {app}"))?;
+    let member =
+        world.app_table().members.get(app).with_context(|| format!("there is no app {app}"))?;
     let offers = |interface: &String| Some(interface.as_str()) == Viewable::CLASS.strip_prefix('@');
     let (key, contents) = if member.class.component.info.interfaces.iter().any(offers) {
         let view =
@@ -73,23 +74,24 @@ fn app_at(world: &World, app: AppIx) -> Result<Json> {
     Ok(Json::from_text(&format!(r#"{{"{key}":{contents}}}"#)))
 }
 
-fn way(film: &Film, step: usize, by_calls: bool) -> Result<Way> {
-    let frame = film.frame(step)?;
+fn point(history: &History, step: usize, by_calls: bool) -> Result<BranchPoint> {
+    let frame = history.frame(step)?;
     let retrace = by_calls.then(|| {
-        let calls = film.head.log().iter().take(frame.calls).map(|entry| {
+        let calls = history.head.log().iter().take(frame.calls).map(|entry| {
             (entry.caller == Caller::Agent || entry.event.is_none()).then(|| Call {
                 time: entry.time,
                 caller: entry.caller,
-                tool: film.head.cast().full_name(entry.target),
+                tool: history.head.app_table().full_name(entry.target),
                 args: entry.args.clone(),
             })
         });
-        Cue::Retrace { calls: calls.collect(), until: frame.time }
+        Command::Retrace { calls: calls.collect(), until: frame.time }
     });
     // One move may make several steps, and the last of them be the end.
-    let mut same_move = film.frames[step..].iter().take_while(|later| later.cues == frame.cues);
+    let mut same_move =
+        history.frames[step..].iter().take_while(|later| later.commands == frame.commands);
     let ends = |world: &World| world.is_over() || world.is_answered();
     let is_end =
         if by_calls { ends(&frame.world) } else { same_move.any(|later| ends(&later.world)) };
-    Ok(Way { cues: frame.cues, retrace, is_end })
+    Ok(BranchPoint { commands: frame.commands, retrace, is_end })
 }

@@ -1,14 +1,14 @@
 //! The job that holds one episode, and a fork of its world at every step.
 
-mod desk;
-mod film;
+mod channel;
 mod frames;
 mod graph;
+mod history;
 mod look;
 mod play;
 mod review;
-mod stage;
 mod step;
+mod stepper;
 mod thoughts;
 mod verdict;
 
@@ -19,7 +19,7 @@ use soundstage_episode::Settings;
 use soundstage_scenarios::trace::Trace;
 use soundstage_worker::{Context, Job};
 
-use self::desk::Desk;
+use self::channel::ServerChannel;
 use self::review::FromAre;
 use crate::gui::protocol::{Mode, Opening};
 
@@ -41,18 +41,19 @@ impl Job for Opening {
                 (trace.built(document), Some((trace, from_are)))
             }
         };
-        let desk = Desk::new(context.parent.clone(), built.scenario.clone(), task.soft);
+        let channel = ServerChannel::new(context.parent.clone(), built.scenario.clone(), task.soft);
         if let Some((trace, _)) = &recorded {
             let settings = trace.settings().unwrap_or(task.settings);
             task.settings = Settings { debug: settings.debug || task.settings.debug, ..settings };
-            desk.referee()
+            channel
+                .cached_judge()
                 .remember(trace.record().into_iter().flat_map(|(_, answers, _)| answers.to_vec()));
         }
-        desk.conclude(match recorded {
+        channel.conclude(match recorded {
             Some((trace, from_are)) if mode == Mode::Review => {
-                review::review(&desk, &trace, from_are)
+                review::review(&channel, &trace, from_are)
             }
-            _ => play::play(&desk, task, built, context.registry.clone()),
+            _ => play::play(&channel, task, built, context.registry.clone()),
         });
         Ok(())
     }

@@ -10,29 +10,35 @@ use soundstage_scenarios::Built;
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::{Task, TraceForm};
 
-use super::desk::Desk;
-use super::stage::Stage;
-use crate::gui::protocol::Cue;
+use super::channel::ServerChannel;
+use super::stepper::Stepper;
+use crate::gui::protocol::Command;
 
-pub fn play(desk: &Arc<Desk>, mut task: Task, built: Built, registry: Arc<Registry>) -> Outcome {
-    let referee = desk.referee().clone();
+pub fn play(
+    channel: &Arc<ServerChannel>,
+    mut task: Task,
+    built: Built,
+    registry: Arc<Registry>,
+) -> Outcome {
+    let cached_judge = channel.cached_judge().clone();
     let mut episode = Episode::at_start(
         built.scenario.clone(),
         task.agent.driver(),
         task.settings,
-        referee.clone(),
+        cached_judge.clone(),
     );
-    let messages = take_turns(desk, &mut task, &mut episode, &registry).unwrap_or_else(|error| {
-        episode.interrupt(Interrupt::Failed(format!("{error:#}"))).unwrap_or_default()
-    });
+    let messages =
+        take_turns(channel, &mut task, &mut episode, &registry).unwrap_or_else(|error| {
+            episode.interrupt(Interrupt::Failed(format!("{error:#}"))).unwrap_or_default()
+        });
     episode.set_watcher(None);
     let (unjudged, outcome) = (episode.clone(), episode.finish());
 
-    let mut film = desk.film();
-    film.follow(episode.world(), episode.clone().unread());
+    let mut history = channel.history();
+    history.follow(episode.world(), episode.clone().unread());
     task.trace = TraceForm::Whole;
-    film.trace = Some(Box::new(move || {
-        let played = task.finish(&built, &mut unjudged.clone(), messages.clone(), &referee)?;
+    history.trace = Some(Box::new(move || {
+        let played = task.finish(&built, &mut unjudged.clone(), messages.clone(), &cached_judge)?;
         Ok(Json::from_text(&played.trace.context("there is no trace")?))
     }));
     outcome
@@ -40,37 +46,38 @@ pub fn play(desk: &Arc<Desk>, mut task: Task, built: Built, registry: Arc<Regist
 
 /// Leaves the last player in `task`, and returns all that they said.
 fn take_turns(
-    desk: &Arc<Desk>,
+    channel: &Arc<ServerChannel>,
     task: &mut Task,
     episode: &mut Episode,
     registry: &Registry,
 ) -> Result<Vec<Value>> {
-    let (stage, mut is_person, mut messages) =
-        (Arc::new(Stage::new(desk.clone())), true, Vec::new());
-    episode.set_rules(&task.rules, false, registry, stage.clone())?;
-    episode.set_watcher(Some(stage.clone()));
-    desk.film().offer(episode.toolbox());
-    // Only a cue ends anyone's part before the episode is done, and the next turn of this loop obeys it.
+    let (stepper, mut is_person, mut messages) =
+        (Arc::new(Stepper::new(channel.clone())), true, Vec::new());
+    episode.set_rules(&task.rules, false, registry, stepper.clone())?;
+    episode.set_watcher(Some(stepper.clone()));
+    channel.history().offer(episode.toolbox());
+    // Only a command ends anyone's part before the episode is done, and the next turn of this loop obeys it.
     loop {
         match &task.agent {
             _ if is_person => {
-                let _ = stage.attend(episode, false);
-                messages = stage.take_lines();
+                let _ = stepper.attend(episode, false);
+                messages = stepper.take_lines();
             }
-            Agent::Oracle | Agent::Noop => drop(stage.attend(episode, true)),
-            agent if stage.hold(episode).is_ok() => {
+            Agent::Oracle | Agent::Noop => drop(stepper.attend(episode, true)),
+            agent if stepper.hold(episode).is_ok() => {
                 episode.take_notifications();
-                *episode.unread() = stage.backstory();
-                messages = drive(episode, agent, task.system_prompt.as_deref(), registry, &*stage)?;
+                *episode.unread() = stepper.backstory();
+                messages =
+                    drive(episode, agent, task.system_prompt.as_deref(), registry, &*stepper)?;
             }
             _ => {}
         }
-        match stage.take_exit() {
-            Some(Cue::Seat(seating)) => {
-                episode.set_rules(&seating.rules, false, registry, stage.clone())?;
-                stage.seat(episode, &seating);
-                (task.agent, task.system_prompt) = (seating.agent, seating.system_prompt);
-                is_person = seating.is_person;
+        match stepper.take_exit() {
+            Some(Command::SetPlayer(change)) => {
+                episode.set_rules(&change.rules, false, registry, stepper.clone())?;
+                stepper.set_player(episode, &change);
+                (task.agent, task.system_prompt) = (change.agent, change.system_prompt);
+                is_person = change.is_person;
             }
             Some(_) if is_person => {
                 messages.push(lines::write(&Action::Finish).into());

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use soundstage_api::wire::{Caller, Criterion, Notification, Verdict};
-use soundstage_engine::{Driver, World, WorldRules};
+use soundstage_engine::{PlayedBy, World, WorldRules};
 use soundstage_episode::{Outcome, oracle_criterion};
 use soundstage_scenarios::are::{App, Document};
 use soundstage_scenarios::trace::{Replay, Trace};
 
-use super::desk::Desk;
-use super::film::{Film, Take};
+use super::channel::ServerChannel;
+use super::history::{History, LoggedCall};
 use super::step::Step;
 use super::{frames, thoughts};
 
@@ -42,13 +42,13 @@ impl FromAre {
     }
 }
 
-pub fn review(desk: &Desk, trace: &Trace, from_are: FromAre) -> Outcome {
+pub fn review(channel: &ServerChannel, trace: &Trace, from_are: FromAre) -> Outcome {
     let scenario = trace.scenario();
-    let (replay, reel) = Reel::of(trace);
-    reel.show(&mut desk.film(), trace, from_are.thoughts);
+    let (replay, worlds) = ReplayedWorlds::of(trace);
+    worlds.show(&mut channel.history(), trace, from_are.thoughts);
     let calls = trace.log().iter().filter(|entry| entry.caller == Caller::Agent).count();
     if let Some(criterion) = from_are.without_world {
-        desk.film().has_world = false;
+        channel.history().has_world = false;
         let warnings = vec!["the file leaves its world out, so its apps start empty here, and it can be neither judged again nor branched from".into()];
         return Outcome {
             calls,
@@ -60,7 +60,7 @@ pub fn review(desk: &Desk, trace: &Trace, from_are: FromAre) -> Outcome {
     let mut outcome = match trace.record() {
         Some((_, _, outcome)) => outcome.clone(),
         None if scenario.is_judged_by_oracle_alone() => {
-            let criterion = oracle_criterion(scenario, trace.log(), &**desk.referee());
+            let criterion = oracle_criterion(scenario, trace.log(), &**channel.cached_judge());
             Outcome { calls, ..Outcome::new(&scenario.id, scenario.seed, vec![criterion]) }
         }
         None => replay.outcome,
@@ -75,7 +75,7 @@ pub fn review(desk: &Desk, trace: &Trace, from_are: FromAre) -> Outcome {
 }
 
 /// What the replay of a trace went through.
-struct Reel {
+struct ReplayedWorlds {
     /// The world after each of the replay's calls.
     worlds: Vec<World>,
     /// The place in the replay's log of each call that was made from outside, by its recorded place.
@@ -84,25 +84,26 @@ struct Reel {
     head: World,
 }
 
-impl Reel {
+impl ReplayedWorlds {
     fn of(trace: &Trace) -> (Replay, Self) {
         let head = trace.scenario().world().clone();
-        let mut reel = Self { worlds: Vec::new(), places: HashMap::new(), news: Vec::new(), head };
+        let mut worlds =
+            Self { worlds: Vec::new(), places: HashMap::new(), news: Vec::new(), head };
         let is_oracles =
             trace.log().iter().any(|entry| entry.caller == Caller::Agent && entry.event.is_some());
-        reel.follow(&reel.head.begin(WorldRules {
-            driver: if is_oracles { Driver::Oracle } else { Driver::Agent },
+        worlds.follow(&worlds.head.begin(WorldRules {
+            driver: if is_oracles { PlayedBy::Oracle } else { PlayedBy::Agent },
             notifications: trace.settings().unwrap_or_default().notifications,
             stay_open: false,
         }));
         // The replay will tell of these again.
-        reel.news.clear();
+        worlds.news.clear();
         let (replay, end) = trace.watch(&mut |place, episode| {
-            reel.follow(episode.world());
-            reel.places.insert(place, episode.world().log().len());
+            worlds.follow(episode.world());
+            worlds.places.insert(place, episode.world().log().len());
         });
-        reel.follow(end.world());
-        (replay, reel)
+        worlds.follow(end.world());
+        (replay, worlds)
     }
 
     fn follow(&mut self, world: &World) {
@@ -111,16 +112,16 @@ impl Reel {
         self.news.extend(self.head.take_notifications());
     }
 
-    fn show(self, film: &mut Film, trace: &Trace, ares_thoughts: Vec<Step>) {
+    fn show(self, history: &mut History, trace: &Trace, ares_thoughts: Vec<Step>) {
         let Self { worlds, places, news, head } = self;
         let events: HashMap<_, _> = (head.log().iter().enumerate())
             .filter_map(|(place, entry)| Some((entry.event?, place)))
             .collect();
         let messages = trace.record().map_or(&[][..], |(agent, ..)| &agent.messages);
-        let mut replies = thoughts::of_messages(messages, trace.log(), head.cast());
-        let mut think = |film: &mut Film, place, time| {
+        let mut replies = thoughts::of_messages(messages, trace.log(), head.app_table());
+        let mut think = |history: &mut History, place, time| {
             for reply in replies.remove(&place).unwrap_or_default() {
-                film.add_aside(thoughts::of_reply(time, &reply, None, false));
+                history.add_aside(thoughts::of_reply(time, &reply, None, false));
             }
         };
         let (mut news, mut timed) =
@@ -128,12 +129,12 @@ impl Reel {
         let mut calls = 0;
         for (place, entry) in trace.log().iter().enumerate() {
             while let Some(earlier) = news.next_if(|news| news.time < entry.time) {
-                film.tell(earlier, None);
+                history.tell(earlier, None);
             }
             while let Some(thought) = timed.next_if(|thought| thought.time <= entry.time) {
-                film.add_aside(thought);
+                history.add_aside(thought);
             }
-            think(film, place, entry.time);
+            think(history, place, entry.time);
             // A call that an app scheduled is the replay's next, if the replay has it.
             let is_next = head.log().get(calls).is_some_and(|next| next.target == entry.target);
             let replayed = places.get(&place).or_else(|| events.get(&entry.event?)).copied();
@@ -141,11 +142,11 @@ impl Reel {
                 calls = calls.max(at + 1).min(worlds.len());
             }
             let world = calls.checked_sub(1).map_or(trace.scenario().world(), |at| &worlds[at]);
-            film.add_call(Take { entry: entry.clone(), world: world.clone(), calls });
+            history.add_call(LoggedCall { entry: entry.clone(), world: world.clone(), calls });
         }
-        news.for_each(|news| film.tell(news, None));
-        timed.for_each(|thought| film.add_aside(thought));
-        think(film, trace.log().len(), head.now());
-        (film.head, film.log) = (head, trace.log().clone());
+        news.for_each(|news| history.tell(news, None));
+        timed.for_each(|thought| history.add_aside(thought));
+        think(history, trace.log().len(), head.now());
+        (history.head, history.log) = (head, trace.log().clone());
     }
 }

@@ -2,26 +2,31 @@
 
 use serde_json::{Value, json};
 use soundstage_episode::judge::{Likeness, Pair};
-use soundstage_models::judge::Referee;
+use soundstage_models::judge::CachedJudge;
 
-use super::film::Film;
+use super::history::History;
 
 /// A run that goes astray may make thousands of extra writes.
 const MOST_ROWS: usize = 300;
 
-pub fn pairs(film: &Film, referee: &Referee) -> Vec<Pair> {
+pub fn pairs(history: &History, cached_judge: &CachedJudge) -> Vec<Pair> {
     let has_oracle =
-        film.has_world && film.head.plan().events.iter().any(|event| event.is_oracle());
-    if has_oracle { film.scenario.rubric().align(&film.log, referee) } else { Vec::new() }
+        history.has_world && history.head.plan().events.iter().any(|event| event.is_oracle());
+    if has_oracle {
+        history.scenario.rubric().align(&history.log, cached_judge)
+    } else {
+        Vec::new()
+    }
 }
 
-pub fn rows(film: &Film, referee: &Referee) -> Value {
+pub fn rows(history: &History, cached_judge: &CachedJudge) -> Value {
     // To look asks no model.
-    let known = referee.offline();
-    let (pairs, plan, cast) = (pairs(film, &known), film.head.plan(), film.head.cast());
+    let known = cached_judge.offline();
+    let (pairs, plan, app_table) =
+        (pairs(history, &known), history.head.plan(), history.head.app_table());
     let rows = pairs.iter().take(MOST_ROWS).map(|pair| {
         let event = pair.event.map(|event| &plan.events[event]);
-        let entry = pair.place.map(|place| &film.log[place]);
+        let entry = pair.place.map(|place| &history.log[place]);
         let arguments = pair.arguments.iter().map(|argument| {
             let likeness = match argument.likeness {
                 Likeness::Same => "same",
@@ -34,9 +39,9 @@ pub fn rows(film: &Film, referee: &Referee) -> Value {
         json!({
             "fit": pair.fit,
             "event": event.map(|event| &event.id),
-            "oracle": event.and_then(|event| Some(cast.full_name(event.call()?.target))),
-            "agent": entry.map(|entry| cast.full_name(entry.target)),
-            "step": pair.place.map(|place| film.step_of_call[place]),
+            "oracle": event.and_then(|event| Some(app_table.full_name(event.call()?.target))),
+            "agent": entry.map(|entry| app_table.full_name(entry.target)),
+            "step": pair.place.map(|place| history.step_of_call[place]),
             "arguments": arguments.collect::<Vec<_>>(),
             "misplaced": pair.misplaced,
             "judge": answer.map(|it| json!({"model": it.model, "accepted": it.accepted, "replies": it.replies})),
@@ -44,7 +49,7 @@ pub fn rows(film: &Film, referee: &Referee) -> Value {
     });
     let rows: Vec<_> = rows.collect();
     // What a scenario's own validation asked the judge model.
-    let others = referee.used().into_iter().filter_map(|it| match it.question {
+    let others = cached_judge.used().into_iter().filter_map(|it| match it.question {
         soundstage_episode::judge::Question::Content { requirement, .. } => {
             Some(json!({"requirement": requirement, "model": it.model, "accepted": it.accepted, "replies": it.replies}))
         }

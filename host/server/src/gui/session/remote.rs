@@ -5,15 +5,15 @@ use soundstage_engine::Json;
 use soundstage_episode::{Input, Request};
 use soundstage_worker::{self as worker, Failure, InputJournal, Pool, RemoteJob};
 
-use crate::gui::protocol::{Cue, Look, Opening, Progress};
+use crate::gui::protocol::{Command, Look, Opening, Progress};
 
-pub struct Link {
+pub struct RemotePlay {
     pub pool: Pool,
     pub opening: Opening,
     job: RemoteJob<Opening>,
 }
 
-impl Link {
+impl RemotePlay {
     /// An `Err` is a scenario that cannot be built.
     pub fn open(pool: Pool, opening: Opening) -> Result<(Self, Progress)> {
         let mut job =
@@ -23,14 +23,14 @@ impl Link {
     }
 
     /// One that the job does not survive is taken back, so that all before it can still be looked at.
-    pub fn cue(&mut self, cue: &Cue) -> Result<Progress> {
-        progress(self.job.reply(cue)).inspect_err(|_| self.job.journal.take_back())
+    pub fn command(&mut self, command: &Command) -> Result<Progress> {
+        progress(self.job.reply(command)).inspect_err(|_| self.job.journal.take_back())
     }
 
     /// Those that it has obeyed.
-    pub fn cues(&self) -> impl Iterator<Item = Cue> {
+    pub fn commands(&self) -> impl Iterator<Item = Command> {
         self.job.journal.inputs().filter_map(|input| match input {
-            Input::Client(cue) => serde_json::from_str(cue.text()).ok(),
+            Input::Client(command) => serde_json::from_str(command.text()).ok(),
             _ => None,
         })
     }

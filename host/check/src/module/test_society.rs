@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use soundstage_engine::Catalog;
-use soundstage_episode::society::{Environment, Event, Outside, Society, What};
+use soundstage_episode::society::{Environment, Event, Society, SocietyIo, What};
 
-use super::{Bench, Fault, excerpt};
+use super::{CheckLog, Fault, excerpt};
 use crate::REPEATS;
 
 pub const TICK: f64 = 60.0;
@@ -21,7 +21,7 @@ pub struct Move {
     pub make: Box<Making>,
 }
 
-pub struct Rehearsal<'a> {
+pub struct TestSociety<'a> {
     pub catalog: &'a dyn Catalog,
     pub open: &'a dyn Fn() -> Result<Society>,
     pub moves: &'a [Move],
@@ -36,29 +36,29 @@ pub fn society(catalog: &dyn Catalog, classes: &[String]) -> Result<Society> {
     Society::new(catalog, 0, START, &environments)
 }
 
-pub fn watched_by<'a>(witness: Witness<'a>) -> Outside<'a> {
-    Outside { model: None, witness: Some(witness) }
+pub fn watched_by<'a>(witness: Witness<'a>) -> SocietyIo<'a> {
+    SocietyIo { model: None, witness: Some(witness) }
 }
 
-impl Rehearsal<'_> {
+impl TestSociety<'_> {
     /// A check that fails makes those after it meaningless, so they are left out.
-    pub fn run(&self, bench: &mut Bench) {
+    pub fn run(&self, log: &mut CheckLog) {
         let mut society = match (self.open)() {
             Ok(society) => society,
-            Err(error) => return bench.check("environments", || Err(error.into())),
+            Err(error) => return log.check("environments", || Err(error.into())),
         };
         for Move { check, make } in self.moves {
-            bench.check(check, || make(&mut society, &mut |_| {}));
+            log.check(check, || make(&mut society, &mut |_| {}));
         }
         let mut unbroken = Vec::new();
-        if !bench.has_failed {
-            bench.check("determinism", || {
+        if !log.has_failed {
+            log.check("determinism", || {
                 unbroken = self.play(false).map_err(unsaved)?;
                 self.repeat(&unbroken)
             });
         }
-        if !bench.has_failed {
-            bench.check("state", || match self.difference(&unbroken, true).map_err(unsaved)? {
+        if !log.has_failed {
+            log.check("state", || match self.difference(&unbroken, true).map_err(unsaved)? {
                 None => Ok("saving and restoring it before each move changes nothing".into()),
                 Some(how) => Err(unsaved(format!("state is lost in save and restore: {how}"))),
             });

@@ -19,7 +19,7 @@ use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 use soundstage_worker::Services;
 use soundstage_worker::options::RunOptions;
 
-use crate::gui::protocol::{Cue, Look, Mode, Opening, Seating, Way};
+use crate::gui::protocol::{BranchPoint, Command, Look, Mode, Opening, PlayerChange};
 use crate::gui::runs::RunFolders;
 use crate::gui::session::{Label, Order, Plan, Session};
 use crate::gui::{Packs, Player};
@@ -29,7 +29,7 @@ const MOST_EPISODES: usize = 100;
 /// Others lose their workers while they are idle, and are played again when they are looked at.
 const MOST_WORKERS: usize = 6;
 
-pub struct Studio {
+pub struct AppState {
     packs: Box<dyn Packs>,
     options: RunOptions,
     /// The budget that all episodes share.
@@ -68,7 +68,7 @@ pub(crate) struct Branch {
     then: Option<Order>,
 }
 
-impl Studio {
+impl AppState {
     /// `runs` are run folders, or folders that hold them.
     pub fn new(
         packs: Box<dyn Packs>,
@@ -171,7 +171,7 @@ impl Studio {
         task.build.reseed(new.seed);
         (task.build.config, task.settings.debug) =
             (new.config.or(task.build.config.take()), new.open);
-        (plan.cues, plan.is_running) = (vec![seat(&plan)], new.playing);
+        (plan.commands, plan.is_running) = (vec![set_player(&plan)], new.playing);
         self.add(plan).map(|session| session.label.id.clone())
     }
 
@@ -203,39 +203,40 @@ impl Studio {
     ) -> Result<String> {
         then.iter().try_for_each(|order| order.check(&player))?;
         let is_elsewhere = player.provider != from.label.player.provider;
-        let mut link = from.link();
-        let Opening { task: old, mode } = link.opening.clone();
+        let mut remote = from.remote();
+        let Opening { task: old, mode } = remote.opening.clone();
         let mut plan = self.plan(&old.name, old.source.clone(), player)?;
         let (was_oracle, is_oracle) =
             (old.agent == Agent::Oracle, plan.opening.task.agent == Agent::Oracle);
         let by_calls = mode == Mode::Review || was_oracle != is_oracle;
         ensure!(!(by_calls && is_oracle) || step == 0, "the oracle can play only from the start");
-        let way: Way = serde_json::from_str(link.look(Look::Way { step, by_calls })?.text())?;
+        let point: BranchPoint =
+            serde_json::from_str(remote.look(Look::BranchPoint { step, by_calls })?.text())?;
 
-        plan.cues = match way.retrace {
+        plan.commands = match point.retrace {
             _ if step == 0 => Vec::new(),
             Some(retrace) => vec![retrace],
-            None => link.cues().take(way.cues).collect(),
+            None => remote.commands().take(point.commands).collect(),
         };
-        plan.pool = link.pool.clone();
-        drop(link);
-        for cue in &mut plan.cues {
+        plan.pool = remote.pool.clone();
+        drop(remote);
+        for command in &mut plan.commands {
             // One provider's own form of a reply means nothing to another.
-            if let (true, Cue::Answer(Ok(Input::Think(thought)))) = (is_elsewhere, cue) {
+            if let (true, Command::Answer(Ok(Input::Think(thought)))) = (is_elsewhere, command) {
                 thought.value.raw = Value::Null;
             }
         }
-        let seated = plan.cues.iter().rev().find_map(|cue| match cue {
-            Cue::Seat(seating) => Some((!seating.is_person).then_some(&seating.agent)),
+        let last_player = plan.commands.iter().rev().find_map(|command| match command {
+            Command::SetPlayer(change) => Some((!change.is_person).then_some(&change.agent)),
             _ => None,
         });
         let task = &mut plan.opening.task;
         let wanted = plan.label.player.agent.as_ref().map(|_| &task.agent);
         // A program cannot be wound back, so it starts anew.
-        let stays = seated == Some(wanted) && !matches!(wanted, Some(Agent::Program(_)));
+        let stays = last_player == Some(wanted) && !matches!(wanted, Some(Agent::Program(_)));
         task.build = old.build;
-        task.settings.debug = old.settings.debug || way.is_end;
-        plan.cues.extend((!stays).then(|| seat(&plan)));
+        task.settings.debug = old.settings.debug || point.is_end;
+        plan.commands.extend((!stays).then(|| set_player(&plan)));
         plan.opening.mode = if mode == Mode::Play { mode } else { Mode::Revisit };
         (plan.label.parent, plan.is_running, plan.speed) =
             (Some((from.label.id.clone(), step)), playing, from.speed());
@@ -267,7 +268,7 @@ impl Studio {
             },
             pool: self.packs.pool(&registry)?,
             opening: Opening { task, mode: Mode::Play },
-            cues: Vec::new(),
+            commands: Vec::new(),
             speed: Some(10.0),
             is_running: false,
         })
@@ -316,10 +317,10 @@ impl Studio {
     }
 }
 
-fn seat(plan: &Plan) -> Cue {
+fn set_player(plan: &Plan) -> Command {
     let Task { agent, system_prompt, rules, .. } = plan.opening.task.clone();
-    Cue::Seat(
-        Seating { agent, is_person: plan.label.player.agent.is_none(), system_prompt, rules }
+    Command::SetPlayer(
+        PlayerChange { agent, is_person: plan.label.player.agent.is_none(), system_prompt, rules }
             .into(),
     )
 }

@@ -30,7 +30,7 @@ impl Ending {
 }
 
 /// A run as of its latest checkpoint.
-pub struct Chronicle {
+pub struct SocietyFolder {
     pub summary: Summary,
     moves: u64,
 }
@@ -79,7 +79,7 @@ pub struct AgentHistory {
     pub state: Vec<Object>,
 }
 
-impl Chronicle {
+impl SocietyFolder {
     pub fn open(folder: &Path) -> Result<Self> {
         let ((settings, _), path) = (Settings::read(folder)?, folder.join(Ending::FILE));
         let ending: Option<Ending> = match fs::read(&path) {

@@ -40,12 +40,12 @@ impl<F: FnMut(&Conversation) -> Result<Reply, String>> Model for Immediate<F> {
 
 /// The default has no model, and nobody watching.
 #[derive(Default)]
-pub struct Outside<'a> {
+pub struct SocietyIo<'a> {
     pub model: Option<&'a mut dyn Model>,
     pub witness: Option<&'a mut dyn FnMut(Event)>,
 }
 
-impl Outside<'_> {
+impl SocietyIo<'_> {
     pub(crate) fn tell(&mut self, event: Event) {
         if let Some(witness) = &mut self.witness {
             witness(event);

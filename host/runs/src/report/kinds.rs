@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::plot::Picture;
 use crate::report::{BenchReport, Block, Counts, Render, RunReport, Soft, write_are_outputs};
-use crate::society::Chronicle;
+use crate::society::SocietyFolder;
 use crate::store::{Run, Shards, kind};
 use crate::{experiment, society};
 
@@ -136,7 +136,7 @@ pub fn describe(run: &Run) -> Result<Value> {
 /// How a run stands, in a few words.
 pub fn results_line(run: &Run) -> String {
     if run.manifest.kind == kind::SOCIETY {
-        return match Chronicle::open(&run.folder).map(|chronicle| chronicle.summary) {
+        return match SocietyFolder::open(&run.folder).map(|society_folder| society_folder.summary) {
             Ok(summary) if !summary.finished => format!("unfinished, at step {}", summary.steps),
             Ok(summary) => summary.standing().to_lowercase(),
             Err(_) => "unreadable".into(),

@@ -1,4 +1,4 @@
-//! The thread that gives an episode its cues: recorded ones first, and then those of the clock, the
+//! The thread that gives an episode its commands: recorded ones first, and then those of the clock, the
 //! models and the person at the page.
 
 use std::collections::VecDeque;
@@ -11,73 +11,73 @@ use soundstage_episode::{Action, Inputs, Request, lines};
 use soundstage_worker::{LiveInputs, Services, Task};
 
 use super::{Order, Phase, Shared};
-use crate::gui::protocol::{Call, Cue, Progress, Standing};
+use crate::gui::protocol::{Call, Command, Progress, Waiting};
 
-pub(super) struct Director {
+pub(super) struct Controller {
     shared: Arc<Shared>,
     orders: Receiver<Order>,
-    recorded: VecDeque<Cue>,
+    recorded: VecDeque<Command>,
     /// An order that came while a model was asked.
     early: Option<Order>,
     /// An order is being carried out. A step lasts until it has something to show.
-    errand: Option<Errand>,
+    pending: Option<Pending>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Errand {
+enum Pending {
     Step,
     Other,
 }
 
-impl Director {
-    pub fn new(shared: Arc<Shared>, orders: Receiver<Order>, recorded: Vec<Cue>) -> Self {
-        Self { shared, orders, recorded: recorded.into(), early: None, errand: None }
+impl Controller {
+    pub fn new(shared: Arc<Shared>, orders: Receiver<Order>, recorded: Vec<Command>) -> Self {
+        Self { shared, orders, recorded: recorded.into(), early: None, pending: None }
     }
 
     /// Returns when the episode is over or has been closed.
-    pub fn direct(mut self, mut progress: Progress, services: &Services, task: &Task) {
+    pub fn run(mut self, mut progress: Progress, services: &Services, task: &Task) {
         let inputs = LiveInputs::new(services, &task.agent);
         loop {
-            let cue = match self.publish(progress) {
-                Standing::Over(outcome) => return inputs.conclude(&outcome),
-                Standing::Needs(request) => self.answer(request, &inputs),
-                Standing::Held { .. } => self.next_cue(),
+            let command = match self.publish(progress) {
+                Waiting::Over(outcome) => return inputs.conclude(&outcome),
+                Waiting::Needs(request) => self.answer(request, &inputs),
+                Waiting::Ready { .. } => self.next_command(),
             };
-            let Some(cue) = cue else { return };
-            let answer = self.shared.link.lock().cue(&cue);
+            let Some(command) = command else { return };
+            let answer = self.shared.remote.lock().command(&command);
             progress = answer.unwrap_or_else(|error| {
                 let outcome = task.broken(format!("{error:#}"));
                 let now = self.shared.state.lock().clock.now;
-                Progress { steps: Vec::new(), now, standing: Standing::Over(outcome.into()) }
+                Progress { steps: Vec::new(), now, waiting: Waiting::Over(outcome.into()) }
             });
         }
     }
 
-    fn publish(&mut self, Progress { steps, now, standing }: Progress) -> Standing {
+    fn publish(&mut self, Progress { steps, now, waiting }: Progress) -> Waiting {
         let mut state = self.shared.state.lock();
-        let (phase, due) = match &standing {
-            Standing::Over(_) => (Phase::Over, None),
+        let (phase, due) = match &waiting {
+            Waiting::Over(_) => (Phase::Over, None),
             _ if !self.recorded.is_empty() => (Phase::CatchingUp, None),
-            Standing::Held { due } => (Phase::Ready, *due),
-            Standing::Needs(Request::Judge(_)) => (Phase::Judging, None),
-            Standing::Needs(_) => (Phase::Thinking, None),
+            Waiting::Ready { due } => (Phase::Ready, *due),
+            Waiting::Needs(Request::Judge(_)) => (Phase::Judging, None),
+            Waiting::Needs(_) => (Phase::Thinking, None),
         };
-        let is_fruitless = self.errand == Some(Errand::Step) && steps.is_empty() && due.is_some();
-        if phase == Phase::Ready && !is_fruitless && self.errand.take().is_some() {
+        let is_fruitless = self.pending == Some(Pending::Step) && steps.is_empty() && due.is_some();
+        if phase == Phase::Ready && !is_fruitless && self.pending.take().is_some() {
             state.queued -= 1;
         }
         state.steps.extend(steps);
         state.clock.follow(now, due);
         state.phase = phase;
-        if let Standing::Over(outcome) = &standing {
+        if let Waiting::Over(outcome) = &waiting {
             (state.outcome, state.queued, state.clock.is_running) =
                 (Some(outcome.clone()), 0, false);
         }
-        standing
+        waiting
     }
 
-    fn answer(&mut self, request: Request, inputs: &LiveInputs) -> Option<Cue> {
-        if matches!(self.recorded.front(), Some(Cue::Answer(_))) {
+    fn answer(&mut self, request: Request, inputs: &LiveInputs) -> Option<Command> {
+        if matches!(self.recorded.front(), Some(Command::Answer(_))) {
             return self.recorded.pop_front();
         }
         // No model is paid for an episode that has been closed.
@@ -85,14 +85,14 @@ impl Director {
             Err(TryRecvError::Disconnected) => return None,
             order => self.early = order.ok(),
         }
-        Some(Cue::Answer(inputs.ask(request)))
+        Some(Command::Answer(inputs.ask(request)))
     }
 
-    fn next_cue(&mut self) -> Option<Cue> {
-        if self.errand.is_some() {
-            return Some(Cue::Step);
-        } else if let Some(cue) = self.recorded.pop_front() {
-            return Some(cue);
+    fn next_command(&mut self) -> Option<Command> {
+        if self.pending.is_some() {
+            return Some(Command::Step);
+        } else if let Some(command) = self.recorded.pop_front() {
+            return Some(command);
         }
         loop {
             let left = self.shared.state.lock().clock.time_left();
@@ -100,28 +100,29 @@ impl Director {
                 (Some(order), _) => order,
                 (None, None) => self.orders.recv().ok()?,
                 (None, Some(left)) => match self.orders.recv_timeout(left) {
-                    Err(RecvTimeoutError::Timeout) => return Some(Cue::Step),
+                    Err(RecvTimeoutError::Timeout) => return Some(Command::Step),
                     order => order.ok()?,
                 },
             };
             let mut state = self.shared.state.lock();
             let time = state.clock.time();
-            let act = |action| Cue::Act { time, line: lines::write(&action) };
-            let cue = match order {
-                Order::Step if state.clock.due.is_some() => Cue::Step,
+            let act = |action| Command::Act { time, line: lines::write(&action) };
+            let command = match order {
+                Order::Step if state.clock.due.is_some() => Command::Step,
                 Order::Call { caller: Caller::Agent, tool, args } => act(Action::call(tool, &args)),
                 Order::Call { caller, tool, args } => {
-                    Cue::Call(Call { time, caller, tool, args: Json::of(&args) })
+                    Command::Call(Call { time, caller, tool, args: Json::of(&args) })
                 }
                 Order::Wait { seconds } => act(seconds.map_or(Action::Idle, Action::Wait)),
-                Order::Finish => Cue::Finish,
+                Order::Finish => Command::Finish,
                 Order::Step | Order::Play | Order::Pause | Order::Speed { .. } => {
                     state.queued -= 1;
                     continue;
                 }
             };
-            self.errand = Some(if matches!(cue, Cue::Step) { Errand::Step } else { Errand::Other });
-            return Some(cue);
+            self.pending =
+                Some(if matches!(command, Command::Step) { Pending::Step } else { Pending::Other });
+            return Some(command);
         }
     }
 }

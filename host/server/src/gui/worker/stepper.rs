@@ -1,47 +1,47 @@
-//! Holds the world and its agent between cues.
+//! Holds the world and its agent between commands.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
 use soundstage_api::wire::{Caller, Notification, NotificationKind, Role};
-use soundstage_engine::{Driver, Json};
+use soundstage_engine::{Json, PlayedBy};
 use soundstage_episode::judge::{call_text, value_text};
 use soundstage_episode::{
     Action, Answer, Episode, Input, Inputs, Interrupt, Request, Watcher, lines,
 };
 
-use super::desk::Desk;
+use super::channel::ServerChannel;
 use super::frames::next_due;
 use super::step::{Step, What};
 use super::thoughts;
-use crate::gui::protocol::{Call, Cue, Seating, Standing};
+use crate::gui::protocol::{Call, Command, PlayerChange, Waiting};
 
 /// Of each result that an agent is told of when it takes over.
 const LONGEST_RETOLD: usize = 4000;
 
-pub struct Stage {
-    desk: Arc<Desk>,
+pub struct Stepper {
+    channel: Arc<ServerChannel>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     has_agent: bool,
-    /// The cue that has ended the player's part.
-    exit: Option<Cue>,
+    /// The command that has ended the player's part.
+    exit: Option<Command>,
     /// The person has made news since the agent chose its move.
     is_woken: bool,
     /// The person's moves in the agent's part.
     lines: Vec<Value>,
 }
 
-impl Stage {
-    pub fn new(desk: Arc<Desk>) -> Self {
-        Self { desk, state: Mutex::default() }
+impl Stepper {
+    pub fn new(channel: Arc<ServerChannel>) -> Self {
+        Self { channel, state: Mutex::default() }
     }
 
-    pub fn take_exit(&self) -> Option<Cue> {
+    pub fn take_exit(&self) -> Option<Command> {
         self.state.lock().exit.take()
     }
 
@@ -50,34 +50,34 @@ impl Stage {
     }
 
     fn follow(&self, episode: &Episode, news: &[Notification]) {
-        self.desk.film().follow(episode.world(), news);
+        self.channel.history().follow(episode.world(), news);
     }
 
-    pub fn seat(&self, episode: &mut Episode, seating: &Seating) {
-        self.state.lock().has_agent = !seating.is_person;
+    pub fn set_player(&self, episode: &mut Episode, change: &PlayerChange) {
+        self.state.lock().has_agent = !change.is_person;
         if episode.world().log().iter().any(|entry| entry.caller == Caller::Agent) {
-            let text = match seating.is_person {
+            let text = match change.is_person {
                 true => "You take over".into(),
-                false => format!("{} takes over", seating.agent.name()),
+                false => format!("{} takes over", change.agent.name()),
             };
-            self.desk.film().add_aside(Step::new(episode.world().now(), What::Note { text }));
+            self.channel.history().add_aside(Step::new(episode.world().now(), What::Note { text }));
         }
-        if episode.driver() == Driver::Agent {
+        if episode.driver() == PlayedBy::Agent {
             self.follow(episode, &[]);
             episode.advance_to_task();
         }
         self.follow(episode, &[]);
     }
 
-    /// Obeys one cue, and tells whether that was [`Cue::Step`].
+    /// Obeys one command, and tells whether that was [`Command::Step`].
     fn obey(&self, episode: &mut Episode, due: Option<f64>) -> Result<bool, Interrupt> {
-        match self.desk.next_cue(Standing::Held { due })? {
-            Cue::Step => return Ok(true),
-            Cue::Call(call) => self.call(episode, call),
-            Cue::Act { time, line } => self.act(episode, time, line),
-            Cue::Retrace { calls, until } => self.retrace(episode, calls, until),
-            Cue::Answer(_) => {}
-            exit @ (Cue::Seat(_) | Cue::Finish) => {
+        match self.channel.next_command(Waiting::Ready { due })? {
+            Command::Step => return Ok(true),
+            Command::Call(call) => self.call(episode, call),
+            Command::Act { time, line } => self.act(episode, time, line),
+            Command::Retrace { calls, until } => self.retrace(episode, calls, until),
+            Command::Answer(_) => {}
+            exit @ (Command::SetPlayer(_) | Command::Finish) => {
                 self.state.lock().exit = Some(exit);
                 return Err(Interrupt::Paused);
             }
@@ -126,7 +126,7 @@ impl Stage {
     fn call(&self, episode: &mut Episode, Call { time, caller, tool, args }: Call) {
         episode.advance_to(time);
         self.follow(episode, &[]);
-        match episode.world().cast().offered(&tool, |tool| tool.is_for(caller)) {
+        match episode.world().app_table().offered(&tool, |tool| tool.is_for(caller)) {
             Ok(target) => {
                 let _ = episode.call(caller, target, args);
                 self.state.lock().is_woken |= has_news(episode);
@@ -134,7 +134,7 @@ impl Stage {
             Err(error) => {
                 let refused =
                     Step::of_unlogged(time, caller, &tool, &args, Some(error.to_string()));
-                self.desk.film().add_aside(refused);
+                self.channel.history().add_aside(refused);
             }
         }
     }
@@ -146,7 +146,7 @@ impl Stage {
             let news = episode.observe(None).notifications;
             self.follow(episode, &news);
             if (caller == Caller::Agent || episode.world().log().len() <= place)
-                && let Ok(target) = episode.world().cast().offered(&tool, |_| true)
+                && let Ok(target) = episode.world().app_table().offered(&tool, |_| true)
             {
                 let _ = episode.call(caller, target, args);
             }
@@ -154,7 +154,7 @@ impl Stage {
         episode.advance_to(until);
     }
 
-    /// Lets time pass, one cue at a time, until the agent has something to read.
+    /// Lets time pass, one command at a time, until the agent has something to read.
     fn idle(&self, episode: &mut Episode) -> Result<(), Interrupt> {
         while !has_news(episode) {
             let due = next_due(episode.world());
@@ -171,24 +171,24 @@ impl Stage {
 
     /// What an agent is told first, if it takes over in the middle of an episode.
     pub fn backstory(&self) -> Vec<Notification> {
-        let film = self.desk.film();
-        let own = film.log.iter().filter(|entry| entry.caller == Caller::Agent).map(|entry| {
+        let history = self.channel.history();
+        let own = history.log.iter().filter(|entry| entry.caller == Caller::Agent).map(|entry| {
             let answer = match &entry.outcome {
                 Ok(result) => {
                     format!("It returned {}", value_text(&result.value(), LONGEST_RETOLD))
                 }
                 Err(error) => format!("It failed: {error}"),
             };
-            let (cast, tool) = (film.head.cast(), entry.target);
+            let (app_table, tool) = (history.head.app_table(), entry.target);
             Notification {
                 time: entry.time,
                 kind: NotificationKind::Environment,
-                app: cast.members[tool.app].name.clone(),
-                text: format!("You called {}. {answer}", call_text(cast, tool, &entry.args)),
+                app: app_table.members[tool.app].name.clone(),
+                text: format!("You called {}. {answer}", call_text(app_table, tool, &entry.args)),
                 attachments: Vec::new(),
             }
         });
-        let mut story: Vec<_> = film.news.iter().cloned().chain(own).collect();
+        let mut story: Vec<_> = history.news.iter().cloned().chain(own).collect();
         story.sort_by(|a, b| a.time.total_cmp(&b.time));
         story
     }
@@ -198,26 +198,26 @@ fn has_news(episode: &Episode) -> bool {
     !episode.world().clone().take_notifications().is_empty()
 }
 
-impl Inputs for Stage {
+impl Inputs for Stepper {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
         self.state.lock().is_woken = false;
         let is_expert = matches!(request, Request::Think { is_expert: true, .. });
-        let input = self.desk.ask(request)?;
+        let input = self.channel.ask(request)?;
         if let Input::Think(thought) = &input {
-            let mut film = self.desk.film();
+            let mut history = self.channel.history();
             let step = thoughts::of_reply(
-                film.head.now(),
+                history.head.now(),
                 &thought.value,
                 Some(thought.seconds),
                 is_expert,
             );
-            film.add_aside(step);
+            history.add_aside(step);
         }
         Ok(input)
     }
 }
 
-impl Watcher for Stage {
+impl Watcher for Stepper {
     fn before(&self, episode: &mut Episode, action: &Action) -> Result<bool, Interrupt> {
         let (tool, args) = match action {
             _ if !self.state.lock().has_agent => return Ok(true),
@@ -225,14 +225,15 @@ impl Watcher for Stage {
             Action::Idle => return self.idle(episode).map(|()| true),
             _ => return Ok(true),
         };
-        let wait = episode.world().cast().offered(tool, |it| it.role == Some(Role::Waits)).ok();
+        let wait =
+            episode.world().app_table().offered(tool, |it| it.role == Some(Role::Waits)).ok();
         while let Some(wait) = wait.filter(|_| !episode.world().is_over()) {
             // A wait cannot be broken into. So it is tried on a fork, the page's clock runs to its end,
             // and only then is it made; or not at all, if the person has made news by then.
             if std::mem::take(&mut self.state.lock().is_woken) {
                 let skipped =
                     Step::of_unlogged(episode.world().now(), Caller::Agent, tool, args, None);
-                self.desk.film().add_aside(skipped);
+                self.channel.history().add_aside(skipped);
                 return Ok(false);
             }
             let mut fork = episode.world().clone();
@@ -250,17 +251,17 @@ impl Watcher for Stage {
         episode: &mut Episode,
         made: Option<(&Action, &Answer)>,
     ) -> Result<(), Interrupt> {
-        let (mut film, news) = (self.desk.film(), episode.unread().clone());
-        let logged = episode.world().log().skip(film.log.len());
+        let (mut history, news) = (self.channel.history(), episode.unread().clone());
+        let logged = episode.world().log().skip(history.log.len());
         if let Some((Action::Call { tool, args }, Some(Err(refusal)))) = made
             && logged.iter().all(|entry| entry.caller != Caller::Agent)
         {
-            let (time, error) = (film.head.now(), Some(refusal.message.clone()));
-            film.add_aside(Step::of_unlogged(time, Caller::Agent, tool, args, error));
+            let (time, error) = (history.head.now(), Some(refusal.message.clone()));
+            history.add_aside(Step::of_unlogged(time, Caller::Agent, tool, args, error));
         }
-        film.follow(episode.world(), &news);
-        let is_to_hold = film.has_new_steps() && self.state.lock().has_agent;
-        drop(film);
+        history.follow(episode.world(), &news);
+        let is_to_hold = history.has_new_steps() && self.state.lock().has_agent;
+        drop(history);
         if is_to_hold { self.hold(episode) } else { Ok(()) }
     }
 }

@@ -15,7 +15,7 @@ use crate::registry::library::{self, LoadedPack};
 use crate::registry::{Cache, scan};
 
 /// A library, a scenario file or a built-in pack.
-pub struct Provider {
+pub struct PackSource {
     /// Absent for a scenario file.
     pub pack: Option<PackInfo>,
     /// Absent for a built-in pack.
@@ -29,20 +29,21 @@ pub struct Provider {
 #[derive(Clone)]
 pub struct Pinned {
     /// In the order in which they were found.
-    pub(crate) libraries: Vec<Arc<Provider>>,
+    pub(crate) libraries: Vec<Arc<PackSource>>,
     pub(crate) cache: Arc<Cache>,
 }
 
 impl Pinned {
     /// A private copy of each. Another process that scans only these has the same packs.
     pub fn paths(&self) -> Result<Vec<PathBuf>> {
-        let copy =
-            |library: &Arc<Provider>| library.copy(&self.cache).with_context(|| library.describe());
+        let copy = |library: &Arc<PackSource>| {
+            library.copy(&self.cache).with_context(|| library.describe())
+        };
         self.libraries.iter().map(copy).collect()
     }
 }
 
-impl Provider {
+impl PackSource {
     /// The pack's name, or the scenario file's.
     pub fn name(&self) -> String {
         let file = || self.path.as_deref()?.file_name().map(|name| name.to_string_lossy().into());

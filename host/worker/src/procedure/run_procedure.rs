@@ -1,4 +1,4 @@
-//! Runs the errands of a procedure, and of the components that it calls.
+//! Runs the requests of a procedure, and of the components that it calls.
 
 use std::fs::File;
 use std::io::Write;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use soundstage_api::experiment::Prompt;
 use soundstage_api::model::Reply;
-use soundstage_api::wire::{Criterion, DATASET, Entry, Errand, Fact, Trial, Verdict, group};
+use soundstage_api::wire::{Criterion, DATASET, Entry, Fact, LabRequest, Trial, Verdict, group};
 use soundstage_engine::{Broke, Catalog, Component, PackCallable};
 use soundstage_episode::{Effort, Interrupt, Outcome, Timed};
 
@@ -24,7 +24,7 @@ const MAX_NESTING: usize = 64;
 pub type Ask<'a> = &'a dyn Fn(Prompt) -> Result<Timed<Reply>, Interrupt>;
 
 /// `None` if the run is stopping, so that the trial has no verdict yet.
-pub fn conduct(
+pub fn run_procedure(
     procedure: &Procedure,
     config: &Value,
     seed: u64,
@@ -33,7 +33,7 @@ pub fn conduct(
 ) -> Result<Option<Outcome>> {
     let Procedure { id, folder, .. } = procedure;
     folder.clear().with_context(|| format!("cannot prepare {}", folder.0.display()))?;
-    let mut conductor = Conductor {
+    let mut runner = ProcedureRunner {
         procedure,
         seed,
         catalog,
@@ -43,9 +43,9 @@ pub fn conduct(
         skew: 0.0,
         effort: Effort::default(),
     };
-    let root = conductor.build(catalog.component(group::SCENARIO, id)?, config)?;
+    let root = runner.build(catalog.component(group::SCENARIO, id)?, config)?;
     let error = |reason| vec![Criterion::new(id, Verdict::Error, reason)];
-    let criteria = match conductor.call(root, Value::Null, 0) {
+    let criteria = match runner.call(root, Value::Null, 0) {
         Ok(_) => Record::read(folder)?.into_criteria(id),
         Err(
             Failure::Own(reason)
@@ -53,7 +53,7 @@ pub fn conduct(
         ) => error(reason),
         Err(Failure::Final(Interrupt::Paused)) => return Ok(None),
     };
-    Ok(Some(Outcome { effort: conductor.effort, ..Outcome::new(id, seed, criteria) }))
+    Ok(Some(Outcome { effort: runner.effort, ..Outcome::new(id, seed, criteria) }))
 }
 
 enum Failure {
@@ -72,7 +72,7 @@ impl From<anyhow::Error> for Failure {
     }
 }
 
-struct Conductor<'a> {
+struct ProcedureRunner<'a> {
     procedure: &'a Procedure,
     seed: u64,
     catalog: &'a dyn Catalog,
@@ -84,7 +84,7 @@ struct Conductor<'a> {
     effort: Effort,
 }
 
-impl Conductor<'_> {
+impl ProcedureRunner<'_> {
     fn clock(&self) -> f64 {
         self.began.elapsed().as_secs_f64() + self.skew
     }
@@ -108,20 +108,20 @@ impl Conductor<'_> {
         }
         let mut next = callable.invoke(input, self.clock());
         loop {
-            let errand = next.map_err(|error| match Failure::from(error) {
+            let request = next.map_err(|error| match Failure::from(error) {
                 Failure::Own(reason) if depth > 0 => {
                     Failure::Own(format!("`{}` failed: {reason}", callable.id()))
                 }
                 other => other,
             })?;
-            let answer = match errand {
-                Errand::Return(output) => return Ok(output),
-                Errand::Call { instance, input } => self.call(instance, input, depth + 1),
-                Errand::Ask(prompt) => self.ask(callable.id(), prompt),
-                Errand::Load { id, schema } => {
+            let answer = match request {
+                LabRequest::Return(output) => return Ok(output),
+                LabRequest::Call { instance, input } => self.call(instance, input, depth + 1),
+                LabRequest::Ask(prompt) => self.ask(callable.id(), prompt),
+                LabRequest::Load { id, schema } => {
                     self.load(callable.id(), id, &schema).map_err(Into::into)
                 }
-                Errand::Build { group, interface, id, config } => {
+                LabRequest::Build { group, interface, id, config } => {
                     self.nest(&group, &interface, &id, &config).map_err(Into::into)
                 }
             };

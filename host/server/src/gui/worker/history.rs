@@ -12,7 +12,7 @@ use soundstage_episode::{OfferedTool, Route, Scenario, Toolbox};
 use super::frames;
 use super::step::{Step, What};
 
-pub struct Film {
+pub struct History {
     pub scenario: Arc<Scenario>,
     /// What a person in the agent's part may call.
     pub offered: Vec<(OfferedTool, Route)>,
@@ -25,7 +25,7 @@ pub struct Film {
     pub step_of_call: Vec<usize>,
     /// All that the agent has been told.
     pub news: Vec<Notification>,
-    pub cues: usize,
+    pub commands: usize,
     pub is_over: bool,
     /// False for a trace that leaves its world out. The oracle cannot play without one.
     pub has_world: bool,
@@ -39,31 +39,31 @@ pub struct Frame {
     pub time: f64,
     pub world: World,
     pub entry: Option<Arc<Entry>>,
-    /// How many of the calls in the head's log lead here, and how many cues.
+    /// How many of the calls in the head's log lead here, and how many commands.
     pub calls: usize,
-    pub cues: usize,
+    pub commands: usize,
 }
 
 /// A logged call, with the world after it and the length of the head's log by then.
-pub struct Take {
+pub struct LoggedCall {
     pub entry: Arc<Entry>,
     pub world: World,
     pub calls: usize,
 }
 
-impl Film {
+impl History {
     pub fn new(scenario: Arc<Scenario>) -> Self {
         let world = scenario.world().clone();
         let time = world.now();
         Self {
             offered: offered(scenario.toolbox()),
-            frames: vec![Frame { time, world: world.clone(), entry: None, calls: 0, cues: 0 }],
+            frames: vec![Frame { time, world: world.clone(), entry: None, calls: 0, commands: 0 }],
             scenario,
             head: world,
             log: Log::new(),
             step_of_call: Vec::new(),
             news: Vec::new(),
-            cues: 0,
+            commands: 0,
             is_over: false,
             has_world: true,
             trace: None,
@@ -91,15 +91,17 @@ impl Film {
     /// Adds all that has happened since the head. `news` is what has been taken from `world` meanwhile.
     pub fn follow(&mut self, world: &World, news: &[Notification]) {
         let known = self.head.log().len();
-        let takes =
-            (frames::between(&self.head, world).into_iter().enumerate()).map(|(at, frame)| Take {
-                entry: world.log()[known + at].clone(),
-                world: frame,
-                calls: known + at + 1,
+        let logged =
+            (frames::between(&self.head, world).into_iter().enumerate()).map(|(at, frame)| {
+                LoggedCall {
+                    entry: world.log()[known + at].clone(),
+                    world: frame,
+                    calls: known + at + 1,
+                }
             });
         let mut pending =
             [news, &world.clone().take_notifications()].concat().into_iter().peekable();
-        for take in takes {
+        for take in logged {
             while let Some(earlier) = pending.next_if(|news| news.time < take.entry.time) {
                 self.tell(earlier, None);
             }
@@ -111,7 +113,7 @@ impl Film {
         self.head.take_notifications();
     }
 
-    pub fn add_call(&mut self, Take { entry, world, calls }: Take) {
+    pub fn add_call(&mut self, LoggedCall { entry, world, calls }: LoggedCall) {
         self.step_of_call.push(self.frames.len());
         self.add(Step::of_entry(&world, &entry), Some((world, calls)), Some(entry));
     }
@@ -141,9 +143,11 @@ impl Film {
         let before = &self.frames[self.frames.len() - 1];
         let (mut world, calls) = after.unwrap_or_else(|| (before.world.clone(), before.calls));
         world.take_notifications();
-        let apps = 0..world.cast().members.len();
-        let written =
-            entry.as_ref().map(|entry| entry.target).filter(|it| !world.cast().tool(*it).read_only);
+        let apps = 0..world.app_table().members.len();
+        let written = entry
+            .as_ref()
+            .map(|entry| entry.target)
+            .filter(|it| !world.app_table().tool(*it).read_only);
         // Frames come from several forks, in which equal states are not shared.
         let differs = |app| {
             written.is_some_and(|it| it.app == app)
@@ -151,7 +155,7 @@ impl Film {
         };
         step.changed =
             apps.filter(|app| !world.shares_state(&before.world, *app) && differs(*app)).collect();
-        self.frames.push(Frame { time: step.time, world, entry, calls, cues: self.cues });
+        self.frames.push(Frame { time: step.time, world, entry, calls, commands: self.commands });
         self.unsent.push(step);
     }
 }

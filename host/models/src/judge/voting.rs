@@ -9,14 +9,14 @@ use soundstage_api::model::{Conversation, Usage};
 use soundstage_episode::judge::Question;
 
 use crate::judge::answer::closing_words;
-use crate::judge::consultation::{Consultant, JudgeError};
+use crate::judge::consultation::{JudgeError, JudgeModel};
 use crate::judge::marker::{self, Vote};
 use crate::judge::prompt::Prompt;
 use crate::{Client, Completion};
 
 const REMINDERS: usize = 2;
 
-pub struct Panel {
+pub struct VotingJudge {
     client: Client,
     /// A kept answer stands only for the same model with the same settings.
     label: String,
@@ -28,13 +28,13 @@ pub struct Panel {
 
 /// What the model has written on one question, and what that cost.
 #[derive(Default)]
-struct Minutes {
+struct Votes {
     replies: Vec<String>,
     usage: Usage,
     seconds: f64,
 }
 
-impl Consultant for Panel {
+impl JudgeModel for VotingJudge {
     fn model(&self) -> &str {
         &self.label
     }
@@ -50,21 +50,21 @@ impl Consultant for Panel {
     }
 }
 
-impl Panel {
-    pub fn new(client: Client, votes: u32) -> Panel {
-        Panel { label: client.label(), client, votes, answers: Mutex::default() }
+impl VotingJudge {
+    pub fn new(client: Client, votes: u32) -> VotingJudge {
+        VotingJudge { label: client.label(), client, votes, answers: Mutex::default() }
     }
 
     fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let prompt = Prompt::of(question);
-        let (mut accepts, mut rejects, mut minutes) = (0, 0, Minutes::default());
+        let (mut accepts, mut rejects, mut votes_so_far) = (0, 0, Votes::default());
         while accepts + rejects < self.votes || accepts == rejects {
-            match self.vote(&prompt, &mut minutes)? {
+            match self.vote(&prompt, &mut votes_so_far)? {
                 Vote::Accept => accepts += 1,
                 Vote::Reject => rejects += 1,
             }
         }
-        let Minutes { replies, usage, seconds } = minutes;
+        let Votes { replies, usage, seconds } = votes_so_far;
         let answer = Answer {
             key: question.key(),
             question: question.clone(),
@@ -75,14 +75,14 @@ impl Panel {
         Ok(Consultation { answer: Some(answer), usage, seconds })
     }
 
-    fn vote(&self, prompt: &Prompt, minutes: &mut Minutes) -> Result<Vote, JudgeError> {
+    fn vote(&self, prompt: &Prompt, votes_so_far: &mut Votes) -> Result<Vote, JudgeError> {
         for reminders in 0..=REMINDERS {
             let conversation = if reminders == 0 { prompt.first() } else { prompt.with_reminder() };
             let Completion { reply, seconds } = self.ask(&conversation)?;
             let vote = marker::vote(&reply.text);
-            minutes.replies.push(reply.text);
-            minutes.usage += reply.usage.unwrap_or_default();
-            minutes.seconds += seconds;
+            votes_so_far.replies.push(reply.text);
+            votes_so_far.usage += reply.usage.unwrap_or_default();
+            votes_so_far.seconds += seconds;
             if let Some(vote) = vote {
                 return Ok(vote);
             }
@@ -91,7 +91,7 @@ impl Panel {
             "gave no verdict, or both, in {} replies (the last: {:?}); \
              use a model that can follow the instruction to end with one marker",
             REMINDERS + 1,
-            closing_words(minutes.replies.last().map_or("", String::as_str))
+            closing_words(votes_so_far.replies.last().map_or("", String::as_str))
         )))
     }
 

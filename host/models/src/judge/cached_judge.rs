@@ -11,8 +11,8 @@ use soundstage_episode::judge::{Question, Ruling, TextJudge};
 
 use crate::Client;
 use crate::judge::answer::ruling;
-use crate::judge::consultation::{Consultant, JudgeError};
-use crate::judge::panel::Panel;
+use crate::judge::consultation::{JudgeError, JudgeModel};
+use crate::judge::voting::VotingJudge;
 use soundstage_episode::{Input, Inputs, Interrupt, Request};
 
 /// The ruling when there is no model and no kept answer.
@@ -39,7 +39,7 @@ impl Fallback {
 type Consult = dyn Fn(&Question) -> Result<Consultation, JudgeError> + Send + Sync;
 
 /// The text judge of one episode or trace, through every door.
-pub struct Referee {
+pub struct CachedJudge {
     ask: Option<Arc<Consult>>,
     /// The name of the model that answers, where there is known to be one.
     model: Option<String>,
@@ -49,10 +49,13 @@ pub struct Referee {
     settled: Mutex<BTreeMap<String, Result<Consultation, JudgeError>>>,
 }
 
-impl Referee {
+impl CachedJudge {
     /// The majority of `votes` decides. At least one is taken, and one more after a tie.
-    pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> Referee {
-        Referee::consulting(model.map(|client| Arc::new(Panel::new(client, votes)) as _), fallback)
+    pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> CachedJudge {
+        CachedJudge::consulting(
+            model.map(|client| Arc::new(VotingJudge::new(client, votes)) as _),
+            fallback,
+        )
     }
 
     pub fn has_model(&self) -> bool {
@@ -63,23 +66,27 @@ impl Referee {
         self.model.as_deref()
     }
 
-    /// A referee for another episode or trace. It shares the model and what the model has answered,
+    /// A judge for another episode or trace. It shares the model and what the model has answered,
     /// but has remembered and used nothing.
-    pub fn fresh(&self) -> Referee {
+    pub fn fresh(&self) -> CachedJudge {
         Self::with(self.ask.clone(), self.model.clone(), self.fallback)
     }
 
-    pub fn consulting(panel: Option<Arc<dyn Consultant>>, fallback: Fallback) -> Referee {
-        let model = panel.as_ref().map(|panel| panel.model().into());
+    pub fn consulting(voting: Option<Arc<dyn JudgeModel>>, fallback: Fallback) -> CachedJudge {
+        let model = voting.as_ref().map(|voting| voting.model().into());
         Self::with(
-            panel.map(|panel| Arc::new(move |it: &_| panel.consult(it)) as _),
+            voting.map(|voting| Arc::new(move |it: &_| voting.consult(it)) as _),
             model,
             fallback,
         )
     }
 
     /// One whose questions are an episode's inputs.
-    pub fn asking(inputs: Arc<dyn Inputs>, model: Option<String>, fallback: Fallback) -> Referee {
+    pub fn asking(
+        inputs: Arc<dyn Inputs>,
+        model: Option<String>,
+        fallback: Fallback,
+    ) -> CachedJudge {
         let ask = move |question: &Question| match inputs.ask(Request::Judge(question.clone())) {
             Ok(Input::Judge(consultation)) => Ok(consultation),
             other => {
@@ -91,14 +98,20 @@ impl Referee {
     }
 
     /// One that knows all of this one's answers, and asks nobody.
-    pub fn offline(&self) -> Referee {
+    pub fn offline(&self) -> CachedJudge {
         let offline = Self::with(None, None, self.fallback);
         offline.remember(self.remembered.lock().values().cloned().chain(self.used()));
         offline
     }
 
-    fn with(ask: Option<Arc<Consult>>, model: Option<String>, fallback: Fallback) -> Referee {
-        Referee { ask, model, fallback, remembered: Mutex::default(), settled: Mutex::default() }
+    fn with(ask: Option<Arc<Consult>>, model: Option<String>, fallback: Fallback) -> CachedJudge {
+        CachedJudge {
+            ask,
+            model,
+            fallback,
+            remembered: Mutex::default(),
+            settled: Mutex::default(),
+        }
     }
 
     /// What the model spent on the answers that it gave, if it gave any.
@@ -121,7 +134,7 @@ impl Referee {
         self.settled.lock().extend(failures.into_iter().map(failed));
     }
 
-    /// Takes the answers that a trace has kept, unless they are another model's than this referee's.
+    /// Takes the answers that a trace has kept, unless they are another model's than this judge's.
     pub fn remember(&self, answers: impl IntoIterator<Item = Answer>) {
         for answer in answers {
             if self.model.as_ref().is_none_or(|model| *model == answer.model) {
@@ -154,7 +167,7 @@ impl Referee {
     }
 }
 
-impl TextJudge for Referee {
+impl TextJudge for CachedJudge {
     fn rule(&self, question: &Question) -> Ruling {
         match self.consult(question) {
             Ok(Consultation { answer: Some(answer), .. }) => ruling(&answer),

@@ -9,7 +9,7 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
 
-use crate::registry::{Contents, FileReport, Pinned, Provider, Scanner, Status, library, walk};
+use crate::registry::{Contents, FileReport, PackSource, Pinned, Scanner, Status, library, walk};
 
 pub struct Registry {
     entries: BTreeMap<String, Entry>,
@@ -20,7 +20,7 @@ pub struct Registry {
 
 pub struct Entry {
     pub info: ComponentInfo,
-    pub provider: Arc<Provider>,
+    pub source: Arc<PackSource>,
     class: OnceLock<Arc<AppClass>>,
 }
 
@@ -66,7 +66,7 @@ impl Registry {
                 loaded.components.iter().map(|component| component.info.clone()).collect();
             let pack = Some(loaded.info.clone());
             registry.add(
-                Provider {
+                PackSource {
                     pack,
                     path: None,
                     digest: String::new(),
@@ -96,15 +96,15 @@ impl Registry {
         Contents { pack, components }: Contents,
     ) -> FileReport {
         let version = pack.as_ref().map(|pack| pack.version.clone());
-        let provider = Provider {
+        let source = PackSource {
             pack,
             path: Some(path.into()),
             digest,
             loaded: OnceLock::new(),
             held: None.into(),
         };
-        let name = Some(provider.name());
-        let (components, clashes) = self.add(provider, components);
+        let name = Some(source.name());
+        let (components, clashes) = self.add(source, components);
         let status = if components.is_empty() && !clashes.is_empty() {
             Status::Rejected
         } else {
@@ -115,29 +115,28 @@ impl Registry {
         FileReport { name, version, components, ..FileReport::new(path, status, error) }
     }
 
-    /// Returns the ids that were free, and a message for each provider that has some of the others.
+    /// Returns the ids that were free, and a message for each source that has some of the others.
     fn add(
         &mut self,
-        provider: Provider,
+        source: PackSource,
         components: Vec<ComponentInfo>,
     ) -> (Vec<String>, Vec<String>) {
         const MAX_NAMED: usize = 3;
-        let provider = Arc::new(provider);
-        if provider.pack.is_some() && provider.path.is_some() {
-            self.pinned.libraries.push(provider.clone());
+        let source = Arc::new(source);
+        if source.pack.is_some() && source.path.is_some() {
+            self.pinned.libraries.push(source.clone());
         }
         let (mut added, mut lost) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
         for info in components {
             match self.entries.get(&info.id) {
-                Some(winner) => lost
-                    .entry(winner.provider.describe())
-                    .or_default()
-                    .push(format!("`{}`", info.id)),
+                Some(winner) => {
+                    lost.entry(winner.source.describe()).or_default().push(format!("`{}`", info.id))
+                }
                 None => {
                     added.push(info.id.clone());
                     self.entries.insert(
                         info.id.clone(),
-                        Entry { info, provider: provider.clone(), class: OnceLock::new() },
+                        Entry { info, source: source.clone(), class: OnceLock::new() },
                     );
                 }
             }
@@ -148,7 +147,7 @@ impl Registry {
                 if ids.len() > MAX_NAMED {
                     named += &format!(" and {} more", ids.len() - MAX_NAMED);
                 }
-                format!("duplicate id {named}: {winner} is used, not {}", provider.describe())
+                format!("duplicate id {named}: {winner} is used, not {}", source.describe())
             })
             .collect();
         self.warnings.extend(clashes.iter().cloned());
@@ -169,7 +168,7 @@ impl Registry {
         &self.reports
     }
 
-    /// One for each pair of providers that share an id.
+    /// One for each pair of sources that share an id.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -219,13 +218,9 @@ impl Registry {
 
 impl Catalog for Registry {
     fn component(&self, group: &str, id: &str) -> Result<Arc<Component>> {
-        let provider = &self.find(group, id)?.provider;
-        ensure!(
-            provider.pack.is_some(),
-            "`{id}` is the file {}, and has no code",
-            provider.describe()
-        );
-        let found = provider
+        let source = &self.find(group, id)?.source;
+        ensure!(source.pack.is_some(), "`{id}` is the file {}, and has no code", source.describe());
+        let found = source
             .load(&self.pinned.cache)?
             .components
             .iter()
@@ -233,7 +228,7 @@ impl Catalog for Registry {
         let fickle = || {
             anyhow!(Broke(format!(
                 "{} registered `{id}` when probed, but not now",
-                provider.describe()
+                source.describe()
             )))
         };
         found.cloned().ok_or_else(fickle)

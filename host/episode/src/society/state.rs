@@ -5,14 +5,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use soundstage_api::wire::{AgentId, Cue, Object, to_environment};
+use soundstage_api::wire::{ActReason, AgentId, Object, to_environment};
 use soundstage_engine::{
     Broke, Catalog, Component, Json, NoFiles, PackResident, Setup, Stream, Target, World,
 };
 use soundstage_formats::config::Schema;
 
 use crate::society::settings::add_environment;
-use crate::society::{Access, Event, Outside, What, module_faults};
+use crate::society::{Access, Event, SocietyIo, What, module_faults};
 
 pub struct Society {
     pub(crate) world: World,
@@ -93,10 +93,12 @@ impl Society {
     }
 
     pub(crate) fn around(world: World, seed: u64) -> Result<Self> {
-        let cast = world.cast();
-        let mut tool_names = vec![Vec::new(); cast.members.len()];
-        cast.targets().for_each(|target| tool_names[target.app].push(cast.full_name(target)));
-        for member in &cast.members {
+        let app_table = world.app_table();
+        let mut tool_names = vec![Vec::new(); app_table.members.len()];
+        app_table
+            .targets()
+            .for_each(|target| tool_names[target.app].push(app_table.full_name(target)));
+        for member in &app_table.members {
             let faults = module_faults(&member.class);
             ensure!(faults.is_empty(), "environment `{}`: {}", member.name, faults.join("; "));
         }
@@ -129,26 +131,26 @@ impl Society {
     }
 
     /// Runs each agent's `start`.
-    pub fn start(&mut self, outside: &mut Outside) -> Result<()> {
+    pub fn start(&mut self, io: &mut SocietyIo) -> Result<()> {
         let order = self.shuffled("start");
-        self.round(&order, &Cue::Start, Access::ReadWrite, outside, &mut |_, _| {})
+        self.round(&order, &ActReason::Start, Access::ReadWrite, io, &mut |_, _| {})
     }
 
     /// All agents act, then all environments, and then `tick` seconds pass.
-    pub fn step(&mut self, tick: f64, outside: &mut Outside) -> Result<()> {
+    pub fn step(&mut self, tick: f64, io: &mut SocietyIo) -> Result<()> {
         ensure!(tick > 0.0 && tick.is_finite(), "a step must last more than 0 seconds");
         self.steps += 1;
         let order = self.shuffled("step");
-        self.round(&order, &Cue::Step(tick), Access::ReadWrite, outside, &mut |_, _| {})?;
-        for app in 0..self.world.cast().members.len() {
+        self.round(&order, &ActReason::Step(tick), Access::ReadWrite, io, &mut |_, _| {})?;
+        for app in 0..self.world.app_table().members.len() {
             self.world.offer(app, &to_environment::Step { tick }).map_err(|error| {
-                let name = &self.world.cast().members[app].name;
+                let name = &self.world.app_table().members[app].name;
                 Broke(format!("environment `{name}` failed in step {}: {error:#}", self.steps))
             })?;
         }
         for entry in self.world.pass(tick)? {
             let what = self.called(entry.target, entry.args.text(), &entry.outcome);
-            outside.tell(Event { time: entry.time, ..self.event(None, what) });
+            io.tell(Event { time: entry.time, ..self.event(None, what) });
         }
         Ok(())
     }
@@ -159,7 +161,7 @@ impl Society {
         agents: &[AgentId],
         question: &str,
         access: Access,
-        outside: &mut Outside,
+        io: &mut SocietyIo,
     ) -> Result<Vec<Result<String, String>>> {
         let order: Vec<usize> =
             agents.iter().map(|id| self.position(*id)).collect::<Result<_>>()?;
@@ -171,7 +173,7 @@ impl Society {
         let mut keep = |turn: usize, said: Result<Option<String>, String>| {
             answers[turn] = said.map(Option::unwrap_or_default);
         };
-        self.round(&order, &Cue::Ask(question.into()), access, outside, &mut keep)?;
+        self.round(&order, &ActReason::Ask(question.into()), access, io, &mut keep)?;
         Ok(answers)
     }
 
@@ -181,7 +183,7 @@ impl Society {
         agent: Option<AgentId>,
         target: Target,
         args: &str,
-        outside: &mut Outside,
+        io: &mut SocietyIo,
     ) -> Result<Result<Json, String>, Broke> {
         // Such a call comes from a steps file or from the coordinator.
         let unquoted = agent.is_none().then(|| self.unquoted(target, args)).flatten();
@@ -192,13 +194,13 @@ impl Society {
                 What::Called { tool: self.tool_name(target), args, outcome: Err(how) }
             }
         };
-        outside.tell(self.event(agent, what));
+        io.tell(self.event(agent, what));
         result
     }
 
     fn unquoted(&self, target: Target, args: &str) -> Option<String> {
         let mut args = args.parse().ok()?;
-        Schema::new(&self.world.cast().tool(target).parameters).unquote(&mut args, "");
+        Schema::new(&self.world.app_table().tool(target).parameters).unquote(&mut args, "");
         Some(args.to_string())
     }
 
@@ -230,7 +232,7 @@ impl Society {
     }
 
     pub fn environment_state(&self, name: &str) -> Result<Json> {
-        self.world.snapshot(self.world.cast().app(name)?)
+        self.world.snapshot(self.world.app_table().app(name)?)
     }
 
     /// An agent's place among [`Self::agents`].

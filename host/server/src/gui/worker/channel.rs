@@ -1,0 +1,70 @@
+//! Where the episode waits for its commands, and answers the server's looks meanwhile.
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::{Mutex, MutexGuard};
+use soundstage_episode::{Input, Inputs, Interrupt, Outcome, Request, Scenario};
+use soundstage_models::judge::{CachedJudge, Fallback};
+use soundstage_worker::Parent;
+
+use super::history::History;
+use super::look::look;
+use crate::gui::protocol::{Command, Progress, Waiting};
+
+pub struct ServerChannel {
+    parent: Arc<Parent>,
+    history: Mutex<History>,
+    /// It asks through this channel.
+    cached_judge: OnceLock<Arc<CachedJudge>>,
+}
+
+impl ServerChannel {
+    pub fn new(parent: Arc<Parent>, scenario: Arc<Scenario>, soft: Fallback) -> Arc<Self> {
+        let channel = Arc::new(Self {
+            parent,
+            history: History::new(scenario).into(),
+            cached_judge: OnceLock::new(),
+        });
+        channel
+            .cached_judge
+            .get_or_init(|| CachedJudge::asking(channel.clone(), None, soft).into());
+        channel
+    }
+
+    pub fn history(&self) -> MutexGuard<'_, History> {
+        self.history.lock()
+    }
+
+    pub fn cached_judge(&self) -> &Arc<CachedJudge> {
+        self.cached_judge.wait()
+    }
+
+    /// Reports what has happened since the last command.
+    pub fn next_command(&self, waiting: Waiting) -> Result<Command, Interrupt> {
+        let mut history = self.history();
+        let progress =
+            Progress { steps: history.take_new_steps(), now: history.head.now(), waiting };
+        let command = self.parent.ask_client(&progress, |question| {
+            look(&history, self.cached_judge(), serde_json::from_str(question)?)
+        });
+        history.commands += 1;
+        command
+    }
+
+    pub fn conclude(&self, outcome: Outcome) {
+        self.history().is_over = true;
+        while self.next_command(Waiting::Over(outcome.clone().into())).is_ok() {}
+    }
+}
+
+/// An answer is a command like any other, so that a branch has it too.
+impl Inputs for ServerChannel {
+    fn ask(&self, request: Request) -> Result<Input, Interrupt> {
+        const UNREPEATABLE: &str = "the episode went another point when it was played again; \
+                                    `soundstage check` finds packs that do that";
+        match self.next_command(Waiting::Needs(request))? {
+            Command::Answer(answer) => answer,
+            _ => Err(Interrupt::Failed(UNREPEATABLE.into())),
+        }
+    }
+}
