@@ -7,8 +7,8 @@ mod programs;
 
 use std::fs;
 
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{answer, by_step, seen, with_model};
 use crate::support::{Output, Sandbox, assert_mentions};

@@ -10,8 +10,8 @@ mod shards;
 use std::fs;
 use std::sync::{Arc, Barrier};
 
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{answer, by_step, with_model};
 use crate::support::{Output, Sandbox, assert_mentions, expect_lost_workers};

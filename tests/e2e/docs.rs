@@ -83,6 +83,40 @@ fn the_map_of_crates_has_each_one_below_all_that_it_depends_on() {
 }
 
 #[test]
+fn each_box_of_the_diagram_is_in_the_code_once() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
+    let diagram = page.split("```mermaid").nth(1).unwrap().split("```").next().unwrap();
+    let files =
+        ["host", "plugin-api"].map(|folder| files_under(&Path::new(ROOT).join(folder))).concat();
+    let sources = files.iter().filter(|path| path.extension().is_some_and(|it| it == "rs"));
+    let sources: Vec<_> = sources.map(|path| fs::read_to_string(path).unwrap()).collect();
+    let defining = |kinds: &[&str], name: &str| {
+        let starts: Vec<_> = kinds
+            .iter()
+            .flat_map(|kind| [' ', '<', '(', ':'].map(|next| format!("{kind} {name}{next}")))
+            .collect();
+        Vec::from_iter(
+            sources.iter().filter(|text| starts.iter().any(|start| text.contains(start))),
+        )
+    };
+    // A door is in `([ ])`, and a group's title follows a space.
+    let boxes =
+        diagram.split_whitespace().filter_map(|word| word.split_once('[')?.1.strip_suffix(']'));
+    let boxes: Vec<_> = boxes.collect();
+    assert!(boxes.len() > 10);
+    for name in boxes {
+        let found = match name.split_once("::") {
+            Some((owner, method)) => {
+                let is_its = |text: &&&String| text.contains(&format!("impl {owner} {{"));
+                defining(&["fn"], method).iter().filter(is_its).count()
+            }
+            None => defining(&["struct", "trait", "fn"], name).len(),
+        };
+        assert_eq!(found, 1, "{name}");
+    }
+}
+
+#[test]
 fn the_readme_lists_every_page() {
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
     for (path, _) in pages().iter().filter(|(path, _)| !path.ends_with("README.md")) {

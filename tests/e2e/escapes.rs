@@ -1,7 +1,7 @@
 //! Control characters from a pack, a model or a file never reach the terminal raw.
 
+use scripted_model::{Response, Server};
 use serde_json::json;
-use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{ANSWER, by_step};
 use crate::support::{

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use scripted_model::Response;
 use serde_json::{Value, json};
-use soundstage_models::scripted::{self, Response};
 use tungstenite::Message;
 
 use crate::doors::client::Server;
@@ -220,7 +220,7 @@ impl Doors {
         let calls = json!([{"id": "1", "type": "function", "function": function}]);
         let reply =
             json!({"choices": [{"message": {"tool_calls": calls}, "finish_reason": "tool_calls"}]});
-        let model = scripted::Server::with(move |_| Response::new(200, &reply));
+        let model = scripted_model::Server::with(move |_| Response::new(200, &reply));
         let run = format!("run a.json --max-steps 2 --model any --endpoint {}", model.url());
         let outcome = self.feed(&run, "");
 
@@ -274,7 +274,7 @@ fn a_message_that_is_too_long_costs_only_itself() {
 fn a_models_response_that_is_too_large_or_too_crowded() {
     let sandbox = Sandbox::new();
     for (body, cause) in [(" ".repeat(9 << 20), "over 8 MiB"), (crowded(), "1000000 values")] {
-        let model = scripted::Server::with(move |_| Response::new(200, &body));
+        let model = scripted_model::Server::with(move |_| Response::new(200, &body));
         let run = format!("run tutorial_app --model any --endpoint {}", model.url());
         assert_refused(&sandbox, &run, 3, cause);
     }

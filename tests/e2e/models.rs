@@ -1,7 +1,7 @@
 //! Scripted models behind HTTP, for the tests of agents and runs.
 
+use scripted_model::{Request, Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Request, Response, Server};
 
 pub const ANSWER: &str = "AgentUserInterface__send_message_to_user";
 

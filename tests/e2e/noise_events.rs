@@ -11,17 +11,15 @@ use soundstage_engine::{Entry, Level, PlayedBy, World, WorldRules};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_scenarios::are::{Document, completed_events, read_file};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::trace::SuppliedFiles;
 
-use crate::support::{BINARY, assert_mentions, shared};
+use crate::support::{assert_mentions, shared};
 
 const SAMPLE: &str = "scenarios/scenarios/execution_005.json.gz";
 
 fn build(document: &Document, noise: Option<u64>) -> anyhow::Result<Scenario> {
-    let prober = Prober { program: BINARY.into(), args: vec!["probe".into()] };
-    let scanner = Scanner { cache: Cache::open()?, prober, retry_rejected: false };
-    let catalog = &Registry::scan(&[], &[soundstage_standard_apps::PACK], scanner)?;
+    let catalog = &Registry::of_pinned(Vec::new(), &[soundstage_standard_apps::PACK])?;
     let files = Arc::new(SuppliedFiles::default());
     document.to_scenario(&Build { catalog, files, seed: None, noise, evaluators: Vec::new() })
 }
@@ -87,7 +85,7 @@ fn records_from_other_universes_arrive_too() {
     let entries = unplanned(&world);
     assert!(entries.iter().all(|entry| entry.outcome.is_ok()));
     let count = |tool: &str| {
-        entries.iter().filter(|entry| world.app_table().full_name(entry.target) == tool).count()
+        entries.iter().filter(|entry| world.apps().full_name(entry.target) == tool).count()
     };
     // Sixty events, over five apps.
     assert_eq!(count("Emails__create_and_add_email"), 12);

@@ -4,8 +4,8 @@ use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use crate::models::{answer, by_step};
 use crate::support::{Output, Sandbox, assert_mentions, scenario_file};

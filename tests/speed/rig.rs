@@ -1,5 +1,6 @@
 //! What every measurement stands on: the world, and the standard apps as a loaded library.
 
+use soundstage_worker::Launcher;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use anyhow::{Result, ensure};
 use soundstage_engine::{NoFiles, PlayedBy};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::{Cache, Registry, Scanner};
 
 use crate::mail::Mail;
 
@@ -39,8 +40,7 @@ impl Rig {
     pub fn new(file: PathBuf) -> Result<Self> {
         let scanner = Scanner {
             cache: Cache::at(&scratch("cache")?)?,
-            prober: Prober { program: BINARY.into(), args: vec!["probe".into()] },
-            retry_rejected: true,
+            ..Launcher::of(BINARY).scanner(true)?
         };
         let registry = Registry::scan(&[scratch("plugins")?], &[], scanner)?;
         Ok(Self { bytes: fs::read(&file)?, file, registry })

@@ -127,7 +127,7 @@ pub fn do_alone(rig: &Rig, job: &str, agents: usize) -> Result<Value> {
     let memory = peak_bytes()? - before;
 
     let (mut world, mut random) = (world.context("it ran")?, fastrand::Rng::with_seed(0));
-    let tool = world.app_table().target(workload.environment, tool)?;
+    let tool = world.apps().target(workload.environment, tool)?;
     let call = seconds(300_000, || {
         let agent = Some(random.u64(1..=agents as u64));
         world.call_for(agent, tool, args)?.map_err(anyhow::Error::msg)

@@ -2,7 +2,7 @@
 //! is then recorded in a second one, more than a second later, so that a pack that reads the real clock or
 //! anything else of its process is caught.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -31,7 +31,6 @@ pub(crate) struct CheckScenario {
     name: String,
     source: ScenarioSource,
     build: BuildOptions,
-    files: Option<PathBuf>,
     record_only: bool,
 }
 
@@ -67,9 +66,9 @@ impl Checker<'_> {
             Ok(source) => source,
             Err(error) => return Ok((build_findings(&error), None)),
         };
-        let (build, files) = (self.build.clone(), self.files.clone());
-        let job = CheckScenario { name: name.into(), source, build, files, record_only };
-        let finding = match self.pool.run(&job, Mode::Once) {
+        let job =
+            CheckScenario { name: name.into(), source, build: self.build.clone(), record_only };
+        let finding = match self.pool.run(&job, self.files.as_deref(), Mode::Once) {
             Ok(checked) => return Ok(checked),
             Err(Failure::Broke(how)) => Finding::broken(how),
             Err(Failure::Hung(_)) => Finding::error(
@@ -90,10 +89,6 @@ impl Job for CheckScenario {
     fn run(self, context: &Context) -> Result<Checked> {
         Ok(self.examine(context).unwrap_or_else(|error| (build_findings(&error), None)))
     }
-
-    fn files(&self) -> Option<&Path> {
-        self.files.as_deref()
-    }
 }
 
 impl CheckScenario {
@@ -106,8 +101,7 @@ impl CheckScenario {
             return Ok((Vec::new(), Some(record)));
         }
         let mut findings = crate::check(&scenario);
-        let apps =
-            scenario.world().app_table().members.iter().map(|app| registry.get(app.class.id()));
+        let apps = scenario.world().apps().members.iter().map(|app| registry.get(app.class.id()));
         let has_own_code =
             scenario.origin.is_some() || apps.flatten().any(|app| app.source.path.is_some());
         for _ in 0..if has_own_code { REPEATS } else { 0 } {

@@ -1,9 +1,6 @@
 //! What there is to know of a scenario or a component, once its code has run.
 
 use anyhow::Result;
-use std::path::{Path, PathBuf};
-
-use crate::module::default_state;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::{Caller, ENVIRONMENT, EventSpec, ToolInfo, group};
@@ -12,6 +9,8 @@ use soundstage_episode::Scenario;
 use soundstage_scenarios::are::Document;
 use soundstage_scenarios::{BuildOptions, ScenarioSource};
 use soundstage_worker::{Context, Job};
+
+use crate::module::default_state;
 
 /// A scenario, or as much of one as a file that cannot be played here holds. As JSON, it is what
 /// `show --json` prints.
@@ -55,7 +54,7 @@ fn agent_tools(class: &AppClass) -> Vec<ToolInfo> {
 impl Description {
     fn of_scenario(scenario: &Scenario) -> Result<Self> {
         let (world, plan) = (scenario.world(), scenario.world().plan());
-        let apps = world.app_table().members.iter().enumerate().map(|(at, app)| {
+        let apps = world.apps().members.iter().enumerate().map(|(at, app)| {
             let (name, class, tools) =
                 (app.name.clone(), app.class.id().into(), agent_tools(&app.class));
             Ok(AppDescription { name, class, tools, state: Some(world.saved_state(at)?) })
@@ -67,7 +66,7 @@ impl Description {
             (has_validators, "validators"),
         ];
         let judges = judges.into_iter().filter(|(has, _)| *has).map(|(_, judge)| judge.into());
-        let events = plan.to_spec(world.app_table()).events;
+        let events = plan.to_spec(world.apps()).events;
         Ok(Self {
             id: scenario.id.clone(),
             tags: scenario.tags.clone(),
@@ -118,7 +117,6 @@ pub struct DescribeScenario {
     pub name: String,
     pub source: ScenarioSource,
     pub build: BuildOptions,
-    pub files: Option<PathBuf>,
 }
 
 impl Job for DescribeScenario {
@@ -156,10 +154,6 @@ impl Job for DescribeScenario {
                 }
             }
         })
-    }
-
-    fn files(&self) -> Option<&Path> {
-        self.files.as_deref()
     }
 }
 

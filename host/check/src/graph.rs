@@ -36,7 +36,7 @@ pub fn findings(scenario: &Scenario) -> Vec<Finding> {
         {
             let message = format!(
                 "{} fails: {error}",
-                call_text(reference.app_table(), entry.target, &entry.args)
+                call_text(reference.apps(), entry.target, &entry.args)
             );
             findings.push(
                 Finding::warning("graph", message, "mend the call, or the data that it needs")

@@ -14,7 +14,6 @@ mod script;
 mod wording;
 pub mod workspace;
 
-use soundstage_worker::JobKind;
 use std::sync::Arc;
 
 pub use checker::Checker;
@@ -24,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_engine::{Broke, Fault, PlayedBy, Unsound};
 use soundstage_episode::judge::{TextJudge, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
+use soundstage_worker::JobKind;
 use wording::OracleWording;
 
 /// Those that are defined here.

@@ -13,17 +13,16 @@ use crate::{Finding, Severity};
 const MAX_STEPS: usize = 200;
 
 pub fn findings(script: &Script) -> Vec<Finding> {
-    let (plan, app_table) = (script.scenario.world().plan(), script.scenario.world().app_table());
-    let is_write = |at: &usize| {
-        app_table.tool(script.calls[*at].target).writes(&script.calls[*at].full_args(app_table))
-    };
+    let (plan, apps) = (script.scenario.world().plan(), script.scenario.world().apps());
+    let is_write =
+        |at: &usize| apps.tool(script.calls[*at].target).writes(&script.calls[*at].full_args(apps));
     let writes: Vec<usize> = (0..script.calls.len()).filter(is_write).collect();
 
     let mut findings = Vec::new();
     for &at in writes.iter().step_by(writes.len().div_ceil(MAX_STEPS).max(1)) {
         let call = &script.calls[at];
         let (name, event) =
-            (app_table.full_name(call.target), call.event.map(|at| plan.events[at].id.clone()));
+            (apps.full_name(call.target), call.event.map(|at| plan.events[at].id.clone()));
         if passes(script, |calls| drop(calls.remove(at))) {
             let message = format!("it still passes when the oracle's {name} is dropped");
             let cure = "validate what this step does, or remove it from the oracle";
@@ -61,7 +60,7 @@ fn passes(script: &Script, change: impl FnOnce(&mut Vec<Entry>)) -> bool {
 
 /// The call's arguments with one of them spoilt, for each that the oracle gives and the tool checks.
 fn corruptions(script: &Script, call: &Entry) -> Vec<(String, Object)> {
-    let tool = script.scenario.world().app_table().tool(call.target);
+    let tool = script.scenario.world().apps().tool(call.target);
     let user = script.scenario.rubric().user().map_or("", |user| &user.name);
     let Value::Object(args) = call.args.value() else { return Vec::new() };
     let known = args.iter().filter(|(name, _)| tool.parameters["properties"].get(name).is_some());
@@ -109,8 +108,8 @@ fn spoil(rule: &Compare, value: &Value) -> Option<Value> {
 /// Tries one more write just before the last answer: one of the oracle's again, or any that the agent
 /// could make with made-up arguments. Only one that succeeds and changes its app counts.
 fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
-    let app_table = script.scenario.world().app_table();
-    let is_reply = |target: Target| app_table.tool(target).role == Some(Role::EndsTurn);
+    let apps = script.scenario.world().apps();
+    let is_reply = |target: Target| apps.tool(target).role == Some(Role::EndsTurn);
     let place = script.calls.len()
         - usize::from(script.calls.last().is_some_and(|last| is_reply(last.target)));
     let mut before = script.play_first(place);
@@ -121,9 +120,8 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
         .iter()
         .take(MAX_STEPS)
         .map(|at| (script.calls[*at].target, script.calls[*at].args.clone()));
-    let tools = app_table.targets().filter(|target| app_table.tool(*target).is_for(Caller::Agent));
-    let invented =
-        tools.map(|target| (target, Json::of(&invent(&app_table.tool(target).parameters))));
+    let tools = apps.targets().filter(|target| apps.tool(*target).is_for(Caller::Agent));
+    let invented = tools.map(|target| (target, Json::of(&invent(&apps.tool(target).parameters))));
     let mut strays = again.chain(invented).filter(|(target, _)| !is_reply(*target)).filter_map(
         |(target, args)| {
             let time = before.world().now();
@@ -136,7 +134,7 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
                 outcome: Ok(Json::of(&())),
             };
             let mut after = before.clone();
-            let counts = app_table.tool(target).writes(&stray.full_args(app_table))
+            let counts = apps.tool(target).writes(&stray.full_args(apps))
                 && after.call(Caller::Agent, target, stray.args.clone()).is_ok()
                 && before.world().snapshot(target.app).ok()
                     != after.world().snapshot(target.app).ok();
@@ -146,7 +144,7 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
     let stray = strays.find(|stray| passes(script, |calls| calls.insert(place, stray.clone())))?;
     let message = format!(
         "it still passes with the stray write {}",
-        call_text(app_table, stray.target, &stray.args)
+        call_text(apps, stray.target, &stray.args)
     );
     Some(Finding::error(
         "stray_write",

@@ -36,7 +36,7 @@ impl Record {
         let mut sights =
             vec![Snapshot::new("the start time".into(), None, Ok(Json::of(&initial.now())))];
         sights.extend(states(initial, "initial"));
-        let events = initial.plan().to_spec(initial.app_table()).events;
+        let events = initial.plan().to_spec(initial.apps()).events;
         sights.extend(events.iter().map(|event| {
             Snapshot::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
         }));
@@ -51,10 +51,10 @@ impl Record {
     pub(crate) fn of_run(mut episode: Episode, imitated: &[Entry]) -> Self {
         let verdict = Snapshot::new("the verdict".into(), None, Ok(Json::of(&episode.finish())));
         let world = episode.world();
-        let (plan, app_table) = (world.plan(), world.app_table());
+        let (plan, apps) = (world.plan(), world.apps());
         let mut imitated = imitated.iter();
         let calls = world.log().iter().map(|entry| {
-            let what = format!("the call of {}", app_table.full_name(entry.target));
+            let what = format!("the call of {}", apps.full_name(entry.target));
             let (result, error) = (entry.outcome.as_ref().ok(), entry.outcome.as_ref().err());
             let json = serde_json::json!({"time": entry.time, "args": entry.args, "result": result, "error": error});
             let original = (entry.caller == Caller::Agent).then(|| imitated.next()).flatten();
@@ -64,15 +64,15 @@ impl Record {
         let needs_nothing = |tool: &soundstage_engine::Tool| {
             tool.parameters["required"].as_array().is_none_or(Vec::is_empty)
         };
-        let reads = app_table.targets().filter(|target| {
-            !app_table.tool(*target).write && needs_nothing(app_table.tool(*target))
-        });
+        let reads = apps
+            .targets()
+            .filter(|target| !apps.tool(*target).write && needs_nothing(apps.tool(*target)));
         let reads = reads.map(|target| {
             let (app, tool) =
-                (app_table.members[target.app].name.clone(), app_table.tool(target).name.clone());
+                (apps.members[target.app].name.clone(), apps.tool(target).name.clone());
             let result = world.ask(&CallSpec { app, tool, args: Default::default() });
             Snapshot::new(
-                format!("what {} returns at the end", app_table.full_name(target)),
+                format!("what {} returns at the end", apps.full_name(target)),
                 None,
                 result,
             )
@@ -120,7 +120,7 @@ impl Record {
 }
 
 fn states(world: &World, when: &str) -> Vec<Snapshot> {
-    let apps = world.app_table().members.iter().enumerate();
+    let apps = world.apps().members.iter().enumerate();
     apps.map(|(at, app)| {
         Snapshot::new(format!("the {when} state of app `{}`", app.name), None, world.snapshot(at))
     })

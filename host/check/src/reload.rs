@@ -23,7 +23,7 @@ pub fn finding(script: &Script) -> Option<Finding> {
 
 /// Reloads each app at the start, before each call of it, and before the verdict.
 fn play_reloading(script: &Script) -> Result<Episode> {
-    let members = &script.scenario.world().app_table().members;
+    let members = &script.scenario.world().apps().members;
     let reload = |episode: &mut Episode, app: AppIx| {
         let refusal = || format!("app `{}` cannot load its own snapshot", members[app].name);
         episode.reload(app).with_context(refusal)

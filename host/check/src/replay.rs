@@ -1,7 +1,5 @@
 //! Whether a trace's calls still give what it records.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 use soundstage_scenarios::ScenarioFile;
@@ -12,7 +10,6 @@ use soundstage_worker::{Context, Job};
 #[derive(Serialize, Deserialize)]
 pub struct ReplayTrace {
     pub trace: ScenarioFile,
-    pub files: Option<PathBuf>,
 }
 
 impl Job for ReplayTrace {
@@ -23,9 +20,5 @@ impl Job for ReplayTrace {
         let trace = Trace::open(&self.trace.document()?, &*context.registry, context.files(), &[])
             .with_context(|| self.trace.path().display().to_string())?;
         Ok((trace.replay(), trace.changed_packs()))
-    }
-
-    fn files(&self) -> Option<&Path> {
-        self.files.as_deref()
     }
 }

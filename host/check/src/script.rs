@@ -18,8 +18,7 @@ impl Script {
     pub fn of(scenario: &Arc<Scenario>, judge: Arc<dyn TextJudge>) -> Self {
         let reference = scenario.rubric().reference();
         // The oracle's waits take no time, since its steps have times of their own.
-        let waits =
-            |entry: &Entry| reference.app_table().tool(entry.target).role == Some(Role::Waits);
+        let waits = |entry: &Entry| reference.apps().tool(entry.target).role == Some(Role::Waits);
         let calls = (reference.log().iter())
             .filter(|entry| entry.caller == Caller::Agent && !waits(entry))
             .map(|entry| Entry::clone(entry))

@@ -2,20 +2,15 @@
 
 use anyhow::{Result, ensure};
 use soundstage_api::Pack;
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::Registry;
 
 use crate::args::{Global, LogLevel};
 use crate::console::Console;
-use crate::invocation::this_program;
+use crate::workers;
 
 pub struct Session {
     pub console: Console,
     pub registry: Registry,
-}
-
-pub fn scanner(retry_rejected: bool) -> Result<Scanner> {
-    let (program, args) = this_program(vec!["probe".into()])?;
-    Ok(Scanner { cache: Cache::open()?, prober: Prober { program, args }, retry_rejected })
 }
 
 pub fn ensure_workspace(global: &Global) -> Result<()> {
@@ -41,7 +36,11 @@ impl Session {
             console.log(LogLevel::Debug, &format!("looking in {}", folder.display()))
         });
         let built_in = if global.no_builtin { &[] } else { built_in };
-        let registry = Registry::scan(&folders, built_in, scanner(retry_rejected)?)?;
+        let registry = Registry::scan(
+            &folders,
+            built_in,
+            workers::launcher(global)?.scanner(retry_rejected)?,
+        )?;
         for report in registry.reports() {
             let news = report
                 .error

@@ -101,7 +101,7 @@ pub(crate) struct AppState {
 
 #[derive(Clone)]
 pub(crate) struct Apps {
-    pub app_table: Arc<AppTable>,
+    pub apps: Arc<AppTable>,
     pub states: Arc<Vec<AppState>>,
     pub files: Arc<dyn FileSource>,
 }

@@ -25,18 +25,18 @@ pub struct Entry {
 
 impl Entry {
     /// The arguments as the tool saw them.
-    pub fn full_args(&self, app_table: &AppTable) -> Object {
+    pub fn full_args(&self, apps: &AppTable) -> Object {
         let given = serde_json::from_str(self.args.text()).unwrap_or_default();
-        app_table.tool(self.target).with_defaults(given)
+        apps.tool(self.target).with_defaults(given)
     }
 
     /// As pack code reads it: a [`soundstage_api::LoggedCall`].
-    pub(crate) fn for_pack(&self, app_table: &AppTable) -> Value {
-        let (tool, args) = (app_table.tool(self.target), self.full_args(app_table));
+    pub(crate) fn for_pack(&self, apps: &AppTable) -> Value {
+        let (tool, args) = (apps.tool(self.target), self.full_args(apps));
         json!({
             "time": self.time,
             "caller": self.caller,
-            "app": app_table.members[self.target.app].name,
+            "app": apps.members[self.target.app].name,
             "tool": tool.name,
             "write": tool.writes(&args),
             "args": args,

@@ -37,7 +37,7 @@ impl<'a> Setup<'a> {
         scenario: &str,
         seed: u64,
     ) -> Self {
-        let apps = Apps { app_table: Arc::default(), states: Arc::default(), files };
+        let apps = Apps { apps: Arc::default(), states: Arc::default(), files };
         Self {
             catalog,
             scenario: scenario.into(),
@@ -61,14 +61,11 @@ impl<'a> Setup<'a> {
 
     pub fn add_app(&mut self, name: &str, class: &str, source: &AppSource) -> Result<()> {
         ensure!(!name.is_empty() && !name.starts_with('@'), "`{name}` cannot be an app's name");
-        ensure!(
-            self.apps.app_table.position(name).is_none(),
-            "two apps are named `{name}`; rename one"
-        );
+        ensure!(self.apps.apps.position(name).is_none(), "two apps are named `{name}`; rename one");
         let class = self.catalog.app_class(class).with_context(|| format!("app `{name}`"))?;
 
         let mut apps = self.apps.clone();
-        Arc::make_mut(&mut apps.app_table).members.push(Member { name: name.into(), class });
+        Arc::make_mut(&mut apps.apps).members.push(Member { name: name.into(), class });
         let transaction = Transaction::new(&apps, self.start);
         let state = (transaction.create(apps.states.len(), source, self.stream("setup", name)))
             .with_context(|| format!("the state of app `{name}` cannot be loaded"))?;
@@ -98,7 +95,7 @@ impl<'a> Setup<'a> {
         delays: &[f64],
         noise_seed: u64,
     ) -> Result<()> {
-        let at = self.apps.app_table.app(app)?;
+        let at = self.apps.apps.app(app)?;
         let mut apps = self.apps.clone();
         Arc::make_mut(&mut apps.states)[at].stream =
             Stream::new(noise_seed, &[&self.scenario, "noise", app]);
@@ -140,11 +137,11 @@ impl<'a> Setup<'a> {
         if let Some(broke) = self.broke {
             return Err(broke.into());
         }
-        let plan = Plan::new(plan, &self.apps.app_table, self.start)?;
+        let plan = Plan::new(plan, &self.apps.apps, self.start)?;
         // Play has streams of its own, so a world loaded from its saved state draws what it would
         // have drawn anyway, and never an id that populating it has used.
         let streams: Vec<_> =
-            self.apps.app_table.members.iter().map(|app| self.stream("play", &app.name)).collect();
+            self.apps.apps.members.iter().map(|app| self.stream("play", &app.name)).collect();
         for (state, stream) in Arc::make_mut(&mut self.apps.states).iter_mut().zip(streams) {
             state.stream = stream;
         }
@@ -156,12 +153,12 @@ impl<'a> Setup<'a> {
     }
 
     fn call(&mut self, call: &CallSpec) -> Result<Json> {
-        let target = self.apps.app_table.target(&call.app, &call.tool)?;
+        let target = self.apps.apps.target(&call.app, &call.tool)?;
         let transaction = Transaction::new(&self.apps, self.start);
         let outcome = transaction.call(target, Json::of(&call.args).text(), Caller::Setup);
         let changes = transaction.finish();
         self.commit(changes);
-        outcome.map_err(|refusal| anyhow!("`{}`: {refusal}", self.apps.app_table.full_name(target)))
+        outcome.map_err(|refusal| anyhow!("`{}`: {refusal}", self.apps.apps.full_name(target)))
     }
 
     fn commit(&mut self, changes: Changes) {
@@ -194,7 +191,7 @@ impl RawHost for Builder<'_> {
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| setup.call(&op.call)),
             HasApp::NAME => {
-                answer(&json, |op: HasApp| Ok(setup.apps.app_table.position(&op.app).is_some()))
+                answer(&json, |op: HasApp| Ok(setup.apps.apps.position(&op.app).is_some()))
             }
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
             AddApp::NAME => answer(&json, |AddApp { name, class, state }| {

@@ -80,7 +80,7 @@ impl<'a> Transaction<'a> {
 
     /// Makes a state for an app, which need not have one yet.
     pub fn create(&self, app: AppIx, source: &AppSource, stream: Stream) -> Result<AppState> {
-        let component = &self.apps.app_table.members[app].class.component;
+        let component = &self.apps.apps.members[app].class.component;
         let frame = self.frame(None, app, Caller::Setup, stream);
         // Spelt out, so that megabytes of state are copied once.
         let config = match (source.snapshot, source.state) {
@@ -103,7 +103,7 @@ impl<'a> Transaction<'a> {
         args: &str,
         caller: Caller,
     ) -> Result<Json, String> {
-        let tool = self.apps.app_table.tool(target);
+        let tool = self.apps.apps.tool(target);
         let args = tool.with_integers(args);
         self.enter(outer, target.app, caller, &tool.name, |instance, host| {
             instance.call(target.tool as u32, (*args).into(), host)
@@ -143,7 +143,7 @@ impl<'a> Transaction<'a> {
             Status::OK => Ok(Json::from_text(&reply.body)),
             Status::REFUSED | Status::UNSUPPORTED => Err(reply.body.into()),
             _ => {
-                let component = &self.apps.app_table.members[app].class.component;
+                let component = &self.apps.apps.members[app].class.component;
                 let broke = component.broke(&format!("broke in `{entry}`: it {}", reply.body));
                 Err(changes.broke.get_or_insert(broke).to_string())
             }
@@ -172,14 +172,14 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     fn nested_call(&self, call: CallSpec, read_only: bool) -> Result<Json> {
-        let Apps { app_table, states, .. } = self.transaction.apps;
-        let target = app_table.target(&call.app, &call.tool)?;
+        let Apps { apps, states, .. } = self.transaction.apps;
+        let target = apps.target(&call.app, &call.tool)?;
         let mut callers = std::iter::successors(Some(self), |frame| frame.outer);
         if target.app >= states.len() || callers.any(|frame| frame.app == target.app) {
-            bail!("`{}` cannot be called while its app is in a call", app_table.full_name(target));
+            bail!("`{}` cannot be called while its app is in a call", apps.full_name(target));
         }
-        if read_only && !app_table.tool(target).read_only {
-            bail!("`{}` is not read-only; use `call`, not `ask`", app_table.full_name(target));
+        if read_only && !apps.tool(target).read_only {
+            bail!("`{}` is not read-only; use `call`, not `ask`", apps.full_name(target));
         }
         let args = Json::of(&call.args);
         (self.transaction.call_within(Some(self), target, args.text(), Caller::App))
@@ -211,16 +211,14 @@ impl RawHost for Frame<'_> {
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
         use to_host::*;
         use to_society::GetAgent;
-        let (Apps { app_table, files, .. }, now, app) =
+        let (Apps { apps, files, .. }, now, app) =
             (self.transaction.apps, self.transaction.now, self.app);
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.nested_call(op.call, op.read_only)),
-            HasApp::NAME => answer(&json, |op: HasApp| Ok(app_table.position(&op.app).is_some())),
+            HasApp::NAME => answer(&json, |op: HasApp| Ok(apps.position(&op.app).is_some())),
             GetCaller::NAME => answer(&json, |GetCaller {}| Ok(self.caller)),
             GetAgent::NAME => answer(&json, |GetAgent {}| self.agent()),
-            GetAppName::NAME => {
-                answer(&json, |GetAppName {}| Ok(app_table.members[app].name.clone()))
-            }
+            GetAppName::NAME => answer(&json, |GetAppName {}| Ok(apps.members[app].name.clone())),
             Notify::NAME => answer(&json, |Notify { urgency, text, attachments }| {
                 self.effect(Effect::Notify { app, urgency, text, attachments })
             }),
@@ -233,14 +231,9 @@ impl RawHost for Frame<'_> {
             }),
             Schedule::NAME => answer(&json, |Schedule { delay, call }| {
                 check_length(delay, "the delay")?;
-                let target = app_table.target(&call.app, &call.tool)?;
-                let faults = app_table.tool(target).faults(&call.args, |_| false);
-                ensure!(
-                    faults.is_empty(),
-                    "`{}`: {}",
-                    app_table.full_name(target),
-                    faults.join("; ")
-                );
+                let target = apps.target(&call.app, &call.tool)?;
+                let faults = apps.tool(target).faults(&call.args, |_| false);
+                ensure!(faults.is_empty(), "`{}`: {}", apps.full_name(target), faults.join("; "));
                 self.effect(Effect::Schedule {
                     time: now + delay,
                     target,

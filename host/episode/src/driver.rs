@@ -88,7 +88,7 @@ impl Episode {
         let task = Notification {
             time,
             kind: NotificationKind::User,
-            app: self.world.app_table().members[app].name.clone(),
+            app: self.world.apps().members[app].name.clone(),
             text: task.into(),
             attachments: Vec::new(),
         };

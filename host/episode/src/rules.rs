@@ -1,9 +1,10 @@
 //! The rules of play. They are part of an episode's value, so they hold through every door.
 
-use crate::{Scenario, Toolbox};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::Level;
+
+use crate::{Scenario, Toolbox};
 
 /// ARE's limit on an episode's thinking time.
 pub const MEASURED_SECONDS: f64 = 1860.0;

@@ -1,4 +1,3 @@
-use crate::{ToolRenaming, Toolbox};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
@@ -11,6 +10,7 @@ use soundstage_engine::{
 use soundstage_formats::config::Schema;
 
 use crate::judge::Rubric;
+use crate::{ToolRenaming, Toolbox};
 
 /// A built scenario: an unplayed world, and what judges it. Any number of episodes can start from it.
 pub struct Scenario {

@@ -155,7 +155,7 @@ impl Episode {
 
     fn inspect(&self, app: &str) -> Result<Json> {
         ensure!(self.settings().debug, "an agent cannot see an app's state; that takes --debug");
-        self.world.saved_state(self.world.app_table().app(app)?)
+        self.world.saved_state(self.world.apps().app(app)?)
     }
 
     fn offered_call(&mut self, call: Result<(Route, Json), Refusal>) -> Result<Json, Refusal> {
@@ -183,7 +183,7 @@ impl Episode {
     /// An episode that is being debugged offers the tools of others too.
     fn caller_of(&self, target: Target) -> Caller {
         let (tool, callers) =
-            (self.world.app_table().tool(target), [Caller::Agent, Caller::User, Caller::Env]);
+            (self.world.apps().tool(target), [Caller::Agent, Caller::User, Caller::Env]);
         callers.into_iter().find(|caller| tool.is_for(*caller)).unwrap_or(Caller::Setup)
     }
 
@@ -196,7 +196,7 @@ impl Episode {
 
     fn call_tool(&mut self, caller: Caller, target: Target, args: Json) -> Result<Json, Refusal> {
         let scenario = Arc::clone(&self.scenario);
-        let tool = scenario.world().app_table().tool(target);
+        let tool = scenario.world().apps().tool(target);
         let fits = || {
             let args = serde_json::from_str::<Object>(args.text());
             args.is_ok_and(|args| tool.faults(&args, |_| false).is_empty())

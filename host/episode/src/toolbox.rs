@@ -1,8 +1,8 @@
 //! The tools as one agent sees them, and where each leads.
 
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use soundstage_api::model::ToolSpec;
 use soundstage_api::suggest;
@@ -59,7 +59,7 @@ impl Toolbox {
     /// An app through which the agent answers or waits is never renamed, nor put behind an expert.
     /// With `every_tool`, those of the user and the environment are offered too.
     pub(crate) fn of_agent(scenario: &Scenario, expert_share: f64, every_tool: bool) -> Self {
-        let (members, renaming) = (&scenario.world().app_table().members, &scenario.renaming);
+        let (members, renaming) = (&scenario.world().apps().members, &scenario.renaming);
         let tools = Self::offered(scenario, every_tool);
         let is_plain = |app: AppIx| members[app].class.tools.iter().all(|tool| tool.role.is_none());
 
@@ -114,10 +114,9 @@ impl Toolbox {
     }
 
     fn of(scenario: &Scenario, tools: impl Iterator<Item = (ToolSpec, Route)>) -> Self {
-        let app_table = scenario.world().app_table();
+        let apps = scenario.world().apps();
         let offer = |(spec, route)| {
-            let read_only =
-                matches!(route, Route::Tool(target) if app_table.tool(target).read_only);
+            let read_only = matches!(route, Route::Tool(target) if apps.tool(target).read_only);
             (OfferedTool { spec, read_only }, route)
         };
         let (tools, routes) = tools.map(offer).unzip();
@@ -125,19 +124,16 @@ impl Toolbox {
     }
 
     fn offered(scenario: &Scenario, every_tool: bool) -> Vec<(Target, ToolSpec)> {
-        let app_table = scenario.world().app_table();
+        let apps = scenario.world().apps();
         let describe = |target| {
-            let tool = app_table.tool(target);
-            let mut spec = ToolSpec::new(
-                app_table.full_name(target),
-                &tool.description,
-                tool.parameters.clone(),
-            );
+            let tool = apps.tool(target);
+            let mut spec =
+                ToolSpec::new(apps.full_name(target), &tool.description, tool.parameters.clone());
             spec.role = tool.role;
             (tool.is_for(Caller::Agent) || every_tool && !tool.is_internal())
                 .then_some((target, spec))
         };
-        app_table.targets().filter_map(describe).collect()
+        apps.targets().filter_map(describe).collect()
     }
 
     pub fn tools(&self) -> &[OfferedTool] {

@@ -5,10 +5,12 @@ pub mod config;
 mod digest;
 pub mod files;
 pub mod sheet;
+mod side_by_side;
 pub mod text;
 
 pub use child::wait_or_kill;
 pub use digest::{digest, random_id};
+pub use side_by_side::side_by_side;
 
 /// The version of soundstage.
 pub const HOST: &str = env!("CARGO_PKG_VERSION");

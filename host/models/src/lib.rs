@@ -16,8 +16,6 @@ mod key;
 mod limiter;
 mod provider;
 mod retry;
-#[cfg(feature = "scripted")]
-pub mod scripted;
 mod spec;
 mod status;
 mod target;

@@ -6,8 +6,8 @@ use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
+use scripted_model::{Response, Server};
 use soundstage_api::model::{Conversation, Message};
-use soundstage_models::scripted::{Response, Server};
 use soundstage_models::{Client, Completion, Error};
 
 const CALLERS: usize = 300;

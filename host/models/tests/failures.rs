@@ -3,9 +3,9 @@
 use std::net::TcpListener;
 use std::thread;
 
+use scripted_model::{Response, Server};
 use serde_json::json;
 use soundstage_api::model::{Conversation, Message, Reply};
-use soundstage_models::scripted::{Response, Server};
 use soundstage_models::{Client, Error, ErrorKind, ModelSpec};
 
 fn ask(spec: &ModelSpec) -> Result<Reply, Error> {

@@ -1,8 +1,8 @@
 //! What each wire format sends, and what it makes of the replies.
 
+use scripted_model::{Request, Response, Server};
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Message, Reply};
-use soundstage_models::scripted::{Request, Response, Server};
 use soundstage_models::{Client, Error, ModelSpec};
 
 const KEY: &str = "sk-0123456789abcdef";

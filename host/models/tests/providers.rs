@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use scripted_model::{Request, Response, Server};
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Message, Reply};
-use soundstage_models::scripted::{Request, Response, Server};
 use soundstage_models::{Budget, Client, Error, ErrorKind, ModelSpec, Payer, Price, Prices};
 
 const KEY: &str = "sk-0123456789abcdef";

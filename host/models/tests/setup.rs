@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use scripted_model::{Response, Server};
 use serde_json::json;
 use soundstage_api::model::{Conversation, Message, Reply};
-use soundstage_models::scripted::{Response, Server};
 use soundstage_models::{Client, Error, ModelSpec};
 
 const KEY: &str = "sk-0123/456789abcdef";

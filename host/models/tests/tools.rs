@@ -1,9 +1,9 @@
 //! Tool calls and images, to the server and back.
 
+use scripted_model::{Request, Response, Server, USAGE};
 use serde_json::{Value, json};
 use soundstage_api::model::{Conversation, Image, Message, Reply, ToolSpec, ToolUse};
 use soundstage_models::Client;
-use soundstage_models::scripted::{Request, Response, Server, USAGE};
 
 const PROVIDERS: [&str; 3] = ["openai", "openai-responses", "anthropic"];
 const DATA_URL: &str = "data:image/png;base64,AQID";

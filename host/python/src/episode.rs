@@ -63,13 +63,12 @@ impl PyEpisode {
             trace,
             ..world.task.clone()
         };
-        let played =
-            task.finish(&world.built, &mut episode, agent.messages, &inputs.cached_judge)?;
+        let played = task.finish(&world.built, &mut episode, agent.messages, &inputs.judge)?;
         Ok(Played { spent: self.spent(&played.outcome), ..played })
     }
 
     fn spent(&self, outcome: &Outcome) -> Spent {
-        let judge_tokens = self.0.inputs.cached_judge.usage();
+        let judge_tokens = self.0.inputs.judge.usage();
         let cost = self.0.world.services.cost(outcome.effort.tokens, judge_tokens);
         Spent { judge_tokens, cost, ..Spent::default() }
     }
@@ -130,19 +129,18 @@ impl PyEpisode {
     /// The agent's calls that succeeded and that the judge counts.
     fn writes(&self) -> String {
         let world = self.0.episode.world();
-        let (app_table, log) = (world.app_table(), world.log().iter());
+        let (apps, log) = (world.apps(), world.log().iter());
         let made = log.filter(|entry| entry.caller == Caller::Agent && entry.outcome.is_ok());
-        let writes =
-            made.filter(|entry| app_table.tool(entry.target).writes(&entry.full_args(app_table)));
+        let writes = made.filter(|entry| apps.tool(entry.target).writes(&entry.full_args(apps)));
         let shown = writes.map(
-            |entry| json!({"tool": app_table.full_name(entry.target), "arguments": entry.args.value()}),
+            |entry| json!({"tool": apps.full_name(entry.target), "arguments": entry.args.value()}),
         );
         Value::from_iter(shown).to_string()
     }
 
     fn app_state(&self, app: &str) -> PyResult<String> {
         let world = self.0.episode.world();
-        let state = world.app_table().app(app).and_then(|app| world.saved_state(app));
+        let state = world.apps().app(app).and_then(|app| world.saved_state(app));
         Ok(state.map_err(raise)?.to_string())
     }
 

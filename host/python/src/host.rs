@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use soundstage_episode::Limits;
 use soundstage_models::{Price, Prices};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner, Status, plugin_folders};
+use soundstage_scenarios::registry::{Registry, Status, plugin_folders};
 use soundstage_scenarios::trace::SuppliedFiles;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
-use soundstage_worker::Services;
 use soundstage_worker::options::RunOptions;
+use soundstage_worker::{Launcher, Services};
 
 use crate::errors::raise;
 use crate::sources::{self, Found};
@@ -40,9 +40,9 @@ pub struct Host {
 }
 
 impl Host {
-    fn open(setup: &str, prober: Prober) -> Result<Self> {
+    fn open(setup: &str, launcher: Launcher) -> Result<Self> {
         let Setup { plugins, builtin, price, judge_price, options } = serde_json::from_str(setup)?;
-        let scanner = Scanner { cache: Cache::open()?, prober, retry_rejected: false };
+        let scanner = launcher.scanner(false)?;
         let built_in = if builtin { crate::BUILT_IN } else { &[] };
         let registry = Arc::new(Registry::scan(&plugin_folders(&plugins), built_in, scanner)?);
         let given = RunOptions::from_json(options)?.episode;
@@ -93,8 +93,9 @@ impl Host {
         program: PathBuf,
         leading: Vec<OsString>,
     ) -> PyResult<Self> {
-        let prober = Prober { program, args: [leading, vec!["probe".into()]].concat() };
-        py.detach(|| Self::open(options, prober)).map_err(raise)
+        let launcher =
+            Launcher { args: [leading, vec!["worker".into()]].concat(), ..Launcher::of(program) };
+        py.detach(|| Self::open(options, launcher)).map_err(raise)
     }
 
     /// The files that were loaded, in the order in which they win, and whether each is a library.
@@ -105,8 +106,8 @@ impl Host {
 
     /// Of the libraries.
     fn digests(&self) -> Vec<&str> {
-        let providers = self.registry.entries().map(|entry| &entry.source);
-        let packs = providers.filter(|provider| provider.pack.is_some());
+        let sources = self.registry.entries().map(|entry| &entry.source);
+        let packs = sources.filter(|source| source.pack.is_some());
         Vec::from_iter(packs.map(|pack| pack.digest()).collect::<BTreeSet<_>>())
     }
 

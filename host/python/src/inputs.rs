@@ -17,7 +17,7 @@ use soundstage_worker::{LiveInputs, Services};
 type Replies = BTreeMap<String, Result<Input, Interrupt>>;
 
 pub struct SharedInputs {
-    pub cached_judge: Arc<CachedJudge>,
+    pub judge: Arc<CachedJudge>,
     /// Only where there is a model for experts.
     live: Option<LiveInputs>,
     replies: Mutex<Replies>,
@@ -36,21 +36,21 @@ impl SharedInputs {
         services: &Services,
         SavedInputs { answers, failures, replies }: SavedInputs,
     ) -> Arc<Self> {
-        let cached_judge = services.cached_judge.fresh();
-        cached_judge.remember(answers);
-        cached_judge.remember_failures(failures);
+        let judge = services.judge.fresh();
+        judge.remember(answers);
+        judge.remember_failures(failures);
         let live = services.has_model().then(|| LiveInputs::new(services, &Agent::Noop));
-        Arc::new(Self { cached_judge: cached_judge.into(), live, replies: replies.into() })
+        Arc::new(Self { judge: judge.into(), live, replies: replies.into() })
     }
 
     pub fn save(&self) -> SavedInputs {
-        let (answers, failures) = (self.cached_judge.used(), self.cached_judge.failures());
+        let (answers, failures) = (self.judge.used(), self.judge.failures());
         SavedInputs { answers, failures, replies: self.replies.lock().clone() }
     }
 
     /// Whether a step may wait for a model.
     pub fn may_block(&self) -> bool {
-        self.cached_judge.has_model() || self.live.is_some()
+        self.judge.has_model() || self.live.is_some()
     }
 }
 

@@ -1,6 +1,5 @@
 //! Episodes that are played from Python, as the run folder that `bench` writes.
 
-use soundstage_worker::TraceForm;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,6 +11,7 @@ use soundstage_runs::store::{
     EpisodeResult, Manifest, Planned, Row, Run, RunWriter, is_run_folder, kind,
 };
 use soundstage_scenarios::trace::Agent;
+use soundstage_worker::TraceForm;
 
 use crate::episode::PyEpisode;
 use crate::errors::raise;

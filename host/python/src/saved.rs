@@ -9,6 +9,7 @@ use anyhow::Result;
 use pyo3::PyResult;
 use serde::{Deserialize, Serialize};
 use soundstage_engine::Json;
+use soundstage_episode::Limit;
 use soundstage_formats::digest;
 
 use crate::action::Reply;
@@ -16,7 +17,6 @@ use crate::errors::{ResumeError, raise};
 use crate::inputs::{SavedInputs, SharedInputs};
 use crate::state::State;
 use crate::world::World;
-use soundstage_episode::Limit;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<A> {
@@ -82,7 +82,7 @@ fn played_digest(state: &State) -> String {
     let world = state.episode.world();
     let log = world.log().iter().map(|entry| {
         let outcome = entry.outcome.as_ref().map(Json::text);
-        (entry.time, world.app_table().full_name(entry.target), entry.args.text(), outcome)
+        (entry.time, world.apps().full_name(entry.target), entry.args.text(), outcome)
     });
     let verdict = state.outcome.as_ref().map(|outcome| outcome.verdict);
     digest(Json::of(&(log.collect::<Vec<_>>(), world.now(), verdict)).text().as_bytes())

@@ -2,6 +2,7 @@
 //! can go where the file is not.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use pyo3::prelude::*;
@@ -9,7 +10,6 @@ use soundstage_formats::files::gzip;
 use soundstage_scenarios::Named;
 use soundstage_scenarios::datasets::Record;
 use soundstage_scenarios::registry::{Cache, Registry};
-use std::path::Path;
 
 use crate::errors::raise;
 

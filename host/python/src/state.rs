@@ -49,8 +49,8 @@ impl Drop for Step {
 
 impl State {
     pub fn start(world: Arc<World>, inputs: Arc<SharedInputs>) -> Result<Self> {
-        let (cached_judge, catalog) = (inputs.cached_judge.clone(), &*world.registry);
-        let mut episode = world.task.start(&world.built, cached_judge, catalog, inputs.clone())?;
+        let (judge, catalog) = (inputs.judge.clone(), &*world.registry);
+        let mut episode = world.task.start(&world.built, judge, catalog, inputs.clone())?;
         let mut opening = Step::default();
         opening.notifications = episode.take_notifications();
         let (last, progress) = (Arc::new(opening), OnceLock::new());
@@ -88,8 +88,7 @@ impl State {
     pub fn progress(&self) -> Option<f64> {
         *self.progress.get_or_init(|| {
             let rubric = self.episode.scenario().rubric();
-            let share =
-                rubric.share_matched(self.episode.world().log(), &*self.inputs.cached_judge)?;
+            let share = rubric.share_matched(self.episode.world().log(), &*self.inputs.judge)?;
             let passed = self.outcome.as_ref().is_some_and(|it| it.verdict == Verdict::Pass);
             Some(if passed { 1.0 } else { share })
         })

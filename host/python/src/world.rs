@@ -43,14 +43,14 @@ struct Tools {
 impl World {
     pub fn new(task: Task, built: Built, registry: Arc<Registry>, services: Services) -> Self {
         let scenario = &built.scenario;
-        let (app_table, plan) = (scenario.world().app_table(), scenario.world().plan());
+        let (apps, plan) = (scenario.world().apps(), scenario.world().plan());
         let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
-        let components = (app_table.members.iter().map(|app| app.class.id()))
+        let components = (apps.members.iter().map(|app| app.class.id()))
             .chain(evaluators.map(|evaluator| &*evaluator.id))
             .chain(scenario.origin.as_ref().map(|_| &*scenario.id));
         let packs = components.filter_map(|id| {
-            let source = &registry.get(id)?.provider;
-            let (pack, build) = (provider.pack.as_ref()?, provider.digest().get(..12)?);
+            let source = &registry.get(id)?.source;
+            let (pack, build) = (source.pack.as_ref()?, source.digest().get(..12)?);
             Some((pack.name.clone(), format!("{} (build {build})", pack.version)))
         });
         let (packs, (tools, digest, fingerprint)) = (packs.collect(), Default::default());
@@ -78,15 +78,15 @@ impl World {
 
     /// The tool that answers the user, and its parameter that takes the text.
     pub fn way_to_user(&self) -> Option<(String, &str)> {
-        let app_table = self.built.scenario.world().app_table();
-        app_table.targets().find_map(|target| {
-            let tool = app_table.tool(target);
+        let apps = self.built.scenario.world().apps();
+        apps.targets().find_map(|target| {
+            let tool = apps.tool(target);
             let answers = tool.role == Some(Role::EndsTurn) && tool.is_for(Caller::Agent);
             let (parameter, _) = tool.parameters().filter(|_| answers).find(|(_, schema)| {
                 let types = schema["type"].as_array().into_iter().flatten();
                 types.chain([&schema["type"]]).any(|name| name == "string")
             })?;
-            Some((app_table.full_name(target), parameter))
+            Some((apps.full_name(target), parameter))
         })
     }
 
@@ -110,8 +110,8 @@ impl World {
             return Ok(known);
         }
         let (world, plan) = (self.built.scenario.world(), self.built.scenario.world().plan());
-        let mut text = Json::of(&(plan.start, plan.to_spec(world.app_table()).events)).to_string();
-        for (at, app) in world.app_table().members.iter().enumerate() {
+        let mut text = Json::of(&(plan.start, plan.to_spec(world.apps()).events)).to_string();
+        for (at, app) in world.apps().members.iter().enumerate() {
             text.extend([&app.name, world.saved_state(at)?.text()]);
         }
         Ok(self.fingerprint.get_or_init(|| digest(text)))

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use parking_lot::Mutex;
 use soundstage_episode::judge::Verdict;
+use soundstage_formats::side_by_side;
 use soundstage_models::Stop;
 use soundstage_worker::{Failure, Pool, Services, Task};
 
+use crate::OnChange;
 use crate::store::{EpisodeResult, Manifest, Planned, Row, Run, RunWriter};
-use crate::{OnChange, side_by_side};
 
 /// One episode of a run, or why it cannot be played.
 pub struct PlannedEpisode {

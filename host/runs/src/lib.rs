@@ -10,7 +10,6 @@ mod preflight;
 pub mod report;
 mod resume;
 mod shared_run;
-mod side_by_side;
 pub mod society;
 pub mod store;
 
@@ -19,4 +18,3 @@ pub use export::{Export, ExportFolder};
 pub use judging::{Judged, Traces};
 pub use resume::OnChange;
 pub use shared_run::SharedRun;
-use side_by_side::side_by_side;

@@ -1,13 +1,14 @@
-use soundstage_worker::Task;
 use std::collections::HashSet;
 
 use anyhow::Result;
 use serde_json::json;
 use soundstage_episode::Agent;
+use soundstage_formats::side_by_side;
 use soundstage_models::judge::Fallback;
+use soundstage_worker::Task;
 
 use crate::store::Row;
-use crate::{Batch, Work, side_by_side};
+use crate::{Batch, Work};
 
 impl<W: Work> Batch<'_, W> {
     /// What a user should know before the work that is left costs anything.
@@ -18,8 +19,7 @@ impl<W: Work> Batch<'_, W> {
         let tasks = left.filter_map(|job| {
             let (task, services) = (job.episode()?, job.services(self.services));
             let costs = services.has_model() || matches!(task.agent, Agent::Program(_));
-            let lacks_judge =
-                !services.cached_judge.has_model() && task.soft == Fallback::Undecided;
+            let lacks_judge = !services.judge.has_model() && task.soft == Fallback::Undecided;
             let is_new = seen.insert(
                 json!([task.source.identity(), task.build.config, task.files, lacks_judge])
                     .to_string(),

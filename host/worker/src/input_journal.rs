@@ -63,7 +63,6 @@ pub fn tokens_in(journal: &Journal) -> impl Iterator<Item = (Option<Usage>, Opti
     })
 }
 
-/// The default is in memory only.
 #[derive(Default)]
 pub struct InputJournal {
     entries: Vec<Entry>,
@@ -74,7 +73,7 @@ pub struct InputJournal {
     file: Option<Journal>,
     /// Kept by path, since a cached world asks for none; and never stored, since a resumed run is to see
     /// what has been supplied meanwhile.
-    pub(crate) files: SuppliedFiles,
+    files: SuppliedFiles,
 }
 
 /// What the journal knows of a request.
@@ -100,15 +99,19 @@ impl Spent {
 }
 
 impl InputJournal {
-    /// One that outlives the process.
-    pub fn stored_in(file: Journal) -> Self {
+    pub(crate) fn new(files: SuppliedFiles) -> Self {
+        Self { files, ..Self::default() }
+    }
+
+    /// Takes what is in the file, and adds to it from now on.
+    pub(crate) fn store_in(&mut self, file: Journal) {
         let stored = file.entries().iter().map_while(|entry| <Stored>::deserialize(entry).ok());
         let entries = stored.map(|Stored { need, input, host }| Entry {
             request: need,
             answer: Ok(input),
             is_of_other_version: host != HOST,
         });
-        Self { entries: entries.collect(), file: Some(file), ..Self::default() }
+        (self.entries, self.file) = (entries.collect(), Some(file));
     }
 
     /// In the order in which they were given.

@@ -1,7 +1,6 @@
 //! A job is any work that runs pack code. It is defined in the crate that needs it.
 
 use std::error::Error;
-use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -25,11 +24,6 @@ pub trait Job: Serialize + DeserializeOwned {
 
     /// The worker's side.
     fn run(self, context: &Context) -> Result<Self::Output>;
-
-    /// The folder from which the parent supplies [`Context::files`].
-    fn files(&self) -> Option<&Path> {
-        None
-    }
 }
 
 /// One entry in the table that a worker [serves](crate::serve).

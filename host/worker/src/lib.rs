@@ -12,6 +12,7 @@ pub mod options;
 mod parent;
 mod play;
 mod pool;
+mod probe;
 pub mod procedure;
 mod process;
 mod program;
@@ -34,7 +35,7 @@ pub use journal::Journal;
 pub use live_inputs::LiveInputs;
 pub use parent::Parent;
 pub use pool::Pool;
-pub use process::WorkerLimits;
+pub use process::{Launcher, WorkerLimits};
 pub use program_files::ProgramFiles;
 pub use remote_episode::RemoteEpisode;
 pub use remote_job::{Mode, Progress, RemoteJob};
@@ -48,6 +49,7 @@ pub use timeline::Moment;
 /// Those that are defined here.
 pub const JOBS: &[JobKind] = &[
     JobKind::of::<Task>(),
-    JobKind::of::<review::ReviewJob>(),
+    JobKind::of::<Review>(),
+    JobKind::of::<probe::Probe>(),
     JobKind::of::<survey::SurveyJob>(),
 ];

@@ -11,7 +11,7 @@ use crate::program::Program;
 /// Those of one episode.
 pub struct LiveInputs {
     pub services: Services,
-    cached_judge: CachedJudge,
+    judge: CachedJudge,
     agent: Agent,
     /// It is started when it is first needed.
     program: Mutex<Option<Program>>,
@@ -19,13 +19,8 @@ pub struct LiveInputs {
 
 impl LiveInputs {
     pub fn new(services: &Services, agent: &Agent) -> Self {
-        let cached_judge = services.cached_judge.fresh();
-        Self {
-            services: services.clone(),
-            cached_judge,
-            agent: agent.clone(),
-            program: None.into(),
-        }
+        let judge = services.judge.fresh();
+        Self { services: services.clone(), judge, agent: agent.clone(), program: None.into() }
     }
 
     /// Gives the agent's program its last line.
@@ -63,7 +58,7 @@ impl LiveInputs {
 impl Inputs for LiveInputs {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
         let services = &self.services;
-        let costs = !matches!(request, Request::Judge(_)) || self.cached_judge.has_model();
+        let costs = !matches!(request, Request::Judge(_)) || self.judge.has_model();
         if costs && let Some(stop) = services.budget.stopped() {
             return Err(if services.is_batch {
                 Interrupt::Paused
@@ -76,7 +71,7 @@ impl Inputs for LiveInputs {
                 services.think(is_expert, &conversation).map(Input::Think)
             }
             Request::Prompt(prompt) => services.prompt(prompt).map(Input::Think),
-            Request::Judge(question) => (self.cached_judge.consult(&question).map(Input::Judge))
+            Request::Judge(question) => (self.judge.consult(&question).map(Input::Judge))
                 .map_err(|error| services.failure(error.message, error.fatal)),
             Request::Act(turn) => self.converse(&turn),
             Request::File(_) | Request::FileSize(_) | Request::Client(_) => {

@@ -1,6 +1,5 @@
 //! The job of playing an episode, whoever its agent is.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
@@ -11,11 +10,10 @@ use soundstage_models::judge::CachedJudge;
 use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{self, Recording};
 
-use crate::procedure::run_procedure;
 use crate::timeline::timeline;
 use crate::{
-    Context, Failure, InputJournal, Job, Journal, LiveInputs, Mode, Played, Pool, RemoteJob,
-    Services, Task, TraceForm,
+    Context, Failure, Job, Journal, LiveInputs, Mode, Played, Pool, RemoteJob, Services, Task,
+    TraceForm, procedure,
 };
 
 const PAUSED: &str = "it was paused";
@@ -30,7 +28,7 @@ impl Job for Task {
             let (config, seed) =
                 (self.build.config.unwrap_or_default(), self.build.seed.unwrap_or(0));
             let ask = |prompt| parent.ask_model(Request::Prompt(prompt));
-            return run_procedure(procedure, &config, seed, catalog, &ask)?
+            return procedure::run(procedure, &config, seed, catalog, &ask)?
                 .map(Played::of)
                 .context(PAUSED);
         }
@@ -42,16 +40,12 @@ impl Job for Task {
             // A trace holds the files that were read, and those must be its own episode's.
             _ => self.build_in(context)?.into(),
         };
-        let cached_judge = Arc::new(CachedJudge::asking(parent.clone(), None, self.soft));
-        let mut episode = self.start(&built, cached_judge.clone(), catalog, parent.clone())?;
+        let judge = Arc::new(CachedJudge::asking(parent.clone(), None, self.soft));
+        let mut episode = self.start(&built, judge.clone(), catalog, parent.clone())?;
         let messages =
             drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
         ensure!(!episode.is_paused(), PAUSED);
-        self.finish(&built, &mut episode, messages, &cached_judge)
-    }
-
-    fn files(&self) -> Option<&Path> {
-        self.files.as_deref()
+        self.finish(&built, &mut episode, messages, &judge)
     }
 }
 
@@ -64,16 +58,16 @@ impl Task {
     pub fn start(
         &self,
         built: &Built,
-        cached_judge: Arc<CachedJudge>,
+        judge: Arc<CachedJudge>,
         catalog: &dyn Catalog,
         inputs: Arc<dyn Inputs>,
     ) -> Result<Episode> {
         let scenario = built.scenario.clone();
         let mut episode = match self.agent {
             Agent::Oracle | Agent::Noop => {
-                Episode::at_start(scenario, self.agent.driver(), self.settings, cached_judge)
+                Episode::at_start(scenario, self.agent.driver(), self.settings, judge)
             }
-            _ => Episode::start(scenario, self.settings, cached_judge),
+            _ => Episode::start(scenario, self.settings, judge),
         };
         episode.set_rules(&self.rules, self.settings.debug, catalog, inputs)?;
         Ok(episode)
@@ -85,12 +79,12 @@ impl Task {
         built: &Built,
         episode: &mut Episode,
         messages: Vec<Value>,
-        cached_judge: &CachedJudge,
+        judge: &CachedJudge,
     ) -> Result<Played> {
         let mut played = Played::of(episode.finish());
         let agent =
             trace::Agent { name: self.agent.name().into(), model: self.model.clone(), messages };
-        let (outcome, soft, answers) = (&played.outcome, self.soft, cached_judge.used());
+        let (outcome, soft, answers) = (&played.outcome, self.soft, judge.used());
         let recording = Recording { episode, outcome, agent, soft, answers, built };
         let document = match &self.trace {
             TraceForm::None => None,
@@ -142,10 +136,11 @@ impl Pool {
         services: &Services,
         journal: Option<Journal>,
     ) -> Result<Played, Failure> {
-        let journal = journal.filter(|_| !matches!(task.agent, Agent::Program(_)));
-        let journal = journal.map(InputJournal::stored_in).unwrap_or_default();
         let inputs = LiveInputs::new(services, &task.agent);
-        let mut job = RemoteJob::new(self, task, Mode::Batch, journal)?;
+        let mut job = RemoteJob::new(self, task, task.files.as_deref(), Mode::Batch)?;
+        if let Some(file) = journal.filter(|_| !matches!(task.agent, Agent::Program(_))) {
+            job.journal.store_in(file);
+        }
         let output = job.finish(&inputs);
         job.conclude(task, services, output).inspect(|played| inputs.conclude(&played.outcome))
     }

@@ -1,7 +1,5 @@
 //! Which worker has a job.
 
-use crate::Mode;
-use crate::relay::Print;
 use std::io::{self, Write};
 use std::process::Command;
 use std::sync::Arc;
@@ -10,10 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
+use soundstage_scenarios::registry::Pinned;
 
-use crate::Failure;
 use crate::process::{Worker, WorkerLimits};
-use crate::protocol::{self, FromWorker, Start, ToWorker};
+use crate::protocol::{self, FromWorker, Setup, Start, ToWorker};
+use crate::relay::Print;
+use crate::{Failure, Launcher, Mode};
 
 /// How long one interactive job may keep the others in its worker waiting.
 const LONGEST_TURN: Duration = Duration::from_secs(5);
@@ -24,12 +24,8 @@ static SERIAL: AtomicU64 = AtomicU64::new(0);
 /// Clones share their workers, which end with the last.
 #[derive(Clone)]
 pub struct Pool {
-    /// Gives a command that calls [`crate::serve`]. It is a parameter, because the program that embeds the
-    /// host need not be `soundstage`.
-    command: Arc<dyn Fn() -> Result<Command> + Send + Sync>,
-    /// Hears of every worker that is lost, even if its jobs then succeed in another. A job that is
-    /// run only once tells of that itself.
-    report: fn(&str),
+    launcher: Arc<Launcher>,
+    libraries: Pinned,
     print: Print,
     limits: WorkerLimits,
     slots: Arc<[Arc<Slot>]>,
@@ -85,16 +81,24 @@ impl Drop for Lease {
 }
 
 impl Pool {
+    /// So many workers, which have these libraries however late they start.
     pub fn new(
-        command: impl Fn() -> Result<Command> + Send + Sync + 'static,
+        launcher: &Launcher,
+        libraries: &Pinned,
         size: usize,
         limits: WorkerLimits,
-        report: fn(&str),
-    ) -> Self {
+    ) -> Result<Self> {
+        libraries.hold()?;
         let slots = (0..size.max(1)).map(|_| Arc::default()).collect();
         // A worker may go on printing when our standard error is closed.
         let print = Arc::new(|text: &str| drop(io::stderr().write_all(text.as_bytes())));
-        Self { command: Arc::new(command), report, print, limits, slots }
+        Ok(Self {
+            launcher: launcher.clone().into(),
+            libraries: libraries.clone(),
+            print,
+            limits,
+            slots,
+        })
     }
 
     /// What pack code prints goes there, and not to standard error.
@@ -151,7 +155,7 @@ impl Pool {
             if let Lost::Suspect(how) | Lost::Failed(Failure::Hung(how)) = lost
                 && lease.mode != Mode::Once
             {
-                (self.report)(&format!("a worker was lost: {how}"));
+                (self.launcher.report)(&format!("a worker was lost: {how}"));
             }
         })?;
         match place {
@@ -167,10 +171,13 @@ impl Pool {
     }
 
     fn spawn(&self) -> Result<Worker> {
-        let mut command = (self.command)()?;
-        Worker::spawn(&mut command, SERIAL.fetch_add(1, Ordering::Relaxed), self.print.clone())
-            .with_context(|| {
-                format!("cannot start {} as a worker", command.get_program().display())
-            })
+        let Launcher { program, args, has_built_in, .. } = &*self.launcher;
+        let setup = Setup { libraries: self.libraries.hold()?, has_built_in: *has_built_in };
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        let mut worker =
+            Worker::spawn(Command::new(program).args(args), serial, self.print.clone())
+                .with_context(|| format!("cannot start {} as a worker", program.display()))?;
+        worker.send(&protocol::encode(&setup)?);
+        Ok(worker)
     }
 }

@@ -1,16 +1,42 @@
 //! One worker process, watched for its time and its memory.
 
-use crate::relay::{Print, Relay};
+use std::ffi::OsString;
 use std::io::{self, BufReader};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use crate::pool::Lost;
+use crate::relay::{Print, Relay};
 use crate::{Failure, protocol};
 
 /// How often a busy worker's time and memory are looked at.
 const WATCH_EVERY: Duration = Duration::from_millis(20);
+
+/// How to start a worker. The program that embeds the host need not be `soundstage`.
+#[derive(Clone)]
+pub struct Launcher {
+    /// With `args`, a command that calls [`serve`](crate::serve).
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub has_built_in: bool,
+    /// Hears of every worker that is lost, even if its jobs then succeed in another. A job that is run
+    /// only once tells of that itself.
+    pub report: fn(&str),
+}
+
+impl Launcher {
+    /// For the command `soundstage` in this file.
+    pub fn of(program: impl Into<PathBuf>) -> Self {
+        Self {
+            program: program.into(),
+            args: vec!["worker".into()],
+            has_built_in: true,
+            report: |_| (),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct WorkerLimits {

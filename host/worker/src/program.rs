@@ -1,6 +1,5 @@
 //! An agent that is another program, started anew for each episode.
 
-use soundstage_formats::wait_or_kill;
 use std::io::{BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -10,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use soundstage_episode::{Timed, Turn, lines};
+use soundstage_formats::wait_or_kill;
 
 /// How long a program has to end by itself, once its input or its output has.
 const GRACE: Duration = Duration::from_secs(2);

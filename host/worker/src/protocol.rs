@@ -7,8 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Interrupt, Request};
+use soundstage_scenarios::registry::PinnedLibrary;
 
 use crate::Failure;
+
+/// The first message, which has no answer.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub libraries: Vec<PinnedLibrary>,
+    pub has_built_in: bool,
+}
 
 /// The numbers are those of jobs.
 #[derive(Serialize, Deserialize)]

@@ -6,9 +6,7 @@ use soundstage_episode::{
     Action, Fault, Input, Inputs, Observation, OfferedTool, Request, Timed, Turn, lines,
 };
 
-use crate::{
-    Failure, InputJournal, LiveInputs, Mode, Played, Pool, Progress, RemoteJob, Services, Task,
-};
+use crate::{Failure, LiveInputs, Mode, Played, Pool, Progress, RemoteJob, Services, Task};
 
 /// The client's moves are inputs like any other, so it notices nothing when the worker dies. If the
 /// episode's own pack breaks, it ends with the verdict `error`.
@@ -27,7 +25,7 @@ pub struct RemoteEpisode {
 impl RemoteEpisode {
     /// An `Err` is a task that no scenario can be built from.
     pub fn open(pool: &Pool, services: &Services, task: Task) -> Result<Self> {
-        let mut job = RemoteJob::new(pool, &task, Mode::Interactive, InputJournal::default())?;
+        let mut job = RemoteJob::new(pool, &task, task.files.as_deref(), Mode::Interactive)?;
         let (progress, inputs) = (job.advance(), LiveInputs::new(services, &task.agent));
         let observation = Observation::default();
         let mut episode = Self { task, job, inputs, tools: None, observation, played: None };

@@ -1,11 +1,12 @@
 //! The parent's side of one job, and the one recovery: if its worker is lost, it is started in another
 //! and given the same inputs.
 
-use serde::de::DeserializeOwned;
 use std::marker::PhantomData;
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::to_raw_value;
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Inputs, Interrupt, Request};
@@ -54,15 +55,13 @@ pub struct RemoteJob<J> {
 }
 
 impl<J: Job> RemoteJob<J> {
-    /// It begins with the first [`advance`](Self::advance).
-    pub fn new(
-        pool: &Pool,
-        job: &J,
-        mode: Mode,
-        mut journal: InputJournal,
-    ) -> Result<Self, Failure> {
-        journal.files = SuppliedFiles::new(job.files()).map_err(|error| Failure::of(&error))?;
-        let (name, has_files) = (J::NAME.into(), job.files().is_some());
+    /// It begins with the first [`advance`](Self::advance). `files` is the folder of [`Context::files`].
+    ///
+    /// [`Context::files`]: crate::Context::files
+    pub fn new(pool: &Pool, job: &J, files: Option<&Path>, mode: Mode) -> Result<Self, Failure> {
+        let (name, has_files) = (J::NAME.into(), files.is_some());
+        let journal =
+            InputJournal::new(SuppliedFiles::new(files).map_err(|error| Failure::of(&error))?);
         let start = Start { name, job: to_raw_value(job).map_err(Failure::ours)?, has_files };
         let (pool, job) = (pool.clone(), PhantomData);
         Ok(Self { pool, start, mode, lease: None, journal, is_suspect: false, seconds: 0.0, job })
@@ -180,8 +179,13 @@ impl<J: Job> RemoteJob<J> {
 
 impl Pool {
     /// Runs a job that takes no input but its files.
-    pub fn run<J: Job>(&self, job: &J, mode: Mode) -> Result<J::Output, Failure> {
-        match RemoteJob::new(self, job, mode, InputJournal::default())?.advance()? {
+    pub fn run<J: Job>(
+        &self,
+        job: &J,
+        files: Option<&Path>,
+        mode: Mode,
+    ) -> Result<J::Output, Failure> {
+        match RemoteJob::new(self, job, files, mode)?.advance()? {
             Progress::Done(output) => Ok(output),
             Progress::Asks(_) => Err(Failure::Ours("a worker asked out of turn".into())),
         }
@@ -193,7 +197,7 @@ impl Pool {
         job: &J,
         mut reply: impl FnMut(M) -> Result<Json>,
     ) -> Result<Result<J::Output, Failure>> {
-        let mut job = RemoteJob::new(self, job, Mode::Once, InputJournal::default())?;
+        let mut job = RemoteJob::new(self, job, None, Mode::Once)?;
         let mut progress = job.advance();
         loop {
             progress = match progress {

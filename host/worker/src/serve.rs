@@ -10,21 +10,25 @@ use std::thread;
 
 use anyhow::{Context as _, Result};
 use parking_lot::Mutex;
+use soundstage_api::Pack;
 use soundstage_engine::STACK_BYTES;
 use soundstage_scenarios::registry::Registry;
 
 use crate::parent::Output;
-use crate::protocol::{self, FromWorker, Start, ToWorker};
+use crate::protocol::{self, FromWorker, Setup, Start, ToWorker};
 use crate::scenario_cache::ScenarioCache;
 use crate::{Context, Failure, JobKind, Parent};
 
 /// Answers a parent until its input ends, and returns then even if a job hangs.
 pub fn serve(
-    registry: Registry,
+    built_in: &[Pack],
     kinds: &[JobKind],
     mut input: impl Read,
     output: impl Write + Send + 'static,
 ) -> Result<()> {
+    let Some(setup) = protocol::receive(&mut input) else { return Ok(()) };
+    let Setup { libraries, has_built_in } = serde_json::from_slice(&setup)?;
+    let registry = Registry::of_pinned(libraries, if has_built_in { built_in } else { &[] })?;
     let (registry, scenarios) = (Arc::new(registry), Arc::<ScenarioCache>::default());
     let output: Output = Arc::new(Mutex::new(output));
     // Without its sender, a job that waits is ended.

@@ -38,7 +38,7 @@ pub struct Services {
     judge_model: Option<Client>,
     /// What a procedure's [`Prompt`] starts from.
     spec: ModelSpec,
-    pub cached_judge: Arc<CachedJudge>,
+    pub judge: Arc<CachedJudge>,
     pub budget: Arc<Budget>,
     pub program_files: Option<Arc<ProgramFiles>>,
     /// A batch stops at a failure that would repeat, and can be resumed. Elsewhere each episode tries anew.
@@ -54,7 +54,7 @@ impl Services {
             expert_model: None,
             judge_model: None,
             spec: ModelSpec::default(),
-            cached_judge: CachedJudge::new(None, 1, Fallback::default()).into(),
+            judge: CachedJudge::new(None, 1, Fallback::default()).into(),
             budget: Budget::new(prices).into(),
             program_files: None,
             is_batch: false,
@@ -77,8 +77,7 @@ impl Services {
         Ok(Self {
             model: client(named, Payer::Agent, "the agent's model")?,
             expert_model: client(models.expert, Payer::Agent, "the model of --a2a-model")?,
-            cached_judge: CachedJudge::new(judge_model.clone(), models.judge_votes, models.soft)
-                .into(),
+            judge: CachedJudge::new(judge_model.clone(), models.judge_votes, models.soft).into(),
             judge_model,
             spec,
             budget: self.budget.clone(),

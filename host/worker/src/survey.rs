@@ -1,6 +1,5 @@
 //! What can be known of a scenario before any agent is paid to play it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -53,10 +52,6 @@ impl Job for SurveyJob {
             world: world.map(|(digest, _)| digest),
         })
     }
-
-    fn files(&self) -> Option<&Path> {
-        self.0.files()
-    }
 }
 
 fn needs_judge(scenario: &Arc<Scenario>, settings: Settings) -> bool {
@@ -73,7 +68,7 @@ fn needs_judge(scenario: &Arc<Scenario>, settings: Settings) -> bool {
 
 fn named_files(world: &World) -> impl Iterator<Item = String> {
     let interface = NamedFiles::CLASS.trim_start_matches('@');
-    let apps = world.app_table().members.iter();
+    let apps = world.apps().members.iter();
     apps.filter(move |app| app.class.component.info.interfaces.iter().any(|it| it == interface))
         .flat_map(|app| {
             let call = CallSpec {
@@ -90,6 +85,7 @@ fn named_files(world: &World) -> impl Iterator<Item = String> {
 impl Pool {
     /// `None` if the scenario cannot be built, which playing it will tell of.
     pub fn survey(&self, task: Task) -> Option<Survey> {
-        self.run(&SurveyJob(task), Mode::Batch).ok()
+        let files = task.files.clone();
+        self.run(&SurveyJob(task), files.as_deref(), Mode::Batch).ok()
     }
 }

@@ -29,7 +29,7 @@ pub fn timeline(world: &World) -> Vec<Moment> {
         Moment {
             time: entry.time,
             who: who.into(),
-            what: call_text(world.app_table(), entry.target, &entry.args) + &answer,
+            what: call_text(world.apps(), entry.target, &entry.args) + &answer,
         }
     });
     let others = world.plan().events.iter().enumerate().filter_map(|(at, event)| {

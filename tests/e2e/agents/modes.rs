@@ -1,7 +1,7 @@
 //! Gaia2's noise and Agent2Agent modes.
 
+use scripted_model::Response;
 use serde_json::json;
-use soundstage_models::scripted::Response;
 
 use super::{FIND, LS, call_times, trace};
 use crate::models::{answer, by_step, seen, tool_names, with_model};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use scripted_model::{Response, Server};
 use serde_json::json;
-use soundstage_models::scripted::{Response, Server};
 use walkdir::WalkDir;
 
 use super::{counts, quiz, with_quizzes};

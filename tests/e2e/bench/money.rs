@@ -1,6 +1,6 @@
 //! A budget counts all that a folder has cost.
 
-use soundstage_models::scripted::{Response, Server};
+use scripted_model::{Response, Server};
 
 use super::with_quizzes;
 use crate::models::{answer, by_step, with_model};

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 
 use flate2::read::GzDecoder;
-use soundstage_models::scripted::{Response, Server};
+use scripted_model::{Response, Server};
 use walkdir::WalkDir;
 
 use super::with_quizzes;

@@ -1,9 +1,11 @@
 //! Episodes over OpenEnv's routes.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 use std::{fs, thread};
 
+use scripted_model::{Response, Server as Model};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server as Model};
 use tungstenite::Message;
 
 use super::client::{BOOK, MEETING, Server, Socket, call, ending, meeting};
@@ -145,6 +147,25 @@ fn bad_messages_are_answered_and_the_episode_goes_on() {
     let refused = socket.step(call(BOOK, json!({"title": deep})));
     assert_eq!(refused["observation"]["error"]["error_type"], "invalid_args");
     assert_eq!(ending(&socket.finish()), ("pass", Some(1.0)));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_changes_no_episode_that_has_begun_though_its_worker_is_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.json", scenario_file("a", "The first task"));
+    let mut play = sandbox.command(&["play", "a.json"]);
+    let mut play =
+        play.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(play.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_mentions(&lines.next().unwrap(), &["The first task"]);
+
+    sandbox.write("a.json", scenario_file("a", "The second task"));
+    sandbox.shell(&format!("kill -9 $(cat /proc/{}/task/*/children)", play.id())).exits(0);
+    let ask = json!({"call": "AgentUserInterface__get_last_message_from_user"});
+    writeln!(play.stdin.take().unwrap(), "{ask}").unwrap();
+    assert_mentions(&lines.next().unwrap(), &["The first task"]);
+    assert_eq!(play.wait().unwrap().code(), Some(1));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The files that people have, and what is refused before anything runs.
 
+use scripted_model::{Response, Server};
 use serde_json::json;
-use soundstage_models::scripted::{Response, Server};
 
 use super::{DOCUMENTED, laboratory, means, run, variants};
 use crate::support::{Sandbox, assert_mentions, column, expect_lost_workers};

@@ -1,7 +1,7 @@
 //! What a run does, and what it leaves.
 
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use super::{laboratory, means, read, run, trial_file, variants};
 use crate::support::{Sandbox, assert_mentions, column, expect_lost_workers, scenario_file};

@@ -10,8 +10,8 @@ use std::thread;
 use std::time::Duration;
 
 use nix::pty::{Winsize, openpty};
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use super::{means, read, run, trial_file};
 use crate::support::{Sandbox, assert_mentions};

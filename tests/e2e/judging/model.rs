@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use scripted_model::{Response, Server};
 use serde_json::Value;
-use soundstage_models::scripted::{Response, Server};
 
 use crate::story::{self, FILE, assert_replays, judged};
 use crate::support::{Output, Sandbox, assert_mentions};

@@ -1,7 +1,7 @@
 //! An app, an evaluator and a content check from a pack that the host has never seen.
 
+use scripted_model::{Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Response, Server};
 
 use crate::story::{self, with};
 use crate::support::{Sandbox, assert_mentions, call};

@@ -1,5 +1,6 @@
 //! Forks and failed calls in the `workbench` pack, whose tools call each other, schedule calls and fail halfway.
 
+use soundstage_worker::Launcher;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -8,7 +9,7 @@ use soundstage_api::wire::group;
 use soundstage_engine::{Catalog, Json};
 use soundstage_episode::judge::Ruling;
 use soundstage_episode::{Action, Build, Episode, Scenario, Settings};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::{Cache, Registry, Scanner};
 use soundstage_scenarios::trace::SuppliedFiles;
 
 use super::{Case, seeds};
@@ -21,8 +22,7 @@ fn desk() -> Episode {
     let sandbox = Sandbox::new();
     let scanner = Scanner {
         cache: Cache::at(&sandbox.path("cache")).unwrap(),
-        prober: Prober { program: BINARY.into(), args: vec!["probe".into()] },
-        retry_rejected: false,
+        ..Launcher::of(BINARY).scanner(false).unwrap()
     };
     let built_in = [soundstage_standard_apps::PACK];
     let registry = Registry::scan(&[library("workbench")], &built_in, scanner).unwrap();

@@ -30,10 +30,10 @@ fn event(id: &str, after: &[String], kind: &str, delay: u8, tool: &str, args: &V
 
 /// A write of the agent's that succeeds, in any app but the calendar.
 fn random_write(town: &mut Episode, rng: &mut Rng) -> (String, Value) {
-    let app_table = TOWN.world().app_table();
+    let apps = TOWN.world().apps();
     loop {
         let target = improvise::target(town.world(), rng);
-        let (tool, name) = (app_table.tool(target), app_table.full_name(target));
+        let (tool, name) = (apps.tool(target), apps.full_name(target));
         let is_wanted = tool.write && tool.is_for(Caller::Agent) && tool.role.is_none();
         if is_wanted && !name.starts_with(CALENDAR) {
             let args = improvise::arguments(town.world(), target, rng);
@@ -193,9 +193,9 @@ fn any_valid_order_of_the_oracles_steps_passes() {
 
 #[test]
 fn a_step_before_one_that_it_depends_on_fails() {
-    let app_table = TOWN.world().app_table();
+    let apps = TOWN.world().apps();
     let kind = |target: Target| {
-        let tool = app_table.tool(target);
+        let tool = apps.tool(target);
         (target.app, tool.judged_as.as_ref().unwrap_or(&tool.name))
     };
     let mut named = 0;

@@ -57,12 +57,12 @@ fn saving_and_loading_an_app_is_the_identity() {
         let mut episode = walk.start.clone();
         for (action, seen, _) in &walk.steps {
             if let Action::Call { tool, .. } = action {
-                let target = episode.world().app_table().offered(tool, |_| true).unwrap();
+                let target = episode.world().apps().offered(tool, |_| true).unwrap();
                 invariants::reloads_alike(&mut episode, target.app);
             }
             assert_eq!(&Json::of(&episode.step(action.clone())), seen, "{action:?}");
         }
-        for app in 0..episode.world().app_table().members.len() {
+        for app in 0..episode.world().apps().members.len() {
             invariants::reloads_alike(&mut episode, app);
         }
         walk.assert_ends_like(&episode);

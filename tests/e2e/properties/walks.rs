@@ -45,14 +45,14 @@ pub fn random_action(episode: &Episode, rng: &mut Rng) -> Action {
     }
     let world = episode.world();
     let is_offered = |target: &Target| {
-        let tool = world.app_table().tool(*target);
+        let tool = world.apps().tool(*target);
         // An answer would soon end the episode.
         episode.settings().debug || tool.is_for(Caller::Agent) && tool.role.is_none()
     };
     let mut targets = std::iter::repeat_with(|| improvise::target(world, rng));
     let target = targets.find(is_offered).unwrap();
     let args = Json::of(&improvise::arguments(world, target, rng));
-    Action::Call { tool: world.app_table().full_name(target), args }
+    Action::Call { tool: world.apps().full_name(target), args }
 }
 
 impl Walk {
@@ -69,7 +69,7 @@ impl Walk {
         while steps.len() < length && !episode.world().is_over() {
             let action = match (rng.u8(..6) == 0).then(|| oracle.next()).flatten() {
                 Some(entry) => Action::Call {
-                    tool: reference.app_table().full_name(entry.target),
+                    tool: reference.apps().full_name(entry.target),
                     args: entry.args.clone(),
                 },
                 None => random_action(&episode, &mut rng),
@@ -100,10 +100,9 @@ fn the_walks_use_nearly_every_standard_tool_and_many_calls_fail() {
     let (worked, failed): (Vec<_>, Vec<_>) = calls.into_iter().partition(|it| it.outcome.is_ok());
     assert!(worked.len() > 1500 && failed.len() > 500, "{} and {}", worked.len(), failed.len());
 
-    let (app_table, used) = (TOWN.world().app_table(), worked.iter().map(|entry| entry.target));
+    let (apps, used) = (TOWN.world().apps(), worked.iter().map(|entry| entry.target));
     let used: HashSet<_> = used.collect();
-    let unused =
-        app_table.targets().filter(|at| !app_table.tool(*at).is_internal() && !used.contains(at));
-    let unused: Vec<_> = unused.map(|target| app_table.full_name(target)).collect();
+    let unused = apps.targets().filter(|at| !apps.tool(*at).is_internal() && !used.contains(at));
+    let unused: Vec<_> = unused.map(|target| apps.full_name(target)).collect();
     assert!(unused.len() <= 5, "no random call of these succeeded: {unused:?}");
 }

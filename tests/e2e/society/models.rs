@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Condvar, Mutex, mpsc};
 use std::time::Duration;
 
+use scripted_model::{Request, Response, Server};
 use serde_json::{Value, json};
-use soundstage_models::scripted::{Request, Response, Server};
 
 use super::resume::{assert_alike, kill, start};
 use super::{steps, village, with_village};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
+use scripted_model::{Response, Server};
 use serde_json::json;
-use soundstage_models::scripted::{Response, Server};
 
 use super::{Pairing, SOURCE, build_frozen, frozen, json};
 use crate::support::{Output, Sandbox, assert_mentions, call, column, library};

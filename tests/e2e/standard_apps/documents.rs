@@ -34,7 +34,7 @@ fn each_format_gives_its_text() {
         ("invoice.pdf", "Invoice 1042 for Zoë\nTotal:\n350\n\nDue on Friday"),
         (
             "minutes.docx",
-            "# Votes\n\nWrite to ana_roy@example.org about the café.\n\n\
+            "# Minutes\n\nWrite to ana_roy@example.org about the café.\n\n\
              | Who | What |\n| --- | --- |\n| Ana | Budget |",
         ),
         (

@@ -14,16 +14,15 @@ const PATHS: [&str; 7] =
 
 /// Any tool that can be called from outside.
 pub fn target(world: &World, rng: &mut Rng) -> Target {
-    let app_table = world.app_table();
-    let targets: Vec<_> =
-        app_table.targets().filter(|at| !app_table.tool(*at).is_internal()).collect();
+    let apps = world.apps();
+    let targets: Vec<_> = apps.targets().filter(|at| !apps.tool(*at).is_internal()).collect();
     rng.choice(targets).unwrap()
 }
 
 /// One call in five has an argument that is missing, unknown or absurd.
 pub fn arguments(world: &World, target: Target, rng: &mut Rng) -> Object {
-    let schema = &world.app_table().tool(target).parameters;
-    if world.app_table().tool(target).parameters().next().is_none() {
+    let schema = &world.apps().tool(target).parameters;
+    if world.apps().tool(target).parameters().next().is_none() {
         return Object::new();
     }
     let mut known = Vec::new();

@@ -18,12 +18,12 @@ pub fn nothing_broke(world: &World) {
 }
 
 pub fn snapshots(world: &World) -> Vec<Json> {
-    (0..world.app_table().members.len()).map(|app| world.snapshot(app).unwrap()).collect()
+    (0..world.apps().members.len()).map(|app| world.snapshot(app).unwrap()).collect()
 }
 
 /// Replaces an app with one that is loaded from its snapshot.
 pub fn reloads_alike(episode: &mut Episode, app: AppIx) {
-    let name = episode.world().app_table().members[app].class.id().to_owned();
+    let name = episode.world().apps().members[app].class.id().to_owned();
     let before = episode.world().snapshot(app).unwrap();
     if let Err(error) = episode.reload(app) {
         panic!("{name} cannot load its own snapshot: {error:#}\n{before}");

@@ -10,19 +10,16 @@ use soundstage_episode::Thinking;
 use soundstage_episode::judge::Ruling;
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_episode::{Inputs, Outcome, Rules, drive};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::Registry;
 
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    // With no folder to scan, neither the cache nor the prober is ever used.
-    let cache = Cache::at(tempfile::tempdir().unwrap().path()).unwrap();
-    let prober = Prober { program: Default::default(), args: Vec::new() };
     let packs = [
         soundstage_standard_apps::PACK,
         soundstage_agents::PACK,
         soundstage_examples::PACK,
         soundstage_society_examples::PACK,
     ];
-    Registry::scan(&[], &packs, Scanner { cache, prober, retry_rejected: false }).unwrap()
+    Registry::of_pinned(Vec::new(), &packs).unwrap()
 });
 
 /// Every standard app, with a record or two of each kind.

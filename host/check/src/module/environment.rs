@@ -105,10 +105,9 @@ fn step(society: &mut Society, witness: Witness) -> Result<String, Fault> {
 
 /// One tool's refusal fails an agent's whole `observe`, in every other environment too.
 fn survey(society: &mut Society, witness: Witness) -> Result<String, Fault> {
-    let (app_table, outside) = (society.world().app_table(), &mut watched_by(witness));
-    let observers =
-        app_table.targets().filter(|at| app_table.tool(*at).kind == Some(ToolKind::Observe));
-    let observers: Vec<_> = observers.map(|at| (at, app_table.tool(at).name.clone())).collect();
+    let (apps, outside) = (society.world().apps(), &mut watched_by(witness));
+    let observers = apps.targets().filter(|at| apps.tool(*at).kind == Some(ToolKind::Observe));
+    let observers: Vec<_> = observers.map(|at| (at, apps.tool(at).name.clone())).collect();
     for (target, name) in &observers {
         // A panic is found when the tool has its own turn.
         if let Ok(Err(refusal)) = society.call(Some(1), *target, "{}", outside) {

@@ -1,24 +1,22 @@
 //! Has one module examined in a worker of its own.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_engine::Json;
-use soundstage_worker::{Context, Failure, Job, Pool};
+use soundstage_scenarios::registry::Pinned;
+use soundstage_worker::{Context, Failure, Job, Launcher, Pool, WorkerLimits};
 
 use crate::module::{Depth, Examination, Subject, examine};
 
 const MAX_PRINTED_BYTES: usize = 64 << 10;
 
 pub struct Examiner {
-    /// Makes a pool whose workers have these libraries, and no others.
-    pub pool: Box<dyn Fn(Vec<PathBuf>) -> Pool + Send + Sync>,
-    pub time_limit: Duration,
-    /// The flag that set the limit.
+    pub launcher: Launcher,
+    pub limits: WorkerLimits,
+    /// The flag that set the limit on time.
     pub flag: &'static str,
 }
 
@@ -46,14 +44,14 @@ impl Examiner {
     /// Also returns what the pack printed. An `Err` is a failure of ours, and says nothing about it.
     pub fn examine(
         &self,
-        libraries: &[PathBuf],
+        libraries: &Pinned,
         id: &str,
         companions: &[String],
         depth: Depth,
     ) -> Result<(Examination, String)> {
         let (mut examination, printed) = (Examination::default(), Arc::<Mutex<String>>::default());
         let kept = printed.clone();
-        let pool = (self.pool)(libraries.into()).printing_to(move |text| {
+        let pool = Pool::new(&self.launcher, libraries, 1, self.limits)?.printing_to(move |text| {
             let mut kept = kept.lock();
             if kept.len() < MAX_PRINTED_BYTES {
                 kept.push_str(text);
@@ -67,7 +65,7 @@ impl Examiner {
         match ended? {
             Ok(()) => {}
             Err(Failure::Hung(_)) => examination.cut_short(
-                format!("it did not end within {} seconds", self.time_limit.as_secs_f64()),
+                format!("it did not end within {} seconds", self.limits.time.as_secs_f64()),
                 &format!(
                     "look in the module's code for an endless loop or a wait, or raise {}",
                     self.flag

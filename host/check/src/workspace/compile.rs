@@ -1,16 +1,16 @@
 //! Builds a pack's source, and turns the compiler's errors into issues.
 
-use soundstage_formats::wait_or_kill;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, fs, io};
-use tempfile::NamedTempFile;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use soundstage_api::testing::built_library;
 use soundstage_formats::files::write_atomically;
+use soundstage_formats::wait_or_kill;
+use tempfile::NamedTempFile;
 
 use crate::workspace::wire::Issue;
 

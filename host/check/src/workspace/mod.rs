@@ -15,10 +15,11 @@ mod trial;
 pub mod wire;
 pub mod workflow;
 
-use crate::module::Examiner;
 pub use compile::compile;
 pub use kind::{Kind, modules_of};
 pub use packs::sources_under;
 pub use root::Refusal;
 pub use service::{Toolchain, Workspace};
 pub use wire::Issue;
+
+use crate::module::Examiner;

@@ -1,10 +1,10 @@
 //! Builds every pack, and finds out which modules it holds and whether they are well formed.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use soundstage_api::wire::ComponentInfo;
-use soundstage_scenarios::registry::Registry;
+use soundstage_scenarios::registry::{Pinned, Registry};
 
 use crate::module::Depth;
 use crate::workspace::packs::{Form, Pack, packs_under};
@@ -16,7 +16,7 @@ use crate::{Finding, Severity};
 pub struct Scan {
     pub diagnostics: Vec<Diagnostic>,
     /// Every library that was built or found.
-    pub libraries: Vec<PathBuf>,
+    pub libraries: Pinned,
 }
 
 pub fn packs(root: &Root, kind: Kind) -> Vec<Pack> {
@@ -40,9 +40,9 @@ impl Scan {
             }
         }
         let libraries: Vec<_> = built.iter().flat_map(|(_, library)| library.clone()).collect();
-        let registry = Registry::scan(&libraries, &[], (toolchain.scanner)()?)?;
+        let registry = Registry::scan(&libraries, &[], toolchain.examiner.launcher.scanner(true)?)?;
 
-        let mut scan = Self { diagnostics: Vec::new(), libraries: registry.pinned().paths()? };
+        let mut scan = Self { diagnostics: Vec::new(), libraries: registry.pinned().clone() };
         for (pack, library) in built {
             match library {
                 Ok(library) => scan.add_library(pack, &library, &registry, toolchain)?,

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::{Mutex, MutexGuard};
 use soundstage_api::suggest;
-use soundstage_scenarios::registry::Scanner;
 
 use crate::workspace::root::Root;
 use crate::workspace::scan::{Scan, packs};
@@ -21,7 +20,6 @@ use crate::workspace::{Examiner, Kind, records};
 pub struct Toolchain {
     /// Cargo's profile.
     pub profile: String,
-    pub scanner: fn() -> Result<Scanner>,
     pub examiner: Examiner,
 }
 

@@ -5,7 +5,6 @@ use clap::Args;
 use soundstage_models::{Price, Prices};
 use soundstage_worker::Services;
 use soundstage_worker::options::RunOptions;
-
 use soundstage_worker::options::parse::{non_negative, price};
 
 #[derive(Args)]

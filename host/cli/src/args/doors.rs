@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::ArgPredicate;
-
 use soundstage_worker::options::EpisodeOptions;
 
 use super::{Compiling, Cost, Listening, PackLimits, Selection};

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-
 use soundstage_worker::options::{EpisodeOptions, JudgeOptions, RunOptions, WorldOptions};
 
 use super::{Cost, PackLimits};

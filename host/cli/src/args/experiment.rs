@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use soundstage_runs::experiment::Change;
+use soundstage_worker::options::ModelOptions;
 
 use super::PackLimits;
 use super::cost::Cost;
 use super::resuming::Resuming;
-use soundstage_worker::options::ModelOptions;
 
 #[derive(Subcommand)]
 pub enum Experiment {

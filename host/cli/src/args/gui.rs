@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-
 use soundstage_worker::options::RunOptions;
 
 use super::{Cost, Listening, PackLimits};

@@ -1,10 +1,9 @@
 //! The flags that bound pack code.
 
-use soundstage_worker::WorkerLimits;
 use std::time::Duration;
 
 use clap::Args;
-
+use soundstage_worker::WorkerLimits;
 use soundstage_worker::options::parse::non_negative;
 
 #[derive(Args, Clone)]

@@ -14,8 +14,6 @@ mod resuming;
 mod runs;
 mod society;
 
-use std::path::PathBuf;
-
 use clap::{Parser, Subcommand};
 pub use cost::Cost;
 pub use doors::{Mcp, Serve};
@@ -142,9 +140,6 @@ Example:
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    /// Loads a library, and writes what it registers to a file.
-    #[command(hide = true)]
-    Probe { library: PathBuf, report: PathBuf },
     /// Runs pack code for the other commands.
     #[command(hide = true)]
     Worker,

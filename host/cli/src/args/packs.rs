@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-
 use soundstage_worker::options::WorldOptions;
 
 #[derive(Args)]

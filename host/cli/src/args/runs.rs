@@ -7,12 +7,12 @@ use clap::{Args, ValueEnum};
 use soundstage_api::suggest;
 use soundstage_runs::store::Shard;
 use soundstage_scenarios::datasets::{CAPABILITIES, capability};
+use soundstage_scenarios::gather;
+use soundstage_worker::options::RunOptions;
 
 use super::PackLimits;
 use super::cost::Cost;
 use super::resuming::Resuming;
-use soundstage_scenarios::gather;
-use soundstage_worker::options::RunOptions;
 
 #[derive(Args)]
 pub struct Bench {

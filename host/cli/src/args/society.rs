@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use soundstage_worker::options::ModelOptions;
 
 use super::PackLimits;
 use super::cost::Cost;
-use soundstage_worker::options::ModelOptions;
 
 #[derive(Subcommand)]
 pub enum Society {

@@ -55,7 +55,7 @@ pub fn bench(
     (services.program_files, services.is_batch) = (program_files.map(Into::into), true);
 
     let cores = workers::cores();
-    let has_model = services.has_model() || services.cached_judge.has_model();
+    let has_model = services.has_model() || services.judge.has_model();
     let in_flight =
         batch::in_flight(&jobs, &services, args.jobs, if has_model { 32 } else { 2 * cores });
     let pool = workers::pool(global, &registry, cores.min(in_flight), args.limits.of_workers())?;

@@ -9,12 +9,14 @@ use soundstage_api::Pack;
 use soundstage_api::testing::build_library;
 use soundstage_formats::files::write_atomically;
 use soundstage_runs::store::Outputs;
-use soundstage_scenarios::registry::{Contents, is_library, is_scenario_file, user_folder};
+use soundstage_scenarios::registry::{
+    Contents, Scanner, is_library, is_scenario_file, user_folder,
+};
 
-use crate::Exit;
 use crate::args::{Global, Install};
 use crate::console::Console;
 use crate::session::{self, Session};
+use crate::{Exit, workers};
 
 pub fn install(
     console: Console,
@@ -34,16 +36,16 @@ pub fn install(
         is_library(&source) || is_scenario_file(&source),
         "{shown}: expected a pack's folder, a library (.so, .dylib, .dll) or a scenario file (.json, .json.gz)"
     );
-    let (_, contents) = session::scanner(true)?
-        .examine(&source)
-        .with_context(|| format!("{shown} was not installed"))?;
+    let scanner = workers::launcher(global)?.scanner(true)?;
+    let (_, contents) =
+        scanner.examine(&source).with_context(|| format!("{shown} was not installed"))?;
 
     let folder = match args.user {
         true => user_folder().context("you have no data folder; name one with --plugins")?,
         false => global.plugin_folders().swap_remove(0),
     };
     let destination = folder.join(source.file_name().unwrap_or_default());
-    let is_replaceable = is_build_of(&destination, &contents);
+    let is_replaceable = is_build_of(&scanner, &destination, &contents);
     let is_other = !is_replaceable
         && fs::read(&destination).is_ok_and(|old| fs::read(&source).ok() != Some(old));
     // Nothing is lost with a link to a scenario file, and the copy of one is known by its digest.
@@ -96,9 +98,9 @@ pub fn install(
 }
 
 /// Whether a library is there that is another build of the same pack.
-fn is_build_of(destination: &Path, new: &Contents) -> bool {
+fn is_build_of(scanner: &Scanner, destination: &Path, new: &Contents) -> bool {
     let name = |contents: &Contents| contents.pack.as_ref().map(|pack| pack.name.clone());
-    let old = || session::scanner(false).ok()?.examine(destination).ok();
+    let old = || scanner.examine(destination).ok();
     new.pack.is_some() && old().is_some_and(|(_, old)| name(&old) == name(new))
 }
 

@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
-use soundstage_episode::Agent;
 use soundstage_formats::text::{counted, shortened};
 use soundstage_scenarios::registry::Status;
 
@@ -38,21 +37,17 @@ pub fn components(
     let has_tag = |info: &ComponentInfo, wanted: &str| {
         info.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim()))
     };
-    let native = Agent::NATIVE.map(|(id, summary)| ComponentInfo {
-        id: id.into(),
-        group: group::AGENT.into(),
-        summary: summary.into(),
-        ..ComponentInfo::default()
-    });
-    let mut entries: Vec<_> = (registry.entries().map(|entry| (&entry.info, entry.source.name())))
-        .chain(native.iter().filter(|_| !global.no_builtin).map(|info| (info, "soundstage".into())))
-        .filter(|(info, _)| match group {
-            "all" => true,
-            ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
-            _ => info.group == group,
-        })
-        .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
-        .collect();
+    let pack = |id: &str| registry.get(id).map(|entry| entry.source.name());
+    let host = (!global.no_builtin).then(|| "soundstage".to_owned());
+    let mut entries: Vec<_> =
+        (registry.infos().filter_map(|info| Some((info, pack(&info.id).or(host.clone())?))))
+            .filter(|(info, _)| match group {
+                "all" => true,
+                ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
+                _ => info.group == group,
+            })
+            .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
+            .collect();
     entries.sort_by_key(|(info, _)| &info.id);
 
     if console.json {

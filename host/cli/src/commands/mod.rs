@@ -46,7 +46,7 @@ pub fn dispatch(
         Command::Serve(args) => serve::serve(session(console)?, &global, &args),
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),
-        Command::Worker => crate::workers::serve(&global, console, built_in).map(|()| Exit::Done),
+        Command::Worker => crate::workers::serve(console, built_in).map(|()| Exit::Done),
         Command::Play(args) => play::play(session(console)?, &global, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
         Command::Judge(args) => judge::judge(session(console)?, &global, &args),
@@ -54,8 +54,5 @@ pub fn dispatch(
         Command::New(args) => new::new(console, &args),
         Command::Install(args) => install::install(console, &global, built_in, &args),
         Command::Completions { shell } => completions::completions(console, shell),
-        Command::Probe { library, report } => {
-            soundstage_scenarios::registry::run_probe(&library, &report).map(|()| Exit::Done)
-        }
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use soundstage_episode::{Action, Limits, lines};
+use soundstage_runs::Export;
 use soundstage_scenarios::ScenarioSource;
 use soundstage_worker::options::RunOptions;
 use soundstage_worker::{RemoteEpisode, TraceForm};
@@ -11,7 +12,6 @@ use soundstage_worker::{RemoteEpisode, TraceForm};
 use crate::args::{Global, Play};
 use crate::session::Session;
 use crate::{Exit, outcome, workers};
-use soundstage_runs::Export;
 
 pub fn play(
     Session { mut console, registry }: Session,

@@ -17,9 +17,12 @@ pub fn replay(
     global: &Global,
     args: &Replay,
 ) -> Result<Exit> {
-    let job = ReplayTrace { trace: ScenarioFile::read(&args.trace)?, files: args.files.clone() };
-    let (replay, warnings) =
-        workers::pool(global, &registry, 1, args.limits.of_workers())?.run(&job, Mode::Once)?;
+    let job = ReplayTrace { trace: ScenarioFile::read(&args.trace)? };
+    let (replay, warnings) = workers::pool(global, &registry, 1, args.limits.of_workers())?.run(
+        &job,
+        args.files.as_deref(),
+        Mode::Once,
+    )?;
     warnings.iter().for_each(|warning| console.warn(warning));
     if !replay.exact {
         console.warn("this trace holds results only as printed text, so just the success or failure of each call is compared");

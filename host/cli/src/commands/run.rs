@@ -1,13 +1,13 @@
 //! `run`
 
 use anyhow::Result;
+use soundstage_runs::Export;
 use soundstage_scenarios::ScenarioSource;
 use soundstage_worker::{Task, TraceForm};
 
 use crate::args::{Global, Run};
 use crate::session::Session;
 use crate::{Exit, outcome, workers};
-use soundstage_runs::Export;
 
 pub fn run(
     Session { mut console, registry }: Session,

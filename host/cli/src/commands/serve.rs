@@ -8,18 +8,19 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use soundstage_api::wire::group;
+use soundstage_check::module::Examiner;
 use soundstage_check::workspace::{Toolchain, Workspace};
+use soundstage_episode::DEFAULT_MOVES;
 use soundstage_formats::text::counted;
 use soundstage_runs::ExportFolder;
+use soundstage_scenarios::gather::{Gatherer, Item};
 use soundstage_server::openenv::{Catalogue, Environment, Listed, OnVerdict};
+use soundstage_worker::options::RunOptions;
 use soundstage_worker::{Task, TraceForm};
 
 use crate::args::{Global, LogLevel, Serve};
-use crate::session::{self, Session};
+use crate::session::Session;
 use crate::{Exit, console, workers};
-use soundstage_episode::DEFAULT_MOVES;
-use soundstage_scenarios::gather::{Gatherer, Item};
-use soundstage_worker::options::RunOptions;
 
 pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit> {
     let mut options = RunOptions::of_client("serve", &args.episode, DEFAULT_MOVES);
@@ -41,20 +42,18 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
         other_paths: soundstage_server::workspace::openapi_paths(),
     };
     let router = soundstage_server::openenv::router(environment)
-        .merge(soundstage_server::workspace::router(workspace(global, args)));
+        .merge(soundstage_server::workspace::router(workspace(global, args)?));
     session.console.log(LogLevel::Info, &format!("serving {count}"));
     args.listening.serve(&mut session.console, "", router, |_| {})?;
     Ok(Exit::Done)
 }
 
 /// Its routes build and run code, so the current folder is not taken for it unasked.
-fn workspace(global: &Global, args: &Serve) -> Workspace {
-    let toolchain = Toolchain {
-        profile: args.compiling.profile.clone(),
-        scanner: || session::scanner(true),
-        examiner: workers::examiner(global, args.limits.of_workers(), "--pack-timeout"),
-    };
-    Workspace::new(Some(global.workspace()).filter(|path| path != Path::new("")), toolchain)
+fn workspace(global: &Global, args: &Serve) -> Result<Workspace> {
+    let (launcher, limits) = (workers::launcher(global)?, args.limits.of_workers());
+    let examiner = Examiner { launcher, limits, flag: "--pack-timeout" };
+    let toolchain = Toolchain { profile: args.compiling.profile.clone(), examiner };
+    Ok(Workspace::new(Some(global.workspace()).filter(|path| path != Path::new("")), toolchain))
 }
 
 fn scenarios(

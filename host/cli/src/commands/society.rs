@@ -46,18 +46,17 @@ pub fn run(
     let destination =
         Destination { kind: kind::SOCIETY, folder: args.out.clone(), resume: args.resume };
     let pool = workers::pool(global, &registry, 1, args.limits.of_workers())?;
-    let society_folder =
-        SocietyParent::new(destination, &services, args.jobs.into(), &mut follow(&console))?
-            .run(&pool, request);
-    let society_folder = match society_folder {
+    let run = SocietyParent::new(destination, &services, args.jobs.into(), &mut follow(&console))?
+        .run(&pool, request);
+    let run = match run {
         Err(stop) if stop.is::<BudgetSpent>() => {
             console::complain("stopped", &format!("{stop}\nto go on, raise it and give --resume"));
             return Ok(Exit::NotPassed);
         }
         finished => finished?,
     };
-    summarise(&mut console, &society_folder.summary)?;
-    Ok(society_folder.summary.verdict.map_or(Exit::Done, Exit::from))
+    summarise(&mut console, &run.summary)?;
+    Ok(run.summary.verdict.map_or(Exit::Done, Exit::from))
 }
 
 /// Shows how far the run has got.
@@ -80,16 +79,16 @@ fn follow(console: &Console) -> impl FnMut(News) {
 }
 
 pub fn show(mut console: Console, args: &SocietyShow) -> Result<Exit> {
-    let society_folder = SocietyFolder::open(&args.run)?;
+    let run = SocietyFolder::open(&args.run)?;
     let value = match (args.agent, &args.env) {
         (Some(id), _) if args.history => {
-            society_folder.agent(id, None)?;
-            serde_json::to_value(society_folder.agent_history(id)?)?
+            run.agent(id, None)?;
+            serde_json::to_value(run.agent_history(id)?)?
         }
-        (Some(id), _) => society_folder.agent(id, args.at)?,
-        (_, Some(name)) => society_folder.environment(name, args.at)?,
+        (Some(id), _) => run.agent(id, args.at)?,
+        (_, Some(name)) => run.environment(name, args.at)?,
         (None, None) => {
-            return summarise(&mut console, &society_folder.summary).map(|()| Exit::Done);
+            return summarise(&mut console, &run.summary).map(|()| Exit::Done);
         }
     };
     match console.json {

@@ -38,12 +38,12 @@ pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<Fault>) -> Positio
 pub(super) fn events(
     specs: Vec<EventSpec>,
     positions: &Positions,
-    app_table: &AppTable,
+    apps: &AppTable,
     faults: &mut Vec<Fault>,
 ) -> Vec<Event> {
     let mut events = Vec::with_capacity(specs.len());
     for spec in specs {
-        let mut binder = Binder { positions, app_table, faults: Vec::new() };
+        let mut binder = Binder { positions, apps, faults: Vec::new() };
         let event = binder.event(spec);
         faults.extend(binder.faults.iter().map(|fault| Fault::at(&event.id, fault)));
         events.push(event);
@@ -56,7 +56,7 @@ pub(super) fn events(
 
 struct Binder<'a> {
     positions: &'a Positions,
-    app_table: &'a AppTable,
+    apps: &'a AppTable,
     faults: Vec<String>,
 }
 
@@ -123,19 +123,19 @@ impl Binder<'_> {
     }
 
     fn target(&mut self, app: &str, tool: &str) -> Option<Target> {
-        self.app_table.target(app, tool).map_err(|error| self.faults.push(error.to_string())).ok()
+        self.apps.target(app, tool).map_err(|error| self.faults.push(error.to_string())).ok()
     }
 
     fn call(&mut self, spec: CallSpec, oracle: bool) -> Option<Call> {
         let target = self.target(&spec.app, &spec.tool)?;
-        let tool = self.app_table.tool(target);
+        let tool = self.apps.tool(target);
         let caller = match oracle {
             true => Caller::Agent,
             false if tool.is_for(Caller::User) => Caller::User,
             false => Caller::Env,
         };
         if oracle && !tool.is_for(Caller::Agent) {
-            let name = self.app_table.full_name(target);
+            let name = self.apps.full_name(target);
             self.faults.push(format!("it is an oracle step, but agents cannot call `{name}`"));
         }
 
@@ -151,7 +151,7 @@ impl Binder<'_> {
             }
         }
         let is_open = |name: &str| Reference::inside_braces(&spec.args[name]).is_some();
-        let name = || self.app_table.full_name(target);
+        let name = || self.apps.full_name(target);
         let faults = tool
             .faults(&spec.args, is_open)
             .into_iter()

@@ -121,10 +121,10 @@ impl Event {
 }
 
 impl Plan {
-    pub(crate) fn new(spec: PlanSpec, app_table: &AppTable, start: f64) -> Result<Self, Unsound> {
+    pub(crate) fn new(spec: PlanSpec, apps: &AppTable, start: f64) -> Result<Self, Unsound> {
         let mut faults = bind::limit_faults(&spec);
         let positions = bind::positions(&spec.events, &mut faults);
-        let mut events = bind::events(spec.events, &positions, app_table, &mut faults);
+        let mut events = bind::events(spec.events, &positions, apps, &mut faults);
         Unsound::check(faults)?;
 
         let order = graph::sort(&mut events)?;
@@ -157,9 +157,9 @@ impl Plan {
     }
 
     /// The plan as data again. A world built from it plays the same.
-    pub fn to_spec(&self, app_table: &AppTable) -> PlanSpec {
+    pub fn to_spec(&self, apps: &AppTable) -> PlanSpec {
         let names = |target: Target| {
-            (app_table.members[target.app].name.clone(), app_table.tool(target).name.clone())
+            (apps.members[target.app].name.clone(), apps.tool(target).name.clone())
         };
         let call_spec = |call: &Call| {
             let (app, tool) = names(call.target);

@@ -76,7 +76,7 @@ impl World {
             self.inbox.push(Notification {
                 time: self.now,
                 kind: NotificationKind::Timeout,
-                app: self.app_table().members[app].name.clone(),
+                app: self.apps().members[app].name.clone(),
                 text: format!("Nothing came in {timeout} seconds of waiting."),
                 attachments: Vec::new(),
             });
@@ -138,7 +138,7 @@ impl World {
         let outcome = transaction.request::<to_app::Wake>(app);
         let mut changes = transaction.finish();
         if let Err(error) = outcome {
-            let component = &self.app_table().members[app].class.component;
+            let component = &self.apps().members[app].class.component;
             changes.broke.get_or_insert(component.broke(&format!("failed when woken: {error}")));
         }
         self.commit(changes);

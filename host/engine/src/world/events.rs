@@ -117,8 +117,7 @@ impl World {
     pub(super) fn follow_agent(&mut self, call: &Entry) {
         let Ok(result) = &call.outcome else { return };
         let (constants, turn) = (self.constants.clone(), self.replies);
-        self.replies +=
-            usize::from(self.app_table().tool(call.target).role == Some(Role::EndsTurn));
+        self.replies += usize::from(self.apps().tool(call.target).role == Some(Role::EndsTurn));
         for &gate in &constants.plan.gates {
             match (&self.progress[gate], &constants.plan.events[gate].kind) {
                 (Progress::Due(_), Kind::StandIn { target, turn: its })

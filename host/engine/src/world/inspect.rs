@@ -122,7 +122,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn call(&self, call: &CallSpec) -> Result<Json> {
-        let target = self.world.app_table().target(&call.app, &call.tool)?;
+        let target = self.world.apps().target(&call.app, &call.tool)?;
         self.peek(|transaction| {
             transaction.call(target, Json::of(&call.args).text(), Caller::Setup)
         })
@@ -141,11 +141,11 @@ impl<'a> Inspector<'a> {
 
     fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
         ensure!(self.world.keeps_log, "a society keeps no log; look at its environments' state");
-        let app_table = self.world.app_table();
-        let target = tool.map(|(app, tool)| app_table.target(&app, &tool)).transpose()?;
+        let apps = self.world.apps();
+        let target = tool.map(|(app, tool)| apps.target(&app, &tool)).transpose()?;
         let entries =
             self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
-        Ok(Json::of(&entries.map(|entry| entry.for_pack(app_table)).collect::<Vec<_>>()))
+        Ok(Json::of(&entries.map(|entry| entry.for_pack(apps)).collect::<Vec<_>>()))
     }
 }
 
@@ -162,13 +162,13 @@ impl RawHost for Inspector<'_> {
 
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
         use to_host::*;
-        let app_table = self.world.app_table();
+        let apps = self.world.apps();
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.call(&op.call)),
-            HasApp::NAME => answer(&json, |op: HasApp| Ok(app_table.position(&op.app).is_some())),
+            HasApp::NAME => answer(&json, |op: HasApp| Ok(apps.position(&op.app).is_some())),
             Log::NAME => relay(&json, |op: Log| self.log(op.tool)),
             State::NAME => relay(&json, |op: State| {
-                let app = app_table.app(&op.app)?;
+                let app = apps.app(&op.app)?;
                 self.peek(|transaction| transaction.request::<to_app::Snapshot>(app))
             }),
             _ => Reply::unsupported(&op),

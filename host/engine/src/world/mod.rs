@@ -155,8 +155,8 @@ impl World {
         &self.constants.plan
     }
 
-    pub fn app_table(&self) -> &AppTable {
-        &self.apps.app_table
+    pub fn apps(&self) -> &AppTable {
+        &self.apps.apps
     }
 
     pub fn now(&self) -> f64 {
@@ -254,7 +254,7 @@ impl World {
                         Urgency::Minor => (NotificationKind::Environment, Level::High),
                     };
                     if self.rules.notifications >= needs {
-                        let app = self.app_table().members[app].name.clone();
+                        let app = self.apps().members[app].name.clone();
                         self.inbox.push(Notification {
                             time: self.now,
                             kind,

@@ -55,10 +55,10 @@ impl Setup<'_> {
         for Due { time, app, call } in &saved.agenda {
             match call {
                 Some((tool, args)) => {
-                    let target = world.app_table().target(app, tool)?;
+                    let target = world.apps().target(app, tool)?;
                     world.agenda.add_call(*time, target, Json::from_text(args.get()));
                 }
-                None => world.agenda.add(*time, Item::Wake(world.app_table().app(app)?)),
+                None => world.agenda.add(*time, Item::Wake(world.apps().app(app)?)),
             }
         }
         Ok(world)
@@ -81,7 +81,7 @@ impl World {
             return Err(broke);
         }
         // The safe layer cannot change anything through such a tool, but a pack may do without it.
-        if !self.app_table().tool(target).read_only {
+        if !self.apps().tool(target).read_only {
             self.commit(changes);
             self.inbox.clear();
         }
@@ -113,7 +113,7 @@ impl World {
 
     pub fn save(&self) -> Result<SavedWorld> {
         let raw = |json: Json| RawValue::from_string(json.text().into());
-        let members = &self.app_table().members;
+        let members = &self.apps().members;
         let apps = members.iter().enumerate().map(|(app, member)| {
             Ok(SavedApp {
                 name: member.name.clone(),
@@ -127,7 +127,7 @@ impl World {
         while let Some((time, item)) = left.first() {
             let (app, call) = match (left.take(time, item), item) {
                 (Some((target, args)), _) => {
-                    (target.app, Some((self.app_table().tool(target).name.clone(), raw(args)?)))
+                    (target.app, Some((self.apps().tool(target).name.clone(), raw(args)?)))
                 }
                 (None, Item::Wake(app)) => (app, None),
                 (None, _) => return Err(anyhow!("a world with a plan cannot be saved")),

@@ -125,7 +125,7 @@ impl World {
         let validators: Vec<_> =
             watching.filter(|at| matches!(events[*at].kind, Kind::AgentValidator(_))).collect();
         if !validators.is_empty() {
-            let call = Json::of(&call.for_pack(self.app_table()));
+            let call = Json::of(&call.for_pack(self.apps()));
             for at in validators {
                 self.examine(at, Some(&call));
             }

@@ -51,12 +51,12 @@ pub(crate) type Pairing = Vec<Option<usize>>;
 
 impl<'a> Attempt<'a> {
     pub fn new(rubric: &'a Rubric, log: &'a Log, turns: usize) -> Self {
-        let (plan, app_table) = (rubric.reference.plan(), rubric.reference.app_table());
+        let (plan, apps) = (rubric.reference.plan(), rubric.reference.apps());
         let (mut writes, mut happenings, mut groups) =
             (Vec::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
         let mut turn = 0;
         for (place, entry) in log.iter().enumerate() {
-            let tool = app_table.tool(entry.target);
+            let tool = apps.tool(entry.target);
             if turn == turns {
                 break;
             } else if entry.caller != Caller::Agent {
@@ -66,9 +66,9 @@ impl<'a> Attempt<'a> {
                 let is_reply = tool.role == Some(Role::EndsTurn);
                 // An agent may always close with an answer, even if the oracle does not.
                 let is_spare = is_reply && plan.turns[turn].is_none();
-                let args = (tool.write && !is_spare).then(|| entry.full_args(app_table));
+                let args = (tool.write && !is_spare).then(|| entry.full_args(apps));
                 if let Some(args) = args.filter(|args| tool.writes(args)) {
-                    let target = judged_target(app_table, entry.target);
+                    let target = judged_target(apps, entry.target);
                     groups.entry((turn, target)).or_default().push(writes.len());
                     writes.push(Write { entry, place, turn, target, args });
                 }
@@ -346,7 +346,7 @@ impl<'a> Attempt<'a> {
             task: self.rubric.tasks[..=turn].concat().trim_end().to_owned(),
             date: format!("{} {}", time::weekday(time), day.split(' ').next().unwrap_or(&day)),
             user: self.rubric.user.clone(),
-            tool: self.rubric.reference.app_table().full_name(target),
+            tool: self.rubric.reference.apps().full_name(target),
             fields: self.fields(step, write),
         }
     }

@@ -57,7 +57,7 @@ impl Attempt<'_> {
         faults.extend(extra.into_iter().take(MAX_FAULTS).map(|write| {
             let write = &self.writes[write];
             let call =
-                call_text(self.rubric.reference.app_table(), write.entry.target, &write.entry.args);
+                call_text(self.rubric.reference.apps(), write.entry.target, &write.entry.args);
             format!(
                 "{}extra call {call} at {}",
                 self.in_turn(write.turn),
@@ -128,8 +128,7 @@ impl Attempt<'_> {
             if event.is_oracle() || !event.precedes_reply() || event.turn >= self.turns {
                 return None;
             }
-            let what =
-                || format!("`{}` ({})", event.id, reference.app_table().full_name(entry.target));
+            let what = || format!("`{}` ({})", event.id, reference.apps().full_name(entry.target));
             let fault =
                 match self.happenings.get(&at).filter(|happening| happening.turn == event.turn) {
                     Some(happening) => happening
@@ -195,10 +194,8 @@ impl Attempt<'_> {
             Source::Step(step) => self.steps[step].event,
             Source::World(event) => event,
         }];
-        let tool = event
-            .call()
-            .map(|call| reference.app_table().full_name(call.target))
-            .unwrap_or_default();
+        let tool =
+            event.call().map(|call| reference.apps().full_name(call.target)).unwrap_or_default();
         format!("{tool} (`{}`)", event.id)
     }
 
@@ -206,7 +203,7 @@ impl Attempt<'_> {
         let (reference, step) = (&self.rubric.reference, &self.steps[step]);
         format!(
             "{} (`{}`)",
-            call_text(reference.app_table(), step.target, &step.args),
+            call_text(reference.apps(), step.target, &step.args),
             reference.plan().events[step.event].id
         )
     }

@@ -36,12 +36,11 @@ impl Rubric {
     /// What the oracle's reads returned. An agent need not make them, so a placeholder for one keeps
     /// this value.
     pub fn reads(&self) -> impl Iterator<Item = (EventIx, Json)> {
-        let (plan, app_table) = (self.reference.plan(), self.reference.app_table());
+        let (plan, apps) = (self.reference.plan(), self.reference.apps());
         self.reference.log().iter().filter_map(move |entry| {
             let event = entry.event.filter(|event| plan.events[*event].is_oracle())?;
             let result = entry.outcome.clone().ok()?;
-            (!app_table.tool(entry.target).writes(&entry.full_args(app_table)))
-                .then_some((event, result))
+            (!apps.tool(entry.target).writes(&entry.full_args(apps))).then_some((event, result))
         })
     }
 

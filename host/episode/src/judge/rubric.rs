@@ -64,22 +64,22 @@ pub(crate) struct Window {
 }
 
 /// The tool that a call is judged as.
-pub(crate) fn judged_target(app_table: &AppTable, target: Target) -> Target {
-    let other = app_table.tool(target).judged_as.as_ref();
-    let tool = other.and_then(|other| app_table.members[target.app].class.position(other));
+pub(crate) fn judged_target(apps: &AppTable, target: Target) -> Target {
+    let other = apps.tool(target).judged_as.as_ref();
+    let tool = other.and_then(|other| apps.members[target.app].class.position(other));
     Target { tool: tool.unwrap_or(target.tool), ..target }
 }
 
 /// Why an oracle's run proves nothing: each event that failed in it, and each step that was cut off.
 pub fn failed_events(reference: &World) -> Vec<String> {
-    let (plan, app_table) = (reference.plan(), reference.app_table());
+    let (plan, apps) = (reference.plan(), reference.apps());
     if let Some(End::Broke(broke)) = reference.end() {
         return vec![broke.to_string()];
     }
     let failed = reference.log().iter().filter_map(|entry| {
         let (event, error) = (&plan.events[entry.event?], entry.outcome.as_ref().err()?);
         let matters = event.is_oracle() || plan.judged_by_oracle && event.precedes_reply();
-        let call = || call_text(app_table, entry.target, &entry.args);
+        let call = || call_text(apps, entry.target, &entry.args);
         matters.then(|| {
             format!("event `{}` fails in the oracle's own run: {}: {error}", event.id, call())
         })
@@ -96,7 +96,7 @@ pub fn failed_events(reference: &World) -> Vec<String> {
 impl Rubric {
     /// `initial` is the world before play, and `reference` the same world after the oracle has played.
     pub fn new(initial: &World, reference: World) -> Self {
-        let (plan, app_table) = (reference.plan(), reference.app_table());
+        let (plan, apps) = (reference.plan(), reference.apps());
         let entries: HashMap<EventIx, &Entry> =
             reference.log().iter().filter_map(|entry| Some((entry.event?, &**entry))).collect();
 
@@ -142,7 +142,7 @@ impl Rubric {
             tool: "user_profile".into(),
             args: Default::default(),
         };
-        let user = app_table
+        let user = apps
             .position(&profile.app)
             .and_then(|_| serde_json::from_str(initial.ask(&profile).ok()?.text()).ok());
         Self { reference, steps, user, tasks }
@@ -174,8 +174,8 @@ impl Step {
         entry: &Entry,
         sources: &HashMap<EventIx, Source>,
     ) -> Option<Self> {
-        let (event, app_table) = (&world.plan().events[at], world.app_table());
-        let (tool, args) = (app_table.tool(entry.target), entry.full_args(app_table));
+        let (event, apps) = (&world.plan().events[at], world.apps());
+        let (tool, args) = (apps.tool(entry.target), entry.full_args(apps));
         if !tool.writes(&args) {
             return None;
         }
@@ -193,7 +193,7 @@ impl Step {
             event: at,
             turn: event.turn,
             time: entry.time,
-            target: judged_target(app_table, entry.target),
+            target: judged_target(apps, entry.target),
             args: entry.args.clone(),
             checks: checks.collect(),
             parents: Vec::new(),

@@ -17,14 +17,14 @@ pub fn value_text(value: &Value, width: usize) -> String {
 
 /// Such as `Mail__delete_email(email_id: "41f2")`. Defaults are left out, so a call reads the same
 /// from a trace, which has them filled in.
-pub fn call_text(app_table: &AppTable, target: Target, args: &Json) -> String {
+pub fn call_text(apps: &AppTable, target: Target, args: &Json) -> String {
     let args = args.value();
-    let schemas = &app_table.tool(target).parameters["properties"];
+    let schemas = &apps.tool(target).parameters["properties"];
     let given = (args.as_object().into_iter().flatten())
         .filter(|(name, value)| !value.is_null() && **value != schemas[name]["default"]);
     let args: Vec<_> =
         given.map(|(name, value)| format!("{name}: {}", value_text(value, 72))).collect();
-    format!("{}({})", app_table.full_name(target), args.join(", "))
+    format!("{}({})", apps.full_name(target), args.join(", "))
 }
 
 /// Seconds to the millisecond, without trailing zeros.

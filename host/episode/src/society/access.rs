@@ -16,12 +16,12 @@ impl Access {
     }
 }
 
-pub(crate) fn specs(app_table: &AppTable, offered: impl Fn(&Tool) -> bool) -> Vec<ToolSpec> {
+pub(crate) fn specs(apps: &AppTable, offered: impl Fn(&Tool) -> bool) -> Vec<ToolSpec> {
     let spec = |target: Target| {
-        let tool = app_table.tool(target);
-        ToolSpec::new(app_table.full_name(target), &tool.description, tool.parameters.clone())
+        let tool = apps.tool(target);
+        ToolSpec::new(apps.full_name(target), &tool.description, tool.parameters.clone())
     };
-    app_table.targets().filter(|target| offered(app_table.tool(*target))).map(spec).collect()
+    apps.targets().filter(|target| offered(apps.tool(*target))).map(spec).collect()
 }
 
 /// Why an app cannot be an environment. `#[app]` refuses a wrong kind too, but a pack may do without it.

@@ -82,7 +82,7 @@ impl Society {
             time::format(self.world.now())
         );
         let mut conversation = Conversation::new(system, [Message::User(request.into())]);
-        conversation.tools = specs(self.world.app_table(), |tool| is_offered(tool, access));
+        conversation.tools = specs(self.world.apps(), |tool| is_offered(tool, access));
         conversation.tools.extend(own_tools());
 
         for _ in 0..MAX_ROUNDS {
@@ -130,7 +130,7 @@ impl Society {
                 }
                 Err(error) => Err(error),
             },
-            name => match self.world.app_table().offered(name, |tool| is_offered(tool, access)) {
+            name => match self.world.apps().offered(name, |tool| is_offered(tool, access)) {
                 Ok(target) => (self.call(None, target, args, io)?)
                     .map(|result| result.value())
                     .map_err(|refusal| anyhow!(refusal)),

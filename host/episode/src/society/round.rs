@@ -205,7 +205,7 @@ impl RawHost for ResidentHost<'_, '_> {
             to_host::CallTool::NAME => turn.call_named(&json),
             Survey::NAME => turn.survey(&json),
             GetTools::NAME => {
-                Ok(Json::of(&specs(turn.society.world.app_table(), |tool| turn.offers(tool))))
+                Ok(Json::of(&specs(turn.society.world.apps(), |tool| turn.offers(tool))))
             }
             _ => return Reply::unsupported(&op),
         };
@@ -232,17 +232,16 @@ impl ResidentTurn<'_, '_> {
     }
 
     fn find(&self, app: &str, tool: &str) -> Result<Target> {
-        let (app_table, is_open) =
-            (self.society.world.app_table(), |tool: &Tool| tool.is_for(Caller::Agent));
-        let target = match app_table.target(app, tool) {
-            Ok(target) if is_open(app_table.tool(target)) => target,
+        let (apps, is_open) = (self.society.world.apps(), |tool: &Tool| tool.is_for(Caller::Agent));
+        let target = match apps.target(app, tool) {
+            Ok(target) if is_open(apps.tool(target)) => target,
             // For an error that names no tool that agents do not have.
-            _ => app_table.offered(&format!("{app}__{tool}"), is_open)?,
+            _ => apps.offered(&format!("{app}__{tool}"), is_open)?,
         };
         ensure!(
-            self.access.admits(app_table.tool(target)),
+            self.access.admits(apps.tool(target)),
             "`{}` is not read-only, and only read-only tools may be called now",
-            app_table.full_name(target)
+            apps.full_name(target)
         );
         Ok(target)
     }
@@ -257,10 +256,10 @@ impl ResidentTurn<'_, '_> {
     fn survey(&mut self, json: &str) -> Result<Json> {
         let Survey { kind } = serde_json::from_str(json)?;
         ensure!(kind != ToolKind::Unknown, "this host does not know that kind of tool");
-        let app_table = self.society.world.app_table();
+        let apps = self.society.world.apps();
         let is_wanted = |tool: &Tool| tool.kind == Some(kind) && self.offers(tool);
         let targets: Vec<_> =
-            app_table.targets().filter(|target| is_wanted(app_table.tool(*target))).collect();
+            apps.targets().filter(|target| is_wanted(apps.tool(*target))).collect();
         let mut members = Vec::new();
         for target in targets {
             let result = self.call(target, "{}")?;

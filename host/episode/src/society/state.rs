@@ -93,12 +93,10 @@ impl Society {
     }
 
     pub(crate) fn around(world: World, seed: u64) -> Result<Self> {
-        let app_table = world.app_table();
-        let mut tool_names = vec![Vec::new(); app_table.members.len()];
-        app_table
-            .targets()
-            .for_each(|target| tool_names[target.app].push(app_table.full_name(target)));
-        for member in &app_table.members {
+        let apps = world.apps();
+        let mut tool_names = vec![Vec::new(); apps.members.len()];
+        apps.targets().for_each(|target| tool_names[target.app].push(apps.full_name(target)));
+        for member in &apps.members {
             let faults = module_faults(&member.class);
             ensure!(faults.is_empty(), "environment `{}`: {}", member.name, faults.join("; "));
         }
@@ -142,9 +140,9 @@ impl Society {
         self.steps += 1;
         let order = self.shuffled("step");
         self.round(&order, &ActReason::Step(tick), Access::ReadWrite, io, &mut |_, _| {})?;
-        for app in 0..self.world.app_table().members.len() {
+        for app in 0..self.world.apps().members.len() {
             self.world.offer(app, &to_environment::Step { tick }).map_err(|error| {
-                let name = &self.world.app_table().members[app].name;
+                let name = &self.world.apps().members[app].name;
                 Broke(format!("environment `{name}` failed in step {}: {error:#}", self.steps))
             })?;
         }
@@ -200,7 +198,7 @@ impl Society {
 
     fn unquoted(&self, target: Target, args: &str) -> Option<String> {
         let mut args = args.parse().ok()?;
-        Schema::new(&self.world.app_table().tool(target).parameters).unquote(&mut args, "");
+        Schema::new(&self.world.apps().tool(target).parameters).unquote(&mut args, "");
         Some(args.to_string())
     }
 
@@ -232,7 +230,7 @@ impl Society {
     }
 
     pub fn environment_state(&self, name: &str) -> Result<Json> {
-        self.world.snapshot(self.world.app_table().app(name)?)
+        self.world.snapshot(self.world.apps().app(name)?)
     }
 
     /// An agent's place among [`Self::agents`].

@@ -9,9 +9,8 @@ use crate::society::{Society, SocietyIo};
 impl Society {
     /// Each number that a `statistics` tool returns, as `Environment.tool.field`. Lists are left out.
     pub fn statistics(&mut self, io: &mut SocietyIo) -> Result<Vec<(String, f64)>, Broke> {
-        let app_table = self.world.app_table();
-        let targets =
-            app_table.targets().filter(|at| app_table.tool(*at).kind == Some(ToolKind::Statistics));
+        let apps = self.world.apps();
+        let targets = apps.targets().filter(|at| apps.tool(*at).kind == Some(ToolKind::Statistics));
         let mut figures = Vec::new();
         for target in targets.collect::<Vec<_>>() {
             // One that refuses, having nothing to tell yet, leaves a gap.

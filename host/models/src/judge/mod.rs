@@ -4,13 +4,11 @@
 //! that trace again needs no model and gives the same verdict.
 
 mod answer;
-mod cached_judge;
-mod consultation;
+mod cached;
 mod fence;
 mod marker;
 mod prompt;
 mod voting;
 
 pub use answer::ruling;
-pub use cached_judge::{CachedJudge, Fallback};
-pub use consultation::{JudgeError, JudgeModel};
+pub use cached::{CachedJudge, Fallback, JudgeError};

@@ -1,15 +1,14 @@
 //! The judge model's votes, taken once for each question.
 
-use soundstage_episode::judge::{Answer, Consultation};
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use soundstage_api::model::{Conversation, Usage};
-use soundstage_episode::judge::Question;
+use soundstage_episode::judge::{Answer, Consultation, Question};
 
+use crate::judge::JudgeError;
 use crate::judge::answer::closing_words;
-use crate::judge::consultation::{JudgeError, JudgeModel};
 use crate::judge::marker::{self, Vote};
 use crate::judge::prompt::Prompt;
 use crate::{Client, Completion};
@@ -34,13 +33,13 @@ struct Votes {
     seconds: f64,
 }
 
-impl JudgeModel for VotingJudge {
-    fn model(&self) -> &str {
-        &self.label
+impl VotingJudge {
+    pub fn new(client: Client, votes: u32) -> Self {
+        Self { label: client.label(), client, votes, answers: Mutex::default() }
     }
 
     /// An error is not cached: the outage may be over by the next episode.
-    fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
+    pub fn consult(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let slot = self.answers.lock().entry(question.key()).or_default().clone();
         let mut slot = slot.lock();
         match &*slot {
@@ -48,41 +47,35 @@ impl JudgeModel for VotingJudge {
             None => Ok(slot.insert(self.poll(question)?).clone()),
         }
     }
-}
-
-impl VotingJudge {
-    pub fn new(client: Client, votes: u32) -> VotingJudge {
-        VotingJudge { label: client.label(), client, votes, answers: Mutex::default() }
-    }
 
     fn poll(&self, question: &Question) -> Result<Consultation, JudgeError> {
         let prompt = Prompt::of(question);
-        let (mut accepts, mut rejects, mut votes_so_far) = (0, 0, Votes::default());
+        let (mut accepts, mut rejects, mut votes) = (0, 0, Votes::default());
         while accepts + rejects < self.votes || accepts == rejects {
-            match self.vote(&prompt, &mut votes_so_far)? {
+            match self.vote(&prompt, &mut votes)? {
                 Vote::Accept => accepts += 1,
                 Vote::Reject => rejects += 1,
             }
         }
-        let Votes { replies, usage, seconds } = votes_so_far;
+        let Votes { replies, usage, seconds } = votes;
         let answer = Answer {
             key: question.key(),
             question: question.clone(),
-            model: self.model().to_owned(),
+            model: self.label.clone(),
             accepted: accepts > rejects,
             replies,
         };
         Ok(Consultation { answer: Some(answer), usage, seconds })
     }
 
-    fn vote(&self, prompt: &Prompt, votes_so_far: &mut Votes) -> Result<Vote, JudgeError> {
+    fn vote(&self, prompt: &Prompt, votes: &mut Votes) -> Result<Vote, JudgeError> {
         for reminders in 0..=REMINDERS {
             let conversation = if reminders == 0 { prompt.first() } else { prompt.with_reminder() };
             let Completion { reply, seconds } = self.ask(&conversation)?;
             let vote = marker::vote(&reply.text);
-            votes_so_far.replies.push(reply.text);
-            votes_so_far.usage += reply.usage.unwrap_or_default();
-            votes_so_far.seconds += seconds;
+            votes.replies.push(reply.text);
+            votes.usage += reply.usage.unwrap_or_default();
+            votes.seconds += seconds;
             if let Some(vote) = vote {
                 return Ok(vote);
             }
@@ -91,7 +84,7 @@ impl VotingJudge {
             "gave no verdict, or both, in {} replies (the last: {:?}); \
              use a model that can follow the instruction to end with one marker",
             REMINDERS + 1,
-            closing_words(votes_so_far.replies.last().map_or("", String::as_str))
+            closing_words(votes.replies.last().map_or("", String::as_str))
         )))
     }
 
@@ -112,6 +105,6 @@ impl VotingJudge {
     }
 
     fn failure(&self, what: &str) -> JudgeError {
-        JudgeError { message: format!("the judge model `{}` {what}", self.model()), fatal: false }
+        JudgeError { message: format!("the judge model `{}` {what}", self.label), fatal: false }
     }
 }

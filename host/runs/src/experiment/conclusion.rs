@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{Entry, Fact};
+use soundstage_formats::HOST;
 use soundstage_formats::files::{unique_name, write_atomically, write_json};
 use soundstage_formats::text::{figure, shortened};
 use soundstage_worker::procedure::{Record, TrialFolder};
@@ -17,7 +18,7 @@ use walkdir::WalkDir;
 
 use crate::experiment::Trial;
 use crate::experiment::csv::csv;
-use crate::experiment::plan::{HOST, Index, trial_folder};
+use crate::experiment::plan::{Index, trial_folder};
 use crate::experiment::variant::{label, shown};
 use crate::report::{Block, Format, Soft, deviation, mean};
 use crate::store::{FORMAT, Planned, Row, Run};

@@ -17,7 +17,6 @@ use crate::experiment::{Change, Experiment, Trial, Variant};
 use crate::store::{Manifest, Planned, kind};
 
 const MAX_TRIALS: usize = 100_000;
-pub(crate) const HOST: &str = env!("CARGO_PKG_VERSION");
 
 pub struct Plan {
     pub variants: Vec<Arc<Variant>>,

@@ -1,6 +1,5 @@
 //! One repeat of one variant: a procedure's run, or an episode.
 
-use soundstage_worker::TraceForm;
 use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
@@ -12,7 +11,7 @@ use soundstage_formats::config::to_yaml;
 use soundstage_formats::files::write_atomically;
 use soundstage_models::{Access, ModelSpec};
 use soundstage_worker::procedure::{Procedure, Record, Table, TrialFolder};
-use soundstage_worker::{Models, Pool, Services, Task};
+use soundstage_worker::{Models, Pool, Services, Task, TraceForm};
 
 use crate::experiment::conclusion::conclude;
 use crate::experiment::plan::trial_folder;

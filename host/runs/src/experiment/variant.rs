@@ -2,23 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentInfo, Object, group};
 use soundstage_engine::needs_model;
-use soundstage_episode::Agent;
 use soundstage_formats::config::{Checker, Fault, Faults, Node, Place, Schema};
 use soundstage_models::{names_a_secret, without_secrets};
 use soundstage_scenarios::registry::{Entry, Registry, folder_digest};
+use soundstage_scenarios::{Named, ScenarioSource};
+use soundstage_worker::options::RunOptions;
 use soundstage_worker::procedure::Table;
 
 use crate::experiment::datasets::{Found, Inventory};
 use crate::experiment::{Change, Experiment};
-use soundstage_scenarios::{Named, ScenarioSource};
-use soundstage_worker::options::RunOptions;
 
 /// The options that a procedure has a use for.
 pub(crate) const OF_PROCEDURES: [&str; 6] =
@@ -61,17 +59,6 @@ pub(crate) struct Resolver<'a> {
     sources: HashMap<String, ScenarioSource>,
 }
 
-/// Those of the registry, and the agents that the host plays itself.
-pub(crate) fn components(registry: &Registry) -> impl Iterator<Item = &ComponentInfo> {
-    static NATIVE: LazyLock<[ComponentInfo; 2]> = LazyLock::new(|| {
-        Agent::NATIVE.map(|(id, summary)| {
-            let (id, group, summary) = (id.into(), group::AGENT.into(), summary.into());
-            ComponentInfo { id, group, summary, ..ComponentInfo::default() }
-        })
-    });
-    registry.entries().map(|entry| &entry.info).chain(&*NATIVE)
-}
-
 impl<'a> Resolver<'a> {
     pub fn new(registry: &'a Registry, experiment: &'a Experiment) -> Result<Self> {
         let inventory = Inventory::new(registry, &experiment.folder, &experiment.datasets)?;
@@ -98,8 +85,7 @@ impl<'a> Resolver<'a> {
         let of_file = ComponentInfo::default();
         let info = entry.map_or(&of_file, |entry| &entry.info);
 
-        let (mut checker, options_schema) =
-            (Checker::new(components(registry)), RunOptions::schema());
+        let (mut checker, options_schema) = (Checker::new(registry.infos()), RunOptions::schema());
         let (mut settings, mut options) = (experiment.settings.clone(), experiment.options.clone());
         let carried = carried_over(&changes, swept, &options, &settings, info)
             .map_err(|f| Faults(vec![f]))?;

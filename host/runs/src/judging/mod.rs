@@ -3,24 +3,23 @@
 mod rejudged;
 mod rulings;
 
-use soundstage_worker::options::JudgeOptions;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use rejudged::Rejudged;
-use rulings::{Meter, Rulings};
+use rulings::Rulings;
 use serde::Serialize;
 use serde_json::Value;
 use soundstage_episode::Outcome;
 use soundstage_episode::judge::{Criterion, Verdict};
-use soundstage_formats::first_release;
+use soundstage_formats::{first_release, side_by_side};
 use soundstage_models::Budget;
 use soundstage_models::judge::CachedJudge;
 use soundstage_scenarios::registry::{is_scenario_file, walk};
+use soundstage_worker::options::JudgeOptions;
 use soundstage_worker::{Pool, Review, Reviewed, Spent};
 
-use crate::side_by_side;
 use crate::store::{Planned, Row, Run, RunWriter, is_run_folder, kind};
 
 /// Traces that have been found, and have yet to be judged.
@@ -61,7 +60,7 @@ impl<'a> Traces<'a> {
         options: &'a JudgeOptions,
         files: Option<&'a Path>,
     ) -> Result<Self> {
-        let cached_judge = options.judge_under(&Arc::default())?;
+        let judge = options.judge_under(&Arc::default())?;
         let out = match (out, paths) {
             (None, _) => None,
             (Some(out), [only]) if is_run_folder(only) => {
@@ -69,15 +68,14 @@ impl<'a> Traces<'a> {
             }
             _ => bail!("--out takes the verdicts of exactly one run folder"),
         };
-        let of_run = |run: &Run, out| {
-            anyhow::Ok((episodes(run), rulings(run, out, &cached_judge, options)?))
-        };
+        let of_run =
+            |run: &Run, out| anyhow::Ok((episodes(run), rulings(run, out, &judge, options)?));
         let mut sources = Vec::new();
         for path in paths {
             let (found, rulings) = match &out {
                 Some(out) => of_run(&out.first, Some(out.writer.clone()))?,
                 None if is_run_folder(path) => of_run(&Run::open(path)?, None)?,
-                None => (files_in(path)?, Rulings::unstored(&cached_judge)),
+                None => (files_in(path)?, Rulings::unstored(&judge)),
             };
             sources.extend(found.into_iter().zip(std::iter::repeat(Arc::new(rulings))));
         }
@@ -124,12 +122,12 @@ fn files_in(given: &Path) -> Result<Vec<Source>> {
 fn rulings(
     run: &Run,
     out: Option<Arc<RunWriter>>,
-    cached_judge: &CachedJudge,
+    judge: &CachedJudge,
     options: &JudgeOptions,
 ) -> Result<Rulings> {
     // Servers add to such a folder at any time, and must not find it locked for long.
-    if !cached_judge.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
-        return Ok(Rulings::unstored(cached_judge));
+    if !judge.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
+        return Ok(Rulings::unstored(judge));
     }
     let folder = run.folder.display();
     let cannot = || format!("cannot store the judge model's rulings in {folder}; give --out");
@@ -150,21 +148,22 @@ fn judge_one(
     options: &JudgeOptions,
     files: Option<&Path>,
 ) -> Judged {
-    let meter = Meter::new(rulings.clone());
     let review = |path: &Path| {
         let review = Review {
             trace: path.into(),
-            files: files.map(Into::into),
             evaluators: options.evaluators.clone(),
             soft: options.fallback(),
+            model: rulings.judge.model().map(String::from),
         };
-        (path.display().to_string(), pool.review(&review, &meter.cached_judge(options.fallback())))
+        (path.display().to_string(), pool.review(review, files, &**rulings))
     };
-    let (trace, reviewed) = match source {
+    let (trace, (reviewed, spent)) = match source {
         Source::File(path) => review(path),
         Source::Episode(folder, episode) => match &**episode {
             (_, Row { trace: Some(trace), .. }) => review(&folder.join(trace)),
-            (planned, row) => (planned.scenario.clone(), untraced(&planned.scenario, row)),
+            (planned, row) => {
+                (planned.scenario.clone(), (untraced(&planned.scenario, row), Spent::default()))
+            }
         },
     };
     let (outcome, record, is_bad_input) = match reviewed {
@@ -175,7 +174,7 @@ fn judge_one(
             (Outcome::new(scenario.as_ref().unwrap_or(&trace), 0, vec![criterion]), None, !broke)
         }
     };
-    Judged { outcome, trace, is_bad_input, record, spent: *meter.spent.lock() }
+    Judged { outcome, trace, is_bad_input, record, spent }
 }
 
 /// A procedure gives its own verdict, which stands. Any other row without a trace is an error.

@@ -136,7 +136,7 @@ pub fn describe(run: &Run) -> Result<Value> {
 /// How a run stands, in a few words.
 pub fn results_line(run: &Run) -> String {
     if run.manifest.kind == kind::SOCIETY {
-        return match SocietyFolder::open(&run.folder).map(|society_folder| society_folder.summary) {
+        return match SocietyFolder::open(&run.folder).map(|run| run.summary) {
             Ok(summary) if !summary.finished => format!("unfinished, at step {}", summary.steps),
             Ok(summary) => summary.standing().to_lowercase(),
             Err(_) => "unreadable".into(),

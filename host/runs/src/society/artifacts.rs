@@ -38,7 +38,7 @@ impl MoveContext<'_, '_> {
             return Ok(self.note("intervene", "instruction", instruction, answer));
         }
         let call = call.as_ref().context("an intervention needs `instruction` or `call`")?;
-        let target = self.society.world().app_table().offered(call, |_| true)?;
+        let target = self.society.world().apps().offered(call, |_| true)?;
         let args = serde_json::to_string(&args.clone().unwrap_or_default())?;
         let result = self.society.call(None, target, &args, self.io)?;
         let answer = result.map(|result| format!("It returned {result}."));

@@ -1,6 +1,5 @@
 //! The init config: who lives in a society, and where.
 
-use crate::society::request::TextFile;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -16,6 +15,7 @@ use soundstage_formats::digest;
 use soundstage_formats::text::read_text;
 
 use crate::society::population;
+use crate::society::request::TextFile;
 use crate::society::verdict::{Check, Validation};
 use crate::society::watch::Watch;
 
@@ -137,14 +137,14 @@ impl InitConfig {
         let mut society =
             Society::new(catalog, seed, start, &environments).context(listed.place.clone())?;
 
-        let mut population_builder =
+        let mut builder =
             population::PopulationBuilder::new(&self.folder, &*self.read_profiles, beat);
         for (at, population) in self.file.agents.iter().enumerate() {
             let place = place(&self.node, "agents", at);
             let kind = catalog.component(group::RESIDENT, &population.agent_type);
-            population_builder.take(population, kind.context(place.clone())?, place)?;
+            builder.take(population, kind.context(place.clone())?, place)?;
         }
-        let warnings = [self.warnings.clone(), population_builder.settle(&mut society)?].concat();
+        let warnings = [self.warnings.clone(), builder.settle(&mut society)?].concat();
         Ok((society, warnings))
     }
 

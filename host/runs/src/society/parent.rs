@@ -9,9 +9,9 @@ use soundstage_engine::{Broke, Json};
 use soundstage_formats::files::{remove, remove_temporaries, write_json};
 use soundstage_worker::{Failure, Pool, Services};
 
+use crate::society::folder::Ending;
 use crate::society::job::{Message, Position, SocietyJob};
 use crate::society::model::ModelQueue;
-use crate::society::society_folder::Ending;
 use crate::society::{Request, SocietyFolder, checkpoint};
 use crate::store::{Destination, FORMAT, Planned, Row, RunWriter, kind};
 

@@ -32,11 +32,8 @@ impl Report {
     /// Of these runs of societies, each as of its latest checkpoint.
     pub fn of(runs: &[Run]) -> Result<Self> {
         let read = |run: &Run| {
-            let society_folder = SocietyFolder::open(&run.folder)?;
-            Ok(RunReport {
-                statistics: society_folder.statistics()?,
-                outcome: society_folder.summary,
-            })
+            let run = SocietyFolder::open(&run.folder)?;
+            Ok(RunReport { statistics: run.statistics()?, outcome: run.summary })
         };
         let runs = runs.iter().map(read).collect::<Result<_>>()?;
         Ok(Self { kind: kind::SOCIETY, runs, plots: Vec::new() })

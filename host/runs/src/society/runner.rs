@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use soundstage_api::wire::Criterion;
 use soundstage_engine::Catalog;
 use soundstage_episode::Outcome;
 use soundstage_episode::society::{Event, Model, Society, SocietyIo, What};
@@ -18,7 +19,6 @@ use crate::society::opening::{Opener, Opening, Settings};
 use crate::society::replay::{self, Replay};
 use crate::society::steps::Entry;
 use crate::store::{FORMAT, Row, kind};
-use soundstage_api::wire::Criterion;
 
 /// A larger society's agents get no files of their own, and are read from the checkpoint.
 const MOST_EXPORTED: usize = 1000;

@@ -196,8 +196,8 @@ impl Intervene {
     fn vet(&self, society: &Society, has_model: bool) -> Result<()> {
         match self {
             Self { instruction: None, target_agent_ids: None, call: Some(call), args } => {
-                let app_table = society.world().app_table();
-                let tool = app_table.tool(app_table.offered(call, |_| true)?);
+                let apps = society.world().apps();
+                let tool = apps.tool(apps.offered(call, |_| true)?);
                 let mut args = args.clone().unwrap_or_default().into();
                 Schema::new(&tool.parameters).unquote(&mut args, "");
                 let faults = tool.faults(&serde_json::from_value(args)?, |_| false);

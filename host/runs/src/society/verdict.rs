@@ -33,11 +33,10 @@ impl Check {
         let is_bounded = self.at_least.or(self.at_most).is_some();
         match (&self.statistic, &self.evaluator) {
             (Some(name), None) if is_bounded && self.config.is_none() => {
-                let app_table = society.world().app_table();
-                let tools = app_table
-                    .targets()
-                    .filter(|at| app_table.tool(*at).kind == Some(ToolKind::Statistics));
-                let tools = tools.map(|tool| app_table.full_name(tool).replacen("__", ".", 1));
+                let apps = society.world().apps();
+                let tools =
+                    apps.targets().filter(|at| apps.tool(*at).kind == Some(ToolKind::Statistics));
+                let tools = tools.map(|tool| apps.full_name(tool).replacen("__", ".", 1));
                 let sources: Vec<String> = tools.chain(watch.names()).collect();
                 let gives = |source: &String| format!("{name}.").starts_with(&format!("{source}."));
                 let hint = suggest::hint(name, sources.iter().map(String::as_str));

@@ -1,6 +1,5 @@
 //! Writing a run folder.
 
-use crate::store::Seconds;
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -15,7 +14,7 @@ use soundstage_formats::files::{gzip, remove, remove_temporaries, write_atomical
 use soundstage_worker::{Journal, Played};
 
 use crate::store::row::latest_rows;
-use crate::store::{Manifest, Planned, Row, is_run_folder, layout};
+use crate::store::{Manifest, Planned, Row, Seconds, is_run_folder, layout};
 
 /// How long a writer that was killed may keep its lock, while it frees memory or waits for the disk.
 const LOCK_WAIT: Duration = Duration::from_secs(3);

@@ -31,7 +31,7 @@ impl Document {
 
 impl Event {
     fn to_entry(&self, world: &World) -> Result<Option<Entry>> {
-        let (plan, app_table) = (world.plan(), world.app_table());
+        let (plan, apps) = (world.plan(), world.apps());
         let (ours, completion) =
             (self.soundstage.as_ref(), self.metadata.clone().unwrap_or_default());
         let by_type = match self.event_type.as_str() {
@@ -45,17 +45,13 @@ impl Event {
             == Some("READ");
         let could_matter = caller == Caller::Agent && completion.exception.is_none() && !is_read;
         let (target, call) =
-            match self.call().and_then(|call| Ok((app_table.target(&call.app, &call.tool)?, call)))
-            {
+            match self.call().and_then(|call| Ok((apps.target(&call.app, &call.tool)?, call))) {
                 Ok(found) => found,
                 Err(error) if could_matter || ours.is_some() => return Err(error),
                 Err(_) => return Ok(None),
             };
         // ARE logs what a tool does inside an agent's call as the agent's too.
-        if ours.is_none()
-            && caller == Caller::Agent
-            && !app_table.tool(target).is_for(Caller::Agent)
-        {
+        if ours.is_none() && caller == Caller::Agent && !apps.tool(target).is_for(Caller::Agent) {
             return Ok(None);
         }
 

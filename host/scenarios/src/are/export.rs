@@ -25,7 +25,7 @@ impl Document {
         };
 
         let mut apps = Vec::new();
-        for (at, member) in world.app_table().members.iter().enumerate() {
+        for (at, member) in world.apps().members.iter().enumerate() {
             let raw = |json: Json| RawValue::from_string(json.text().into());
             let (state, snapshot) = (world.saved_state(at)?, world.snapshot(at)?);
             // A file's app was loaded from a saved state, which therefore holds all of it.
@@ -44,7 +44,7 @@ impl Document {
         let events = shown.filter_map(|at| planned_event(world, at)).collect();
         let mut document = Self { apps, events, ..Self::bare(scenario) };
 
-        let (whole, read_back) = (plan.to_spec(world.app_table()), document.plan()?);
+        let (whole, read_back) = (plan.to_spec(world.apps()), document.plan()?);
         let has_oracle = plan.events.iter().any(|event| event.is_oracle());
         let is_complete = (&whole.events, whole.duration, whole.tick)
             == (&read_back.events, read_back.duration, read_back.tick)
@@ -132,12 +132,12 @@ fn event_type(caller: Caller) -> &'static str {
     }
 }
 
-fn action(app_table: &AppTable, target: Target, args: &Object) -> Action {
-    let tool = app_table.tool(target);
+fn action(apps: &AppTable, target: Target, args: &Object) -> Action {
+    let tool = apps.tool(target);
     let writes = tool.writes(&tool.with_defaults(args.clone()));
     Action {
         action_id: String::new(),
-        app: Some(app_table.members[target.app].name.clone()),
+        app: Some(apps.members[target.app].name.clone()),
         function: Some(tool.name.clone()),
         operation_type: Some(if writes { "WRITE" } else { "READ" }.into()),
         args: encode_all(args),
@@ -163,7 +163,7 @@ fn planned_event(world: &World, at: usize) -> Option<Event> {
             .map(|parent| plan.events[*parent].id.clone())
             .collect(),
         event_relative_time,
-        action: Some(action(world.app_table(), call.target, &call.written_args())),
+        action: Some(action(world.apps(), call.target, &call.written_args())),
         event_time_comparator: COMPARATORS
             .iter()
             .find(|(_, its)| Some(*its) == timing)
@@ -178,11 +178,11 @@ pub fn completed_events(world: &World, log: &Log) -> Vec<Event> {
 }
 
 fn completed_event(world: &World, place: usize, entry: &Entry) -> Event {
-    let (app_table, event_type) = (world.app_table(), event_type(entry.caller));
+    let (apps, event_type) = (world.apps(), event_type(entry.caller));
     let action_id = format!(
         "{}.{}-{}",
-        app_table.members[entry.target.app].name,
-        app_table.tool(entry.target).name,
+        apps.members[entry.target.app].name,
+        apps.tool(entry.target).name,
         place + 1
     );
     let event_id = match entry.event {
@@ -194,13 +194,13 @@ fn completed_event(world: &World, place: usize, entry: &Entry) -> Event {
     let result = entry.outcome.as_ref().map(Json::value).unwrap_or_default();
     let (printed, return_value_type) = python::print(&result).unzip();
     let sent = serde_json::from_str(entry.args.text()).unwrap_or_default();
-    let args = app_table.tool(entry.target).fill_in(sent);
+    let args = apps.tool(entry.target).fill_in(sent);
     Event {
         class_name: Some("CompletedEvent".into()),
         event_type: event_type.into(),
         event_time: Some(entry.time),
         event_id,
-        action: Some(Action { action_id, ..action(app_table, entry.target, &args) }),
+        action: Some(Action { action_id, ..action(apps, entry.target, &args) }),
         metadata: Some(Completion {
             return_value: printed.into(),
             return_value_type: return_value_type.map(String::from),

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crate::datasets::{Record, capability};
-use crate::registry::{Cache, Registry};
 use anyhow::{Result, bail, ensure};
 use copiers::Copiers;
 pub use copiers::Keep;
 use soundstage_formats::digest;
 
+use crate::datasets::{Record, capability};
+use crate::registry::{Cache, Registry};
 use crate::{Named, ScenarioFile, ScenarioSource};
 
 /// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.

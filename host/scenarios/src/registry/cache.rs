@@ -89,7 +89,7 @@ impl Cache {
         self.folder.join(digest).with_extension(DLL_EXTENSION)
     }
 
-    pub(crate) fn scratch_file(&self) -> Result<NamedTempFile> {
+    fn scratch_file(&self) -> Result<NamedTempFile> {
         Ok(NamedTempFile::new_in(&self.folder)?)
     }
 

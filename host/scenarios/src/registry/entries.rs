@@ -1,16 +1,21 @@
 //! All components from all sources, by id.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
+use soundstage_episode::Agent;
 
-use crate::registry::{Contents, FileReport, PackSource, Pinned, Scanner, Status, library, walk};
+use crate::registry::{
+    FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, library, walk,
+};
 
+#[derive(Default)]
 pub struct Registry {
     entries: BTreeMap<String, Entry>,
     reports: Vec<FileReport>,
@@ -33,14 +38,9 @@ impl Registry {
             .filter(|(path, _)| seen.insert(std::path::absolute(path).ok()))
             .partition(|(_, error)| error.is_none());
         let paths: Vec<PathBuf> = reachable.into_iter().map(|(path, _)| path).collect();
-        let findings = scanner.examine_all(&paths);
+        let findings = scanner.examine_all(&paths)?;
 
-        let mut registry = Self {
-            entries: BTreeMap::new(),
-            reports: Vec::new(),
-            warnings: Vec::new(),
-            pinned: Pinned { libraries: Vec::new(), cache: scanner.cache.into() },
-        };
+        let (mut registry, cache) = (Self::default(), Some(Arc::new(scanner.cache)));
         let mut firsts = HashMap::new();
         for (path, finding) in paths.iter().zip(findings) {
             let report = match finding {
@@ -48,7 +48,8 @@ impl Registry {
                     Some(first) => registry.copy_report(*first, path),
                     None => {
                         firsts.insert(digest.clone(), registry.reports.len());
-                        registry.add_file(path, digest, contents)
+                        let source = PackSource::of_file(path.clone(), digest, contents);
+                        registry.add_file(path, PackSource { cache: cache.clone(), ..source })
                     }
                 },
                 Err(error) => FileReport::new(path, Status::Rejected, Some(format!("{error:#}"))),
@@ -59,24 +60,31 @@ impl Registry {
             .into_iter()
             .map(|(path, error)| FileReport::new(&path, Status::Rejected, error));
         registry.reports.extend(unreachable);
+        registry.with_built_in(built_in)
+    }
 
-        for pack in built_in {
-            let loaded = library::register(|registry| pack.register_with(registry))?;
-            let components =
-                loaded.components.iter().map(|component| component.info.clone()).collect();
-            let pack = Some(loaded.info.clone());
-            registry.add(
-                PackSource {
-                    pack,
-                    path: None,
-                    digest: String::new(),
-                    loaded: Ok(loaded).into(),
-                    held: None.into(),
-                },
-                components,
-            );
+    /// The packs of another process's scan.
+    pub fn of_pinned(libraries: Vec<PinnedLibrary>, built_in: &[Pack]) -> Result<Self> {
+        let mut registry = Self::default();
+        for PinnedLibrary { copy, path, digest, contents } in libraries {
+            let held = File::open(&copy).ok().map(|file| (copy.into(), file)).into();
+            registry.add(PackSource { held, ..PackSource::of_file(path.into(), digest, contents) });
         }
-        Ok(registry)
+        registry.with_built_in(built_in)
+    }
+
+    fn with_built_in(mut self, packs: &[Pack]) -> Result<Self> {
+        for pack in packs {
+            let loaded = library::register(|registry| pack.register_with(registry))?;
+            let (pack, components) = (Some(loaded.info.clone()), loaded.infos());
+            self.add(PackSource {
+                pack,
+                components,
+                loaded: Ok(loaded).into(),
+                ..PackSource::default()
+            });
+        }
+        Ok(self)
     }
 
     fn copy_report(&self, first: usize, path: &Path) -> FileReport {
@@ -89,22 +97,10 @@ impl Registry {
         }
     }
 
-    fn add_file(
-        &mut self,
-        path: &Path,
-        digest: String,
-        Contents { pack, components }: Contents,
-    ) -> FileReport {
-        let version = pack.as_ref().map(|pack| pack.version.clone());
-        let source = PackSource {
-            pack,
-            path: Some(path.into()),
-            digest,
-            loaded: OnceLock::new(),
-            held: None.into(),
-        };
-        let name = Some(source.name());
-        let (components, clashes) = self.add(source, components);
+    fn add_file(&mut self, path: &Path, source: PackSource) -> FileReport {
+        let (name, version) =
+            (Some(source.name()), source.pack.as_ref().map(|pack| pack.version.clone()));
+        let (components, clashes) = self.add(source);
         let status = if components.is_empty() && !clashes.is_empty() {
             Status::Rejected
         } else {
@@ -116,18 +112,14 @@ impl Registry {
     }
 
     /// Returns the ids that were free, and a message for each source that has some of the others.
-    fn add(
-        &mut self,
-        source: PackSource,
-        components: Vec<ComponentInfo>,
-    ) -> (Vec<String>, Vec<String>) {
+    fn add(&mut self, source: PackSource) -> (Vec<String>, Vec<String>) {
         const MAX_NAMED: usize = 3;
         let source = Arc::new(source);
         if source.pack.is_some() && source.path.is_some() {
-            self.pinned.libraries.push(source.clone());
+            self.pinned.0.push(source.clone());
         }
         let (mut added, mut lost) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
-        for info in components {
+        for info in source.components.iter().cloned() {
             match self.entries.get(&info.id) {
                 Some(winner) => {
                     lost.entry(winner.source.describe()).or_default().push(format!("`{}`", info.id))
@@ -157,6 +149,17 @@ impl Registry {
     /// In the order of their ids.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values()
+    }
+
+    /// Those of the entries, and of the agents that the host plays itself.
+    pub fn infos(&self) -> impl Iterator<Item = &ComponentInfo> {
+        static NATIVE: LazyLock<[ComponentInfo; 2]> = LazyLock::new(|| {
+            Agent::NATIVE.map(|(id, summary)| {
+                let (id, group, summary) = (id.into(), group::AGENT.into(), summary.into());
+                ComponentInfo { id, group, summary, ..ComponentInfo::default() }
+            })
+        });
+        self.entries().map(|entry| &entry.info).chain(&*NATIVE)
     }
 
     pub fn get(&self, id: &str) -> Option<&Entry> {
@@ -220,11 +223,7 @@ impl Catalog for Registry {
     fn component(&self, group: &str, id: &str) -> Result<Arc<Component>> {
         let source = &self.find(group, id)?.source;
         ensure!(source.pack.is_some(), "`{id}` is the file {}, and has no code", source.describe());
-        let found = source
-            .load(&self.pinned.cache)?
-            .components
-            .iter()
-            .find(|component| component.info.id == id);
+        let found = source.load()?.components.iter().find(|component| component.info.id == id);
         let fickle = || {
             anyhow!(Broke(format!(
                 "{} registered `{id}` when probed, but not now",

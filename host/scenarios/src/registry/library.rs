@@ -24,6 +24,12 @@ pub(crate) struct LoadedPack {
     pub components: Vec<Arc<Component>>,
 }
 
+impl LoadedPack {
+    pub fn infos(&self) -> Vec<ComponentInfo> {
+        self.components.iter().map(|component| component.info.clone()).collect()
+    }
+}
+
 const REBUILD: &str = "run `soundstage new --update` in the pack's folder and build it again";
 
 /// [`open`], on a thread that never ends.

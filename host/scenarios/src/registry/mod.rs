@@ -10,7 +10,6 @@ mod file_report;
 mod folders;
 mod library;
 mod pack_source;
-mod probe;
 mod scan;
 mod sniff;
 
@@ -19,6 +18,7 @@ pub use digest::folder_digest;
 pub use entries::{Entry, Registry};
 pub use file_report::{FileReport, Status};
 pub use folders::{plugin_folders, plugin_folders_in, user_folder};
-pub use pack_source::{PackSource, Pinned};
-pub use probe::{Prober, run_probe};
-pub use scan::{Contents, Scanner, is_library, is_scenario_file, python_module_refusal, walk};
+pub use pack_source::{PackSource, Pinned, PinnedLibrary};
+pub use scan::{
+    Contents, Finding, Scanner, is_library, is_scenario_file, python_module_refusal, walk,
+};

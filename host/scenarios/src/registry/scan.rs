@@ -7,11 +7,10 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{ComponentInfo, PackInfo, group};
-use soundstage_formats::digest;
+use soundstage_formats::{digest, side_by_side};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::registry::probe::Finding;
-use crate::registry::{Cache, Prober, sniff};
+use crate::registry::{Cache, library, sniff};
 
 const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 /// How many files are looked at side by side, so that packs that hang do not take turns.
@@ -25,9 +24,24 @@ pub struct Contents {
     pub components: Vec<ComponentInfo>,
 }
 
+impl Contents {
+    /// This runs the library's code, so it is for a probe alone.
+    pub fn by_running(library: &Path) -> Result<Self> {
+        let pack = library::open(library)?;
+        Ok(Self { components: pack.infos(), pack: Some(pack.info) })
+    }
+}
+
+/// What a file holds, or why it was rejected.
+pub type Finding = Result<Contents, String>;
+
+/// Has another process try a library. An `Err` may be the machine's doing, such as a slow first load, and
+/// is not remembered.
+type Probe = dyn Fn(&Path) -> Result<Finding> + Send + Sync;
+
 pub struct Scanner {
     pub cache: Cache,
-    pub prober: Prober,
+    pub probe: Box<Probe>,
     /// Look again at files that were rejected before, in case the cause lay outside the file.
     pub retry_rejected: bool,
 }
@@ -87,18 +101,18 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
 }
 
 impl Scanner {
-    pub(crate) fn examine_all(&self, paths: &[PathBuf]) -> Vec<Result<(String, Contents)>> {
-        let batches = paths.chunks(AT_ONCE).flat_map(|batch| {
-            std::thread::scope(|scope| {
-                let threads: Vec<_> =
-                    batch.iter().map(|path| scope.spawn(|| self.examine(path))).collect();
-                let joined = threads.into_iter().map(|thread| thread.join());
-                joined
-                    .map(|found| found.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                    .collect::<Vec<_>>()
-            })
-        });
-        batches.collect()
+    pub(crate) fn examine_all(&self, paths: &[PathBuf]) -> Result<Vec<Result<(String, Contents)>>> {
+        let mut all = Vec::new();
+        side_by_side(
+            paths,
+            AT_ONCE,
+            |path| self.examine(path),
+            |_, found| {
+                all.push(found);
+                Ok(())
+            },
+        )?;
+        Ok(all)
     }
 
     /// A file's digest and contents. The error is one line: the cause, then the cure.
@@ -132,7 +146,7 @@ impl Scanner {
 
     fn probe(&self, digest: &str, library: &[u8]) -> Result<Finding> {
         match sniff::check(library) {
-            Ok(()) => self.prober.probe(&self.cache.copy(digest, library)?, &self.cache),
+            Ok(()) => (self.probe)(&self.cache.copy(digest, library)?),
             Err(error) => Ok(Err(error.to_string())),
         }
     }

@@ -44,12 +44,8 @@ pub(crate) fn other_state(recorded: &Digests, replayed: &Digests) -> Option<Diff
     })
 }
 
-pub(crate) fn other_call(
-    app_table: &AppTable,
-    recorded: &Log,
-    replayed: &Log,
-) -> Option<Difference> {
-    let call = |entry: &Entry| call_text(app_table, entry.target, &entry.args);
+pub(crate) fn other_call(apps: &AppTable, recorded: &Log, replayed: &Log) -> Option<Difference> {
+    let call = |entry: &Entry| call_text(apps, entry.target, &entry.args);
     (0..recorded.len().max(replayed.len())).find_map(|place| {
         let (old, new) = match (recorded.get(place), replayed.get(place)) {
             (Some(old), Some(new))
@@ -68,7 +64,7 @@ pub(crate) fn other_call(
             }
         };
         let (old_args, new_args) =
-            (Value::Object(old.full_args(app_table)), Value::Object(new.full_args(app_table)));
+            (Value::Object(old.full_args(apps)), Value::Object(new.full_args(apps)));
         let (what, (recorded, replayed)) = match (&old.outcome, &new.outcome) {
             _ if old.time != new.time => ("time", (old.time.to_string(), new.time.to_string())),
             _ if old_args != new_args => ("arguments", differing_parts(&old_args, &new_args)),
@@ -80,7 +76,7 @@ pub(crate) fn other_call(
             (old, new) => ("outcome", (outcome_text(old), outcome_text(new))),
         };
         Some(Difference {
-            place: format!("the {what} of {}", describe(app_table, place, old)),
+            place: format!("the {what} of {}", describe(apps, place, old)),
             recorded,
             replayed,
         })
@@ -93,8 +89,8 @@ fn differing_parts(a: &Value, b: &Value) -> (String, String) {
     (value_text(a, 200) + &at, value_text(b, 200))
 }
 
-pub(crate) fn describe(app_table: &AppTable, place: usize, entry: &Entry) -> String {
-    format!("call {}, {}", place + 1, call_text(app_table, entry.target, &entry.args))
+pub(crate) fn describe(apps: &AppTable, place: usize, entry: &Entry) -> String {
+    format!("call {}, {}", place + 1, call_text(apps, entry.target, &entry.args))
 }
 
 pub(crate) fn outcome_text(outcome: &Result<Json, String>) -> String {

@@ -1,6 +1,5 @@
 //! Reading a trace, ours or ARE's, and judging it.
 
-use crate::Built;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -11,6 +10,7 @@ use soundstage_episode::judge::{Answer, Criterion, Verdict};
 use soundstage_episode::{Build, Outcome, Scenario, Settings, oracle_criterion};
 use soundstage_models::judge::{CachedJudge, Fallback};
 
+use crate::Built;
 use crate::are::Document;
 use crate::trace::fingerprint::packs_of;
 use crate::trace::record::Run;
@@ -92,24 +92,20 @@ impl Trace {
     }
 
     /// A judge that knows the answers in this trace.
-    pub(crate) fn brief(&self, cached_judge: &CachedJudge) -> Arc<CachedJudge> {
-        let cached_judge = cached_judge.fresh();
-        cached_judge.remember(self.run.iter().flat_map(|run| run.answers.clone()));
-        Arc::new(cached_judge)
+    pub(crate) fn brief(&self, judge: &CachedJudge) -> Arc<CachedJudge> {
+        let judge = judge.fresh();
+        judge.remember(self.run.iter().flat_map(|run| run.answers.clone()));
+        Arc::new(judge)
     }
 
     /// The oracle is matched against the record. Any other judge needs the world, which is got by
     /// playing the record again.
     ///
     /// Also returns what `soundstage.run` would be, had the run had this judge.
-    pub fn judge(
-        &self,
-        cached_judge: &CachedJudge,
-        soft: Fallback,
-    ) -> Result<(Outcome, Option<Value>)> {
-        let cached_judge = self.brief(cached_judge);
-        let outcome = self.judge_with(cached_judge.clone());
-        let (answers, evaluators) = (cached_judge.used(), self.scenario.added_evaluators.clone());
+    pub fn judge(&self, judge: &CachedJudge, soft: Fallback) -> Result<(Outcome, Option<Value>)> {
+        let judge = self.brief(judge);
+        let outcome = self.judge_with(judge.clone());
+        let (answers, evaluators) = (judge.used(), self.scenario.added_evaluators.clone());
         let run = self.run.clone().map(|run| Run {
             outcome: outcome.clone(),
             soft,
@@ -120,22 +116,22 @@ impl Trace {
         Ok((outcome, run.map(serde_json::to_value).transpose()?))
     }
 
-    fn judge_with(&self, cached_judge: Arc<CachedJudge>) -> Outcome {
+    fn judge_with(&self, judge: Arc<CachedJudge>) -> Outcome {
         let scenario = &self.scenario;
         let recorded = self.run.as_ref().map(|run| &run.outcome);
         if let Some(broken) = recorded.filter(|outcome| outcome.is_broken()) {
             return broken.clone();
         }
-        let mut outcome = if let Some(criterion) = self.cut_short(&cached_judge) {
+        let mut outcome = if let Some(criterion) = self.cut_short(&judge) {
             Outcome::new(&scenario.id, scenario.seed, vec![criterion])
         } else if scenario.is_judged_by_oracle_alone() {
             Outcome::new(
                 &scenario.id,
                 scenario.seed,
-                vec![oracle_criterion(scenario, &self.log, &*cached_judge)],
+                vec![oracle_criterion(scenario, &self.log, &*judge)],
             )
         } else {
-            let (replay, _) = self.play(cached_judge, &mut |_, _| {});
+            let (replay, _) = self.play(judge, &mut |_, _| {});
             let doubt = replay
                 .difference
                 .map(|difference| format!("judged from a replay that differs: {difference}"));
@@ -163,10 +159,10 @@ impl Trace {
 
     /// An outage or another judge may have stopped the run at a turn that does not fail now. The agent
     /// never saw the later turns, so it cannot be failed for them.
-    fn cut_short(&self, cached_judge: &CachedJudge) -> Option<Criterion> {
+    fn cut_short(&self, judge: &CachedJudge) -> Option<Criterion> {
         let turns = self.scenario.world().plan().turns.len();
         let turn = self.run.as_ref()?.stopped_after_turn.filter(|turn| *turn < turns)?;
-        let judgement = self.scenario.rubric().judge(&self.log, turn, cached_judge);
+        let judgement = self.scenario.rubric().judge(&self.log, turn, judge);
         let stopped = format!(
             "the run's own judge stopped it after turn {turn}, which does not fail now; \
              the later turns were never played, so run it again"

@@ -1,9 +1,9 @@
 //! Plays a trace's calls again, each at its recorded time, and compares.
 
-use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::Caller;
 use soundstage_engine::{Json, PlayedBy};
@@ -59,17 +59,17 @@ impl Trace {
         self.play(self.recorded_judge(), watch)
     }
 
-    /// WorldRules on free text as the run's judge did.
+    /// Rules on free text as the run's judge did.
     pub fn recorded_judge(&self) -> Arc<dyn TextJudge> {
-        let cached_judge = |fallback| self.brief(&CachedJudge::new(None, 1, fallback));
+        let judge = |fallback| self.brief(&CachedJudge::new(None, 1, fallback));
         match &self.run {
             Some(run)
                 if run.outcome.verdict == Verdict::Error && !run.outcome.is_error_of_files() =>
             {
-                Arc::new(FailedJudge(cached_judge(Fallback::Undecided)))
+                Arc::new(FailedJudge(judge(Fallback::Undecided)))
             }
-            Some(run) => cached_judge(run.soft),
-            None => cached_judge(Fallback::Undecided),
+            Some(run) => judge(run.soft),
+            None => judge(Fallback::Undecided),
         }
     }
 
@@ -105,12 +105,12 @@ impl Trace {
             }
         }
         episode.advance_to(run.outcome.ended.as_ref().map_or(f64::MIN, |ending| ending.time));
-        other_call(self.scenario.world().app_table(), &self.log, episode.world().log())
+        other_call(self.scenario.world().apps(), &self.log, episode.world().log())
     }
 
     /// ARE made other ids than we do, so each recorded one is translated once its call has been made.
     fn play_loosely(&self, episode: &mut Episode, watch: Watch) -> Option<Difference> {
-        let app_table = self.scenario.world().app_table();
+        let apps = self.scenario.world().apps();
         let mut ids: HashMap<String, Value> = HashMap::new();
         let mut difference = None;
         for (place, entry) in self.log.iter().enumerate() {
@@ -120,7 +120,7 @@ impl Trace {
             episode.advance_to(entry.time);
             let replayed = match entry.event {
                 _ if entry.caller == Caller::Agent => {
-                    let mut args = entry.full_args(app_table);
+                    let mut args = entry.full_args(apps);
                     args.values_mut().for_each(|value| translate(value, &ids));
                     watch(place, episode);
                     episode.observe(None);
@@ -144,7 +144,7 @@ impl Trace {
                     let (recorded, replayed) =
                         (outcome_text(&entry.outcome), outcome_text(&replayed));
                     difference.get_or_insert(Difference {
-                        place: describe(app_table, place, entry),
+                        place: describe(apps, place, entry),
                         recorded,
                         replayed,
                     });

@@ -4,31 +4,32 @@
 //! fork of the world at every step. The job's inputs are the commands that the server gives it, and a
 //! branch is the first so many given to another.
 
-mod app_state;
 mod assets;
 mod protocol;
 mod report;
 mod routes;
 mod runs;
 mod session;
+mod state;
 mod worker;
 
-use anyhow::Result;
-pub use app_state::AppState;
+use std::path::PathBuf;
+
 pub use report::{html_report, is_html_report};
 pub use routes::router;
 use serde::{Deserialize, Serialize};
-use soundstage_scenarios::registry::Registry;
-use soundstage_worker::{JobKind, Pool};
+use soundstage_api::Pack;
+use soundstage_worker::{JobKind, Launcher, WorkerLimits};
+pub use state::AppState;
 
 pub const JOB: JobKind = JobKind::of::<protocol::Opening>();
 
 /// Where packs are, which only the command line knows.
-pub trait Packs: Send + Sync {
-    fn scan(&self) -> Result<Registry>;
-
-    /// Workers that have these packs.
-    fn pool(&self, registry: &Registry) -> Result<Pool>;
+pub struct Packs {
+    pub folders: Vec<PathBuf>,
+    pub built_in: &'static [Pack],
+    pub launcher: Launcher,
+    pub limits: WorkerLimits,
 }
 
 /// Who takes the agent's part. The page can name no program and no server: only the command line can.

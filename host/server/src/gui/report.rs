@@ -45,7 +45,7 @@ pub fn html_report(runs: &[Run]) -> Result<String> {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="soundstage {version}">
 <title>soundstage report</title>
-<remote rel="icon" href="data:,">
+<link rel="icon" href="data:,">
 <style nonce="{nonce}">{style}</style>
 <script nonce="{nonce}" type="importmap">{imports}</script>
 <script nonce="{nonce}" type="module">import "web/runs/report.js";</script>

@@ -1,19 +1,17 @@
 //! The options that say who judges.
 
-use anyhow::{Context, Result};
-use soundstage_models::judge::CachedJudge;
-use soundstage_models::{Budget, Client, Payer};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentSpec, Object, group};
 use soundstage_formats::digest;
-use soundstage_models::judge::Fallback;
-use soundstage_models::{Access, Header, ModelSpec};
+use soundstage_models::judge::{CachedJudge, Fallback};
+use soundstage_models::{Access, Budget, Client, Header, ModelSpec, Payer};
 
 use super::parse::{choice, component, duration, fields, many, model_arg, non_negative};
 

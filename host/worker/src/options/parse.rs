@@ -1,14 +1,13 @@
 //! The values that options take, beyond those that clap and serde know.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
-use soundstage_api::wire::Object;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use soundstage_api::wire::ComponentSpec;
+use soundstage_api::wire::{ComponentSpec, Object};
 use soundstage_formats::text::read_text;
 use soundstage_models::Price;
 

@@ -6,7 +6,7 @@
 mod dataset;
 mod folder;
 mod record;
-mod run_procedure;
+mod run;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 pub use dataset::{ENDINGS, Table};
 pub use folder::TrialFolder;
 pub use record::{Measurement, Record};
-pub use run_procedure::{Ask, run_procedure};
+pub use run::{Ask, run};
 use serde::{Deserialize, Serialize};
 
 /// What a procedure needs beside its config and its seed.

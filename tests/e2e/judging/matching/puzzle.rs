@@ -1,7 +1,6 @@
 //! Plans of look-alike emails, with the rules of matching written down once more, naively.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use fastrand::Rng;
@@ -10,11 +9,11 @@ use soundstage_api::wire::{Caller, Timing};
 use soundstage_engine::{Entry, Json, Log};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Scenario};
-use soundstage_scenarios::registry::{Cache, Prober, Registry, Scanner};
+use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::story;
-use crate::support::{BINARY, call};
+use crate::support::call;
 
 /// The oracle sends an email, or forwards the one that an earlier step sent.
 #[derive(Clone, Debug, Default)]
@@ -41,12 +40,8 @@ pub struct Puzzle {
     scenario: Scenario,
 }
 
-static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let prober = Prober { program: BINARY.into(), args: vec!["probe".into()] };
-    let cache = Cache::at(Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap();
-    let scanner = Scanner { cache, prober, retry_rejected: false };
-    Registry::scan(&[], &[soundstage_standard_apps::PACK], scanner).unwrap()
-});
+static REGISTRY: LazyLock<Registry> =
+    LazyLock::new(|| Registry::of_pinned(Vec::new(), &[soundstage_standard_apps::PACK]).unwrap());
 
 fn line(to: u8, forwards: Option<String>) -> Value {
     let recipients = [format!("{to}@example.org")];
@@ -100,7 +95,7 @@ impl Puzzle {
     }
 
     pub fn judge(&self, calls: &[Call]) -> Verdict {
-        let (rubric, app_table) = (self.scenario.rubric(), self.scenario.world().app_table());
+        let (rubric, apps) = (self.scenario.rubric(), self.scenario.world().apps());
         let mut log = Log::unit(rubric.reference().log()[0].clone());
         log.extend(calls.iter().enumerate().map(|(at, call)| {
             let line = line(call.to, call.forwards.map(|source| format!("id{source}")));
@@ -109,7 +104,7 @@ impl Puzzle {
                 time: call.time,
                 caller: Caller::Agent,
                 event: None,
-                target: app_table.target(app, tool).unwrap(),
+                target: apps.target(app, tool).unwrap(),
                 args: Json::of(&line["args"]),
                 outcome: Ok(Json::of(&format!("id{at}"))),
             })

@@ -44,14 +44,14 @@ pub fn run(input: &[u8]) -> Result<()> {
 /// A state that loads may still be one that its tools cannot work on.
 fn use_apps(scenario: &Arc<Scenario>) {
     let (mut episode, mut rng) = (rig::debug(scenario), Rng::with_seed(scenario.seed));
-    let mut targets: Vec<_> = scenario.world().app_table().targets().collect();
+    let mut targets: Vec<_> = scenario.world().apps().targets().collect();
     rng.shuffle(&mut targets);
     for target in targets.into_iter().take(CALLS) {
         let args = improvise::arguments(episode.world(), target, &mut rng);
         let _ = episode.call(Caller::Env, target, Json::of(&args));
     }
     invariants::nothing_broke(episode.world());
-    for app in 0..scenario.world().app_table().members.len() {
+    for app in 0..scenario.world().apps().members.len() {
         invariants::reloads_alike(&mut episode, app);
     }
 }

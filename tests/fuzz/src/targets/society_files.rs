@@ -45,7 +45,7 @@ fn make(entry: &Value, society: &mut Society) -> Result<()> {
     if entry["type"] == "run" {
         society.step(entry["tick"].as_f64().unwrap_or(1.0), outside)?;
     } else if let Some(call) = entry["call"].as_str() {
-        let target = society.world().app_table().offered(call, |_| true)?;
+        let target = society.world().apps().offered(call, |_| true)?;
         let _ = society.call(None, target, &entry["args"].to_string(), outside)?;
     } else if let Ok(asked) = serde_json::from_value::<Vec<Question>>(entry["questions"].clone()) {
         let everyone: Vec<_> = society.agents().map(|(id, ..)| id).collect();

@@ -17,7 +17,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     episode.advance_to(episode.world().now() + 86_400.0);
 
     let town = rig::TOWN.world();
-    for (app, member) in town.app_table().members.iter().enumerate() {
+    for (app, member) in town.apps().members.iter().enumerate() {
         if town.shares_state(episode.world(), app) {
             continue;
         }
@@ -36,19 +36,19 @@ pub fn run(input: &[u8]) -> Result<()> {
 }
 
 fn play(input: &str) -> Result<Episode> {
-    let (mut episode, app_table) = (rig::debug(&rig::TOWN), rig::TOWN.world().app_table());
+    let (mut episode, apps) = (rig::debug(&rig::TOWN), rig::TOWN.world().apps());
     for line in input.lines().take(MAX_CALLS) {
         let (tool, args) = match lines::parse(line) {
             Action::Call { tool, args } if too_deep(args.text()).is_none() => (tool, args),
             Action::Unreadable(why) => bail!(why),
             _ => continue,
         };
-        let target = app_table.offered(&tool, |tool| !tool.is_internal())?;
-        let (tool, before) = (app_table.tool(target), episode.world().clone());
+        let target = apps.offered(&tool, |tool| !tool.is_internal())?;
+        let (tool, before) = (apps.tool(target), episode.world().clone());
         let failed = episode.call(tool.callers[0], target, args).is_err();
         invariants::nothing_broke(episode.world());
         if failed && tool.name != invariants::COUNTS_REFUSALS {
-            let mut apps = 0..app_table.members.len();
+            let mut apps = 0..apps.members.len();
             assert!(
                 apps.all(|app| before.shares_state(episode.world(), app)),
                 "{line} left a mark"
@@ -68,5 +68,5 @@ pub fn extend(input: &str, rng: &mut Rng) -> String {
     let near = candidates.find(|target| Some(target.app) == last);
     let target = near.unwrap_or_else(|| improvise::target(world, rng));
     let args = improvise::arguments(world, target, rng);
-    format!("{kept}{}", json!({"call": world.app_table().full_name(target), "args": args}))
+    format!("{kept}{}", json!({"call": world.apps().full_name(target), "args": args}))
 }

@@ -3,8 +3,6 @@
 mod print;
 mod select;
 
-use crate::workers;
-use soundstage_worker::WorkerLimits;
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,11 +15,12 @@ use soundstage_check::module::{Depth, Examiner};
 use soundstage_check::workspace::Kind;
 use soundstage_check::{Checker, Finding, Severity};
 use soundstage_scenarios::registry::{is_library, walk};
+use soundstage_worker::WorkerLimits;
 
-use crate::Exit;
 use crate::args::{Check, Global};
 use crate::console::Console;
 use crate::session::Session;
+use crate::{Exit, workers};
 
 #[derive(Serialize)]
 struct Report {
@@ -74,11 +73,8 @@ pub fn check(
     };
     let checked = names.iter().zip(checker.check(&names)?);
     reports.extend(checked.map(|(name, findings)| Report::new(Subject::Scenario, name, findings)));
-    reports.extend(try_modules(
-        &session,
-        &workers::examiner(&global, limits, "--timeout"),
-        modules,
-    )?);
+    let examiner = Examiner { launcher: workers::launcher(&global)?, limits, flag: "--timeout" };
+    reports.extend(try_modules(&session, &examiner, modules)?);
 
     match session.console.json {
         true => session.console.value(&reports)?,
@@ -106,10 +102,10 @@ fn try_modules(
     mut modules: Vec<(Kind, String)>,
 ) -> Result<Vec<Report>> {
     modules.sort_by_key(|(kind, _)| *kind);
-    let libraries = session.registry.pinned().paths()?;
+    let libraries = session.registry.pinned();
     let (mut reports, mut sound) = (Vec::new(), Vec::new());
     for (kind, id) in modules {
-        let (examination, printed) = examiner.examine(&libraries, &id, &sound, Depth::Behaviour)?;
+        let (examination, printed) = examiner.examine(libraries, &id, &sound, Depth::Behaviour)?;
         if !printed.is_empty() {
             crate::console::complain(&id, printed.trim_end());
         }

@@ -1,6 +1,5 @@
 //! `experiment run`
 
-use soundstage_worker::options::ModelOptions;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -11,6 +10,7 @@ use soundstage_runs::store::{Destination, Planned, RUNS, Run, kind, runs_in};
 use soundstage_runs::{Batch, Work};
 use soundstage_scenarios::registry::Registry;
 use soundstage_worker::Services;
+use soundstage_worker::options::ModelOptions;
 
 use crate::args::{ExperimentRun, Global};
 use crate::batch::{self, State};

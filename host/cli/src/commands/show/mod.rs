@@ -24,19 +24,14 @@ pub fn show(
     if let Some(entry) =
         entry.filter(|it| it.info.group != group::SCENARIO || it.info.is_procedure())
     {
-        let app =
-            (entry.info.group == group::APP).then(|| pool.run(&DescribeApp(name), Mode::Once));
+        let app = (entry.info.group == group::APP)
+            .then(|| pool.run(&DescribeApp(name), None, Mode::Once));
         let (tools, kwargs) = app.transpose()?.unwrap_or_default();
         return component::show(&mut console, entry, &tools, kwargs);
     }
     let source = ScenarioSource::resolve(&registry, &name)?;
-    let job = DescribeScenario {
-        name,
-        source,
-        build: args.world.build(),
-        files: args.world.files.clone(),
-    };
-    let description = pool.run(&job, Mode::Once)?;
+    let job = DescribeScenario { name, source, build: args.world.build() };
+    let description = pool.run(&job, args.world.files.as_deref(), Mode::Once)?;
     match console.json {
         true => console.value(&description)?,
         false => scenario::print(&description, &mut console, args.full)?,

@@ -5,13 +5,13 @@ use clap::builder::styling::Style;
 use serde_json::Value;
 use soundstage_api::time;
 use soundstage_api::wire::{Action, When};
+use soundstage_check::describe::Description;
 use soundstage_engine::Json;
 use soundstage_episode::judge::{seconds, value_text};
 use soundstage_formats::text::counted;
 
 use super::component::{print_config, print_tool};
 use crate::console::Console;
-use soundstage_check::describe::Description;
 
 pub fn print(scenario: &Description, console: &mut Console, full: bool) -> Result<()> {
     console.styled(

@@ -7,7 +7,7 @@ use soundstage_api::wire::{ComponentInfo, Object};
 use soundstage_formats::config::{Bounds, Checker, MAX_DEPTH, Node, Place, Schema, Shape};
 
 use super::{Interview, Question};
-use crate::experiment::variant::{components, is_for_procedures, shown};
+use crate::experiment::variant::{is_for_procedures, shown};
 
 /// The answer that leaves an optional setting out.
 const NONE: &str = "none";
@@ -38,7 +38,7 @@ impl Interview<'_> {
                 let fits = |info: &&ComponentInfo| {
                     slot.takes(info) && (slot.interface.is_some() || !is_for_procedures(info))
                 };
-                let fitting: Vec<_> = components(self.registry).filter(fits).collect();
+                let fitting: Vec<_> = self.registry.infos().filter(fits).collect();
                 self.component(question, &fitting, schema.nullable, earlier, &path)
             }
             Shape::List(item, length) => {
@@ -123,7 +123,7 @@ impl Interview<'_> {
             if let Shape::Dataset = shape {
                 inventory.find(answer)?;
             }
-            Ok(Checker::new(components(registry)).check_part(&node, schema, &question.path)?)
+            Ok(Checker::new(registry.infos()).check_part(&node, schema, &question.path)?)
         })
     }
 

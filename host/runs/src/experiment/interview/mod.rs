@@ -13,12 +13,12 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_engine::needs_model;
 use soundstage_formats::config::{Checker, Node, Place, Schema, Shape};
 use soundstage_scenarios::registry::Registry;
+use soundstage_worker::options::RunOptions;
 
 use crate::experiment::datasets::Inventory;
 use crate::experiment::trial::without_blanks;
-use crate::experiment::variant::{OF_PROCEDURES, components, shown};
+use crate::experiment::variant::{OF_PROCEDURES, shown};
 use crate::experiment::{Change, Experiment, Plan};
-use soundstage_worker::options::RunOptions;
 
 pub struct Interview<'a> {
     registry: &'a Registry,
@@ -64,7 +64,7 @@ impl<'a> Interview<'a> {
         let description =
             self.value(Schema::new(&about), "description", earlier.get("description"))?;
 
-        let scenarios = components(registry).filter(|info| info.group == group::SCENARIO);
+        let scenarios = registry.infos().filter(|info| info.group == group::SCENARIO);
         let mut scenarios: Vec<_> = scenarios.collect();
         scenarios.sort_by_key(|info| !info.is_procedure());
         let id = earlier["factory_id"].as_str().filter(|id| registry.get(id).is_none());
@@ -159,7 +159,7 @@ impl<'a> Interview<'a> {
 fn as_value(experiment: &Experiment, registry: &Registry) -> Value {
     let id = shown(&experiment.scenario.to_value());
     let checked = registry.get(&id).and_then(|entry| {
-        Checker::new(components(registry)).check_settings(&experiment.settings, &entry.info).ok()
+        Checker::new(registry.infos()).check_settings(&experiment.settings, &entry.info).ok()
     });
     let sweep = experiment
         .sweep

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::{Shared, answer, download};
 use crate::gui::AppState;
-use crate::gui::app_state::{Branch, NewEpisode};
 use crate::gui::protocol::{Look, Mode, Opening};
 use crate::gui::session::{Order, Session};
+use crate::gui::state::{Branch, NewEpisode};
 use crate::refusal;
 
 const GONE: &str = "this episode is no longer open: it was closed, or soundstage was started again";
@@ -34,20 +34,20 @@ pub fn created(id: String) -> Json<Value> {
 }
 
 async fn with_episode<T: IntoResponse>(
-    State(app_state): Shared,
+    State(state): Shared,
     Path(id): Path<String>,
     work: impl FnOnce(&AppState, &Session) -> Result<T> + Send + 'static,
 ) -> Response {
-    answer(move || match app_state.session(&id) {
-        Some(session) => work(&app_state, &session).map(IntoResponse::into_response),
+    answer(move || match state.session(&id) {
+        Some(session) => work(&state, &session).map(IntoResponse::into_response),
         None => Ok(refusal(StatusCode::NOT_FOUND, GONE)),
     })
     .await
 }
 
-pub async fn list(State(app_state): Shared) -> Response {
+pub async fn list(State(state): Shared) -> Response {
     answer(move || {
-        let sessions = app_state.sessions();
+        let sessions = state.sessions();
         sessions
             .iter()
             .map(|session| session.status(usize::MAX))
@@ -57,49 +57,48 @@ pub async fn list(State(app_state): Shared) -> Response {
     .await
 }
 
-pub async fn start(State(app_state): Shared, Json(new): Json<NewEpisode>) -> Response {
-    answer(move || app_state.start(new).map(created)).await
+pub async fn start(State(state): Shared, Json(new): Json<NewEpisode>) -> Response {
+    answer(move || state.start(new).map(created)).await
 }
 
-pub async fn upload(State(app_state): Shared, Query(file): Query<Named>, bytes: Bytes) -> Response {
-    answer(move || app_state.upload(&file.name, &bytes).map(created)).await
+pub async fn upload(State(state): Shared, Query(file): Query<Named>, bytes: Bytes) -> Response {
+    answer(move || state.upload(&file.name, &bytes).map(created)).await
 }
 
 pub async fn status(
-    app_state: Shared,
+    state: Shared,
     id: Path<String>,
     Query(Since { since }): Query<Since>,
 ) -> Response {
-    with_episode(app_state, id, move |_, session| session.status(since).map(Json)).await
+    with_episode(state, id, move |_, session| session.status(since).map(Json)).await
 }
 
-pub async fn about(app_state: Shared, id: Path<String>) -> Response {
-    with_episode(app_state, id, |_, session| Ok(Json(session.about.clone()))).await
+pub async fn about(state: Shared, id: Path<String>) -> Response {
+    with_episode(state, id, |_, session| Ok(Json(session.about.clone()))).await
 }
 
-pub async fn order(app_state: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
-    with_episode(app_state, id, |_, session| session.order(order).map(Json)).await
+pub async fn order(state: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
+    with_episode(state, id, |_, session| session.order(order).map(Json)).await
 }
 
-pub async fn look(app_state: Shared, id: Path<String>, Json(look): Json<Look>) -> Response {
-    with_episode(app_state, id, |_, session| session.remote().look(look).map(Json)).await
+pub async fn look(state: Shared, id: Path<String>, Json(look): Json<Look>) -> Response {
+    with_episode(state, id, |_, session| session.remote().look(look).map(Json)).await
 }
 
-pub async fn branch(app_state: Shared, id: Path<String>, Json(branch): Json<Branch>) -> Response {
-    with_episode(app_state, id, |app_state, session| app_state.branch(session, branch).map(created))
-        .await
+pub async fn branch(state: Shared, id: Path<String>, Json(branch): Json<Branch>) -> Response {
+    with_episode(state, id, |state, session| state.branch(session, branch).map(created)).await
 }
 
-pub async fn close(app_state: Shared, id: Path<String>) -> Response {
-    with_episode(app_state, id, |app_state, session| {
-        app_state.close(&session.label.id);
+pub async fn close(state: Shared, id: Path<String>) -> Response {
+    with_episode(state, id, |state, session| {
+        state.close(&session.label.id);
         Ok(Json(()))
     })
     .await
 }
 
-pub async fn trace(app_state: Shared, id: Path<String>) -> Response {
-    with_episode(app_state, id, |_, session| {
+pub async fn trace(state: Shared, id: Path<String>) -> Response {
+    with_episode(state, id, |_, session| {
         let mut remote = session.remote();
         let Opening { task, mode } = &remote.opening;
         let text = match task.source.file().filter(|_| *mode == Mode::Review) {

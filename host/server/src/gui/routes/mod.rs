@@ -24,11 +24,11 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 type Shared = axum::extract::State<Arc<AppState>>;
 
-pub fn router(app_state: AppState) -> Router {
+pub fn router(state: AppState) -> Router {
     Router::new()
         .route("/", get(|| async { asset("index.html") }))
         .route("/web/{*name}", get(|Path(name): Path<String>| async move { asset(&name) }))
-        .route("/api/home", get(async |app_state: Shared| Json(app_state.home.clone())))
+        .route("/api/home", get(async |state: Shared| Json(state.home.clone())))
         .route("/api/library", get(library::show))
         .route("/api/library/rescan", post(library::rescan))
         .route("/api/uploads", post(episodes::upload))
@@ -51,7 +51,7 @@ pub fn router(app_state: AppState) -> Router {
             headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
             response
         }))
-        .with_state(Arc::new(app_state))
+        .with_state(Arc::new(state))
 }
 
 fn asset(name: &str) -> Response {

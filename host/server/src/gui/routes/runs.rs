@@ -38,15 +38,15 @@ pub struct Resident {
 }
 
 impl Which {
-    fn open(&self, app_state: &crate::gui::AppState) -> anyhow::Result<Vec<Run>> {
+    fn open(&self, state: &crate::gui::AppState) -> anyhow::Result<Vec<Run>> {
         let names = [&self.folder].into_iter().chain(&self.other);
-        names.map(|name| Run::open(app_state.run_folders.find(name)?)).collect()
+        names.map(|name| Run::open(state.run_folders.find(name)?)).collect()
     }
 }
 
-pub async fn list(State(app_state): Shared) -> Response {
+pub async fn list(State(state): Shared) -> Response {
     answer(move || {
-        let brief = |folder: &Path| match app_state.run_folders.described(folder) {
+        let brief = |folder: &Path| match state.run_folders.described(folder) {
             Ok(run) => {
                 let keys =
                     ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
@@ -56,39 +56,37 @@ pub async fn list(State(app_state): Shared) -> Response {
                 json!({"folder": folder.display().to_string(), "error": format!("{error:#}")})
             }
         };
-        let runs: Vec<_> =
-            app_state.run_folders.folders().iter().map(|folder| brief(folder)).collect();
+        let runs: Vec<_> = state.run_folders.folders().iter().map(|folder| brief(folder)).collect();
         let roots: Vec<_> =
-            app_state.run_folders.roots.iter().map(|root| root.display().to_string()).collect();
+            state.run_folders.roots.iter().map(|root| root.display().to_string()).collect();
         Ok(Json(json!({"runs": runs, "roots": roots})))
     })
     .await
 }
 
 /// Null if it has not changed.
-pub async fn show(State(app_state): Shared, Query(which): Query<Which>) -> Response {
+pub async fn show(State(state): Shared, Query(which): Query<Which>) -> Response {
     answer(move || {
-        let run = app_state.run_folders.described(&app_state.run_folders.find(&which.folder)?)?;
+        let run = state.run_folders.described(&state.run_folders.find(&which.folder)?)?;
         Ok(Json((run["stamp"].as_str() != which.stamp.as_deref()).then_some(run)))
     })
     .await
 }
 
-pub async fn compare(State(app_state): Shared, Query(which): Query<Which>) -> Response {
-    answer(move || Ok(Json(Report::of(which.open(&app_state)?)?.findings()))).await
+pub async fn compare(State(state): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || Ok(Json(Report::of(which.open(&state)?)?.findings()))).await
 }
 
-pub async fn report(State(app_state): Shared, Query(which): Query<Which>) -> Response {
-    answer(move || Ok(download(&which.folder, "html", html_report(&which.open(&app_state)?)?)))
-        .await
+pub async fn report(State(state): Shared, Query(which): Query<Which>) -> Response {
+    answer(move || Ok(download(&which.folder, "html", html_report(&which.open(&state)?)?))).await
 }
 
 pub async fn open_episode(
-    State(app_state): Shared,
+    State(state): Shared,
     Json(Episode { folder, key }): Json<Episode>,
 ) -> Response {
     answer(move || {
-        let run = Run::open(app_state.run_folders.find(&folder)?)?;
+        let run = Run::open(state.run_folders.find(&folder)?)?;
         let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
             .context("the run has no such episode")?;
         let trace = Path::new(
@@ -96,7 +94,7 @@ pub async fn open_episode(
         );
         let is_inside = trace.components().all(|part| matches!(part, Component::Normal(_)));
         ensure!(is_inside, "{} is not inside the run folder", trace.display());
-        app_state
+        state
             .review(
                 &planned.scenario,
                 soundstage_scenarios::ScenarioFile::read(&run.folder.join(trace))?,
@@ -108,12 +106,12 @@ pub async fn open_episode(
 }
 
 pub async fn resident(
-    State(app_state): Shared,
+    State(state): Shared,
     Query(Resident { folder, agent }): Query<Resident>,
 ) -> Response {
     answer(move || {
-        let society_folder = SocietyFolder::open(&app_state.run_folders.find(&folder)?)?;
-        Ok(Json(json!({"agent": society_folder.agent(agent, None)?, "history": society_folder.agent_history(agent)?})))
+        let run = SocietyFolder::open(&state.run_folders.find(&folder)?)?;
+        Ok(Json(json!({"agent": run.agent(agent, None)?, "history": run.agent_history(agent)?})))
     })
     .await
 }

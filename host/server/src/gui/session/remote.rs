@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Request};
-use soundstage_worker::{self as worker, Failure, InputJournal, Pool, RemoteJob};
+use soundstage_worker::{self as worker, Failure, Pool, RemoteJob};
 
 use crate::gui::protocol::{Command, Look, Opening, Progress};
 
@@ -17,7 +17,7 @@ impl RemotePlay {
     /// An `Err` is a scenario that cannot be built.
     pub fn open(pool: Pool, opening: Opening) -> Result<(Self, Progress)> {
         let mut job =
-            RemoteJob::new(&pool, &opening, worker::Mode::Alone, InputJournal::default())?;
+            RemoteJob::new(&pool, &opening, opening.task.files.as_deref(), worker::Mode::Alone)?;
         let progress = progress(job.advance())?;
         Ok((Self { pool, opening, job }, progress))
     }

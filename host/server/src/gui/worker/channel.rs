@@ -15,7 +15,7 @@ pub struct ServerChannel {
     parent: Arc<Parent>,
     history: Mutex<History>,
     /// It asks through this channel.
-    cached_judge: OnceLock<Arc<CachedJudge>>,
+    judge: OnceLock<Arc<CachedJudge>>,
 }
 
 impl ServerChannel {
@@ -23,11 +23,9 @@ impl ServerChannel {
         let channel = Arc::new(Self {
             parent,
             history: History::new(scenario).into(),
-            cached_judge: OnceLock::new(),
+            judge: OnceLock::new(),
         });
-        channel
-            .cached_judge
-            .get_or_init(|| CachedJudge::asking(channel.clone(), None, soft).into());
+        channel.judge.get_or_init(|| CachedJudge::asking(channel.clone(), None, soft).into());
         channel
     }
 
@@ -35,8 +33,8 @@ impl ServerChannel {
         self.history.lock()
     }
 
-    pub fn cached_judge(&self) -> &Arc<CachedJudge> {
-        self.cached_judge.wait()
+    pub fn judge(&self) -> &Arc<CachedJudge> {
+        self.judge.wait()
     }
 
     /// Reports what has happened since the last command.
@@ -45,7 +43,7 @@ impl ServerChannel {
         let progress =
             Progress { steps: history.take_new_steps(), now: history.head.now(), waiting };
         let command = self.parent.ask_client(&progress, |question| {
-            look(&history, self.cached_judge(), serde_json::from_str(question)?)
+            look(&history, self.judge(), serde_json::from_str(question)?)
         });
         history.commands += 1;
         command
@@ -60,7 +58,7 @@ impl ServerChannel {
 /// An answer is a command like any other, so that a branch has it too.
 impl Inputs for ServerChannel {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
-        const UNREPEATABLE: &str = "the episode went another point when it was played again; \
+        const UNREPEATABLE: &str = "the episode went another way when it was played again; \
                                     `soundstage check` finds packs that do that";
         match self.next_command(Waiting::Needs(request))? {
             Command::Answer(answer) => answer,

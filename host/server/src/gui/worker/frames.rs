@@ -12,7 +12,7 @@ pub fn between(from: &World, to: &World) -> Vec<World> {
         .map(|entry| {
             cursor = cursor.take().and_then(|mut world| {
                 let is_agents = entry.caller == Caller::Agent && entry.event.is_none();
-                if is_agents && world.app_table().tool(entry.target).role == Some(Role::Waits) {
+                if is_agents && world.apps().tool(entry.target).role == Some(Role::Waits) {
                     // What happens during the wait comes next, one call at a time.
                     return Some(world);
                 }

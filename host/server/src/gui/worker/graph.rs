@@ -15,7 +15,7 @@ use super::verdict;
 /// Of a larger graph, the events around the step are given.
 const MOST_NODES: usize = 120;
 
-pub fn at(history: &History, cached_judge: &CachedJudge, step: usize) -> Result<Value> {
+pub fn at(history: &History, judge: &CachedJudge, step: usize) -> Result<Value> {
     let (world, plan) = (&history.frame(step)?.world, history.head.plan());
     let is_last = history.is_over && step + 1 == history.frames.len();
     let world = if is_last { &history.head } else { world };
@@ -24,7 +24,7 @@ pub fn at(history: &History, cached_judge: &CachedJudge, step: usize) -> Result<
         let state = if entry.outcome.is_ok() { "fired" } else { "failed" };
         made.extend(entry.event.map(|event| (event, (state, Some(*at)))));
     }
-    for pair in verdict::pairs(history, cached_judge) {
+    for pair in verdict::pairs(history, judge) {
         let state = match pair.fit {
             Fit::Matched => "matched",
             Fit::Undecided => "undecided",
@@ -57,8 +57,8 @@ pub fn at(history: &History, cached_judge: &CachedJudge, step: usize) -> Result<
             "id": event.id,
             "after": event.dependencies.iter().map(|at| &plan.events[*at].id).collect::<Vec<_>>(),
             "kind": kind_of(event),
-            "app": call.map(|call| &world.app_table().members[call.target.app].name),
-            "tool": call.map(|call| &world.app_table().tool(call.target).name),
+            "app": call.map(|call| &world.apps().members[call.target.app].name),
+            "tool": call.map(|call| &world.apps().tool(call.target).name),
             "args": call.map(|call| call.written_args()),
             "delay": match event.when { When::After(delay) => Some(delay), When::At(_) => None },
             "at": match event.when { When::At(time) => Some(time), When::After(_) => None },

@@ -143,11 +143,9 @@ impl History {
         let before = &self.frames[self.frames.len() - 1];
         let (mut world, calls) = after.unwrap_or_else(|| (before.world.clone(), before.calls));
         world.take_notifications();
-        let apps = 0..world.app_table().members.len();
-        let written = entry
-            .as_ref()
-            .map(|entry| entry.target)
-            .filter(|it| !world.app_table().tool(*it).read_only);
+        let apps = 0..world.apps().members.len();
+        let written =
+            entry.as_ref().map(|entry| entry.target).filter(|it| !world.apps().tool(*it).read_only);
         // Frames come from several forks, in which equal states are not shared.
         let differs = |app| {
             written.is_some_and(|it| it.app == app)

@@ -13,7 +13,7 @@ use super::history::History;
 use super::{graph, verdict};
 use crate::gui::protocol::{BranchPoint, Call, Command, Look};
 
-pub fn look(history: &History, cached_judge: &CachedJudge, question: Look) -> Result<Json> {
+pub fn look(history: &History, judge: &CachedJudge, question: Look) -> Result<Json> {
     Ok(match question {
         Look::About => Json::of(&about(history)),
         Look::App { step, app } => return app_at(&history.frame(step)?.world, app),
@@ -22,8 +22,8 @@ pub fn look(history: &History, cached_judge: &CachedJudge, question: Look) -> Re
             let result = entry.outcome.as_ref().ok().map(Json::value);
             Json::of(&json!({"args": entry.args.value(), "result": result}))
         }
-        Look::Graph { step } => Json::of(&graph::at(history, &cached_judge.offline(), step)?),
-        Look::Verdict => Json::of(&verdict::rows(history, cached_judge)),
+        Look::Graph { step } => Json::of(&graph::at(history, &judge.offline(), step)?),
+        Look::Verdict => Json::of(&verdict::rows(history, judge)),
         Look::Trace => return history.trace.as_ref().context("finish the episode first")?(),
         Look::BranchPoint { step, by_calls } => Json::of(&point(history, step, by_calls)?),
     })
@@ -31,7 +31,7 @@ pub fn look(history: &History, cached_judge: &CachedJudge, question: Look) -> Re
 
 fn about(history: &History) -> Value {
     let (scenario, world) = (&history.scenario, history.scenario.world());
-    let apps = world.app_table().members.iter().enumerate().map(|(at, member)| {
+    let apps = world.apps().members.iter().enumerate().map(|(at, member)| {
         let offered = history.offered.iter().filter(|(_, route)| match route {
             Route::Tool(target) => target.app == at,
             other => matches!(other, Route::Expert(app) if *app == at),
@@ -61,8 +61,7 @@ fn about(history: &History) -> Value {
 
 /// `{"view": ..}` if the app lays itself out, and otherwise `{"state": ..}`.
 fn app_at(world: &World, app: AppIx) -> Result<Json> {
-    let member =
-        world.app_table().members.get(app).with_context(|| format!("there is no app {app}"))?;
+    let member = world.apps().members.get(app).with_context(|| format!("there is no app {app}"))?;
     let offers = |interface: &String| Some(interface.as_str()) == Viewable::CLASS.strip_prefix('@');
     let (key, contents) = if member.class.component.info.interfaces.iter().any(offers) {
         let view =
@@ -81,7 +80,7 @@ fn point(history: &History, step: usize, by_calls: bool) -> Result<BranchPoint> 
             (entry.caller == Caller::Agent || entry.event.is_none()).then(|| Call {
                 time: entry.time,
                 caller: entry.caller,
-                tool: history.head.app_table().full_name(entry.target),
+                tool: history.head.apps().full_name(entry.target),
                 args: entry.args.clone(),
             })
         });

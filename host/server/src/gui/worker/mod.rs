@@ -12,8 +12,6 @@ mod stepper;
 mod thoughts;
 mod verdict;
 
-use std::path::Path;
-
 use anyhow::{Context as _, Result};
 use soundstage_episode::Settings;
 use soundstage_scenarios::trace::Trace;
@@ -46,7 +44,7 @@ impl Job for Opening {
             let settings = trace.settings().unwrap_or(task.settings);
             task.settings = Settings { debug: settings.debug || task.settings.debug, ..settings };
             channel
-                .cached_judge()
+                .judge()
                 .remember(trace.record().into_iter().flat_map(|(_, answers, _)| answers.to_vec()));
         }
         channel.conclude(match recorded {
@@ -56,9 +54,5 @@ impl Job for Opening {
             _ => play::play(&channel, task, built, context.registry.clone()),
         });
         Ok(())
-    }
-
-    fn files(&self) -> Option<&Path> {
-        self.task.files()
     }
 }

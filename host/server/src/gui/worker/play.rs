@@ -20,12 +20,12 @@ pub fn play(
     built: Built,
     registry: Arc<Registry>,
 ) -> Outcome {
-    let cached_judge = channel.cached_judge().clone();
+    let judge = channel.judge().clone();
     let mut episode = Episode::at_start(
         built.scenario.clone(),
         task.agent.driver(),
         task.settings,
-        cached_judge.clone(),
+        judge.clone(),
     );
     let messages =
         take_turns(channel, &mut task, &mut episode, &registry).unwrap_or_else(|error| {
@@ -38,7 +38,7 @@ pub fn play(
     history.follow(episode.world(), episode.clone().unread());
     task.trace = TraceForm::Whole;
     history.trace = Some(Box::new(move || {
-        let played = task.finish(&built, &mut unjudged.clone(), messages.clone(), &cached_judge)?;
+        let played = task.finish(&built, &mut unjudged.clone(), messages.clone(), &judge)?;
         Ok(Json::from_text(&played.trace.context("there is no trace")?))
     }));
     outcome

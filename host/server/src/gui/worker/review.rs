@@ -60,7 +60,7 @@ pub fn review(channel: &ServerChannel, trace: &Trace, from_are: FromAre) -> Outc
     let mut outcome = match trace.record() {
         Some((_, _, outcome)) => outcome.clone(),
         None if scenario.is_judged_by_oracle_alone() => {
-            let criterion = oracle_criterion(scenario, trace.log(), &**channel.cached_judge());
+            let criterion = oracle_criterion(scenario, trace.log(), &**channel.judge());
             Outcome { calls, ..Outcome::new(&scenario.id, scenario.seed, vec![criterion]) }
         }
         None => replay.outcome,
@@ -118,7 +118,7 @@ impl ReplayedWorlds {
             .filter_map(|(place, entry)| Some((entry.event?, place)))
             .collect();
         let messages = trace.record().map_or(&[][..], |(agent, ..)| &agent.messages);
-        let mut replies = thoughts::of_messages(messages, trace.log(), head.app_table());
+        let mut replies = thoughts::of_messages(messages, trace.log(), head.apps());
         let mut think = |history: &mut History, place, time| {
             for reply in replies.remove(&place).unwrap_or_default() {
                 history.add_aside(thoughts::of_reply(time, &reply, None, false));

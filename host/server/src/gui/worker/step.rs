@@ -63,7 +63,7 @@ impl Step {
     }
 
     pub fn of_entry(world: &World, entry: &Entry) -> Self {
-        let (app_table, tool) = (world.app_table(), world.app_table().tool(entry.target));
+        let (apps, tool) = (world.apps(), world.apps().tool(entry.target));
         let who = match entry.caller {
             Caller::Agent if entry.event.is_some() => "oracle",
             caller => name_of(caller),
@@ -72,7 +72,7 @@ impl Step {
         let args: Object = serde_json::from_str(entry.args.text()).unwrap_or_default();
         let what = What::Call {
             who,
-            app: app_table.members[entry.target.app].name.clone(),
+            app: apps.members[entry.target.app].name.clone(),
             tool: tool.name.clone(),
             write: tool.write && tool.writes(&tool.with_defaults(args.clone())),
             args: abridged(args),

@@ -126,7 +126,7 @@ impl Stepper {
     fn call(&self, episode: &mut Episode, Call { time, caller, tool, args }: Call) {
         episode.advance_to(time);
         self.follow(episode, &[]);
-        match episode.world().app_table().offered(&tool, |tool| tool.is_for(caller)) {
+        match episode.world().apps().offered(&tool, |tool| tool.is_for(caller)) {
             Ok(target) => {
                 let _ = episode.call(caller, target, args);
                 self.state.lock().is_woken |= has_news(episode);
@@ -146,7 +146,7 @@ impl Stepper {
             let news = episode.observe(None).notifications;
             self.follow(episode, &news);
             if (caller == Caller::Agent || episode.world().log().len() <= place)
-                && let Ok(target) = episode.world().app_table().offered(&tool, |_| true)
+                && let Ok(target) = episode.world().apps().offered(&tool, |_| true)
             {
                 let _ = episode.call(caller, target, args);
             }
@@ -179,12 +179,12 @@ impl Stepper {
                 }
                 Err(error) => format!("It failed: {error}"),
             };
-            let (app_table, tool) = (history.head.app_table(), entry.target);
+            let (apps, tool) = (history.head.apps(), entry.target);
             Notification {
                 time: entry.time,
                 kind: NotificationKind::Environment,
-                app: app_table.members[tool.app].name.clone(),
-                text: format!("You called {}. {answer}", call_text(app_table, tool, &entry.args)),
+                app: apps.members[tool.app].name.clone(),
+                text: format!("You called {}. {answer}", call_text(apps, tool, &entry.args)),
                 attachments: Vec::new(),
             }
         });
@@ -225,8 +225,7 @@ impl Watcher for Stepper {
             Action::Idle => return self.idle(episode).map(|()| true),
             _ => return Ok(true),
         };
-        let wait =
-            episode.world().app_table().offered(tool, |it| it.role == Some(Role::Waits)).ok();
+        let wait = episode.world().apps().offered(tool, |it| it.role == Some(Role::Waits)).ok();
         while let Some(wait) = wait.filter(|_| !episode.world().is_over()) {
             // A wait cannot be broken into. So it is tried on a fork, the page's clock runs to its end,
             // and only then is it made; or not at all, if the person has made news by then.

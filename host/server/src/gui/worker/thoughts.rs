@@ -35,11 +35,7 @@ fn reasoning(raw: &Value) -> Vec<&str> {
 
 /// A trace keeps the conversation without times, so each reply goes before the call that it names.
 /// Those are keyed by the call's place in the log; what is left over comes after the last.
-pub fn of_messages(
-    messages: &[Value],
-    log: &Log,
-    app_table: &AppTable,
-) -> HashMap<usize, Vec<Reply>> {
+pub fn of_messages(messages: &[Value], log: &Log, apps: &AppTable) -> HashMap<usize, Vec<Reply>> {
     let replies = messages.iter().filter_map(|message| match Message::deserialize(message) {
         Ok(Message::Assistant(reply)) => Some(reply),
         _ => None,
@@ -52,13 +48,12 @@ pub fn of_messages(
         if reply.calls.is_empty() {
             // In a text protocol the call is in the words; otherwise they are the answer itself.
             calls.next_if(|(_, entry)| {
-                let is_answer =
-                    entry.full_args(app_table).values().any(|value| *value == *reply.text);
-                is_answer || reply.text.contains(&app_table.full_name(entry.target))
+                let is_answer = entry.full_args(apps).values().any(|value| *value == *reply.text);
+                is_answer || reply.text.contains(&apps.full_name(entry.target))
             });
         }
         for call in &reply.calls {
-            calls.next_if(|(_, entry)| app_table.full_name(entry.target) == call.name);
+            calls.next_if(|(_, entry)| apps.full_name(entry.target) == call.name);
         }
         placed.entry(place).or_default().push(reply);
     }

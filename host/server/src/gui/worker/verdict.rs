@@ -9,21 +9,16 @@ use super::history::History;
 /// A run that goes astray may make thousands of extra writes.
 const MOST_ROWS: usize = 300;
 
-pub fn pairs(history: &History, cached_judge: &CachedJudge) -> Vec<Pair> {
+pub fn pairs(history: &History, judge: &CachedJudge) -> Vec<Pair> {
     let has_oracle =
         history.has_world && history.head.plan().events.iter().any(|event| event.is_oracle());
-    if has_oracle {
-        history.scenario.rubric().align(&history.log, cached_judge)
-    } else {
-        Vec::new()
-    }
+    if has_oracle { history.scenario.rubric().align(&history.log, judge) } else { Vec::new() }
 }
 
-pub fn rows(history: &History, cached_judge: &CachedJudge) -> Value {
+pub fn rows(history: &History, judge: &CachedJudge) -> Value {
     // To look asks no model.
-    let known = cached_judge.offline();
-    let (pairs, plan, app_table) =
-        (pairs(history, &known), history.head.plan(), history.head.app_table());
+    let known = judge.offline();
+    let (pairs, plan, apps) = (pairs(history, &known), history.head.plan(), history.head.apps());
     let rows = pairs.iter().take(MOST_ROWS).map(|pair| {
         let event = pair.event.map(|event| &plan.events[event]);
         let entry = pair.place.map(|place| &history.log[place]);
@@ -39,8 +34,8 @@ pub fn rows(history: &History, cached_judge: &CachedJudge) -> Value {
         json!({
             "fit": pair.fit,
             "event": event.map(|event| &event.id),
-            "oracle": event.and_then(|event| Some(app_table.full_name(event.call()?.target))),
-            "agent": entry.map(|entry| app_table.full_name(entry.target)),
+            "oracle": event.and_then(|event| Some(apps.full_name(event.call()?.target))),
+            "agent": entry.map(|entry| apps.full_name(entry.target)),
             "step": pair.place.map(|place| history.step_of_call[place]),
             "arguments": arguments.collect::<Vec<_>>(),
             "misplaced": pair.misplaced,
@@ -49,7 +44,7 @@ pub fn rows(history: &History, cached_judge: &CachedJudge) -> Value {
     });
     let rows: Vec<_> = rows.collect();
     // What a scenario's own validation asked the judge model.
-    let others = cached_judge.used().into_iter().filter_map(|it| match it.question {
+    let others = judge.used().into_iter().filter_map(|it| match it.question {
         soundstage_episode::judge::Question::Content { requirement, .. } => {
             Some(json!({"requirement": requirement, "model": it.model, "accepted": it.accepted, "replies": it.replies}))
         }

@@ -1,6 +1,5 @@
 //! All that the page works on: the registry, the open episodes and the folders of runs.
 
-use soundstage_worker::Task;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,8 +15,8 @@ use soundstage_formats::digest;
 use soundstage_models::Prices;
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
-use soundstage_worker::Services;
 use soundstage_worker::options::RunOptions;
+use soundstage_worker::{Pool, Services, Task};
 
 use crate::gui::protocol::{BranchPoint, Command, Look, Mode, Opening, PlayerChange};
 use crate::gui::runs::RunFolders;
@@ -30,7 +29,7 @@ const MOST_EPISODES: usize = 100;
 const MOST_WORKERS: usize = 6;
 
 pub struct AppState {
-    packs: Box<dyn Packs>,
+    packs: Packs,
     options: RunOptions,
     /// The budget that all episodes share.
     services: Services,
@@ -71,7 +70,7 @@ pub(crate) struct Branch {
 impl AppState {
     /// `runs` are run folders, or folders that hold them.
     pub fn new(
-        packs: Box<dyn Packs>,
+        packs: Packs,
         registry: Registry,
         options: RunOptions,
         prices: Prices,
@@ -130,7 +129,8 @@ impl AppState {
 
     /// Open episodes keep the packs that they began with.
     pub(crate) fn rescan(&self) -> Result<()> {
-        let registry = self.packs.scan()?;
+        let Packs { folders, built_in, launcher, .. } = &self.packs;
+        let registry = Registry::scan(folders, built_in, launcher.scanner(true)?)?;
         *self.registry.lock() = registry.into();
         Ok(())
     }
@@ -266,7 +266,7 @@ impl AppState {
                 parent: None,
                 run: None,
             },
-            pool: self.packs.pool(&registry)?,
+            pool: Pool::new(&self.packs.launcher, registry.pinned(), 1, self.packs.limits)?,
             opening: Opening { task, mode: Mode::Play },
             commands: Vec::new(),
             speed: Some(10.0),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use soundstage_api::model::Usage;
 
-use crate::wire::Format;
+use soundstage_models::Format;
 
 /// What every ready-made reply reports.
 pub const USAGE: Usage = Usage::new(100, 10);

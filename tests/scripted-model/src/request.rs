@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read};
 use serde_json::Value;
 
 use super::Response;
-use crate::wire::Format;
+use soundstage_models::Format;
 
 #[derive(Clone, Debug)]
 pub struct Request {

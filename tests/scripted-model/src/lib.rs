@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 pub use self::request::Request;
 pub use self::response::{Response, USAGE};
-use crate::ModelSpec;
+use soundstage_models::ModelSpec;
 
 /// Stops when it is dropped.
 pub struct Server {

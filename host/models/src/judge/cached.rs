@@ -1,19 +1,17 @@
 //! Where a ruling comes from: a kept answer, else the model, else the fallback.
 
-use soundstage_api::model::Usage;
-use soundstage_episode::judge::{Answer, Consultation};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use soundstage_episode::judge::{Question, Ruling, TextJudge};
+use soundstage_api::model::Usage;
+use soundstage_episode::judge::{Answer, Consultation, Question, Ruling, TextJudge};
+use soundstage_episode::{Input, Inputs, Interrupt, Request};
 
 use crate::Client;
 use crate::judge::answer::ruling;
-use crate::judge::consultation::{JudgeError, JudgeModel};
 use crate::judge::voting::VotingJudge;
-use soundstage_episode::{Input, Inputs, Interrupt, Request};
 
 /// The ruling when there is no model and no kept answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +34,15 @@ impl Fallback {
     }
 }
 
+/// Why the judge model gave no answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JudgeError {
+    /// The cause, then the cure.
+    pub message: String,
+    /// A bad key or a spent quota: no later question can be answered, so a batch should stop.
+    pub fatal: bool,
+}
+
 type Consult = dyn Fn(&Question) -> Result<Consultation, JudgeError> + Send + Sync;
 
 /// The text judge of one episode or trace, through every door.
@@ -51,9 +58,12 @@ pub struct CachedJudge {
 
 impl CachedJudge {
     /// The majority of `votes` decides. At least one is taken, and one more after a tie.
-    pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> CachedJudge {
-        CachedJudge::consulting(
-            model.map(|client| Arc::new(VotingJudge::new(client, votes)) as _),
+    pub fn new(model: Option<Client>, votes: u32, fallback: Fallback) -> Self {
+        let label = model.as_ref().map(Client::label);
+        let voting = model.map(|client| VotingJudge::new(client, votes));
+        Self::with(
+            voting.map(|voting| Arc::new(move |it: &_| voting.consult(it)) as _),
+            label,
             fallback,
         )
     }
@@ -68,25 +78,12 @@ impl CachedJudge {
 
     /// A judge for another episode or trace. It shares the model and what the model has answered,
     /// but has remembered and used nothing.
-    pub fn fresh(&self) -> CachedJudge {
+    pub fn fresh(&self) -> Self {
         Self::with(self.ask.clone(), self.model.clone(), self.fallback)
     }
 
-    pub fn consulting(voting: Option<Arc<dyn JudgeModel>>, fallback: Fallback) -> CachedJudge {
-        let model = voting.as_ref().map(|voting| voting.model().into());
-        Self::with(
-            voting.map(|voting| Arc::new(move |it: &_| voting.consult(it)) as _),
-            model,
-            fallback,
-        )
-    }
-
     /// One whose questions are an episode's inputs.
-    pub fn asking(
-        inputs: Arc<dyn Inputs>,
-        model: Option<String>,
-        fallback: Fallback,
-    ) -> CachedJudge {
+    pub fn asking(inputs: Arc<dyn Inputs>, model: Option<String>, fallback: Fallback) -> Self {
         let ask = move |question: &Question| match inputs.ask(Request::Judge(question.clone())) {
             Ok(Input::Judge(consultation)) => Ok(consultation),
             other => {
@@ -98,20 +95,14 @@ impl CachedJudge {
     }
 
     /// One that knows all of this one's answers, and asks nobody.
-    pub fn offline(&self) -> CachedJudge {
+    pub fn offline(&self) -> Self {
         let offline = Self::with(None, None, self.fallback);
         offline.remember(self.remembered.lock().values().cloned().chain(self.used()));
         offline
     }
 
-    fn with(ask: Option<Arc<Consult>>, model: Option<String>, fallback: Fallback) -> CachedJudge {
-        CachedJudge {
-            ask,
-            model,
-            fallback,
-            remembered: Mutex::default(),
-            settled: Mutex::default(),
-        }
+    fn with(ask: Option<Arc<Consult>>, model: Option<String>, fallback: Fallback) -> Self {
+        Self { ask, model, fallback, remembered: Mutex::default(), settled: Mutex::default() }
     }
 
     /// What the model spent on the answers that it gave, if it gave any.

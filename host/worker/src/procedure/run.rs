@@ -24,7 +24,7 @@ const MAX_NESTING: usize = 64;
 pub type Ask<'a> = &'a dyn Fn(Prompt) -> Result<Timed<Reply>, Interrupt>;
 
 /// `None` if the run is stopping, so that the trial has no verdict yet.
-pub fn run_procedure(
+pub fn run(
     procedure: &Procedure,
     config: &Value,
     seed: u64,
