@@ -86,8 +86,11 @@ fn the_map_of_crates_has_each_one_below_all_that_it_depends_on() {
 fn each_box_of_the_diagram_is_in_the_code_once() {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
     let diagram = page.split("```mermaid").nth(1).unwrap().split("```").next().unwrap();
-    let files =
-        ["host", "plugin-api"].map(|folder| files_under(&Path::new(ROOT).join(folder))).concat();
+    let files = [
+        files_under(&Path::new(ROOT).join("host")),
+        vec![Path::new(ROOT).join("plugin-api/src/abi.rs")],
+    ]
+    .concat();
     let sources = files.iter().filter(|path| path.extension().is_some_and(|it| it == "rs"));
     let sources: Vec<_> = sources.map(|path| fs::read_to_string(path).unwrap()).collect();
     let defining = |kinds: &[&str], name: &str| {

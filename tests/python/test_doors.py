@@ -21,7 +21,10 @@ MEETING = {
     "start_datetime": "2024-01-22 09:00:00",
     "end_datetime": "2024-01-22 09:30:00",
 }
-ANSWER = {"call": "AgentUserInterface__send_message_to_user", "args": {"content": "yes"}}
+ANSWER = {
+    "call": "AgentUserInterface__send_message_to_user",
+    "args": {"content": "yes"},
+}
 READS = [{"call": "CalendarApp__get_all_tags", "args": {}}] * 20
 SCRIPT = [
     *READS,
@@ -42,7 +45,10 @@ def _scenario():
     file = scenario_file(ID, apps=[{"name": "CalendarApp"}, {"name": "EmailClientV2"}])
 
     def event(kind, id, app, tool, args, seconds):
-        args = [{"name": name, "value": value, "value_type": "str"} for name, value in args.items()]
+        args = [
+            {"name": name, "value": value, "value_type": "str"}
+            for name, value in args.items()
+        ]
         return {
             "class_name": "OracleEvent" if kind == "AGENT" else "Event",
             "event_type": kind,
@@ -73,12 +79,17 @@ def flags(options):
         elif name == "price":
             words += ["--price", ",".join(map(str, value))]
         else:
-            words += ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
+            words += [
+                "--" + name.replace("_", "-"),
+                *([] if value is True else [str(value)]),
+            ]
     return words
 
 
 def run(*words, feed=""):
-    ran = subprocess.run([*COMMAND, *words], input=feed, capture_output=True, text=True)
+    ran = subprocess.run(
+        [*COMMAND, *words], input=feed, capture_output=True, text=True, check=False
+    )
     assert ran.returncode < 2 and "a worker was lost" not in ran.stderr, ran.stderr
     return [json.loads(line) for line in ran.stdout.splitlines()]
 
@@ -102,7 +113,9 @@ def serving(*words):
 
             def request(path, body=None):
                 data = None if body is None else json.dumps(body).encode()
-                with opener.open(urllib.request.Request(address + path, data, headers)) as reply:
+                with opener.open(
+                    urllib.request.Request(address + path, data, headers)
+                ) as reply:
                     return json.load(reply)
 
             yield request
@@ -115,7 +128,9 @@ def exported(path):
 
 
 def through_play(script, options):
-    *_, outcome = run("play", ID, "--export", "play.json", *flags(options), feed=lines(script))
+    *_, outcome = run(
+        "play", ID, "--export", "play.json", *flags(options), feed=lines(script)
+    )
     return exported("play.json"), outcome
 
 
@@ -137,28 +152,49 @@ def through_serve(script, options):
         session = {"session_id": request("/reset", {})["metadata"]["session_id"]}
         for line in script:
             if "call" in line:
-                action = {"type": "call_tool", "tool_name": line["call"], "arguments": line["args"]}
+                action = {
+                    "type": "call_tool",
+                    "tool_name": line["call"],
+                    "arguments": line["args"],
+                }
             else:
                 action = {"type": "wait", **seconds(line)}
             if request("/step", {**session, "action": action})["done"]:
                 break
-        last = request("/step", {**session, "action": {"type": "finish"}})["observation"]
+        last = request("/step", {**session, "action": {"type": "finish"}})[
+            "observation"
+        ]
     (file,) = Path("served").iterdir()
     told = {key: last[key] for key in ("verdict", "reasons", "truncated")}
-    return json.loads(gzip.decompress(file.read_bytes())), {**told, "cost": last.get("cost")}
+    return json.loads(gzip.decompress(file.read_bytes())), {
+        **told,
+        "cost": last.get("cost"),
+    }
 
 
 def through_mcp(script, options):
     about = {"name": "test", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}
-    calls = [(it["call"], it["args"]) if "call" in it else ("wait", seconds(it)) for it in script]
+    calls = [
+        (it["call"], it["args"]) if "call" in it else ("wait", seconds(it))
+        for it in script
+    ]
     asked = [("initialize", hello)]
     asked += [("tools/call", {"name": name, "arguments": args}) for name, args in calls]
     feed = [
         {"jsonrpc": "2.0", "id": at, "method": method, "params": params}
         for at, (method, params) in enumerate(asked)
     ]
-    run("mcp", ID, "--export", "mcp.json", "--out", "mcp", *flags(options), feed=lines(feed))
+    run(
+        "mcp",
+        ID,
+        "--export",
+        "mcp.json",
+        "--out",
+        "mcp",
+        *flags(options),
+        feed=lines(feed),
+    )
     row = json.loads(Path("mcp/results.jsonl").read_text())
     told = ("verdict", "reasons", "steps", "calls", "malformed", "cost")
     return exported("mcp.json"), {key: row.get(key) for key in told}
@@ -169,7 +205,10 @@ def through_the_page(script, options):
         episode = "/api/episodes/" + request("/api/episodes", {"scenario": ID})["id"]
 
         def settled():
-            while (status := request(episode))["queued"] or status["phase"] not in ("ready", "over"):
+            while (status := request(episode))["queued"] or status["phase"] not in (
+                "ready",
+                "over",
+            ):
                 time.sleep(0.005)
             return status
 
@@ -177,7 +216,12 @@ def through_the_page(script, options):
             if settled()["phase"] == "over":
                 break
             if "call" in line:
-                order = {"do": "call", "caller": "agent", "tool": line["call"], "args": line["args"]}
+                order = {
+                    "do": "call",
+                    "caller": "agent",
+                    "tool": line["call"],
+                    "args": line["args"],
+                }
             else:
                 order = {"do": "wait", **seconds(line)} if line else {"do": "finish"}
             request(f"{episode}/orders", order)
@@ -189,12 +233,19 @@ def through_python(script, options):
     env = ss.Environment(ID, **options)
     state, _ = env.reset()
     for line in script:
-        action = ss.ToolCall(line["call"], line["args"]) if "call" in line else ss.Action(**line)
+        action = (
+            ss.ToolCall(line["call"], line["args"])
+            if "call" in line
+            else ss.Action(**line)
+        )
         state = (result := env.step(state, action)).next_state
         if result.done:
             break
     state.save_trace("python.json")
-    return exported("python.json"), {**state.outcome.details, "truncated": result.truncated}
+    return exported("python.json"), {
+        **state.outcome.details,
+        "truncated": result.truncated,
+    }
 
 
 def without_the_agent(trace):
@@ -207,7 +258,13 @@ def without_the_agent(trace):
 def through_every_door(script, truncated, **options):
     trace, outcome = through_play(script, options)
     trace, expected = without_the_agent(trace), {**outcome, "truncated": truncated}
-    for door in (through_a_program, through_serve, through_mcp, through_the_page, through_python):
+    for door in (
+        through_a_program,
+        through_serve,
+        through_mcp,
+        through_the_page,
+        through_python,
+    ):
         its_trace, told = door(script, options)
         assert without_the_agent(its_trace) == trace, door.__name__
         assert told == {key: expected.get(key) for key in told}, door.__name__
@@ -215,12 +272,20 @@ def through_every_door(script, truncated, **options):
 
 
 def agents_calls(trace):
-    return [it["action"]["function"] for it in trace["completed_events"] if it["event_type"] == "AGENT"]
+    return [
+        it["action"]["function"]
+        for it in trace["completed_events"]
+        if it["event_type"] == "AGENT"
+    ]
 
 
 def test_without_noise():
     trace, outcome = through_every_door(SCRIPT, truncated=False)
-    assert (outcome["verdict"], outcome["steps"], outcome["malformed"]) == ("pass", len(SCRIPT), 3)
+    assert (outcome["verdict"], outcome["steps"], outcome["malformed"]) == (
+        "pass",
+        len(SCRIPT),
+        3,
+    )
     assert agents_calls(trace).count("get_all_tags") == len(READS)
     assert trace["completed_events"][-1]["event_time"] == 101
 
@@ -244,10 +309,17 @@ def test_out_of_time():
 def test_with_experts_at_a_price(model_server):
     def expert(_, request):
         has_looked = len(request["messages"]) > 2
-        name, args = ("final_answer", {"answer": "None."}) if has_looked else (READS[0]["call"], {})
+        name, args = (
+            ("final_answer", {"answer": "None."})
+            if has_looked
+            else (READS[0]["call"], {})
+        )
         text = f"Action: {json.dumps({'action': name, 'action_input': args})}"
         usage = {"prompt_tokens": 1000, "completion_tokens": 100}
-        return {"choices": [{"message": {"role": "assistant", "content": text}}], "usage": usage}
+        return {
+            "choices": [{"message": {"role": "assistant", "content": text}}],
+            "usage": usage,
+        }
 
     model_server.reply = expert
     model = ss.ExpertModel("expert", endpoint=f"{model_server.address}/v1")

@@ -98,7 +98,9 @@ def test_progress_spans_turns_and_needs_an_oracle() -> None:
 
 
 def assert_unscored(result: ss.StepResult, verdict: str, advice: str) -> None:
-    assert result.truncated == (verdict == "error") and result.info["verdict"] == verdict
+    assert (
+        result.truncated == (verdict == "error") and result.info["verdict"] == verdict
+    )
     assert not result.rewards.is_scored
     assert result.rewards.by_name("outcome").reward is None
     with pytest.raises(ss.UnscoredError, match=advice):

@@ -56,7 +56,7 @@ pub struct Turn {
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Think(Timed<Reply>),
-    Judge(Consultation),
+    Judge(Box<Consultation>),
     /// One of the [`lines`](crate::lines), or `None` if the agent has no more.
     Act(Timed<Option<String>>),
     /// `None` for a file that was not supplied.

@@ -64,7 +64,11 @@ def _flags(role: str, model: dict[str, Any] | None) -> dict[str, Any]:
 class Host:
     def __init__(self, options: dict[str, Any], worlds_kept: int | None = WORLDS_KEPT) -> None:
         options = {**DEFAULTS, **options}
-        flat = {**options, **_flags("judge", options["judge"]), **_flags("a2a", options.get("a2a_model"))}
+        flat = {
+            **options,
+            **_flags("judge", options["judge"]),
+            **_flags("a2a", options.get("a2a_model")),
+        }
         self.native = _native.Host(json.dumps(flat), _command.PROGRAM, _command.LEADING)
         for warning in self.native.warnings():
             warnings.warn(warning, stacklevel=3)

@@ -176,7 +176,10 @@ class Environment:
         for name, limit in (("max_steps", max_steps), ("max_tokens", max_tokens)):
             if limit is not None and operator.index(limit) < 1:
                 raise SetupError(f"{name}={limit}: give 1 or more, or None for no limit")
-        for name, seconds in (("step_seconds", step_seconds), ("thinking_seconds", thinking_seconds)):
+        for name, seconds in (
+            ("step_seconds", step_seconds),
+            ("thinking_seconds", thinking_seconds),
+        ):
             if not 0 <= seconds < math.inf:
                 raise SetupError(f"{name}={seconds}: give a finite number, 0 or more")
         if not 0 <= a2a <= 1:

@@ -29,7 +29,7 @@ impl SharedRun {
         Ok(Self { folder, source: source.into(), judge })
     }
 
-    pub fn add(self, played: &Played) -> Result<()> {
+    pub fn add_episode(self, played: &Played) -> Result<()> {
         let writer = lock(&self.folder)?;
         let mut manifest = manifest(&self.folder, &self.judge)?;
         let scenario = played.outcome.scenario.clone();

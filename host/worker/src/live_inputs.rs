@@ -71,8 +71,10 @@ impl Inputs for LiveInputs {
                 services.think(is_expert, &conversation).map(Input::Think)
             }
             Request::Prompt(prompt) => services.prompt(prompt).map(Input::Think),
-            Request::Judge(question) => (self.judge.consult(&question).map(Input::Judge))
-                .map_err(|error| services.failure(error.message, error.fatal)),
+            Request::Judge(question) => {
+                (self.judge.consult(&question).map(|it| Input::Judge(it.into())))
+                    .map_err(|error| services.failure(error.message, error.fatal))
+            }
             Request::Act(turn) => self.converse(&turn),
             Request::File(_) | Request::FileSize(_) | Request::Client(_) => {
                 Err(Interrupt::mismatch())

@@ -76,9 +76,9 @@ fn named_files(world: &World) -> impl Iterator<Item = String> {
                 tool: "named_files".into(),
                 args: Default::default(),
             };
-            let paths =
+            let paths: Option<Vec<String>> =
                 world.ask(&call).ok().and_then(|paths| serde_json::from_str(paths.text()).ok());
-            paths.unwrap_or(Vec::<String>::new())
+            paths.unwrap_or_default()
         })
 }
 

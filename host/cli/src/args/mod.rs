@@ -76,7 +76,7 @@ pub enum Command {
 
 Example:
   echo '{"call": "EmailClientV2__list_emails"}' | soundstage play email_management_scenario"#)]
-    Play(Play),
+    Play(Box<Play>),
     /// Play many episodes into a run folder
     #[command(
         after_help = "Example:\n  soundstage bench scenarios/ --provider ollama --model qwen3 --runs 3 --out runs/qwen3"
@@ -120,7 +120,7 @@ Example:
     Check(Check),
     /// Judge recorded traces, ours or ARE's
     #[command(after_help = "Example:\n  soundstage judge trace.json traces/")]
-    Judge(Judge),
+    Judge(Box<Judge>),
     /// Play a trace's calls again, and report the first difference
     #[command(after_help = "Example:\n  soundstage replay trace.json")]
     Replay(Replay),

@@ -62,6 +62,6 @@ fn save(
     let exported = (export.zip(trace.as_ref()))
         .map_or(Ok(None), |(export, trace)| export.write(&outcome.scenario, trace))
         .map(|warning| warning.iter().for_each(|it| console::complain("warning", it)));
-    let saved = run.map_or(Ok(()), |run| run.add(played)).and(exported);
+    let saved = run.map_or(Ok(()), |run| run.add_episode(played)).and(exported);
     saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
 }

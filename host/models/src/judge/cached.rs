@@ -85,7 +85,7 @@ impl CachedJudge {
     /// One whose questions are an episode's inputs.
     pub fn asking(inputs: Arc<dyn Inputs>, model: Option<String>, fallback: Fallback) -> Self {
         let ask = move |question: &Question| match inputs.ask(Request::Judge(question.clone())) {
-            Ok(Input::Judge(consultation)) => Ok(consultation),
+            Ok(Input::Judge(consultation)) => Ok(*consultation),
             other => {
                 let message = other.err().unwrap_or_else(Interrupt::mismatch).into_message();
                 Err(JudgeError { message, fatal: false })

@@ -87,6 +87,8 @@ impl Rulings {
 impl Inputs for Rulings {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
         let Request::Judge(question) = request else { return Err(Interrupt::mismatch()) };
-        self.consult(&question).map(Input::Judge).map_err(|error| Interrupt::Failed(error.message))
+        self.consult(&question)
+            .map(|it| Input::Judge(it.into()))
+            .map_err(|error| Interrupt::Failed(error.message))
     }
 }

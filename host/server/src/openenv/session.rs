@@ -12,10 +12,10 @@ use crate::openenv::wire::{
 
 pub struct Session {
     id: String,
-    episode: Option<Episode>,
+    episode: Option<ServedEpisode>,
 }
 
-struct Episode {
+struct ServedEpisode {
     remote: RemoteEpisode,
     steps: usize,
     label: Option<String>,
@@ -35,7 +35,7 @@ impl Session {
 
     pub fn state(&self) -> State {
         let session_id = Some(self.id.clone());
-        let Some(Episode { remote, steps, label, name, .. }) = &self.episode else {
+        let Some(ServedEpisode { remote, steps, label, name, .. }) = &self.episode else {
             return State { session_id, ..State::default() };
         };
         State {
@@ -58,7 +58,7 @@ impl Session {
         let remote = RemoteEpisode::open(&environment.pool, &environment.services, task)
             .map_err(|error| Problem::invalid(format!("{error:#}")))?;
 
-        let mut episode = Episode {
+        let mut episode = ServedEpisode {
             remote,
             steps: 0,
             label: reset.episode_id,
@@ -117,7 +117,7 @@ impl Session {
     }
 }
 
-impl Episode {
+impl ServedEpisode {
     fn play(&mut self, environment: &Environment, action: episode::Action) -> Observation {
         self.steps += usize::from(!matches!(action, episode::Action::Finish));
         self.remote.act(&action);
