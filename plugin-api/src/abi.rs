@@ -153,7 +153,7 @@ pub trait RawRegistry {
     /// Takes a component: its [`crate::wire::ComponentInfo`] as JSON, and its factory.
     fn add(&self, info: RStr<'_>, factory: FactoryBox);
 
-    /// No operation is defined yet.
+    /// See [`crate::wire::to_registry`].
     #[sabi(last_prefix_field)]
     fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply;
 }

@@ -65,16 +65,26 @@ impl<'a> Host<'a> {
 
     /// [`Self::send`] for an operation whose answer has a type that only the caller knows.
     pub fn send_as<O: Op, T: DeserializeOwned>(self, op: &O) -> Result<T> {
-        let reply = self.0.request(O::NAME, &serde_json::to_string(op)?);
-        if reply.status != Status::OK {
-            bail!("{}", reply.body);
-        }
-        serde_json::from_str(&reply.body).context("the answer does not have the expected type")
+        read_reply(self.0.request(O::NAME, &serde_json::to_string(op)?))
     }
 
     pub fn call<T: DeserializeOwned>(self, call: Call<T>, read_only: bool) -> Result<T> {
         self.send_as(&to_host::CallTool { call: call.into_spec(), read_only })
     }
+}
+
+pub(crate) fn read_reply<T: DeserializeOwned>(reply: crate::abi::Reply) -> Result<T> {
+    if reply.status != Status::OK {
+        bail!("{}", reply.body);
+    }
+    serde_json::from_str(&reply.body).context("the answer does not have the expected type")
+}
+
+/// Without the byte order mark that Excel writes.
+pub(crate) fn text_of(path: &str, bytes: &[u8]) -> Result<String> {
+    let text =
+        std::str::from_utf8(bytes).with_context(|| format!("{path} must be saved as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 pub(crate) fn float_in(bits: u64, range: Range<f64>) -> f64 {

@@ -80,6 +80,7 @@ pub mod interfaces;
 pub mod model;
 mod registry;
 mod resident;
+mod right;
 mod scenario;
 pub mod suggest;
 pub mod testing;
@@ -100,6 +101,7 @@ pub use component::{Component, NoConfig};
 pub use evaluator::Evaluator;
 pub use registry::{Alias, Pack, Registry};
 pub use resident::{Actor, Resident};
+pub use right::Right;
 pub use scenario::{
     Dependencies, Event, EventId, IntoEvent, LoggedCall, Scenario, Seconds, Stage, Validation,
     World, kind,

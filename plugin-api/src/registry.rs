@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use abi_stable::sabi_trait::TD_Opaque;
+use anyhow::Result;
 
 use crate::abi::{FactoryBox, RawFactory, RegistryRef, Reply};
 use crate::agent::{Agent, AgentFactory};
@@ -10,10 +11,11 @@ use crate::app::{App, AppFactory};
 use crate::component::describe;
 use crate::evaluator::{Evaluator, EvaluatorFactory};
 use crate::experiment::{Callable, CallableFactory, DatasetFactory, Interface, Procedure};
-use crate::guard;
+use crate::host::{read_reply, text_of};
 use crate::resident::{self, Resident, ResidentFactory};
 use crate::scenario::{Scenario, ScenarioFactory};
-use crate::wire::{ComponentInfo, DATASET, PackInfo, group};
+use crate::wire::{ComponentInfo, DATASET, Op, PackInfo, group, to_registry};
+use crate::{Right, guard};
 
 /// A pack's name, version and registration function.
 ///
@@ -39,8 +41,11 @@ impl Pack {
     /// Registers with a host, as [`PackModule::register`](crate::abi::PackModule) does.
     pub fn register_with(&self, host: &RegistryRef<'_>) -> Reply {
         guard::reply(|| {
-            let mut registry = Registry { components: Vec::new() };
+            let request = |op: &str, json: &str| host.request(op.into(), json.into());
+            let mut registry =
+                Registry { components: Vec::new(), request: &request, failure: None };
             (self.register)(&mut registry);
+            registry.failure.map_or(Ok(()), Err)?;
             for (info, factory) in registry.components {
                 host.add(serde_json::to_string(&info)?.as_str().into(), factory);
             }
@@ -51,7 +56,9 @@ impl Pack {
 }
 
 /// Collects a pack's components. Registering describes them and builds nothing.
-pub struct Registry {
+pub struct Registry<'a> {
+    request: &'a dyn Fn(&str, &str) -> Reply,
+    failure: Option<anyhow::Error>,
     components: Vec<(ComponentInfo, FactoryBox)>,
 }
 
@@ -74,7 +81,28 @@ impl Alias {
     }
 }
 
-impl Registry {
+impl Registry<'_> {
+    /// Says that the pack needs a right, which `soundstage packs` then shows. Only its user can grant it.
+    pub fn needs(&mut self, right: Right) {
+        // A host that does not know of rights withholds none.
+        let _ = self.send(&to_registry::Needs { right });
+    }
+
+    /// Registers whatever follows from a text file in the pack's `data` folder, such as a scenario for each
+    /// of its rows. An edit to the file shows at once. If this fails, the pack is rejected.
+    pub fn with_text(&mut self, path: &str, register: impl FnOnce(&mut Self, &str) -> Result<()>) {
+        let text = self
+            .send(&to_registry::ReadData { path: path.into() })
+            .and_then(|it| text_of(path, &it));
+        if let Err(error) = text.and_then(|text| register(self, &text)) {
+            self.failure.get_or_insert(error.context(format!("cannot use {path}")));
+        }
+    }
+
+    fn send<O: Op>(&self, op: &O) -> Result<O::Answer> {
+        read_reply((self.request)(O::NAME, &serde_json::to_string(op)?))
+    }
+
     /// Adds a function marked [`#[scenario]`](macro@crate::scenario).
     pub fn scenario<S: Scenario>(&mut self, scenario: S) {
         self.add(describe(&scenario, group::SCENARIO), ScenarioFactory::new(scenario));

@@ -9,7 +9,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::OnceLock;
-use std::{env, fmt};
+use std::{env, fmt, fs, io};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
@@ -32,7 +32,41 @@ pub fn build_library(folder: &Path, args: &[&str]) -> Result<PathBuf> {
         .output()
         .context("cannot run cargo; install Rust from https://rustup.rs")?;
     ensure!(output.status.success(), "the pack in {} does not build", folder.display());
-    built_library(folder, &output.stdout)
+    let library = built_library(folder, &output.stdout)?;
+    copy_data(&folder.join(DATA), &library).map(|()| library)
+}
+
+/// The folder of a pack's source that holds its data, and the ending of that folder beside its library.
+#[doc(hidden)]
+pub const DATA: &str = "data";
+
+/// Makes a library's data folder equal to `from`, without hidden files and links. What is equal already
+/// is not touched, since other tests may be reading it.
+#[doc(hidden)]
+pub fn copy_data(from: &Path, library: &Path) -> Result<()> {
+    let to = library.with_extension(DATA);
+    mirror(from, &to).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+fn mirror(from: &Path, to: &Path) -> io::Result<()> {
+    let kind = |path: &Path| path.symlink_metadata().ok().map(|about| about.file_type());
+    let is_hidden = from.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let wanted = kind(from).filter(|kind| !is_hidden && (kind.is_dir() || kind.is_file()));
+    match kind(to).filter(|kind| Some(*kind) != wanted) {
+        Some(kind) if kind.is_dir() => fs::remove_dir_all(to)?,
+        Some(_) => fs::remove_file(to)?,
+        None => {}
+    }
+    if wanted.is_some_and(|kind| kind.is_dir()) {
+        fs::create_dir_all(to)?;
+        for entry in fs::read_dir(from)?.chain(fs::read_dir(to)?) {
+            let name = entry?.file_name();
+            mirror(&from.join(&name), &to.join(name))?;
+        }
+    } else if wanted.is_some() && fs::read(to).ok() != Some(fs::read(from)?) {
+        fs::write(to, fs::read(from)?)?;
+    }
+    Ok(())
 }
 
 /// The library of the pack in a folder, as named by cargo's JSON messages.
@@ -79,7 +113,7 @@ impl Harness {
         Ok(Self { library: library.clone().map_err(|error| anyhow!(error))?, flags: Vec::new() })
     }
 
-    /// Adds flags for the commands to come, such as `["--seed", "7"]`.
+    /// Adds flags for the commands to come, such as `["--seed", "7"]` or `["--allow-net"]`.
     pub fn with_flags<'a>(mut self, flags: impl IntoIterator<Item = &'a str>) -> Self {
         self.flags.extend(flags.into_iter().map(String::from));
         self

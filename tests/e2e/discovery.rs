@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::{Sandbox, column, library};
 
 /// The bytes with each `old` overwritten by `new`, which is no longer.
-fn patched(mut bytes: Vec<u8>, old: &str, new: &str) -> Vec<u8> {
+pub fn patched(mut bytes: Vec<u8>, old: &str, new: &str) -> Vec<u8> {
     let places: Vec<_> = memchr::memmem::find_iter(&bytes, old).collect();
     assert!(!places.is_empty(), "{old:?} is not in the library");
     for place in places {

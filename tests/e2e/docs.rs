@@ -111,7 +111,7 @@ fn each_box_of_the_diagram_is_in_the_code_once() {
         let found = match name.split_once("::") {
             Some((owner, method)) => {
                 let is_its = |text: &&&String| text.contains(&format!("impl {owner} {{"));
-                defining(&["fn"], method).iter().filter(is_its).count()
+                defining(&["pub fn"], method).iter().filter(is_its).count()
             }
             None => defining(&["struct", "trait", "fn"], name).len(),
         };

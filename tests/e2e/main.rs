@@ -5,6 +5,8 @@ mod bench;
 mod check;
 mod collections;
 mod commands;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod discovery;
 mod docs;
 mod doors;

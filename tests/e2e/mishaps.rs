@@ -1,21 +1,20 @@
 //! A closed pipe, a read-only folder, a full disk and Ctrl-C end cleanly, and leave no process behind.
 //! Every path here has spaces and accents.
 
+use crate::support::assert_all_end_in;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::doors::client::Server;
 use crate::support::{BINARY, Output, Sandbox, assert_mentions, mcp_lines, scenario_file};
 
-/// Only so that a test which would wait for ever fails instead.
-const PATIENCE: Duration = Duration::from_secs(120);
 const SIGINT: i32 = 2;
 const NOBODY: u32 = 65534;
 const SOCIETY: &str = "society run --config 'la cité.yaml' --steps 'l été.yaml'";
@@ -81,33 +80,13 @@ fn piped(sandbox: &Sandbox, mut command: Command) -> Command {
     command
 }
 
-/// The processes of a group that still run.
-fn members(group: u32) -> usize {
-    let files = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path().join("stat"));
-    let is_member = |stat: &String| {
-        let fields: Vec<_> = stat.rsplit(')').next().unwrap().split_whitespace().collect();
-        fields[0] != "Z" && fields[2] == group.to_string()
-    };
-    files.filter_map(|file| fs::read_to_string(file).ok()).filter(is_member).count()
-}
-
-#[track_caller]
-fn assert_all_end(group: u32) {
-    let began = Instant::now();
-    while members(group) > 0 {
-        assert!(began.elapsed() < PATIENCE, "a worker is left behind");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
-
 #[track_caller]
 fn ends_cleanly(command: &mut Command) -> Output {
     // Shown if the test fails.
     println!("{command:?}");
     let child = command.process_group(0).spawn().unwrap();
-    let group = child.id();
     let output = Output::from(child.wait_with_output().unwrap());
-    assert_all_end(group);
+    assert_all_end_in(command.get_current_dir().unwrap());
     assert!(!output.stderr.contains("panicked"), "{}", output.stderr);
     output
 }
@@ -225,11 +204,11 @@ fn in_a_read_only_folder_only_writing_fails() {
 }
 
 /// Ctrl-C reaches a whole group; a scheduler or `kill` may reach only its first process.
-fn signal(child: &mut Child, how: &str) -> std::process::ExitStatus {
-    assert!(members(child.id()) > 1, "it has no worker");
+fn signal(sandbox: &Sandbox, child: &mut Child, how: &str) -> std::process::ExitStatus {
+    assert!(sandbox.processes() > 1, "it has no worker");
     Output::of(Command::new("bash").args(["-c", &format!("kill {how}{}", child.id())])).exits(0);
     let status = child.wait().unwrap();
-    assert_all_end(child.id());
+    sandbox.assert_all_end();
     status
 }
 
@@ -268,7 +247,7 @@ fn ctrl_c_or_a_kill_ends_a_command_with_the_workers_in_which_a_pack_hangs() {
                 piped(&sandbox, interruptible(&sandbox, line)).process_group(0).spawn().unwrap();
             let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
             assert!(said.any(|said| said.starts_with("hang ")), "{line}");
-            let status = signal(&mut child, how);
+            let status = signal(&sandbox, &mut child, how);
             assert!(how == KILL || status.signal() == Some(SIGINT), "{line}: {status}");
             assert_eq!(said.find(|said| said.contains("panicked")), None, "{line}");
         }
@@ -287,7 +266,7 @@ fn a_command_that_is_killed_as_its_worker_starts_leaves_none_behind() {
         thread::sleep(Duration::from_micros(micros));
         child.kill().unwrap();
         child.wait().unwrap();
-        assert_all_end(child.id());
+        sandbox.assert_all_end();
     }
 }
 
@@ -300,7 +279,7 @@ fn ctrl_c_or_a_kill_ends_a_server_with_its_workers() {
             line.process_group(0);
             let mut server = Server::of(line);
             let _client = (command == "serve").then(|| server.playing(Value::Null));
-            let status = signal(&mut server.process, how);
+            let status = signal(&sandbox, &mut server.process, how);
             assert!(how == KILL || status.success(), "{command}: {status}");
         }
     }
@@ -322,7 +301,7 @@ fn ctrl_c_again_ends_mcp_without_waiting_for_the_verdict() {
         thread::sleep(Duration::from_millis(100));
     }
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_all_end(child.id());
+    sandbox.assert_all_end();
 }
 
 #[test]
@@ -330,9 +309,9 @@ fn a_pack_that_hangs_while_it_registers_does_not_outlive_the_command() {
     let sandbox = Sandbox::new();
     sandbox.write("plugins/hangs.so", crate::discovery::hostile("hangs"));
     let mut child = sandbox.line("list").process_group(0).stdout(Stdio::null()).spawn().unwrap();
-    while members(child.id()) < 2 {
+    while sandbox.processes() < 2 {
         assert!(child.try_wait().unwrap().is_none(), "the probe was never seen");
         thread::sleep(Duration::from_millis(10));
     }
-    signal(&mut child, KILL);
+    signal(&sandbox, &mut child, KILL);
 }

@@ -19,7 +19,7 @@ use crate::support::{assert_mentions, shared};
 const SAMPLE: &str = "scenarios/scenarios/execution_005.json.gz";
 
 fn build(document: &Document, noise: Option<u64>) -> anyhow::Result<Scenario> {
-    let catalog = &Registry::of_pinned(Vec::new(), &[soundstage_standard_apps::PACK])?;
+    let catalog = &Registry::default().with_built_in(&[soundstage_standard_apps::PACK])?;
     let files = Arc::new(SuppliedFiles::default());
     document.to_scenario(&Build { catalog, files, seed: None, noise, evaluators: Vec::new() })
 }

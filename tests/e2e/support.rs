@@ -41,6 +41,7 @@ pub fn library(name: &str) -> PathBuf {
         "laboratory",
         "misfits",
         "thawed",
+        "trespasser",
         "troupe",
         "unruly",
         "unsound-pack",
@@ -147,6 +148,18 @@ impl Sandbox {
         command
     }
 
+    /// How many processes work in it.
+    #[cfg(target_os = "linux")]
+    pub fn processes(&self) -> usize {
+        processes_in(self.folder.path())
+    }
+
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn assert_all_end(&self) {
+        assert_all_end_in(self.folder.path());
+    }
+
     pub fn run(&self, args: &[&str]) -> Output {
         self.feed(args, "")
     }
@@ -162,6 +175,23 @@ impl Sandbox {
         let output = self.feed(&[&["play"], args].concat(), input);
         assert!(!output.stdout.is_empty(), "play printed nothing: {}", output.stderr);
         output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn processes_in(folder: &Path) -> usize {
+    let (all, folder) = (fs::read_dir("/proc").unwrap().flatten(), folder.canonicalize().unwrap());
+    all.filter(|process| fs::read_link(process.path().join("cwd")).is_ok_and(|its| its == folder))
+        .count()
+}
+
+#[cfg(target_os = "linux")]
+#[track_caller]
+pub fn assert_all_end_in(folder: &Path) {
+    let began = std::time::Instant::now();
+    while processes_in(folder) > 0 {
+        assert!(began.elapsed().as_secs() < 120, "a process is left behind");
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
 }
 

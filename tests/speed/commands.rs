@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use crate::Bench;
-use crate::measure::{output, process_bytes, seconds_each};
+use crate::measure::{output, process_bytes, seconds, seconds_each};
 use crate::rig::{BINARY, ROOT, library_name, scratch};
 use crate::sheet::Figure::{Bytes, Seconds};
 use crate::sheet::Target::{AtLeast, AtMost};
@@ -31,6 +31,37 @@ pub fn list(bench: &mut Bench) -> Result<()> {
         .map(|are| seconds_each(1, || output(are.program("are-run")?.arg("--list-scenarios"))));
     let (theirs, ours) = (theirs.transpose()?, seconds_each(10, || output(&mut list))?);
     bench.sheet.versus("List scenarios, 20 packs", theirs.map(Seconds), Seconds(ours), 100.0);
+    Ok(())
+}
+
+/// Each command with `--unconfined` and without, in turns, so that the machine's drift falls on both.
+pub fn confinement(bench: &mut Bench) -> Result<()> {
+    const TARGET: f64 = 1.05;
+    let (packs, folder) = (build_packs()?, tempfile::tempdir_in(scratch("runs")?)?);
+    let (warm, cold, out) =
+        (scratch("cache")?, folder.path().join("cache"), folder.path().join("run"));
+    let episodes = ["bench", "pack0_chores", "--oracle", "--runs", "1000", "--out", "run"];
+    for (work, args, cache, rounds) in [
+        ("`list` of 20 packs, unconfined; confined", &["list"][..], &warm, 201),
+        ("The same, when all 20 are new", &["list"], &cold, 31),
+        ("`bench` of 1,000 small episodes, unconfined; confined", &episodes, &warm, 21),
+    ] {
+        let mut times = [Vec::new(), Vec::new()];
+        for is_confined in (0..rounds).flat_map(|round| [round % 2 == 0, round % 2 == 1]) {
+            [&cold, &out].iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+            let mut command = Command::new(BINARY);
+            command
+                .args(args)
+                .args((!is_confined).then_some("--unconfined"))
+                .arg("--plugins")
+                .arg(&packs);
+            command.env("SOUNDSTAGE_CACHE", cache).current_dir(&folder);
+            times[usize::from(is_confined)].push(seconds(1, || output(&mut command))?);
+        }
+        let [free, confined] =
+            times.map(|mut times| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1);
+        bench.sheet.compare(work, Seconds(free), Seconds(confined), AtMost(TARGET));
+    }
     Ok(())
 }
 

@@ -31,6 +31,7 @@ type Section = (&'static str, fn(&mut Bench) -> Result<()>);
 
 const SECTIONS: &[Section] = &[
     ("list", commands::list),
+    ("confinement", commands::confinement),
     ("episodes", versus::episodes),
     ("fork", versus::fork),
     ("calls", versus::calls),

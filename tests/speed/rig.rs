@@ -39,7 +39,7 @@ pub struct Rig {
 impl Rig {
     pub fn new(file: PathBuf) -> Result<Self> {
         let scanner = Scanner {
-            cache: Cache::at(&scratch("cache")?)?,
+            cache: Cache::at(&scratch("cache")?)?.into(),
             ..Launcher::of(BINARY).scanner(true)?
         };
         let registry = Registry::scan(&[scratch("plugins")?], &[], scanner)?;

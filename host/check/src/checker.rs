@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::{BuildOptions, ScenarioSource};
-use soundstage_worker::{Context, Failure, Job, Mode, Pool};
+use soundstage_worker::{Context, Failure, Job, Mode, Places, Pool};
 
 use crate::{Finding, REPEATS, Record, add_unrepeatable, build_findings};
 
@@ -85,6 +85,10 @@ impl Checker<'_> {
 impl Job for CheckScenario {
     const NAME: &str = "check scenario";
     type Output = Checked;
+
+    fn places(&self) -> Places {
+        Places::of_source(&self.source)
+    }
 
     fn run(self, context: &Context) -> Result<Checked> {
         Ok(self.examine(context).unwrap_or_else(|error| (build_findings(&error), None)))

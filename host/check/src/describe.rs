@@ -8,7 +8,7 @@ use soundstage_engine::{AppClass, Catalog, Json};
 use soundstage_episode::Scenario;
 use soundstage_scenarios::are::Document;
 use soundstage_scenarios::{BuildOptions, ScenarioSource};
-use soundstage_worker::{Context, Job};
+use soundstage_worker::{Context, Job, Places};
 
 use crate::module::default_state;
 
@@ -122,6 +122,10 @@ pub struct DescribeScenario {
 impl Job for DescribeScenario {
     const NAME: &str = "describe-scenario";
     type Output = Description;
+
+    fn places(&self) -> Places {
+        Places::of_source(&self.source)
+    }
 
     fn run(self, context: &Context) -> Result<Description> {
         let catalog = &*context.registry;

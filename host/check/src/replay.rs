@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 use soundstage_scenarios::ScenarioFile;
 use soundstage_scenarios::trace::{Replay, Trace};
-use soundstage_worker::{Context, Job};
+use soundstage_worker::{Context, Job, Places};
 
 /// Gives the replay, and a warning for each pack that has changed.
 #[derive(Serialize, Deserialize)]
@@ -15,6 +15,10 @@ pub struct ReplayTrace {
 impl Job for ReplayTrace {
     const NAME: &str = "replay";
     type Output = (Replay, Vec<String>);
+
+    fn places(&self) -> Places {
+        Places::of_file(&self.trace)
+    }
 
     fn run(self, context: &Context) -> Result<Self::Output> {
         let trace = Trace::open(&self.trace.document()?, &*context.registry, context.files(), &[])

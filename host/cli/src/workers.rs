@@ -16,7 +16,7 @@ pub fn cores() -> usize {
 pub fn launcher(global: &Global) -> Result<Launcher> {
     let (program, args) = this_program(vec!["worker".into()])?;
     let report = |loss: &str| console::complain("warning", loss);
-    Ok(Launcher { program, args, has_built_in: !global.no_builtin, report })
+    Ok(Launcher { program, args, has_built_in: !global.no_builtin, trust: global.trust(), report })
 }
 
 pub fn pool(

@@ -14,13 +14,15 @@ use soundstage_api::wire::{
     AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, group, to_factory,
 };
 
-use crate::{Broke, schema};
+use crate::{Broke, FileSource, schema};
 
 /// Something that a loaded pack has registered.
 pub struct Component {
     pub info: ComponentInfo,
     pub pack: PackInfo,
     pub factory: FactoryBox,
+    /// Its pack's data folder.
+    pub data: Arc<dyn FileSource>,
 }
 
 impl Component {

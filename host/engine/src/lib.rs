@@ -30,6 +30,7 @@ pub use class::{AppClass, Component, Tool};
 pub use json::Json;
 pub use log::{Entry, Log};
 pub use plan::{Call, Event, EventIx, Fault, Kind, Plan, Reference, Unsound};
+pub use requests::answer;
 pub use resident::{Act, PackResident};
 pub use setup::Setup;
 use soundstage_api::Bytes;

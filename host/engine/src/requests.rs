@@ -12,7 +12,7 @@ pub(crate) fn lend<H: RawHost>(host: &H) -> HostRef<'_> {
 }
 
 /// Reads a request, and writes its handler's answer.
-pub(crate) fn answer<O: Op>(json: &str, handler: impl FnOnce(O) -> Result<O::Answer>) -> Reply {
+pub fn answer<O: Op>(json: &str, handler: impl FnOnce(O) -> Result<O::Answer>) -> Reply {
     relay(json, |op| handler(op).map(|answer| Json::of(&answer)))
 }
 

@@ -117,7 +117,7 @@ impl<'a> Setup<'a> {
     /// Has a pack's scenario set up the world.
     pub fn with_scenario(self, component: &Arc<Component>, config: &str) -> Result<World> {
         let stream = Cell::new(self.stream("build", ""));
-        let host = Builder { setup: RefCell::new(self), stream };
+        let host = Builder { setup: RefCell::new(self), stream, data: &*component.data };
         let built = component.create(config, &lend(&host));
         if let Some(broke) = host.setup.borrow_mut().broke.take() {
             return Err(broke.into());
@@ -174,6 +174,7 @@ impl<'a> Setup<'a> {
 struct Builder<'a> {
     setup: RefCell<Setup<'a>>,
     stream: Cell<Stream>,
+    data: &'a dyn FileSource,
 }
 
 impl RawHost for Builder<'_> {
@@ -193,6 +194,14 @@ impl RawHost for Builder<'_> {
             HasApp::NAME => {
                 answer(&json, |op: HasApp| Ok(setup.apps.apps.position(&op.app).is_some()))
             }
+            ReadData::NAME => answer(&json, |ReadData { path }| {
+                let found = self.data.read(&path)?;
+                found
+                    .map_or_else(|| setup.apps.files.read(&path), |found| Ok(Some(found)))?
+                    .with_context(|| {
+                        format!("there is no {path} in the pack's data folder, or under --files")
+                    })
+            }),
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
             AddApp::NAME => answer(&json, |AddApp { name, class, state }| {
                 let state =

@@ -15,7 +15,8 @@ use crate::{
     Turn, lines,
 };
 
-const EXPERT_STEPS: u64 = 50;
+/// For one task.
+pub const EXPERT_STEPS: u64 = 50;
 
 /// Has an agent play until the episode [is done](Episode::is_done). Returns all that it said: a model's
 /// conversation as it stood at the end, or a program's lines. An `Err` if it could not even be built.

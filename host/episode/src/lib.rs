@@ -20,7 +20,7 @@ mod toolbox;
 
 pub use action::{Action, Answer, Fault, MAX_DEPTH, Observation, Refusal, too_deep};
 pub use agent::{Agent, Program};
-pub use driver::drive;
+pub use driver::{EXPERT_STEPS, drive};
 pub use episode::Episode;
 pub use inputs::{Input, Inputs, Interrupt, Request, Timed, Turn};
 pub use outcome::{CUT_ADVICE, Effort, Ending, Limit, Outcome, oracle_criterion};

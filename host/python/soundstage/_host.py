@@ -7,6 +7,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _command, _native
@@ -72,12 +73,22 @@ class Host:
         self.native = _native.Host(json.dumps(flat), _command.PROGRAM, _command.LEADING)
         for warning in self.native.warnings():
             warnings.warn(warning, stacklevel=3)
-        libraries = [os.path.abspath(path) for path, is_pack in self.native.plugins() if is_pack]
+        given = [os.path.abspath(path) for path in options["plugins"]]
+        libraries = {
+            os.path.abspath(path): digest for path, digest in self.native.plugins() if digest
+        }
+        named = [it for it in libraries if any(Path(it).is_relative_to(each) for each in given)]
         files = options["files"]
         if files and os.path.isdir(files):
             files = os.path.abspath(files)
         #: What gives the same packs and rules in a process that works in another folder.
-        self.options = {**options, "plugins": libraries, "files": files}
+        self.options = {
+            **options,
+            "plugins": named,
+            "found": [path for path in libraries if path not in named],
+            "named": sorted({*options.get("named", ()), *(libraries[path] for path in named)}),
+            "files": files,
+        }
         self.worlds_kept = worlds_kept
         self.world = functools.lru_cache(maxsize=worlds_kept)(functools.partial(World, self))
 
@@ -96,4 +107,6 @@ def reopen(saved: str, digests: tuple[str, ...], worlds_kept: int | None) -> Hos
     if not all(map(os.path.exists, options["plugins"])):
         # On another machine, the packs are in its own plugin folders.
         options["plugins"] = []
+        # The first release named all that it had found.
+        options.setdefault("named", list(digests))
     return Host(options, worlds_kept)

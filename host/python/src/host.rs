@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use soundstage_episode::Limits;
 use soundstage_models::{Price, Prices};
-use soundstage_scenarios::registry::{Registry, Status, plugin_folders};
+use soundstage_scenarios::registry::{
+    PackSource, Registry, Status, plugin_folders_in, unnamed_folders,
+};
 use soundstage_scenarios::trace::SuppliedFiles;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 use soundstage_worker::options::RunOptions;
@@ -24,6 +26,12 @@ use crate::world::{PyWorld, World};
 #[derive(Deserialize)]
 struct Setup {
     plugins: Vec<PathBuf>,
+    /// Those that another process had found. By default, the usual folders are looked in.
+    #[serde(default)]
+    found: Vec<PathBuf>,
+    /// The digests of libraries that were named to another process, and may lie elsewhere here.
+    #[serde(default)]
+    named: Vec<String>,
     builtin: bool,
     price: Option<Vec<f64>>,
     judge_price: Option<Vec<f64>>,
@@ -40,14 +48,33 @@ pub struct Host {
 }
 
 impl Host {
-    fn open(setup: &str, launcher: Launcher) -> Result<Self> {
-        let Setup { plugins, builtin, price, judge_price, options } = serde_json::from_str(setup)?;
-        let scanner = launcher.scanner(false)?;
+    fn open(setup: &str, mut launcher: Launcher) -> Result<Self> {
+        let Setup { plugins, mut found, named, builtin, price, judge_price, options } =
+            serde_json::from_str(setup)?;
+        let workspace = PathBuf::from(std::env::var_os("WORKSPACE_PATH").unwrap_or_default());
+        launcher.trust.waiting_in =
+            unnamed_folders(&workspace, workspace != Path::new(""), &plugins);
+        launcher.trust.named.clone_from(&plugins);
+        found.extend(plugin_folders_in(&workspace, &plugins));
         let built_in = if builtin { crate::BUILT_IN } else { &[] };
-        let registry = Arc::new(Registry::scan(&plugin_folders(&plugins), built_in, scanner)?);
+        let registry = Arc::new(Registry::scan_to_embed(
+            &plugins,
+            &found,
+            built_in,
+            launcher.scanner(false)?,
+            not_named,
+        )?);
+        registry
+            .pinned()
+            .0
+            .iter()
+            .filter(|it| named.iter().any(|name| name == it.digest()))
+            .for_each(|it| it.admit());
         let given = RunOptions::from_json(options)?.episode;
         let mut options = RunOptions::of_client("python", &given, Limits::ENDLESS);
         options.prepare(&registry, &[])?;
+        let evaluators = given.judge.evaluators.iter();
+        evaluators.chain(&given.experts.a2a_agent).for_each(|spec| admit(&registry, &spec.id));
         let files = &mut options.episode.world.files;
         // The agent may change the working folder.
         *files = files.take().map(std::path::absolute).transpose()?;
@@ -69,7 +96,10 @@ impl Host {
             Some(bytes) => {
                 ScenarioSource::File(ScenarioFile::sent(format!("scenario `{id}`"), bytes.into()))
             }
-            None => ScenarioSource::Pack(id.into()),
+            None => {
+                admit(&self.registry, id);
+                ScenarioSource::Pack(id.into())
+            }
         };
         let mut task = self.options.task(&format!("scenario `{id}`"), source);
         task.build.reseed(seed);
@@ -81,6 +111,18 @@ impl Host {
         task.source = ScenarioSource::Pack(id.into());
         Ok(World::new(task, built, self.registry.clone(), self.services.clone()))
     }
+}
+
+/// The program has named a pack by one of its ids.
+fn admit(registry: &Registry, id: &str) {
+    registry.get(id).inspect(|entry| entry.source.admit());
+}
+
+fn not_named(library: &PackSource) -> anyhow::Error {
+    anyhow!(
+        "{} would run in this process with all its rights; if you trust it, name it in `plugins=`",
+        library.describe()
+    )
 }
 
 #[pymethods]
@@ -98,16 +140,21 @@ impl Host {
         py.detach(|| Self::open(options, launcher)).map_err(raise)
     }
 
-    /// The files that were loaded, in the order in which they win, and whether each is a library.
-    fn plugins(&self) -> Vec<(&str, bool)> {
-        let loaded = self.registry.reports().iter().filter(|file| file.status == Status::Loaded);
-        loaded.map(|file| (&*file.path, file.version.is_some())).collect()
+    /// The files that were loaded, in the order in which they win; a library with its digest.
+    fn plugins(&self) -> Vec<(&str, Option<&str>)> {
+        let (libraries, files) = (&self.registry.pinned().0, self.registry.reports().iter());
+        let digest =
+            |path: &str| Some(libraries.iter().find(|it| it.path == Some(path.into()))?.digest());
+        files
+            .filter(|file| file.status == Status::Loaded)
+            .map(|file| (&*file.path, digest(&file.path)))
+            .collect()
     }
 
     /// Of the libraries.
     fn digests(&self) -> Vec<&str> {
         let sources = self.registry.entries().map(|entry| &entry.source);
-        let packs = sources.filter(|source| source.pack.is_some());
+        let packs = sources.filter(|source| source.contents.pack.is_some());
         Vec::from_iter(packs.map(|pack| pack.digest()).collect::<BTreeSet<_>>())
     }
 
@@ -118,7 +165,7 @@ impl Host {
     /// Duplicate ids, and files that were rejected.
     fn warnings(&self) -> Vec<String> {
         let reports = self.registry.reports().iter();
-        let rejected = reports.filter(|file| file.status == Status::Rejected).filter_map(|file| {
+        let rejected = reports.filter(|file| file.status != Status::Loaded).filter_map(|file| {
             Some(format!("{} was not loaded: {}", file.path, file.error.as_ref()?))
         });
         self.registry.warnings().iter().cloned().chain(rejected).collect()

@@ -50,7 +50,7 @@ impl World {
             .chain(scenario.origin.as_ref().map(|_| &*scenario.id));
         let packs = components.filter_map(|id| {
             let source = &registry.get(id)?.source;
-            let (pack, build) = (source.pack.as_ref()?, source.digest().get(..12)?);
+            let (pack, build) = (source.contents.pack.as_ref()?, source.digest().get(..12)?);
             Some((pack.name.clone(), format!("{} (build {build})", pack.version)))
         });
         let (packs, (tools, digest, fingerprint)) = (packs.collect(), Default::default());

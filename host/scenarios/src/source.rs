@@ -14,6 +14,7 @@ use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_engine::Catalog;
 use soundstage_episode::{Build, Scenario};
 use soundstage_formats::digest;
+use soundstage_formats::files::run_folder::is_run_folder;
 
 use crate::are::{self, Document};
 use crate::datasets::{self, is_source};
@@ -81,6 +82,16 @@ impl ScenarioFile {
 
     pub fn path(&self) -> &Path {
         Path::new(&self.path)
+    }
+
+    /// The folder that it is read from, or that has its world if it is a trace in a run folder.
+    pub fn folder_of_worlds(&self) -> Option<PathBuf> {
+        let folder = self.path().parent().filter(|_| !self.is_sent)?;
+        if self.bytes.is_none() {
+            return Some(folder.into());
+        }
+        let run = Path::new(".").join(folder).join("..").canonicalize().ok()?;
+        Some(run.join("worlds")).filter(|_| is_run_folder(&run))
     }
 
     pub fn document(&self) -> Result<Document> {

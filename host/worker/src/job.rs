@@ -12,9 +12,10 @@ use soundstage_engine::Broke;
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::trace::SuppliedFiles;
 
-use crate::Parent;
+use crate::confinement::Cures;
 use crate::parent::ParentFiles;
 use crate::scenario_cache::ScenarioCache;
+use crate::{Parent, Places};
 
 /// It must be a function of itself and of its inputs, because it is run again if its worker is lost.
 pub trait Job: Serialize + DeserializeOwned {
@@ -24,6 +25,11 @@ pub trait Job: Serialize + DeserializeOwned {
 
     /// The worker's side.
     fn run(self, context: &Context) -> Result<Self::Output>;
+
+    /// What its worker must be able to open, beside its packs.
+    fn places(&self) -> Places {
+        Places::default()
+    }
 }
 
 /// One entry in the table that a worker [serves](crate::serve).
@@ -75,6 +81,13 @@ pub enum Failure {
 impl Failure {
     pub(crate) fn of(error: &anyhow::Error) -> Self {
         (if is_breakage(error) { Self::Broke } else { Self::Refused })(format!("{error:#}"))
+    }
+
+    pub(crate) fn with_cure(mut self, cures: &Cures) -> Self {
+        if let Self::Refused(how) | Self::Broke(how) = &mut self {
+            cures.add_to(how);
+        }
+        self
     }
 
     pub(crate) fn ours(error: impl Into<anyhow::Error>) -> Self {

@@ -1,17 +1,20 @@
-//! Runs pack code in worker processes, so that a crash or a hang costs one job.
+//! Runs pack code in worker processes, confined, so that it harms nobody and a crash or a hang costs one job.
 //!
 //! Workers run all pack code, and nothing else. The parent owns the models, the agent's program, the
 //! files and the storage. It answers each of a job's requests and keeps the answer, so a job whose
 //! worker dies is run again from those answers without asking anyone twice.
 
+mod confinement;
 mod input_journal;
 mod job;
 mod journal;
+mod launcher;
 mod live_inputs;
 pub mod options;
 mod parent;
 mod play;
 mod pool;
+mod private_folder;
 mod probe;
 pub mod procedure;
 mod process;
@@ -29,13 +32,15 @@ mod survey;
 mod task;
 mod timeline;
 
+pub use confinement::{Places, can_confine};
 pub use input_journal::{InputJournal, Spent, tokens_in};
 pub use job::{Context, Failure, Job, JobKind, is_breakage};
 pub use journal::Journal;
+pub use launcher::Launcher;
 pub use live_inputs::LiveInputs;
 pub use parent::Parent;
 pub use pool::Pool;
-pub use process::{Launcher, WorkerLimits};
+pub use process::WorkerLimits;
 pub use program_files::ProgramFiles;
 pub use remote_episode::RemoteEpisode;
 pub use remote_job::{Mode, Progress, RemoteJob};

@@ -1,12 +1,15 @@
 //! Where an input comes from when no journal has it: the models, the judge and the agent's program.
 
 use parking_lot::Mutex;
-use soundstage_episode::{Agent, Input, Inputs, Interrupt, Outcome, Request, Turn};
+use soundstage_episode::{
+    Agent, DEFAULT_MOVES, DEFAULT_THOUGHTS, EXPERT_STEPS, Input, Inputs, Interrupt, Outcome,
+    Request, Turn,
+};
 use soundstage_models::Stop;
 use soundstage_models::judge::CachedJudge;
 
-use crate::Services;
 use crate::program::Program;
+use crate::{Services, Task};
 
 /// Those of one episode.
 pub struct LiveInputs {
@@ -15,12 +18,69 @@ pub struct LiveInputs {
     agent: Agent,
     /// It is started when it is first needed.
     program: Mutex<Option<Program>>,
+    allowance: Mutex<Allowance>,
+}
+
+/// How many more requests may be paid for. A worker keeps to the limits itself, unless a pack has taken
+/// it over.
+struct Allowance {
+    thoughts: u64,
+    expert_thoughts: u64,
+    prompts: u64,
+    questions: u64,
+}
+
+const MOST_QUESTIONS: u64 = 10_000;
+
+impl Allowance {
+    const ENDLESS: Self = Self {
+        thoughts: u64::MAX,
+        expert_thoughts: u64::MAX,
+        prompts: u64::MAX,
+        questions: u64::MAX,
+    };
+
+    fn of(Task { procedure, agent, rules, .. }: &Task) -> Self {
+        let only = |is_used: bool, count| if is_used { count } else { 0 };
+        let moves = rules.limits.steps.unwrap_or(0).max(DEFAULT_MOVES);
+        Self {
+            thoughts: only(
+                matches!(agent, Agent::Pack(_)),
+                rules.limits.steps.unwrap_or(DEFAULT_THOUGHTS),
+            ),
+            expert_thoughts: only(rules.experts.is_some(), moves.saturating_mul(EXPERT_STEPS)),
+            prompts: only(procedure.is_some(), u64::MAX),
+            questions: MOST_QUESTIONS,
+        }
+    }
+
+    fn take(&mut self, request: &Request) -> Option<()> {
+        let left = match request {
+            Request::Think { is_expert: false, .. } => &mut self.thoughts,
+            Request::Think { is_expert: true, .. } => &mut self.expert_thoughts,
+            Request::Prompt(_) => &mut self.prompts,
+            Request::Judge(_) => &mut self.questions,
+            _ => return Some(()),
+        };
+        left.checked_sub(1).map(|rest| *left = rest)
+    }
 }
 
 impl LiveInputs {
     pub fn new(services: &Services, agent: &Agent) -> Self {
         let judge = services.judge.fresh();
-        Self { services: services.clone(), judge, agent: agent.clone(), program: None.into() }
+        Self {
+            services: services.clone(),
+            judge,
+            agent: agent.clone(),
+            program: None.into(),
+            allowance: Allowance::ENDLESS.into(),
+        }
+    }
+
+    /// With no more requests than the task can need.
+    pub(crate) fn of_task(services: &Services, task: &Task) -> Self {
+        Self { allowance: Allowance::of(task).into(), ..Self::new(services, &task.agent) }
     }
 
     /// Gives the agent's program its last line.
@@ -65,6 +125,11 @@ impl Inputs for LiveInputs {
             } else {
                 Interrupt::Failed(stop.to_string())
             });
+        }
+        if costs && self.allowance.lock().take(&request).is_none() {
+            return Err(Interrupt::Failed(
+                "a pack's worker asked a model more often than its episode may".into(),
+            ));
         }
         match request {
             Request::Think { is_expert, conversation } => {

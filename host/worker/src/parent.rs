@@ -13,8 +13,10 @@ use serde::de::DeserializeOwned;
 use soundstage_api::Bytes;
 use soundstage_engine::{FileSource, Json};
 use soundstage_episode::{Input, Inputs, Interrupt, Request};
+use soundstage_scenarios::registry::PackSource;
 
 use crate::Failure;
+use crate::confinement::Cures;
 use crate::protocol::{self, FromWorker, ToWorker};
 
 pub(crate) type Output = Arc<Mutex<dyn Write + Send>>;
@@ -22,6 +24,7 @@ pub(crate) type Output = Arc<Mutex<dyn Write + Send>>;
 /// One job's channel to the parent.
 pub struct Parent {
     output: Output,
+    pub(crate) cures: Arc<Cures>,
     messages: Mutex<Receiver<ToWorker>>,
     /// The parent has let go of the job, and must hear no more of it.
     is_forgotten: AtomicBool,
@@ -34,9 +37,13 @@ thread_local! {
 
 impl Parent {
     /// For the job that has this thread from now on.
-    pub(crate) fn connect(output: Output, messages: Receiver<ToWorker>) -> Arc<Self> {
+    pub(crate) fn connect(
+        output: Output,
+        cures: Arc<Cures>,
+        messages: Receiver<ToWorker>,
+    ) -> Arc<Self> {
         let parent =
-            || Self { output, messages: messages.into(), is_forgotten: false.into() }.into();
+            || Self { output, cures, messages: messages.into(), is_forgotten: false.into() }.into();
         PARENT.with(|its| its.get_or_init(parent).clone())
     }
 
@@ -46,6 +53,7 @@ impl Parent {
             protocol::encode(&FromWorker::Done(Err(Failure::Broke(how))))
         });
         if let (Ok(frame), false) = (frame, self.is_forgotten.load(Ordering::Relaxed)) {
+            self.cures.warn_of(&frame);
             protocol::send(&mut &mut *self.output.lock(), &frame);
         }
     }
@@ -92,6 +100,17 @@ impl Parent {
             }
         }
     }
+}
+
+/// For a library that this worker may not load. The job is begun again in one that may.
+pub(crate) fn ask_for(library: &PackSource) -> anyhow::Error {
+    if let Some(parent) = PARENT.with(|its| its.get().cloned()) {
+        parent.send(&FromWorker::Wants(library.digest().into()));
+        parent.is_forgotten.store(true, Ordering::Relaxed);
+        // Only one job runs at a time, so it waits until it is let go.
+        let _ = parent.messages.lock().recv();
+    }
+    anyhow!("{} was granted other rights", library.describe())
 }
 
 fn no_look(_: &str) -> Result<Json> {

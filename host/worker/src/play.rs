@@ -5,15 +5,17 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use soundstage_engine::Catalog;
+use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Agent, Episode, Inputs, Request, drive};
 use soundstage_models::judge::CachedJudge;
 use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{self, Recording};
 
+use crate::procedure::Procedure;
 use crate::timeline::timeline;
 use crate::{
-    Context, Failure, Job, Journal, LiveInputs, Mode, Played, Pool, RemoteJob, Services, Task,
-    TraceForm, procedure,
+    Context, Failure, Job, Journal, LiveInputs, Mode, Places, Played, Pool, RemoteJob, Services,
+    Task, TraceForm, procedure,
 };
 
 const PAUSED: &str = "it was paused";
@@ -23,6 +25,31 @@ impl Job for Task {
     type Output = Played;
 
     fn run(self, context: &Context) -> Result<Played> {
+        let mut played = self.play(context)?;
+        if played.outcome.verdict == Verdict::Error {
+            played
+                .outcome
+                .reasons
+                .last_mut()
+                .into_iter()
+                .for_each(|why| context.parent.cures.add_to(why));
+        }
+        Ok(played)
+    }
+
+    fn places(&self) -> Places {
+        let mut places = Places::of_source(&self.source);
+        if let Some(Procedure { folder, datasets, .. }) = &self.procedure {
+            // That of all trials, so that they can share a worker.
+            places.write_folder(folder.0.parent().unwrap_or(&folder.0));
+            datasets.values().for_each(|file| places.read_file(file));
+        }
+        places
+    }
+}
+
+impl Task {
+    fn play(self, context: &Context) -> Result<Played> {
         let (catalog, parent) = (&*context.registry, &context.parent);
         if let Some(procedure) = &self.procedure {
             let (config, seed) =
@@ -45,11 +72,11 @@ impl Job for Task {
         let messages =
             drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
         ensure!(!episode.is_paused(), PAUSED);
+        let errors = episode.world().log().iter().filter_map(|call| call.outcome.as_ref().err());
+        errors.for_each(|error| parent.cures.warn_of(error.as_bytes()));
         self.finish(&built, &mut episode, messages, &judge)
     }
-}
 
-impl Task {
     pub fn build_in(&self, context: &Context) -> Result<Built> {
         self.source.build(&self.name, &self.build, &*context.registry, context.files())
     }
@@ -136,7 +163,7 @@ impl Pool {
         services: &Services,
         journal: Option<Journal>,
     ) -> Result<Played, Failure> {
-        let inputs = LiveInputs::new(services, &task.agent);
+        let inputs = LiveInputs::of_task(services, task);
         let mut job = RemoteJob::new(self, task, task.files.as_deref(), Mode::Batch)?;
         if let Some(file) = journal.filter(|_| !matches!(task.agent, Agent::Program(_))) {
             job.journal.store_in(file);

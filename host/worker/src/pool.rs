@@ -1,24 +1,31 @@
 //! Which worker has a job.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use parking_lot::Mutex;
-use soundstage_scenarios::registry::Pinned;
+use soundstage_formats::text::check_values;
+use soundstage_scenarios::registry::{Pinned, Rights, flags};
 
+use crate::launcher::Reach;
 use crate::process::{Worker, WorkerLimits};
-use crate::protocol::{self, FromWorker, Setup, Start, ToWorker};
+use crate::protocol::{self, FromWorker, OUT_OF_TURN, Start, ToWorker};
 use crate::relay::Print;
 use crate::{Failure, Launcher, Mode};
 
 /// How long one interactive job may keep the others in its worker waiting.
 const LONGEST_TURN: Duration = Duration::from_secs(5);
 
-/// Of jobs and of workers.
+/// With workers for more than so many sets of rights, those that are idle are ended.
+const MOST_REACHES: usize = 4;
+/// In a message that is large enough to hold more, each of which takes 72 bytes once it is read.
+const MAX_VALUES: usize = 20_000_000;
+
+/// Of jobs.
 static SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// Clones share their workers, which end with the last.
@@ -28,12 +35,14 @@ pub struct Pool {
     libraries: Pinned,
     print: Print,
     limits: WorkerLimits,
-    slots: Arc<[Arc<Slot>]>,
+    size: usize,
+    slots: Arc<Mutex<HashMap<Reach, Vec<Arc<Slot>>>>>,
 }
 
 /// A place for one worker. Whoever holds the lock is the only one for whom it computes.
 #[derive(Default)]
 struct Slot {
+    reach: Reach,
     worker: Mutex<Option<Worker>>,
     jobs: AtomicUsize,
     /// Jobs that were let go. The worker is told with the next message.
@@ -53,7 +62,7 @@ pub(crate) struct Lease {
 
 /// Why an attempt at a job came to nothing.
 pub(crate) enum Lost {
-    /// The worker died while it computed for another job.
+    /// The worker died while it computed for another job, or has not the rights for this one.
     Bystander,
     /// It died, or outgrew its memory, while it computed for this one. That may still be another's doing.
     Suspect(String),
@@ -88,8 +97,7 @@ impl Pool {
         size: usize,
         limits: WorkerLimits,
     ) -> Result<Self> {
-        libraries.hold()?;
-        let slots = (0..size.max(1)).map(|_| Arc::default()).collect();
+        libraries.hold(|_| true)?;
         // A worker may go on printing when our standard error is closed.
         let print = Arc::new(|text: &str| drop(io::stderr().write_all(text.as_bytes())));
         Ok(Self {
@@ -97,7 +105,8 @@ impl Pool {
             libraries: libraries.clone(),
             print,
             limits,
-            slots,
+            size: size.max(1),
+            slots: Arc::default(),
         })
     }
 
@@ -107,14 +116,45 @@ impl Pool {
     }
 
     pub fn size(&self) -> usize {
-        self.slots.len()
+        self.size
+    }
+
+    /// What a job begins with.
+    pub(crate) fn usual_rights(&self) -> &Rights {
+        &self.launcher.trust.given
+    }
+
+    /// The rights of a worker that can have this library, for a job that has had those `so_far`.
+    pub(crate) fn rights_for(&self, digest: &str, so_far: &Rights) -> Result<Rights, Failure> {
+        let library =
+            self.libraries.0.iter().find(|it| it.digest() == digest && it.granted != *so_far);
+        let library = library.ok_or_else(|| Failure::Broke(OUT_OF_TURN.into()))?;
+        if so_far == self.usual_rights() {
+            return Ok(library.granted.clone());
+        }
+        Err(Failure::Refused(format!(
+            "{} would run beside a pack that was granted other rights; if you trust both with all of them, give {}",
+            library.describe(),
+            flags(&(so_far | &library.granted))
+        )))
     }
 
     /// In a worker that ends with it, or else in the one that has the fewest jobs.
-    pub(crate) fn lease(&self, is_alone: bool, mode: Mode) -> Lease {
-        let emptiest = self.slots.iter().min_by_key(|slot| slot.jobs.load(Ordering::Relaxed));
-        let slot = emptiest.filter(|_| !is_alone).cloned().unwrap_or_default();
-        Lease::new(SERIAL.fetch_add(1, Ordering::Relaxed), slot, None, mode)
+    pub(crate) fn lease(&self, reach: &Reach, is_alone: bool, mode: Mode) -> Lease {
+        let (id, new) = (SERIAL.fetch_add(1, Ordering::Relaxed), || {
+            Slot { reach: reach.clone(), ..Slot::default() }.into()
+        });
+        if is_alone {
+            return Lease::new(id, new(), None, mode);
+        }
+        let (mut all, jobs) =
+            (self.slots.lock(), |slot: &&Arc<Slot>| slot.jobs.load(Ordering::Relaxed));
+        if all.len() > MOST_REACHES {
+            all.retain(|its, slots| its == reach || slots.iter().any(|slot| jobs(&slot) > 0));
+        }
+        let slots =
+            all.entry(reach.clone()).or_insert_with(|| (0..self.size).map(|_| new()).collect());
+        Lease::new(id, slots.iter().min_by_key(jobs).cloned().unwrap_or_else(new), None, mode)
     }
 
     pub(crate) fn exchange(
@@ -127,7 +167,10 @@ impl Pool {
         let is_its = |worker: &mut Worker| lease.worker.is_none_or(|its| its == worker.serial);
         let mut worker = match place.take_if(is_its) {
             Some(worker) => worker,
-            None if lease.worker.is_none() => self.spawn().map_err(Failure::ours)?,
+            None if lease.worker.is_none() => self
+                .launcher
+                .launch(&self.libraries, &slot.reach, self.print.clone())
+                .map_err(Failure::ours)?,
             None => return Err(Lost::Bystander),
         };
         lease.worker = Some(worker.serial);
@@ -139,10 +182,10 @@ impl Pool {
         frames.extend(frame);
 
         let (began, mut place) = (Instant::now(), Some(place));
-        worker.send(&frames);
+        worker.send(&frames, self.limits.time);
         let news = loop {
             if let Some(news) = worker.poll(began, self.limits).transpose() {
-                break news;
+                break news.and_then(|json| read(&json));
             }
             let has_company = slot.jobs.load(Ordering::Relaxed) > 1;
             if lease.mode == Mode::Interactive && has_company && began.elapsed() > LONGEST_TURN {
@@ -161,23 +204,31 @@ impl Pool {
         match place {
             Some(mut place) => *place = Some(worker),
             None => {
-                let own = Slot { worker: Some(worker).into(), ..Slot::default() };
+                let own = Slot {
+                    worker: Some(worker).into(),
+                    reach: slot.reach.clone(),
+                    ..Slot::default()
+                };
                 *lease = Lease::new(lease.id, own.into(), lease.worker, lease.mode);
             }
         }
-        Ok(serde_json::from_slice(&news)
-            .context("a worker's answer cannot be read")
-            .map_err(Failure::ours)?)
+        Ok(news)
     }
+}
 
-    fn spawn(&self) -> Result<Worker> {
-        let Launcher { program, args, has_built_in, .. } = &*self.launcher;
-        let setup = Setup { libraries: self.libraries.hold()?, has_built_in: *has_built_in };
-        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
-        let mut worker =
-            Worker::spawn(Command::new(program).args(args), serial, self.print.clone())
-                .with_context(|| format!("cannot start {} as a worker", program.display()))?;
-        worker.send(&protocol::encode(&setup)?);
-        Ok(worker)
+/// Pack code can write anything to its worker's pipe. That costs its own job, and never the whole run.
+fn read(json: &[u8]) -> Result<FromWorker, Lost> {
+    let read = || {
+        (json.len() > MAX_VALUES).then(|| check_values(json, MAX_VALUES)).transpose()?;
+        anyhow::Ok(serde_json::from_slice(json)?)
+    };
+    match read() {
+        Ok(FromWorker::Done(Err(Failure::Ours(_) | Failure::Paused))) => {
+            Err(Lost::Suspect(OUT_OF_TURN.into()))
+        }
+        Ok(message) => Ok(message),
+        Err(error) => {
+            Err(Lost::Suspect(format!("a pack's worker sent what cannot be read: {error:.200}")))
+        }
     }
 }

@@ -1,40 +1,57 @@
 //! Tries a new library in a worker, where a crash or a hang costs nothing.
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
-use soundstage_scenarios::registry::{Cache, Contents, Finding, Scanner};
+use soundstage_scenarios::registry::{
+    Cache, Contents, Copies, Finding, Grants, Rights, Scanner, Trust,
+};
 
-use crate::{Context, Failure, Job, Launcher, Mode, Pool, WorkerLimits};
+use crate::{Context, Failure, Job, Launcher, Mode, Places, Pool, WorkerLimits};
 
 const LIMITS: WorkerLimits = WorkerLimits { time: Duration::from_secs(5), memory: 4096 << 20 };
 const CURE: &str = "registering must only list components; mend the pack, or remove it";
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Probe(OsString);
+pub(crate) struct Probe(Copies);
 
 impl Job for Probe {
     const NAME: &str = "probe";
     type Output = Contents;
 
     fn run(self, _: &Context) -> Result<Contents> {
-        Contents::by_running(self.0.as_ref())
+        Contents::by_running(&self.0)
+    }
+
+    fn places(&self) -> Places {
+        let Copies { library, data } = self.0.clone();
+        Places { read: data.into_iter().chain([library]).collect(), ..Places::default() }
     }
 }
 
 impl Launcher {
     pub fn scanner(&self, retry_rejected: bool) -> Result<Scanner> {
         let launcher = Self { has_built_in: false, ..self.clone() };
-        let probe = Box::new(move |library: &Path| launcher.probe(library));
-        Ok(Scanner { cache: Cache::open()?, probe, retry_rejected })
+        let probe = Box::new(move |copies, granted: &Rights| launcher.probe(copies, granted));
+        let mut trust = self.trust.clone();
+        if self.confines() || trust.is_unconfined {
+            trust.waiting_in.clear();
+        }
+        Ok(Scanner {
+            cache: Cache::open()?.into(),
+            trust,
+            grants: Grants::read()?,
+            probe,
+            retry_rejected,
+        })
     }
 
-    fn probe(&self, library: &Path) -> Result<Finding> {
-        let pool = Pool::new(self, &Default::default(), 1, LIMITS)?.printing_to(|_| ());
-        Ok(match pool.run(&Probe(library.into()), None, Mode::Once) {
+    fn probe(&self, copies: Copies, granted: &Rights) -> Result<Finding> {
+        let launcher =
+            Self { trust: Trust { given: granted.clone(), ..self.trust.clone() }, ..self.clone() };
+        let pool = Pool::new(&launcher, &Default::default(), 1, LIMITS)?.printing_to(|_| ());
+        Ok(match pool.run(&Probe(copies), None, Mode::Once) {
             Ok(contents) => Ok(contents),
             Err(Failure::Refused(why)) => Err(why),
             Err(Failure::Broke(how)) => Err(format!("it crashed while registering: {how}; {CURE}")),

@@ -1,42 +1,18 @@
 //! One worker process, watched for its time and its memory.
 
-use std::ffi::OsString;
-use std::io::{self, BufReader};
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::io::{self, BufReader, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
 use crate::pool::Lost;
+use crate::private_folder::PrivateFolder;
 use crate::relay::{Print, Relay};
 use crate::{Failure, protocol};
 
 /// How often a busy worker's time and memory are looked at.
 const WATCH_EVERY: Duration = Duration::from_millis(20);
-
-/// How to start a worker. The program that embeds the host need not be `soundstage`.
-#[derive(Clone)]
-pub struct Launcher {
-    /// With `args`, a command that calls [`serve`](crate::serve).
-    pub program: PathBuf,
-    pub args: Vec<OsString>,
-    pub has_built_in: bool,
-    /// Hears of every worker that is lost, even if its jobs then succeed in another. A job that is run
-    /// only once tells of that itself.
-    pub report: fn(&str),
-}
-
-impl Launcher {
-    /// For the command `soundstage` in this file.
-    pub fn of(program: impl Into<PathBuf>) -> Self {
-        Self {
-            program: program.into(),
-            args: vec!["worker".into()],
-            has_built_in: true,
-            report: |_| (),
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct WorkerLimits {
@@ -49,25 +25,80 @@ pub struct WorkerLimits {
 pub(crate) struct Worker {
     child: Child,
     messages: Receiver<Vec<u8>>,
+    /// What it has yet to take.
+    unsent: Vec<u8>,
     pub serial: u64,
+    #[cfg_attr(not(unix), expect(dead_code))]
+    is_killed: bool,
     _relay: Relay,
+    _temporary: Option<PrivateFolder>,
 }
 
 impl Worker {
-    pub fn spawn(command: &mut Command, serial: u64, print: Print) -> io::Result<Self> {
+    pub fn spawn(
+        command: &mut Command,
+        setup: Vec<u8>,
+        temporary: Option<PrivateFolder>,
+        print: Print,
+    ) -> io::Result<Self> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        // So that it ends with all that it has started.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
         let (mut child, relay) =
             Relay::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()), print)?;
+        #[cfg(unix)]
+        rustix::io::ioctl_fionbio(child.stdin.as_ref().expect("it is piped"), true)?;
         let mut output = BufReader::new(child.stdout.take().expect("it is piped"));
-        let (sender, messages) = channel();
+        // It says one thing at a time, so no more is held.
+        let (sender, messages) = sync_channel(1);
         std::thread::Builder::new().spawn(move || {
             std::iter::from_fn(|| protocol::receive(&mut output))
                 .try_for_each(|json| sender.send(json))
         })?;
-        Ok(Self { child, messages, serial, _relay: relay })
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        Ok(Self {
+            child,
+            messages,
+            unsent: setup,
+            serial,
+            is_killed: false,
+            _relay: relay,
+            _temporary: temporary,
+        })
     }
 
-    pub fn send(&mut self, frames: &[u8]) {
-        protocol::send(self.child.stdin.as_mut().expect("it is piped"), frames);
+    /// A worker that does not take it in time is found hung by [`poll`](Self::poll).
+    pub fn send(&mut self, frames: &[u8], limit: Duration) {
+        let (input, began) = (self.child.stdin.as_mut().expect("it is piped"), Instant::now());
+        for mut rest in [&std::mem::take(&mut self.unsent)[..], frames] {
+            while !rest.is_empty() && began.elapsed() <= limit {
+                match input.write(rest) {
+                    Ok(written) => rest = &rest[written..],
+                    #[cfg(unix)]
+                    Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                        use rustix::event::{PollFd, PollFlags, poll};
+                        let _ = poll(
+                            &mut [PollFd::new(input, PollFlags::OUT)],
+                            WATCH_EVERY.try_into().ok().as_ref(),
+                        );
+                    }
+                    // It has gone, which the end of its output will show.
+                    Err(_) => return,
+                }
+            }
+        }
+    }
+
+    /// Its group is killed only once, since its number may be another's after that.
+    fn kill(&mut self) -> io::Result<ExitStatus> {
+        #[cfg(unix)]
+        if !std::mem::replace(&mut self.is_killed, true) {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
+        let _ = self.child.kill();
+        self.child.wait()
     }
 
     /// Its answer, if that comes within a moment.
@@ -85,11 +116,8 @@ impl Worker {
             }
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
-                let _ = self.child.kill();
-                let status = self
-                    .child
-                    .wait()
-                    .map_or_else(|error| error.to_string(), |status| status.to_string());
+                let status =
+                    self.kill().map_or_else(|error| error.to_string(), |status| status.to_string());
                 Err(Lost::Suspect(crashed(&status)))
             }
         }
@@ -107,8 +135,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.kill();
     }
 }
 

@@ -7,15 +7,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Interrupt, Request};
-use soundstage_scenarios::registry::PinnedLibrary;
+use soundstage_scenarios::registry::{PinnedLibrary, Rights};
 
 use crate::Failure;
+use crate::confinement::Confinement;
+
+/// Of one message: room for the largest scenario file, with its trace.
+const MAX_BYTES: u64 = 1 << 30;
+
+pub(crate) const OUT_OF_TURN: &str = "a pack's worker spoke out of turn";
 
 /// The first message, which has no answer.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Setup {
     pub libraries: Vec<PinnedLibrary>,
     pub has_built_in: bool,
+    pub confinement: Option<Confinement>,
+    /// `None` if nothing is withheld from it.
+    pub granted: Option<Rights>,
 }
 
 /// The numbers are those of jobs.
@@ -43,6 +52,8 @@ pub(crate) enum FromWorker {
     Ask(Request),
     Seen(Result<Json, String>),
     Done(Result<Box<RawValue>, Failure>),
+    /// The job needs the library with this digest, which was granted other rights than the worker.
+    Wants(String),
 }
 
 pub(crate) fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
@@ -58,10 +69,12 @@ pub(crate) fn send(output: &mut impl Write, frame: &[u8]) {
     let _ = output.write_all(frame).and_then(|()| output.flush());
 }
 
-/// The next message's JSON. `None` at the end, also in the middle of one, as after a kill.
+/// The next message's JSON. `None` at the end, also in the middle of one, as after a kill, or at
+/// one that is too long.
 pub(crate) fn receive(input: &mut impl Read) -> Option<Vec<u8>> {
     let (mut length, mut json) = ([0; 8], Vec::new());
     input.read_exact(&mut length).ok()?;
     let length = u64::from_le_bytes(length);
+    (length <= MAX_BYTES).then_some(())?;
     (io::copy(&mut input.take(length), &mut json).ok()? == length).then_some(json)
 }

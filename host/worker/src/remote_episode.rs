@@ -26,7 +26,7 @@ impl RemoteEpisode {
     /// An `Err` is a task that no scenario can be built from.
     pub fn open(pool: &Pool, services: &Services, task: Task) -> Result<Self> {
         let mut job = RemoteJob::new(pool, &task, task.files.as_deref(), Mode::Interactive)?;
-        let (progress, inputs) = (job.advance(), LiveInputs::new(services, &task.agent));
+        let (progress, inputs) = (job.advance(), LiveInputs::of_task(services, &task));
         let observation = Observation::default();
         let mut episode = Self { task, job, inputs, tools: None, observation, played: None };
         episode.follow(progress)?;

@@ -13,8 +13,9 @@ use soundstage_episode::{Input, Inputs, Interrupt, Request};
 use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::input_journal::Replayed;
+use crate::launcher::Reach;
 use crate::pool::{Lease, Lost};
-use crate::protocol::{FromWorker, Start, ToWorker};
+use crate::protocol::{FromWorker, OUT_OF_TURN, Start, ToWorker};
 use crate::{Failure, InputJournal, Job, Pool, Spent};
 
 const DIVERGED: &str = "its worker was lost, and it went another way when played again; \
@@ -44,6 +45,7 @@ pub enum Progress<T> {
 pub struct RemoteJob<J> {
     pool: Pool,
     start: Start,
+    reach: Reach,
     mode: Mode,
     /// `None` while no worker has it.
     lease: Option<Lease>,
@@ -63,8 +65,19 @@ impl<J: Job> RemoteJob<J> {
         let journal =
             InputJournal::new(SuppliedFiles::new(files).map_err(|error| Failure::of(&error))?);
         let start = Start { name, job: to_raw_value(job).map_err(Failure::ours)?, has_files };
+        let reach = Reach { places: job.places(), granted: pool.usual_rights().clone() };
         let (pool, job) = (pool.clone(), PhantomData);
-        Ok(Self { pool, start, mode, lease: None, journal, is_suspect: false, seconds: 0.0, job })
+        Ok(Self {
+            pool,
+            start,
+            reach,
+            mode,
+            lease: None,
+            journal,
+            is_suspect: false,
+            seconds: 0.0,
+            job,
+        })
     }
 
     /// Runs it as far as its journal reaches.
@@ -127,7 +140,7 @@ impl<J: Job> RemoteJob<J> {
             Ok(FromWorker::Seen(seen)) => seen,
             Err(Lost::Suspect(how)) => Err(Failure::Broke(how))?,
             Err(Lost::Failed(failure)) => Err(failure)?,
-            _ => Err(anyhow!("a worker answered out of turn"))?,
+            _ => Err(anyhow!(OUT_OF_TURN))?,
         };
         self.lease = Some(lease);
         seen.map_err(|why| anyhow!(why))
@@ -148,7 +161,7 @@ impl<J: Job> RemoteJob<J> {
             None => {
                 self.journal.rewind();
                 let is_alone = self.is_suspect || matches!(self.mode, Mode::Alone | Mode::Once);
-                let lease = self.pool.lease(is_alone, self.mode);
+                let lease = self.pool.lease(&self.reach, is_alone, self.mode);
                 (ToWorker::Start(lease.id, &self.start), lease)
             }
         };
@@ -160,10 +173,15 @@ impl<J: Job> RemoteJob<J> {
                 FromWorker::Ask(request) => request,
                 FromWorker::Done(_) if self.journal.has_moves_left() => return Err(diverged()),
                 FromWorker::Done(output) => {
-                    let output = serde_json::from_str(output?.get()).map_err(Failure::ours)?;
+                    let output = serde_json::from_str(output?.get())
+                        .map_err(|error| Failure::Broke(format!("{OUT_OF_TURN}: {error}")))?;
                     return Ok(Progress::Done(output));
                 }
-                FromWorker::Seen(_) => Err(Failure::Ours("a worker answered out of turn".into()))?,
+                FromWorker::Seen(_) => Err(Failure::Broke(OUT_OF_TURN.into()))?,
+                FromWorker::Wants(library) => {
+                    self.reach.granted = self.pool.rights_for(&library, &self.reach.granted)?;
+                    return Err(Lost::Bystander);
+                }
             };
             match self.journal.replay(&request) {
                 Replayed::Answer(answer) => message = ToWorker::Answer(lease.id, answer),
@@ -187,7 +205,7 @@ impl Pool {
     ) -> Result<J::Output, Failure> {
         match RemoteJob::new(self, job, files, mode)?.advance()? {
             Progress::Done(output) => Ok(output),
-            Progress::Asks(_) => Err(Failure::Ours("a worker asked out of turn".into())),
+            Progress::Asks(_) => Err(Failure::Broke(OUT_OF_TURN.into())),
         }
     }
 
@@ -208,7 +226,7 @@ impl Pool {
                     let reply = reply.inspect_err(stop)?;
                     job.answer(Ok(Input::Client(reply)))
                 }
-                Ok(Progress::Asks(_)) => return Err(anyhow!("a worker asked out of turn")),
+                Ok(Progress::Asks(_)) => return Err(anyhow!(OUT_OF_TURN)),
                 Ok(Progress::Done(output)) => return Ok(Ok(output)),
                 Err(failure) => return Ok(Err(failure)),
             }

@@ -1,6 +1,5 @@
 //! A recorded trace, judged in a worker.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,14 +9,15 @@ use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::Broke;
 use soundstage_episode::{Inputs, Outcome};
 use soundstage_models::judge::{CachedJudge, Fallback};
+use soundstage_scenarios::ScenarioFile;
 use soundstage_scenarios::trace::Trace;
 
-use crate::{Context, Failure, Job, Mode, Pool, RemoteJob, Spent};
+use crate::{Context, Failure, Job, Mode, Places, Pool, RemoteJob, Spent};
 
-/// One trace to judge. Its path need not be Unicode to be sent.
+/// One trace to judge.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Review {
-    pub trace: OsString,
+    pub trace: ScenarioFile,
     /// Beside those that the run had.
     pub evaluators: Vec<ComponentSpec>,
     pub soft: Fallback,
@@ -37,11 +37,15 @@ impl Job for Review {
     const NAME: &str = "review";
     type Output = Reviewed;
 
+    fn places(&self) -> Places {
+        Places::of_file(&self.trace)
+    }
+
     fn run(self, context: &Context) -> Result<Reviewed> {
         let (review, mut scenario) = (self, None);
         let judge = CachedJudge::asking(context.parent.clone(), review.model, review.soft);
         let mut judge = || {
-            let document = soundstage_scenarios::are::read_file(Path::new(&review.trace))?;
+            let document = review.trace.document()?;
             scenario = Some(document.id().into());
             Trace::open(&document, &*context.registry, context.files(), &review.evaluators)?
                 .judge(&judge, review.soft)

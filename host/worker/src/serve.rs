@@ -14,7 +14,8 @@ use soundstage_api::Pack;
 use soundstage_engine::STACK_BYTES;
 use soundstage_scenarios::registry::Registry;
 
-use crate::parent::Output;
+use crate::confinement::{Cures, confine};
+use crate::parent::{Output, ask_for};
 use crate::protocol::{self, FromWorker, Setup, Start, ToWorker};
 use crate::scenario_cache::ScenarioCache;
 use crate::{Context, Failure, JobKind, Parent};
@@ -27,8 +28,15 @@ pub fn serve(
     output: impl Write + Send + 'static,
 ) -> Result<()> {
     let Some(setup) = protocol::receive(&mut input) else { return Ok(()) };
-    let Setup { libraries, has_built_in } = serde_json::from_slice(&setup)?;
-    let registry = Registry::of_pinned(libraries, if has_built_in { built_in } else { &[] })?;
+    let Setup { libraries, has_built_in, confinement, granted } = serde_json::from_slice(&setup)?;
+    let registry =
+        Registry::of_pinned(libraries, if has_built_in { built_in } else { &[] }, ask_for)?;
+    confinement
+        .as_ref()
+        .map(confine)
+        .transpose()
+        .context("cannot confine a worker; --unconfined runs packs without that")?;
+    let cures = Cures::new(registry.pinned().clone(), granted);
     let (registry, scenarios) = (Arc::new(registry), Arc::<ScenarioCache>::default());
     let output: Output = Arc::new(Mutex::new(output));
     // Without its sender, a job that waits is ended.
@@ -42,15 +50,18 @@ pub fn serve(
                 jobs.insert(id, sender);
                 let (registry, scenarios, output) =
                     (registry.clone(), scenarios.clone(), output.clone());
+                let cures = cures.clone();
                 thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-                    let parent = Parent::connect(output, messages);
+                    let parent = Parent::connect(output, cures, messages);
                     let context = Context { registry, parent, has_files, scenarios };
                     let run = || (kind.run)(&job, &context).map_err(|error| Failure::of(&error));
                     // A thread that panicked would never answer.
                     let done = panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
                         Err(Failure::Broke("soundstage itself panicked; please report it".into()))
                     });
-                    context.parent.send(&FromWorker::Done(done));
+                    context.parent.send(&FromWorker::Done(
+                        done.map_err(|failure| failure.with_cure(&context.parent.cures)),
+                    ));
                 })?;
             }
             ToWorker::Forget(ids) => ids.iter().for_each(|id| drop(jobs.remove(id))),
@@ -59,5 +70,11 @@ pub fn serve(
             }
         }
     }
+    // The parent has gone, and so cannot end what the packs have started.
+    #[cfg(unix)]
+    let _ = rustix::process::kill_process_group(
+        rustix::process::getpid(),
+        rustix::process::Signal::KILL,
+    );
     Ok(())
 }

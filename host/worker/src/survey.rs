@@ -12,7 +12,7 @@ use soundstage_engine::{FileSource, PlayedBy, World};
 use soundstage_episode::judge::{Question, Ruling, TextJudge};
 use soundstage_episode::{Episode, Scenario, Settings};
 
-use crate::{Context, Job, Mode, Pool, Task, TraceForm};
+use crate::{Context, Job, Mode, Places, Pool, Task, TraceForm};
 
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
@@ -41,6 +41,10 @@ pub(crate) struct SurveyJob(Task);
 impl Job for SurveyJob {
     const NAME: &str = "survey";
     type Output = Survey;
+
+    fn places(&self) -> Places {
+        self.0.places()
+    }
 
     fn run(self, context: &Context) -> Result<Survey> {
         let (built, Self(task)) = (self.0.build_in(context)?, &self);

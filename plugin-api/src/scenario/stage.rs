@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::event::Test;
 use super::{EventId, IntoEvent, Seconds, Validation, World};
 use crate::abi::HostRef;
-use crate::host::{Host, shuffle};
+use crate::host::{Host, shuffle, text_of};
 use crate::wire::{ComponentSpec, PlanSpec, to_host};
-use crate::{AppClass, ToolCall, time};
+use crate::{AppClass, Bytes, ToolCall, time};
 
 /// Where a scenario is set up: add apps, fill them with data, schedule events, say what success is.
 pub struct Stage<'a> {
@@ -57,6 +57,17 @@ impl<'a> Stage<'a> {
     /// Sets the length of a tick, by which conditions and validators poll. The default is a second.
     pub fn ticks_every(&mut self, tick: impl Seconds) {
         self.script.plan.tick = tick.seconds();
+    }
+
+    /// A file from the pack's `data` folder, or else from the user's `--files`. The host reads it, so that
+    /// takes no right, and an edit to it is noticed.
+    pub fn read(&self, path: &str) -> Result<Bytes> {
+        self.host.send(&to_host::ReadData { path: path.into() })
+    }
+
+    /// [`Self::read`], as UTF-8.
+    pub fn read_text(&self, path: &str) -> Result<String> {
+        text_of(path, &self.read(path)?)
     }
 
     /// An integer from the scenario's seeded stream, so that `--seed` varies the scenario.

@@ -88,11 +88,25 @@ pub mod to_host {
         "start_at" StartAt { time: f64 } -> ();
         /// While building: adds an app.
         "add_app" AddApp { name: String, class: String, state: Option<Value> } -> ();
+        /// While building: a file from the pack's data folder, or else from the user's files.
+        "read_data" ReadData { path: String } -> Bytes;
 
         /// While inspecting: the logged calls, or those of one app's tool.
         "log" Log { tool: Option<(String, String)> } -> Vec<LoggedCall>;
         /// While inspecting: an app's snapshot.
         "state" State { app: String } -> Box<RawValue>;
+    }
+}
+
+/// Requests from a pack that registers.
+pub mod to_registry {
+    use crate::{Bytes, Right};
+
+    ops! {
+        /// A file from the pack's data folder.
+        "read_data" ReadData { path: String } -> Bytes;
+        /// Says that the pack needs a right. It grants nothing.
+        "needs" Needs { right: Right } -> ();
     }
 }
 

@@ -120,7 +120,8 @@ fn so_is_an_edit_to_the_data_that_a_pack_reads() {
     let (sandbox, server) = (Sandbox::new(), by_step(|_, _| answer("Yes")));
     sandbox.add_pack("troupe");
     sandbox.write("task.txt", "Say yes.");
-    let bench = format!("bench troupe_from_file -m m --endpoint {}", server.url());
+    let bench =
+        format!("bench troupe_from_file --allow-read task.txt -m m --endpoint {}", server.url());
     (0..2).for_each(|_| drop(resume(&sandbox, &bench).exits(0)));
     sandbox.write("task.txt", "Say no.");
     assert_mentions(

@@ -51,6 +51,18 @@ impl Server {
         Self { process, address, token: told["token"].as_str().map(String::from), stderr }
     }
 
+    /// All that it has printed there, once this is among it.
+    pub fn stderr_with(&self, text: &str) -> String {
+        let began = Instant::now();
+        loop {
+            let printed = std::fs::read_to_string(self.stderr.path()).unwrap();
+            if printed.contains(text) || began.elapsed() > PATIENCE {
+                return printed;
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+
     pub fn stream(&self) -> TcpStream {
         let stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();

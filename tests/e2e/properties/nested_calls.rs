@@ -21,7 +21,7 @@ const STEPS: usize = 30;
 fn desk() -> Episode {
     let sandbox = Sandbox::new();
     let scanner = Scanner {
-        cache: Cache::at(&sandbox.path("cache")).unwrap(),
+        cache: Cache::at(&sandbox.path("cache")).unwrap().into(),
         ..Launcher::of(BINARY).scanner(false).unwrap()
     };
     let built_in = [soundstage_standard_apps::PACK];

@@ -19,7 +19,7 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         soundstage_examples::PACK,
         soundstage_society_examples::PACK,
     ];
-    Registry::of_pinned(Vec::new(), &packs).unwrap()
+    Registry::default().with_built_in(&packs).unwrap()
 });
 
 /// Every standard app, with a record or two of each kind.

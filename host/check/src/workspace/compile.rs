@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use soundstage_api::testing::built_library;
+use soundstage_api::testing::{DATA, built_library, copy_data};
 use soundstage_formats::files::write_atomically;
 use soundstage_formats::wait_or_kill;
 use tempfile::NamedTempFile;
@@ -59,7 +59,7 @@ fn install(folder: &Path, messages: &[u8]) -> Result<PathBuf> {
     if !fs::read(&installed).is_ok_and(|old| old == bytes) {
         write_atomically(&installed, &bytes)?;
     }
-    Ok(installed)
+    copy_data(&folder.join(DATA), &installed).map(|()| installed)
 }
 
 fn compiler_errors(folder: &Path, messages: &[u8]) -> Vec<Issue> {

@@ -1,9 +1,12 @@
 //! The flags of every command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use soundstage_scenarios::registry::plugin_folders_in;
+use soundstage_api::Right;
+use soundstage_scenarios::registry::{Trust, plugin_folders_in, unnamed_folders};
+
+const VARIABLE: &str = "WORKSPACE_PATH";
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Options of every command")]
@@ -12,6 +15,9 @@ pub struct Global {
     /// ./plugins and your data folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub plugins: Vec<PathBuf>,
+    /// Libraries that an argument names. They come before all others.
+    #[arg(skip)]
+    pub named: Vec<PathBuf>,
     /// The folder whose `custom` holds packs too [default: $WORKSPACE_PATH, also from ./.env, else .]
     #[arg(long, global = true, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
@@ -24,19 +30,71 @@ pub struct Global {
     /// How much to tell on standard error
     #[arg(long, global = true, value_name = "LEVEL", default_value = "warn", ignore_case = true)]
     pub log_level: LogLevel,
+    #[command(flatten)]
+    pub allowed: Allowed,
+}
+
+/// Only the command line grants anything: no file or variable does.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "What packs may do (`install` keeps a grant for its pack)", about = None, long_about = None)]
+pub struct Allowed {
+    /// Read this file, or this folder but for what is hidden directly in it; may be repeated
+    #[arg(long, global = true, value_name = "PATH", value_parser = real_path)]
+    allow_read: Vec<String>,
+    /// Read and write this file or folder; may be repeated
+    #[arg(long, global = true, value_name = "PATH", value_parser = real_path)]
+    allow_write: Vec<String>,
+    /// See these variables of the environment
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    allow_env: Vec<String>,
+    /// Use the network
+    #[arg(long, global = true)]
+    allow_net: bool,
+    /// All that you may, for this command
+    #[arg(long, global = true)]
+    unconfined: bool,
+}
+
+fn real_path(given: &str) -> Result<String, String> {
+    let real =
+        Path::new(given).canonicalize().map_err(|error| format!("{error}; make it first"))?;
+    real.into_os_string().into_string().map_err(|_| "its real path is not Unicode".into())
 }
 
 impl Global {
     /// Empty for the current folder.
     pub fn workspace(&self) -> PathBuf {
-        const VARIABLE: &str = "WORKSPACE_PATH";
-        let set = || std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
         let filed = || soundstage_models::variable(VARIABLE).map(PathBuf::from);
-        self.workspace.clone().or_else(set).or_else(filed).unwrap_or_default()
+        self.named_workspace().or_else(filed).unwrap_or_default()
+    }
+
+    /// By the user, and not by a file in the current folder.
+    fn named_workspace(&self) -> Option<PathBuf> {
+        let set = || std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+        self.workspace.clone().or_else(set)
+    }
+
+    pub fn trust(&self) -> Trust {
+        let Allowed { allow_read, allow_write, allow_env, allow_net, unconfined } =
+            self.allowed.clone();
+        let given = (allow_read.into_iter().map(Right::Read))
+            .chain(allow_write.into_iter().map(Right::Write))
+            .chain(allow_env.into_iter().map(Right::Env))
+            .chain(allow_net.then_some(Right::Net));
+        Trust {
+            given: given.collect(),
+            is_unconfined: unconfined,
+            waiting_in: unnamed_folders(
+                &self.workspace(),
+                self.named_workspace().is_some(),
+                &self.plugins,
+            ),
+            named: [&self.named[..], &self.plugins].concat(),
+        }
     }
 
     pub fn plugin_folders(&self) -> Vec<PathBuf> {
-        plugin_folders_in(&self.workspace(), &self.plugins)
+        [self.named.clone(), plugin_folders_in(&self.workspace(), &self.plugins)].concat()
     }
 }
 

@@ -5,14 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use soundstage_api::Pack;
-use soundstage_api::testing::build_library;
+use soundstage_api::testing::{DATA, build_library, copy_data};
+use soundstage_api::{Pack, Right};
 use soundstage_formats::files::write_atomically;
 use soundstage_runs::store::Outputs;
 use soundstage_scenarios::registry::{
-    Contents, Scanner, is_library, is_scenario_file, user_folder,
+    Contents, Grants, Scanner, is_library, is_scenario_file, lacking, user_folder,
 };
+use soundstage_worker::can_confine;
 
+use super::list::rights_line;
 use crate::args::{Global, Install};
 use crate::console::Console;
 use crate::session::{self, Session};
@@ -36,24 +38,38 @@ pub fn install(
         is_library(&source) || is_scenario_file(&source),
         "{shown}: expected a pack's folder, a library (.so, .dylib, .dll) or a scenario file (.json, .json.gz)"
     );
-    let scanner = workers::launcher(global)?.scanner(true)?;
-    let (_, contents) =
-        scanner.examine(&source).with_context(|| format!("{shown} was not installed"))?;
+    // The flags grant nothing to any other library, such as the one that this replaces.
+    let (trust, mut others) =
+        (global.trust(), Global { allowed: Default::default(), ..global.clone() });
+    let scanner = |global: &Global, named: &Path| {
+        workers::launcher(&Global { named: vec![named.into()], ..global.clone() })?.scanner(true)
+    };
+    // It is tried with just the rights that it will have.
+    let pack = Scanner { grants: Grants::default(), ..scanner(global, &source)? }.examine(&source);
+    let pack = pack.with_context(|| format!("{shown} was not installed"))?;
+    let contents = &pack.contents;
 
     let folder = match args.user {
         true => user_folder().context("you have no data folder; name one with --plugins")?,
         false => global.plugin_folders().swap_remove(0),
     };
     let destination = folder.join(source.file_name().unwrap_or_default());
-    let is_replaceable = is_build_of(&scanner, &destination, &contents);
-    let is_other = !is_replaceable
-        && fs::read(&destination).is_ok_and(|old| fs::read(&source).ok() != Some(old));
+    let scanner = scanner(&others, &destination)?;
+    let is_same = fs::read(&destination).ok().map(|old| fs::read(&source).ok() == Some(old));
+    let is_replaceable = is_same == Some(true) || is_build_of(&scanner, &destination, contents);
+    let is_other = !is_replaceable && is_same.is_some();
     // Nothing is lost with a link to a scenario file, and the copy of one is known by its digest.
     let may_be_ours = contents.pack.is_none() && (destination.is_symlink() || !args.link);
     ensure!(
         !is_other || may_be_ours,
         "{} is there already, and holds something else; move it away, or rename {shown}",
         destination.display()
+    );
+    let data_there = destination.with_extension(DATA);
+    ensure!(
+        is_replaceable || !pack.is_library() || !data_there.exists(),
+        "{} is there already, without its pack; move it away",
+        data_there.display()
     );
     match args.link {
         true => link(&source, &destination).with_context(|| {
@@ -71,15 +87,32 @@ pub fn install(
         }
     }
 
-    let mut global = global.clone();
-    global.plugins.retain(|folder| folder.exists());
-    // This warns of any id that the pack takes from another, or loses to one.
-    let Session { mut console, .. } = Session::open(&global, console, built_in, false)?;
+    let mut granted = trust.given;
+    if pack.is_library() {
+        let data =
+            if args.path.is_dir() { args.path.join(DATA) } else { source.with_extension(DATA) };
+        if args.link && data.is_dir() {
+            copy_data("".as_ref(), &destination)?;
+            link(&data, &data_there)?;
+            granted.insert(Right::Read(data.canonicalize()?.to_string_lossy().into()));
+        } else {
+            copy_data(&data.canonicalize().unwrap_or(data), &destination)?;
+        }
+        // Where packs are confined, it takes no record to run one with the usual rights.
+        let linked = args.link.then_some(&*source);
+        if !granted.is_empty() || !can_confine() || scanner.grants.has(&source, pack.digest()) {
+            Grants::keep(pack.digest(), linked, granted.clone())?;
+        }
+    }
 
-    let (name, version) = contents.pack.map(|pack| (pack.name, pack.version)).unzip();
+    others.plugins.retain(|folder| folder.exists());
+    // This warns of any id that the pack takes from another, or loses to one.
+    let Session { mut console, .. } = Session::open(&others, console, built_in, false)?;
+
+    let (name, version) = contents.pack.as_ref().map(|pack| (&pack.name, &pack.version)).unzip();
     if console.json {
         let ids: Vec<_> = contents.components.iter().map(|component| &component.id).collect();
-        console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids}))?;
+        console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids, "needs": contents.needs, "granted": granted}))?;
         return Ok(Exit::Done);
     }
     console.line(match args.link {
@@ -91,9 +124,16 @@ pub fn install(
     })?;
     let rows = contents
         .components
-        .into_iter()
+        .iter()
+        .cloned()
         .map(|component| [component.group, component.id, component.summary]);
     console.table("  ", &rows.collect::<Vec<_>>())?;
+    rights_line(&contents.needs, &granted)
+        .iter()
+        .try_for_each(|line| console.line(format!("Rights: {line}")))?;
+    if !lacking(&contents.needs, &granted).is_empty() {
+        console.line("If you trust it with what it needs, install it again with those flags.")?;
+    }
     Ok(Exit::Done)
 }
 
@@ -101,7 +141,7 @@ pub fn install(
 fn is_build_of(scanner: &Scanner, destination: &Path, new: &Contents) -> bool {
     let name = |contents: &Contents| contents.pack.as_ref().map(|pack| pack.name.clone());
     let old = || scanner.examine(destination).ok();
-    new.pack.is_some() && old().is_some_and(|(_, old)| name(&old) == name(new))
+    new.pack.is_some() && old().is_some_and(|old| name(&old.contents) == name(new))
 }
 
 /// Made under another name and then renamed, so that the pack is never missing.

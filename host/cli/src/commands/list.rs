@@ -7,7 +7,8 @@ use serde_json::json;
 use soundstage_api::suggest;
 use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
 use soundstage_formats::text::{counted, shortened};
-use soundstage_scenarios::registry::Status;
+use soundstage_scenarios::registry::{Rights, Status, flags, lacking};
+use soundstage_worker::can_confine;
 
 use crate::Exit;
 use crate::args::{Global, List};
@@ -75,11 +76,11 @@ pub fn components(
             }
         }
     }
-    if registry.rejected() > 0 {
-        console.warn(&format!(
-            "{} rejected; `soundstage packs` says why",
-            counted(registry.rejected(), "file")
-        ));
+    for (status, word) in [(Status::Rejected, "rejected"), (Status::Waiting, "waiting")] {
+        if let count @ 1.. = registry.count(status) {
+            console
+                .warn(&format!("{} {word}; `soundstage packs` says why", counted(count, "file")));
+        }
     }
     Ok(Exit::Done)
 }
@@ -105,8 +106,10 @@ pub fn packs(Session { mut console, registry }: Session, global: &Global) -> Res
             (Status::Loaded, None) => ("loaded", what),
             (Status::Loaded, Some(clash)) => ("loaded", format!("{what}; {clash}")),
             (Status::Rejected, error) => ("rejected", error.clone().unwrap_or_default()),
+            (Status::Waiting, error) => ("waiting", error.clone().unwrap_or_default()),
         };
-        rows.push([status.into(), report.path.clone(), news]);
+        let rights = rights_line(&report.needs, &report.granted).map(|line| format!("; {line}"));
+        rows.push([status.into(), report.path.clone(), news + &rights.unwrap_or_default()]);
     }
     let built_in = registry.entries().filter(|entry| entry.source.path.is_none());
     let names: Vec<String> = built_in.map(|entry| entry.source.name()).collect();
@@ -119,5 +122,19 @@ pub fn packs(Session { mut console, registry }: Session, global: &Global) -> Res
         global.plugin_folders().iter().map(|folder| folder.display().to_string()).collect();
     console.line("")?;
     console.line(format!("Looked in: {}", folders.join(", ")))?;
+    console.line(match (global.trust().is_unconfined, can_confine()) {
+        (true, _) => "Packs run with all your rights, because of --unconfined.",
+        (_, true) => "Packs run confined.",
+        (_, false) => "This system cannot confine packs: they see none of your keys, but can use your files and network.",
+    })?;
     Ok(Exit::Done)
+}
+
+/// What a pack may do beyond the usual, and what it still asks for.
+pub fn rights_line(needs: &Rights, granted: &Rights) -> Option<String> {
+    let parts = [("granted", granted), ("needs", &lacking(needs, granted))];
+    let parts = parts.iter().filter(|(_, rights)| !rights.is_empty());
+    parts
+        .map(|(word, rights)| format!("{word} {}", flags(*rights)))
+        .reduce(|a, b| format!("{a}; {b}"))
 }

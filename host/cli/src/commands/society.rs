@@ -27,7 +27,7 @@ pub fn run(
     let services = Services::new(args.cost.prices(false)?)
         .with_models(Models { agent: spec.clone(), ..Models::default() })?;
     let libraries = registry.entries().map(|entry| &entry.source);
-    let libraries = libraries.filter(|source| source.pack.is_some() && source.path.is_some());
+    let libraries = libraries.filter(|source| source.is_library());
     let inputs = (libraries
         .map(|pack| (format!("the pack `{}`", pack.name()), json!(pack.digest()))))
     .chain(spec.map(|spec| (MODEL.into(), spec.identity(digest))));
@@ -67,7 +67,7 @@ fn follow(console: &Console) -> impl FnMut(News) {
         News::Moved(folder, Position { agents, step, errors, made, all }) => {
             let news = format!("step {step}  {}", counted(errors as usize, "error"));
             if let Some(bar) = &bar {
-                bar.advance(made - shown, &news);
+                bar.advance(made.saturating_sub(shown), &news);
             } else {
                 let what = format!("{} from step {step}", counted(agents, "agent"));
                 bar.insert(Progress::start(console, kind::SOCIETY, &what, folder, all))

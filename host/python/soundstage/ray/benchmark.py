@@ -23,7 +23,7 @@ from .._run import check_out
 from ..errors import SetupError, SoundstageError
 from ..evaluation import Progress
 from . import backup
-from .cluster import Parcel, spread, usual_task_count
+from .cluster import Parcel, spread, usual_task_count, with_data
 
 BAD_INPUT, BROKE = 2, 3
 REFUSED_FLAGS = {
@@ -153,8 +153,9 @@ def _portable(
     words = [
         shipped(it) for it in ([sources] if isinstance(sources, str | os.PathLike) else sources)
     ]
-    for path, _ in Host({"plugins": folders(plugins)}).native.plugins():
+    for path, is_library in Host({"plugins": folders(plugins), "builtin": False}).native.plugins():
         words += ["--plugins", shipped(path)]
+        paths += with_data(os.path.relpath(path)) if is_library else []
     words += ["--files", shipped(files)] if files else []
 
     given = shlex.split(flags) if isinstance(flags, str) else flags

@@ -60,6 +60,11 @@ class Parcel:
         return folder
 
 
+def with_data(library: str) -> list[str]:
+    """A pack's data folder goes wherever its library does."""
+    return [library, str(Path(library).with_suffix(".data"))]
+
+
 def usual_task_count() -> int:
     if not ray.is_initialized():
         raise SetupError("Ray is not connected; call ray.init(address=...) first")

@@ -18,7 +18,10 @@ from .._host import Host
 from ..environment import Environment
 from ..evaluation import Agent, Plan, Progress, Waiter, check_jobs, play
 from ..trajectories import Evaluation, Trajectory
-from .cluster import Parcel, spread, usual_task_count
+from .cluster import Parcel, spread, usual_task_count, with_data
+
+#: The options that hold paths of libraries.
+LIBRARIES = ("plugins", "found")
 
 
 def evaluate(
@@ -71,14 +74,15 @@ class _Kit:
     @classmethod
     def of(cls, env: Environment) -> _Kit:
         options, folder = env._host.options, env._host.native.files()
-        libraries = [os.path.relpath(path) for path in options["plugins"]]
+        libraries = {key: [os.path.relpath(path) for path in options[key]] for key in LIBRARIES}
+        shipped = [it for paths in libraries.values() for path in paths for it in with_data(path)]
         files = folder and os.path.relpath(folder)
         return cls(
             os.urandom(16),
             {**vars(env), "_host": None, "scenarios": ()},
             type(env),
-            {**options, "plugins": libraries, "files": files},
-            Parcel.of([*libraries, *([files] if files else [])]),
+            {**options, **libraries, "files": files},
+            Parcel.of([*shipped, *([files] if files else [])]),
         )
 
     def __hash__(self) -> int:
@@ -94,10 +98,12 @@ def _unpack(kit: _Kit) -> tuple[Environment, tempfile.TemporaryDirectory[str]]:
     scratch = tempfile.TemporaryDirectory(prefix="soundstage-")
     folder, options = kit.parcel.unpack(Path(scratch.name)), kit.options
     # With no folder named, the node's own packs would be loaded.
-    libraries = [str(folder / path) for path in options["plugins"] or ["none"]]
+    libraries = {
+        key: [str(folder / path) for path in options[key] or ["none"]] for key in LIBRARIES
+    }
     files = options["files"] and str(folder / options["files"])
     env = kit.kind.__new__(kit.kind)
-    vars(env).update(kit.fields, _host=Host({**options, "plugins": libraries, "files": files}))
+    vars(env).update(kit.fields, _host=Host({**options, **libraries, "files": files}))
     return env, scratch
 
 

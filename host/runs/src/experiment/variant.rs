@@ -145,7 +145,7 @@ impl<'a> Resolver<'a> {
         check_options(is_procedure, &options, &variant_options, &used)
             .map_err(|f| Faults(vec![f]))?;
         for provider in used.iter().map(|entry| &entry.source) {
-            if let Some(pack) = &provider.pack {
+            if let Some(pack) = &provider.contents.pack {
                 let digest = Some(provider.digest()).filter(|digest| !digest.is_empty());
                 let about = json!({"version": pack.version, "digest": digest});
                 provenance.packs.insert(pack.name.clone(), about);

@@ -16,6 +16,7 @@ use soundstage_episode::judge::{Criterion, Verdict};
 use soundstage_formats::{first_release, side_by_side};
 use soundstage_models::Budget;
 use soundstage_models::judge::CachedJudge;
+use soundstage_scenarios::ScenarioFile;
 use soundstage_scenarios::registry::{is_scenario_file, walk};
 use soundstage_worker::options::JudgeOptions;
 use soundstage_worker::{Pool, Review, Reviewed, Spent};
@@ -149,13 +150,22 @@ fn judge_one(
     files: Option<&Path>,
 ) -> Judged {
     let review = |path: &Path| {
+        let name = path.display().to_string();
+        let trace = match ScenarioFile::read(path) {
+            Ok(trace) => trace,
+            Err(error) => {
+                let failed =
+                    Reviewed::Failed { scenario: None, why: format!("{error:#}"), broke: false };
+                return (name, (failed, Spent::default()));
+            }
+        };
         let review = Review {
-            trace: path.into(),
+            trace,
             evaluators: options.evaluators.clone(),
             soft: options.fallback(),
             model: rulings.judge.model().map(String::from),
         };
-        (path.display().to_string(), pool.review(review, files, &**rulings))
+        (name, pool.review(review, files, &**rulings))
     };
     let (trace, (reviewed, spent)) = match source {
         Source::File(path) => review(path),

@@ -108,6 +108,14 @@ impl InitConfig {
         Ok(Self { file, warnings, node, folder, read_profiles: Box::new(read_profiles) })
     }
 
+    /// The files of profiles that it names.
+    pub(crate) fn profiles(&self) -> impl Iterator<Item = PathBuf> {
+        self.file
+            .agents
+            .iter()
+            .filter_map(|agents| Some(self.folder.join(agents.profiles.as_ref()?)))
+    }
+
     pub(crate) fn digest(&self) -> String {
         digest(self.node.to_value().to_string())
     }

@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -12,28 +13,31 @@ use soundstage_api::model::{Conversation, Reply};
 use soundstage_api::wire::{AgentId, Criterion};
 use soundstage_engine::{Catalog, Json};
 use soundstage_episode::society::{Model, Society};
-use soundstage_worker::{Context, Job, JobKind};
+use soundstage_worker::{Context, Job, JobKind, Places};
 
-use crate::society::Request;
 use crate::society::checkpoint::Progress;
 use crate::society::runner::Runner;
-use crate::store::{Manifest, Row};
+use crate::society::{InitConfig, Request};
+use crate::store::{Manifest, Row, is_run_folder};
 
 pub const JOB: JobKind = JobKind::of::<SocietyJob>();
+/// All that the worker writes in the run folder.
+pub(crate) const FOLDERS: [&str; 5] = ["agents", "artifacts", "checkpoints", "env", "replay"];
 /// How often a worker that gets on says so.
 const HEARTBEAT: Duration = Duration::from_millis(20);
 
 #[derive(Serialize, Deserialize)]
 pub struct SocietyJob {
     pub(crate) request: Request,
-    /// The folder, if it has a checkpoint to go on from.
-    pub(crate) under_way: Option<OsString>,
+    pub(crate) folder: OsString,
+    /// Whether that has a checkpoint to go on from.
+    pub(crate) is_under_way: bool,
 }
 
 /// From the worker to the parent.
 #[derive(Serialize, Deserialize)]
 pub enum Message {
-    /// All is checked that can be. The reply is the run's folder.
+    /// All is checked that can be.
     Opened {
         manifest: Box<Manifest>,
         earlier: Box<Progress>,
@@ -62,6 +66,23 @@ pub struct Position {
 impl Job for SocietyJob {
     const NAME: &str = "society";
     type Output = (Row, Vec<Criterion>);
+
+    fn places(&self) -> Places {
+        let (mut places, folder) = (Places::default(), Path::new(&self.folder));
+        FOLDERS.iter().for_each(|name| places.write_folder(&folder.join(name)));
+        let runs = self
+            .request
+            .from
+            .iter()
+            .map(|branch| &*branch.run)
+            .filter(|run| is_run_folder(run))
+            .chain([folder]);
+        let runs = runs.filter_map(|run| run.canonicalize().ok());
+        runs.for_each(|run| places.read_folder(&run));
+        let config = self.request.config.as_ref().and_then(|file| InitConfig::parse(file).ok());
+        config.iter().flat_map(InitConfig::profiles).for_each(|file| places.read_file(&file));
+        places
+    }
 
     fn run(self, Context { registry, parent, .. }: &Context) -> Result<Self::Output> {
         let ask = |message| parent.tell_client(&message).map_err(|it| anyhow!(it.into_message()));

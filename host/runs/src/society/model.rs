@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::{fmt, thread};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Reply, Usage};
@@ -194,6 +194,7 @@ impl ModelQueue {
                 self.current.received += 1;
                 return answer;
             }
+            ensure!(self.open > 0, "a worker waits for an answer that it has not asked for");
             let stopped = || Broke("the model's client has stopped".into());
             let (need, reply) = self.arrivals.recv().map_err(|_| stopped())?;
             let (place, answer) = (need.0, self.keep(need, reply));

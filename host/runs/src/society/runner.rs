@@ -1,6 +1,5 @@
 //! Makes a run's moves, and saves it as it goes.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -37,23 +36,22 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    /// Checks all that can be checked before a folder is made. The run then has a checkpoint.
+    /// Checks all that can be checked before anything is written. The run then has a checkpoint.
     pub fn open(
         catalog: &'a dyn Catalog,
-        SocietyJob { request, under_way }: &SocietyJob,
+        SocietyJob { request, folder, is_under_way }: &SocietyJob,
         parent: &'a ParentChannel<'a>,
     ) -> Result<Self> {
         let beat = || parent.beat();
         let opener = Opener::new(request, &beat)?;
-        let opening = match under_way {
-            Some(folder) => opener.take_up(catalog, folder.as_ref())?,
-            None => opener.begin(catalog)?,
+        let opening = match is_under_way {
+            true => opener.take_up(catalog, folder.as_ref())?,
+            false => opener.begin(catalog)?,
         };
         let manifest = opener.manifest(&opening)?.into();
         let Opening { society, settings, progress, warnings } = opening;
         let (earlier, is_branch) = (progress.clone().into(), settings.from.is_some());
-        let folder: OsString =
-            parent.ask(Message::Opened { manifest, earlier, is_branch, warnings })?;
+        parent.ask::<()>(Message::Opened { manifest, earlier, is_branch, warnings })?;
         let mut runner = Self {
             catalog,
             parent,
@@ -66,9 +64,9 @@ impl<'a> Runner<'a> {
             settings,
             progress,
         };
-        match under_way {
-            Some(_) => runner.tidy()?,
-            None => runner.start()?,
+        match is_under_way {
+            true => runner.tidy()?,
+            false => runner.start()?,
         }
         Ok(runner)
     }

@@ -85,6 +85,27 @@ impl Cache {
         Ok(path)
     }
 
+    /// The folder of this name, which `fill` makes unless an intact one is there.
+    pub(crate) fn copy_folder(
+        &self,
+        name: &str,
+        is_intact: impl Fn(&Path) -> bool,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let path = self.folder.join(name);
+        if !is_intact(&path) {
+            self.prune();
+            fs::create_dir_all(&self.folder)?;
+            let draft = TempDir::new_in(&self.folder)?;
+            fill(draft.path())?;
+            // Another command may have made it meanwhile.
+            if fs::rename(&draft, &path).is_err() && !is_intact(&path) {
+                fs::remove_dir_all(&path).and_then(|()| fs::rename(&draft, &path))?;
+            }
+        }
+        Ok(path)
+    }
+
     fn copy_path(&self, digest: &str) -> PathBuf {
         self.folder.join(digest).with_extension(DLL_EXTENSION)
     }
@@ -115,7 +136,7 @@ impl Cache {
                 .get(..32)
                 .is_some_and(|digest| digest.iter().all(u8::is_ascii_hexdigit));
             if is_ours && age.is_some_and(|age| age > KEPT_FOR) {
-                let _ = fs::remove_file(entry.path());
+                let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
             }
         }
     }

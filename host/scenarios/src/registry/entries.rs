@@ -1,7 +1,6 @@
 //! All components from all sources, by id.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -11,14 +10,18 @@ use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
 use soundstage_episode::Agent;
 
+use crate::registry::scan::Waiting;
 use crate::registry::{
-    FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, library, walk,
+    FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, Withheld, is_library, library,
+    walk,
 };
 
 #[derive(Default)]
 pub struct Registry {
     entries: BTreeMap<String, Entry>,
     reports: Vec<FileReport>,
+    /// By digest, the place among those of the first file that has it.
+    firsts: HashMap<String, usize>,
     warnings: Vec<String>,
     pinned: Pinned,
 }
@@ -29,62 +32,96 @@ pub struct Entry {
     class: OnceLock<Arc<AppClass>>,
 }
 
+type Examined = (PathBuf, Result<PackSource>);
+
+/// Those that cannot be reached come last.
+fn examine(folders: &[PathBuf], scanner: &Scanner) -> Result<Vec<Examined>> {
+    let mut seen = HashSet::new();
+    let found = folders.iter().flat_map(|folder| walk(folder));
+    let (reachable, unreachable): (Vec<_>, Vec<_>) = found
+        .filter(|(path, _)| seen.insert(std::path::absolute(path).ok()))
+        .partition(|(_, error)| error.is_none());
+    let paths: Vec<PathBuf> = reachable.into_iter().map(|(path, _)| path).collect();
+    let sources = scanner.examine_all(&paths)?;
+    let unreachable =
+        unreachable.into_iter().map(|(path, why)| (path, Err(anyhow!(why.unwrap_or_default()))));
+    Ok(paths.into_iter().zip(sources).chain(unreachable).collect())
+}
+
 impl Registry {
     /// Of two components with one id, the earlier folder's wins, and built-in packs come last.
     pub fn scan(folders: &[PathBuf], built_in: &[Pack], scanner: Scanner) -> Result<Self> {
-        let mut seen = HashSet::new();
-        let found = folders.iter().flat_map(|folder| walk(folder));
-        let (reachable, unreachable): (Vec<_>, Vec<_>) = found
-            .filter(|(path, _)| seen.insert(std::path::absolute(path).ok()))
-            .partition(|(_, error)| error.is_none());
-        let paths: Vec<PathBuf> = reachable.into_iter().map(|(path, _)| path).collect();
-        let findings = scanner.examine_all(&paths)?;
-
-        let (mut registry, cache) = (Self::default(), Some(Arc::new(scanner.cache)));
-        let mut firsts = HashMap::new();
-        for (path, finding) in paths.iter().zip(findings) {
-            let report = match finding {
-                Ok((digest, contents)) => match firsts.get(&digest) {
-                    Some(first) => registry.copy_report(*first, path),
-                    None => {
-                        firsts.insert(digest.clone(), registry.reports.len());
-                        let source = PackSource::of_file(path.clone(), digest, contents);
-                        registry.add_file(path, PackSource { cache: cache.clone(), ..source })
-                    }
-                },
-                Err(error) => FileReport::new(path, Status::Rejected, Some(format!("{error:#}"))),
-            };
-            registry.reports.push(report);
-        }
-        let unreachable = unreachable
-            .into_iter()
-            .map(|(path, error)| FileReport::new(&path, Status::Rejected, error));
-        registry.reports.extend(unreachable);
+        let mut registry = Self::default();
+        registry.add_files(examine(folders, &scanner)?);
         registry.with_built_in(built_in)
+    }
+
+    /// For a program that runs packs in its own process. A library that is only `found` takes the place of
+    /// no built-in pack, and is not loaded until it is [admitted](PackSource::admit).
+    pub fn scan_to_embed(
+        named: &[PathBuf],
+        found: &[PathBuf],
+        built_in: &[Pack],
+        scanner: Scanner,
+        withheld: Withheld,
+    ) -> Result<Self> {
+        let mut files = examine(&[named, found].concat(), &scanner)?;
+        let is_only_found = |(path, _): &mut Examined| {
+            is_library(path) && !named.iter().any(|it| path.starts_with(it))
+        };
+        let libraries: Vec<_> = files.extract_if(.., is_only_found).collect();
+        libraries
+            .iter()
+            .flat_map(|(_, source)| source)
+            .for_each(|it| *it.withheld.lock() = Some(withheld));
+        let mut registry = Self::default();
+        registry.add_files(files);
+        registry = registry.with_built_in(built_in)?;
+        registry.add_files(libraries);
+        Ok(registry)
     }
 
     /// The packs of another process's scan.
-    pub fn of_pinned(libraries: Vec<PinnedLibrary>, built_in: &[Pack]) -> Result<Self> {
+    pub fn of_pinned(
+        libraries: Vec<PinnedLibrary>,
+        built_in: &[Pack],
+        withheld: Withheld,
+    ) -> Result<Self> {
         let mut registry = Self::default();
-        for PinnedLibrary { copy, path, digest, contents } in libraries {
-            let held = File::open(&copy).ok().map(|file| (copy.into(), file)).into();
-            registry.add(PackSource { held, ..PackSource::of_file(path.into(), digest, contents) });
+        for library in libraries {
+            registry.add(PackSource::of_pinned(library, withheld));
         }
         registry.with_built_in(built_in)
     }
 
-    fn with_built_in(mut self, packs: &[Pack]) -> Result<Self> {
+    pub fn with_built_in(mut self, packs: &[Pack]) -> Result<Self> {
         for pack in packs {
-            let loaded = library::register(|registry| pack.register_with(registry))?;
-            let (pack, components) = (Some(loaded.info.clone()), loaded.infos());
-            self.add(PackSource {
-                pack,
-                components,
-                loaded: Ok(loaded).into(),
-                ..PackSource::default()
-            });
+            let mut loaded =
+                library::register(Default::default(), |registry| pack.register_with(registry))?;
+            let contents = std::mem::take(&mut loaded.contents);
+            self.add(PackSource { contents, loaded: Ok(loaded).into(), ..PackSource::default() });
         }
         Ok(self)
+    }
+
+    fn add_files(&mut self, files: Vec<Examined>) {
+        for (path, source) in files {
+            let report = match source {
+                Ok(source) => match self.firsts.get(&source.digest) {
+                    Some(first) => self.copy_report(*first, &path),
+                    None => {
+                        self.firsts.insert(source.digest.clone(), self.reports.len());
+                        self.add_file(&path, source)
+                    }
+                },
+                Err(error) => {
+                    let status =
+                        if error.is::<Waiting>() { Status::Waiting } else { Status::Rejected };
+                    FileReport::new(&path, status, Some(format!("{error:#}")))
+                }
+            };
+            self.reports.push(report);
+        }
     }
 
     fn copy_report(&self, first: usize, path: &Path) -> FileReport {
@@ -99,7 +136,8 @@ impl Registry {
 
     fn add_file(&mut self, path: &Path, source: PackSource) -> FileReport {
         let (name, version) =
-            (Some(source.name()), source.pack.as_ref().map(|pack| pack.version.clone()));
+            (Some(source.name()), source.contents.pack.as_ref().map(|pack| pack.version.clone()));
+        let (needs, granted) = (source.contents.needs.clone(), source.granted.clone());
         let (components, clashes) = self.add(source);
         let status = if components.is_empty() && !clashes.is_empty() {
             Status::Rejected
@@ -108,18 +146,25 @@ impl Registry {
         };
         let error =
             (!clashes.is_empty()).then(|| format!("{}; rename or remove one", clashes.join("; ")));
-        FileReport { name, version, components, ..FileReport::new(path, status, error) }
+        FileReport {
+            name,
+            version,
+            components,
+            needs,
+            granted,
+            ..FileReport::new(path, status, error)
+        }
     }
 
     /// Returns the ids that were free, and a message for each source that has some of the others.
     fn add(&mut self, source: PackSource) -> (Vec<String>, Vec<String>) {
         const MAX_NAMED: usize = 3;
         let source = Arc::new(source);
-        if source.pack.is_some() && source.path.is_some() {
+        if source.is_library() {
             self.pinned.0.push(source.clone());
         }
         let (mut added, mut lost) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
-        for info in source.components.iter().cloned() {
+        for info in source.contents.components.iter().cloned() {
             match self.entries.get(&info.id) {
                 Some(winner) => {
                     lost.entry(winner.source.describe()).or_default().push(format!("`{}`", info.id))
@@ -180,8 +225,9 @@ impl Registry {
         &self.pinned
     }
 
-    pub fn rejected(&self) -> usize {
-        self.reports.iter().filter(|report| report.status == Status::Rejected).count()
+    /// How many files have this status.
+    pub fn count(&self, status: Status) -> usize {
+        self.reports.iter().filter(|report| report.status == status).count()
     }
 
     /// The component with this id in this group, or an error that suggests the nearest.
@@ -208,10 +254,10 @@ impl Registry {
                     }
                     (None, None) => list,
                 };
-                let rejected = if self.rejected() > 0 {
-                    " (`soundstage packs` shows files that were rejected)"
-                } else {
-                    ""
+                let rejected = match (self.count(Status::Waiting), self.count(Status::Rejected)) {
+                    (1.., _) => " (`soundstage packs` shows libraries that are waiting)",
+                    (_, 1..) => " (`soundstage packs` shows files that were rejected)",
+                    _ => "",
                 };
                 bail!("no pack has the {group} `{id}`; {hint}{rejected}")
             }
@@ -222,7 +268,11 @@ impl Registry {
 impl Catalog for Registry {
     fn component(&self, group: &str, id: &str) -> Result<Arc<Component>> {
         let source = &self.find(group, id)?.source;
-        ensure!(source.pack.is_some(), "`{id}` is the file {}, and has no code", source.describe());
+        ensure!(
+            source.contents.pack.is_some(),
+            "`{id}` is the file {}, and has no code",
+            source.describe()
+        );
         let found = source.load()?.components.iter().find(|component| component.info.id == id);
         let fickle = || {
             anyhow!(Broke(format!(

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::registry::Rights;
+
 /// What became of one file.
 #[derive(Clone, Debug, Serialize)]
 pub struct FileReport {
@@ -15,6 +17,9 @@ pub struct FileReport {
     pub version: Option<String>,
     /// The ids that it adds to the registry.
     pub components: Vec<String>,
+    /// What the pack says that it needs, and what it was granted.
+    pub needs: Rights,
+    pub granted: Rights,
     /// The earlier file that has the same bytes.
     pub copy_of: Option<String>,
 }
@@ -24,6 +29,8 @@ pub struct FileReport {
 pub enum Status {
     Loaded,
     Rejected,
+    /// It has not been run, since it could not be confined.
+    Waiting,
 }
 
 impl FileReport {
@@ -36,6 +43,8 @@ impl FileReport {
             error,
             version: None,
             components: Vec::new(),
+            needs: Rights::new(),
+            granted: Rights::new(),
             copy_of: None,
         }
     }

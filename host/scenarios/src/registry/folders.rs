@@ -10,20 +10,30 @@ pub fn user_folder() -> Option<PathBuf> {
 
 /// The folders to scan, first to last: those `given`, else those in `SOUNDSTAGE_PLUGINS`, else
 /// `./plugins` and the user's; and then the workspace's `custom`.
-pub fn plugin_folders(given: &[PathBuf]) -> Vec<PathBuf> {
-    plugin_folders_in(&env::var_os("WORKSPACE_PATH").map(PathBuf::from).unwrap_or_default(), given)
-}
-
-/// [`plugin_folders`] with this workspace in place of `WORKSPACE_PATH`.
 pub fn plugin_folders_in(workspace: &Path, given: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = given.to_vec();
     if folders.is_empty() {
-        let listed = env::var_os("SOUNDSTAGE_PLUGINS").unwrap_or_default();
-        folders.extend(env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()));
+        folders = listed();
     }
     if folders.is_empty() {
         folders.extend([PathBuf::from("plugins")].into_iter().chain(user_folder()));
     }
     folders.push(workspace.join("custom"));
     folders
+}
+
+/// Those of the folders that lie in the current one, and that nobody has named.
+pub fn unnamed_folders(
+    workspace: &Path,
+    is_workspace_named: bool,
+    given: &[PathBuf],
+) -> Vec<PathBuf> {
+    let plugins = (given.is_empty() && listed().is_empty()).then(|| "plugins".into());
+    let custom = Some(workspace.join("custom")).filter(|_| !is_workspace_named);
+    plugins.into_iter().chain(custom).collect()
+}
+
+fn listed() -> Vec<PathBuf> {
+    let listed = env::var_os("SOUNDSTAGE_PLUGINS").unwrap_or_default();
+    env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }

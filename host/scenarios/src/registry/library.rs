@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::{io, thread};
@@ -16,18 +16,16 @@ use abi_stable::std_types::RStr;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use libloading::Library;
 use soundstage_api::abi::{self, FactoryBox, PackRef, RawRegistry, RegistryRef, Reply, Status};
-use soundstage_api::wire::{ComponentInfo, PackInfo};
-use soundstage_engine::{Component, STACK_BYTES};
+use soundstage_api::wire::to_registry::{Needs, ReadData};
+use soundstage_api::wire::{ComponentInfo, Op, PackInfo};
+use soundstage_engine::{Component, FileSource, STACK_BYTES, answer};
+
+use crate::registry::{Contents, Copies, Rights};
+use crate::trace::SuppliedFiles;
 
 pub(crate) struct LoadedPack {
-    pub info: PackInfo,
+    pub contents: Contents,
     pub components: Vec<Arc<Component>>,
-}
-
-impl LoadedPack {
-    pub fn infos(&self) -> Vec<ComponentInfo> {
-        self.components.iter().map(|component| component.info.clone()).collect()
-    }
 }
 
 const REBUILD: &str = "run `soundstage new --update` in the pack's folder and build it again";
@@ -37,10 +35,10 @@ const REBUILD: &str = "run `soundstage new --update` in the pack's folder and bu
 /// A library's constructors take the thread that runs them for the main one. An allocator such as
 /// mimalloc gives that thread its static heap, destroys the heap when the thread ends, and hands the
 /// remains to the next thread that gets the same id.
-pub(crate) fn open_for_any_thread(path: PathBuf) -> Result<LoadedPack> {
+pub(crate) fn open_for_any_thread(copies: Copies) -> Result<LoadedPack> {
     let (opened, pack) = channel();
     spawn_for_good(Box::new(move || {
-        let _ = panic::catch_unwind(AssertUnwindSafe(move || opened.send(open(&path))));
+        let _ = panic::catch_unwind(AssertUnwindSafe(move || opened.send(open(&copies))));
         loop {
             thread::park();
         }
@@ -92,7 +90,9 @@ fn spawn_for_good(task: Task) -> io::Result<()> {
 ///
 /// This runs the library's code, which can do anything. Call it only in a probe, or on a private copy
 /// that a probe has survived.
-pub(crate) fn open(path: &Path) -> Result<LoadedPack> {
+pub(crate) fn open(copies: &Copies) -> Result<LoadedPack> {
+    let (path, data) =
+        (Path::new(&copies.library), SuppliedFiles::new(copies.data.as_deref().map(Path::new))?);
     // SAFETY: see above.
     let library = unsafe { Library::new(path) }.map_err(|error| {
         let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
@@ -127,21 +127,25 @@ pub(crate) fn open(path: &Path) -> Result<LoadedPack> {
         }
         _ => anyhow!("its ABI layout (version {theirs}) is not this host's ({ours}); {REBUILD}"),
     })?;
-    register(|registry| module.register()(registry))
+    register(data, |registry| module.register()(registry))
 }
 
 /// Collects what a pack registers. Built-in packs come this way too.
-pub(crate) fn register(pack: impl FnOnce(&RegistryRef<'_>) -> Reply) -> Result<LoadedPack> {
-    let collector = Collector::default();
+pub(crate) fn register(
+    data: SuppliedFiles,
+    pack: impl FnOnce(&RegistryRef<'_>) -> Reply,
+) -> Result<LoadedPack> {
+    let collector = Collector { data: data.into(), ..Collector::default() };
     let reply = pack(&RegistryRef::from_ptr(&collector, TD_Opaque));
     if reply.status != Status::OK {
+        ensure!(reply.status != Status::REFUSED, "while registering, it {}", reply.body);
         bail!("while registering, it {}; mend the pack's `register` function", reply.body);
     }
     let info: PackInfo =
         serde_json::from_str(&reply.body).context("it gave no readable name and version")?;
 
     let mut ids = HashSet::new();
-    let components = collector.0.into_inner().into_iter().map(|(json, factory)| {
+    let components = collector.components.take().into_iter().map(|(json, factory)| {
         let component: ComponentInfo =
             serde_json::from_str(&json).context("it registered something unreadable")?;
         ensure!(
@@ -154,20 +158,41 @@ pub(crate) fn register(pack: impl FnOnce(&RegistryRef<'_>) -> Reply) -> Result<L
             "it registers the duplicate id `{}`; rename one",
             component.id
         );
-        Ok(Arc::new(Component { info: component, pack: info.clone(), factory }))
+        Ok(Arc::new(Component {
+            info: component,
+            pack: info.clone(),
+            factory,
+            data: collector.data.clone(),
+        }))
     });
-    Ok(LoadedPack { components: components.collect::<Result<_>>()?, info })
+    let components: Vec<_> = components.collect::<Result<_>>()?;
+    let infos = components.iter().map(|component| component.info.clone()).collect();
+    let contents = Contents { pack: Some(info), components: infos, needs: collector.needs.take() };
+    Ok(LoadedPack { contents, components })
 }
 
 #[derive(Default)]
-struct Collector(RefCell<Vec<(String, FactoryBox)>>);
+struct Collector {
+    components: RefCell<Vec<(String, FactoryBox)>>,
+    needs: RefCell<Rights>,
+    data: Arc<SuppliedFiles>,
+}
 
 impl RawRegistry for Collector {
     fn add(&self, info: RStr<'_>, factory: FactoryBox) {
-        self.0.borrow_mut().push((info.into(), factory));
+        self.components.borrow_mut().push((info.into(), factory));
     }
 
-    fn request(&self, op: RStr<'_>, _: RStr<'_>) -> Reply {
-        Reply::unsupported(&op)
+    fn request(&self, op: RStr<'_>, json: RStr<'_>) -> Reply {
+        match op.as_str() {
+            Needs::NAME => answer(&json, |Needs { right }| {
+                self.needs.borrow_mut().insert(right);
+                Ok(())
+            }),
+            ReadData::NAME => answer(&json, |ReadData { path }| {
+                self.data.read(&path)?.context("there is no such file in the pack's data folder")
+            }),
+            _ => Reply::unsupported(&op),
+        }
     }
 }

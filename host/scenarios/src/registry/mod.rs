@@ -4,12 +4,14 @@
 //! holds is cached by its content, so only a new library is probed, and only a used one is loaded.
 
 mod cache;
+mod data;
 mod digest;
 mod entries;
 mod file_report;
 mod folders;
 mod library;
 mod pack_source;
+mod rights;
 mod scan;
 mod sniff;
 
@@ -17,8 +19,9 @@ pub use cache::Cache;
 pub use digest::folder_digest;
 pub use entries::{Entry, Registry};
 pub use file_report::{FileReport, Status};
-pub use folders::{plugin_folders, plugin_folders_in, user_folder};
-pub use pack_source::{PackSource, Pinned, PinnedLibrary};
+pub use folders::{plugin_folders_in, unnamed_folders, user_folder};
+pub use pack_source::{Copies, PackSource, Pinned, PinnedLibrary, Withheld};
+pub use rights::{Grants, Rights, Trust, flags, lacking};
 pub use scan::{
     Contents, Finding, Scanner, is_library, is_scenario_file, python_module_refusal, walk,
 };

@@ -6,57 +6,73 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use soundstage_api::wire::{ComponentInfo, PackInfo};
 use soundstage_engine::Broke;
-use soundstage_formats::digest;
 
+use crate::registry::data::DataFolder;
 use crate::registry::library::{self, LoadedPack};
-use crate::registry::{Cache, Contents, scan};
+use crate::registry::{Cache, Contents, Rights, scan};
 
 /// A library, a scenario file or a built-in pack.
 #[derive(Default)]
 pub struct PackSource {
-    /// Absent for a scenario file.
-    pub pack: Option<PackInfo>,
+    pub contents: Contents,
     /// Absent for a built-in pack.
     pub path: Option<PathBuf>,
+    /// For this command, or when it was installed.
+    pub granted: Rights,
     pub(crate) digest: String,
-    pub(crate) components: Vec<ComponentInfo>,
+    /// A worker has none, and is given its copies.
+    pub(crate) original: Option<Original>,
+    pub(crate) held: Mutex<Option<(Copies, Option<File>)>>,
+    /// While it has one, it is not loaded, and this gives the error.
+    pub(crate) withheld: Mutex<Option<Withheld>>,
     pub(crate) loaded: OnceLock<Result<LoadedPack, String>>,
-    /// A worker has none, and is given its copy.
-    pub(crate) cache: Option<Arc<Cache>>,
-    pub(crate) held: Mutex<Option<(PathBuf, File)>>,
+}
+
+pub type Withheld = fn(&PackSource) -> anyhow::Error;
+
+pub(crate) struct Original {
+    pub cache: Arc<Cache>,
+    /// Of the file alone.
+    pub digest: String,
+    pub data: Option<DataFolder>,
+}
+
+/// A library and its data, in the cache.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Copies {
+    pub library: OsString,
+    pub data: Option<OsString>,
 }
 
 /// The libraries of a scan as they then were, whatever is rebuilt or pruned later. They are in the order
 /// in which they were found.
 #[derive(Clone, Default)]
-pub struct Pinned(pub(crate) Vec<Arc<PackSource>>);
+pub struct Pinned(pub Vec<Arc<PackSource>>);
 
 /// All that another process needs, to have the same pack.
 #[derive(Serialize, Deserialize)]
 pub struct PinnedLibrary {
-    pub copy: OsString,
+    /// Absent if that process may not load it.
+    pub copies: Option<Copies>,
     pub path: OsString,
     pub digest: String,
     pub contents: Contents,
 }
 
 impl Pinned {
-    /// From the first call on, the private copy of each is held open.
-    pub fn hold(&self) -> Result<Vec<PinnedLibrary>> {
+    /// With the copies of those that are wanted. From the first call on, each is held open.
+    pub fn hold(&self, is_wanted: impl Fn(&PackSource) -> bool) -> Result<Vec<PinnedLibrary>> {
         let hold = |library: &Arc<PackSource>| {
+            let copies = is_wanted(library).then(|| library.copies()).transpose();
             Ok(PinnedLibrary {
-                copy: library.copy().with_context(|| library.describe())?.into(),
+                copies: copies.with_context(|| library.describe())?,
                 path: library.path.clone().unwrap_or_default().into(),
                 digest: library.digest.clone(),
-                contents: Contents {
-                    pack: library.pack.clone(),
-                    components: library.components.clone(),
-                },
+                contents: library.contents.clone(),
             })
         };
         self.0.iter().map(hold).collect()
@@ -64,68 +80,90 @@ impl Pinned {
 }
 
 impl PackSource {
-    pub(crate) fn of_file(
-        path: PathBuf,
-        digest: String,
-        Contents { pack, components }: Contents,
-    ) -> Self {
-        Self { pack, path: Some(path), digest, components, ..Self::default() }
+    pub(crate) fn of_pinned(library: PinnedLibrary, withheld: Withheld) -> Self {
+        let PinnedLibrary { copies, path, digest, contents } = library;
+        let withheld = copies.is_none().then_some(withheld).into();
+        let held = copies.map(|copies| (copies.clone(), File::open(copies.library).ok())).into();
+        Self { contents, path: Some(path.into()), digest, held, withheld, ..Self::default() }
     }
 
     /// The pack's name, or the scenario file's.
     pub fn name(&self) -> String {
         let file = || self.path.as_deref()?.file_name().map(|name| name.to_string_lossy().into());
-        self.pack.as_ref().map(|pack| pack.name.clone()).or_else(file).unwrap_or_default()
+        self.contents.pack.as_ref().map(|pack| pack.name.clone()).or_else(file).unwrap_or_default()
     }
 
     /// Its path, if it is a scenario file and no pack.
     pub fn scenario_file(&self) -> Option<&Path> {
-        self.path.as_deref().filter(|_| self.pack.is_none())
+        self.path.as_deref().filter(|_| self.contents.pack.is_none())
     }
 
-    /// Of the file's content; empty for a built-in pack.
+    pub fn is_library(&self) -> bool {
+        self.contents.pack.is_some() && self.path.is_some()
+    }
+
+    /// Of the file's content, with a pack's data; empty for a built-in pack.
     pub fn digest(&self) -> &str {
         &self.digest
     }
 
     pub fn describe(&self) -> String {
-        match (&self.pack, &self.path) {
+        match (&self.contents.pack, &self.path) {
             (Some(pack), Some(path)) => format!("pack `{}` ({})", pack.name, path.display()),
             (None, Some(path)) => path.display().to_string(),
             (_, None) => format!("the built-in pack `{}`", self.name()),
         }
     }
 
-    /// The library as it was when it was scanned, even if the cache has lost it since the first call.
-    fn copy(&self) -> Result<PathBuf> {
+    /// Lets it be loaded into this process.
+    pub fn admit(&self) {
+        *self.withheld.lock() = None;
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loaded.get().is_some()
+    }
+
+    /// As it was when it was scanned, even if the cache has lost the library since the first call.
+    pub(crate) fn copies(&self) -> Result<Copies> {
+        let exists = |path: &OsString| Path::new(path).exists();
         let mut held = self.held.lock();
-        let cache = match (&mut *held, &self.cache) {
-            (Some((path, _)), _) if path.exists() => return Ok(path.clone()),
-            (Some((_, file)), Some(cache)) => {
+        let (library, Original { cache, data, .. }) = match (&mut *held, &self.original) {
+            (Some((copies, _)), _) if exists(&copies.library) && copies.data.iter().all(exists) => {
+                return Ok(copies.clone());
+            }
+            (Some((_, Some(file))), Some(original)) => {
                 let mut bytes = Vec::new();
                 file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
-                return cache.copy(&self.digest, &bytes);
+                (original.cache.copy(&original.digest, &bytes)?, original)
             }
             #[cfg(unix)]
-            (Some((_, file)), None) => {
-                return Ok(format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into());
+            (Some((copies, Some(file))), None) => {
+                let library = format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into();
+                return Ok(Copies { library, ..copies.clone() });
             }
-            (_, cache) => cache.as_ref().context("its copy in the cache is gone")?,
+            (_, Some(original)) => (self.copy_library(original)?, original),
+            (_, None) => anyhow::bail!("its copy in the cache is gone"),
         };
-        let path = cache.find_copy(&self.digest).map(Ok).unwrap_or_else(|| {
-            let bytes = scan::read(self.path.as_deref().context("it has no file")?)?;
-            ensure!(
-                digest(&bytes) == self.digest,
-                "it changed while this command ran; run it again"
-            );
-            cache.copy(&self.digest, &bytes)
-        })?;
-        *held = Some((path.clone(), File::open(&path)?));
-        Ok(path)
+        let (file, data) =
+            (File::open(&library)?, data.as_ref().map(|data| data.copy(cache)).transpose()?);
+        let copies = Copies { library: library.into(), data: data.map(Into::into) };
+        Ok(held.insert((copies, Some(file))).0.clone())
+    }
+
+    fn copy_library(&self, original: &Original) -> Result<PathBuf> {
+        original.cache.find_copy(&original.digest).map(Ok).unwrap_or_else(|| {
+            let bytes =
+                scan::read_same(self.path.as_deref().context("it has no file")?, &original.digest)?;
+            original.cache.copy(&original.digest, &bytes)
+        })
     }
 
     pub(crate) fn load(&self) -> Result<&LoadedPack> {
-        let open = || library::open_for_any_thread(self.copy()?);
+        if let Some(refusal) = *self.withheld.lock() {
+            return Err(refusal(self));
+        }
+        let open = || library::open_for_any_thread(self.copies()?);
         let loaded = self
             .loaded
             .get_or_init(|| open().map_err(|error| format!("{}: {error:#}", self.describe())));

@@ -1,34 +1,40 @@
 //! Walks folders, and finds out what each file holds.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
+use std::{fmt, fs};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use soundstage_api::testing::DATA;
 use soundstage_api::wire::{ComponentInfo, PackInfo, group};
 use soundstage_formats::{digest, side_by_side};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::registry::{Cache, library, sniff};
+use crate::registry::data::DataFolder;
+use crate::registry::pack_source::Original;
+use crate::registry::{Cache, Copies, Grants, PackSource, Rights, Trust, library, sniff};
 
 const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 /// How many files are looked at side by side, so that packs that hang do not take turns.
 const AT_ONCE: usize = 8;
 
 /// What a good file holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Contents {
     /// Absent for a scenario file.
     pub pack: Option<PackInfo>,
     pub components: Vec<ComponentInfo>,
+    /// What the pack says that it needs.
+    pub needs: Rights,
 }
 
 impl Contents {
     /// This runs the library's code, so it is for a probe alone.
-    pub fn by_running(library: &Path) -> Result<Self> {
-        let pack = library::open(library)?;
-        Ok(Self { components: pack.infos(), pack: Some(pack.info) })
+    pub fn by_running(copies: &Copies) -> Result<Self> {
+        Ok(library::open(copies)?.contents)
     }
 }
 
@@ -37,10 +43,12 @@ pub type Finding = Result<Contents, String>;
 
 /// Has another process try a library. An `Err` may be the machine's doing, such as a slow first load, and
 /// is not remembered.
-type Probe = dyn Fn(&Path) -> Result<Finding> + Send + Sync;
+type Probe = dyn Fn(Copies, &Rights) -> Result<Finding> + Send + Sync;
 
 pub struct Scanner {
-    pub cache: Cache,
+    pub cache: Arc<Cache>,
+    pub trust: Trust,
+    pub grants: Grants,
     pub probe: Box<Probe>,
     /// Look again at files that were rejected before, in case the cause lay outside the file.
     pub retry_rejected: bool,
@@ -73,11 +81,12 @@ pub fn python_module_refusal(path: &Path) -> Option<String> {
 pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        // A pack's own trial runs are full of JSON files that are no scenarios.
-        let is_packs_runs =
-            name == "runs" && entry.path().with_file_name("soundstage-api").is_dir();
-        let is_spare = entry.file_type().is_dir()
-            && (matches!(&*name, "examples" | "target") || is_packs_runs);
+        // A pack's own trial runs and its data are full of JSON files that are no scenarios.
+        let is_packs = matches!(&*name, "runs" | DATA)
+            && entry.path().with_file_name("soundstage-api").is_dir()
+            || entry.path().extension().is_some_and(|ending| ending == DATA);
+        let is_spare =
+            entry.file_type().is_dir() && (matches!(&*name, "examples" | "target") || is_packs);
         entry.depth() > 0 && (name.starts_with('.') || is_spare)
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
@@ -101,7 +110,7 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
 }
 
 impl Scanner {
-    pub(crate) fn examine_all(&self, paths: &[PathBuf]) -> Result<Vec<Result<(String, Contents)>>> {
+    pub(crate) fn examine_all(&self, paths: &[PathBuf]) -> Result<Vec<Result<PackSource>>> {
         let mut all = Vec::new();
         side_by_side(
             paths,
@@ -115,46 +124,86 @@ impl Scanner {
         Ok(all)
     }
 
-    /// A file's digest and contents. The error is one line: the cause, then the cure.
-    pub fn examine(&self, path: &Path) -> Result<(String, Contents)> {
-        // The same bytes mean different things under the two kinds of name.
-        let kind = if is_library(path) { "library" } else { "scenario" };
+    /// The error is one line: the cause, then the cure.
+    pub fn examine(&self, path: &Path) -> Result<PackSource> {
         let stamp = stamp(path);
-        if let Some(digest) = stamp.as_ref().and_then(|stamp| self.cache.recall::<String>(stamp))
-            && let Some(Ok(contents)) = self.cache.recall::<Finding>(&format!("{digest}-{kind}"))
-        {
-            return Ok((digest, contents));
-        }
-
-        let bytes = read(path)?;
-        let digest = digest(&bytes);
-        stamp.inspect(|stamp| self.cache.note(stamp, &digest));
-        let key = format!("{digest}-{kind}");
-        let finding = match self.cache.recall::<Finding>(&key) {
-            Some(known) if known.is_ok() || !self.retry_rejected => known,
-            _ => {
-                let finding = match is_library(path) {
-                    true => self.probe(&digest, &bytes)?,
-                    false => describe_scenario(&bytes),
-                };
-                self.cache.note(&key, &finding);
-                finding
+        let file = match stamp.as_ref().and_then(|stamp| self.cache.recall(stamp)) {
+            Some(known) => known,
+            None => {
+                let digest = digest(read(path)?);
+                stamp.inspect(|stamp| self.cache.note(stamp, &digest));
+                digest
             }
         };
-        Ok((digest, finding.map_err(|reason| anyhow!(reason))?))
+        let source = PackSource { path: Some(path.into()), digest: file, ..PackSource::default() };
+        if is_library(path) {
+            return self.examine_library(path, source);
+        }
+        let describe = || Ok(describe_scenario(&read_same(path, &source.digest)?));
+        Ok(PackSource {
+            contents: self.recall(format!("{}-scenario", source.digest), describe)?,
+            ..source
+        })
     }
 
-    fn probe(&self, digest: &str, library: &[u8]) -> Result<Finding> {
-        match sniff::check(library) {
-            Ok(()) => (self.probe)(&self.cache.copy(digest, library)?),
-            Err(error) => Ok(Err(error.to_string())),
+    fn examine_library(&self, path: &Path, mut source: PackSource) -> Result<PackSource> {
+        let (Trust { given, is_unconfined, waiting_in, named }, file) =
+            (&self.trust, source.digest.clone());
+        let with_given = |kept: Option<&Rights>| kept.map_or(given.clone(), |kept| kept | given);
+        let data = DataFolder::beside(path, &with_given(self.grants.of_link(path)), &self.cache)?;
+        if let Some(data) = &data {
+            source.digest = digest(format!("{file} {}", data.digest));
         }
+        let kept = self.grants.of(path, &source.digest);
+        let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+        ensure!(kept.is_some() || !is_in(waiting_in) || is_in(named), Waiting);
+        source.granted = with_given(kept);
+        source.original = Some(Original { cache: self.cache.clone(), digest: file.clone(), data });
+
+        // With other rights, it may register other things.
+        let key = format!(
+            "{}-{}",
+            source.digest,
+            digest(json!([source.granted, is_unconfined]).to_string())
+        );
+        source.contents = self.recall(key, || match sniff::check(&read_same(path, &file)?) {
+            Ok(()) => (self.probe)(source.copies()?, &source.granted),
+            Err(error) => Ok(Err(error.to_string())),
+        })?;
+        Ok(source)
     }
+
+    fn recall(&self, key: String, find: impl FnOnce() -> Result<Finding>) -> Result<Contents> {
+        let finding = match self.cache.recall::<Finding>(&key) {
+            Some(known) if known.is_ok() || !self.retry_rejected => known,
+            _ => find().inspect(|finding| self.cache.note(&key, finding))?,
+        };
+        finding.map_err(|reason| anyhow!(reason))
+    }
+}
+
+/// The error of a library that is not run until the user says so.
+#[derive(Debug)]
+pub(crate) struct Waiting;
+
+impl fmt::Display for Waiting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(
+            "this system cannot confine packs, and this one was only found in the current folder; if you trust \
+             it, `soundstage install` it, or name its folder with --plugins",
+        )
+    }
+}
+
+pub(crate) fn read_same(path: &Path, then: &str) -> Result<Vec<u8>> {
+    let bytes = read(path)?;
+    ensure!(digest(&bytes) == then, "it changed while this command ran; run it again");
+    Ok(bytes)
 }
 
 /// Stands for a file as it is now, so that an unchanged one need not be read. A file that has just
 /// been written has none: it could change again within the same tick of the file system's clock.
-fn stamp(path: &Path) -> Option<String> {
+pub(crate) fn stamp(path: &Path) -> Option<String> {
     const SETTLED: Duration = Duration::from_secs(3);
     let about = fs::metadata(path).ok()?;
     let (modified, changed) = (about.modified().ok()?, last_change(&about)?);
@@ -175,7 +224,7 @@ fn last_change(_: &fs::Metadata) -> Option<SystemTime> {
     None
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+fn read(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error| anyhow!("it cannot be read ({error}); check its path and permissions");
     let about = fs::metadata(path).map_err(unreadable)?;
     let limit = if is_library(path) { MAX_LIBRARY_BYTES } else { crate::are::MAX_BYTES };
@@ -196,5 +245,5 @@ fn describe_scenario(bytes: &[u8]) -> Finding {
         tags: document.metadata.definition.tags.clone(),
         ..ComponentInfo::default()
     };
-    Ok(Contents { pack: None, components: vec![scenario] })
+    Ok(Contents { pack: None, components: vec![scenario], needs: Rights::new() })
 }

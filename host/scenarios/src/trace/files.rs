@@ -12,6 +12,9 @@ use soundstage_engine::FileSource;
 use soundstage_formats::digest;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Every answer is kept, also that a file is not there.
+const MAX_PATHS: usize = 100_000;
+const MAX_PATH_BYTES: usize = 4096;
 
 /// Reads files on demand. It remembers each answer, so that a run sees one version of a file, and a
 /// trace can keep it.
@@ -31,6 +34,16 @@ pub(crate) struct Seen {
 }
 
 impl Seen {
+    fn check_room(&self, path: &str) -> Result<()> {
+        ensure!(
+            path.len() <= MAX_PATH_BYTES,
+            "the path is longer than the limit of {MAX_PATH_BYTES} bytes"
+        );
+        let count = self.sizes.len().max(self.contents.len() + self.refused.len());
+        ensure!(count < MAX_PATHS, "more than the limit of {MAX_PATHS} files were asked for");
+        Ok(())
+    }
+
     pub fn missing(&self) -> Vec<String> {
         self.contents
             .iter()
@@ -70,7 +83,8 @@ impl SuppliedFiles {
     }
 }
 
-/// It is never written to, and no link leads out of it.
+/// It is never written to, and no link leads out of it. What is hidden directly in it, such as `.env`, is
+/// no part of it.
 struct Folder(PathBuf);
 
 impl Folder {
@@ -83,6 +97,11 @@ impl Folder {
         ensure!(
             real.starts_with(folder),
             "{path} leads out of the folder of files, and cannot be read"
+        );
+        let first = real.strip_prefix(folder)?.iter().next().unwrap_or_default();
+        ensure!(
+            !first.as_encoded_bytes().starts_with(b"."),
+            "{path} is hidden, and cannot be read"
         );
         let about = fs::metadata(&real).ok().filter(fs::Metadata::is_file);
         Ok(about.map(|about| (real, about.len())))
@@ -109,6 +128,7 @@ impl FileSource for SuppliedFiles {
     fn read(&self, path: &str) -> Result<Option<Bytes>> {
         let mut seen = self.seen();
         if !seen.contents.contains_key(path) && !seen.refused.contains_key(path) {
+            seen.check_room(path)?;
             match self.source.as_ref().map_or(Ok(None), |source| source.read(path)) {
                 Ok(contents) => drop(seen.contents.insert(path.into(), contents)),
                 Err(error) => drop(seen.refused.insert(path.into(), format!("{error:#}"))),
@@ -123,6 +143,10 @@ impl FileSource for SuppliedFiles {
     /// A file that cannot be read has no size, so that its folder can still be listed.
     fn size(&self, path: &str) -> Result<Option<u64>> {
         let size = || self.source.as_ref()?.size(path).ok()?;
-        Ok(*self.seen().sizes.entry(path.into()).or_insert_with(size))
+        let mut seen = self.seen();
+        if !seen.sizes.contains_key(path) {
+            seen.check_room(path)?;
+        }
+        Ok(*seen.sizes.entry(path.into()).or_insert_with(size))
     }
 }

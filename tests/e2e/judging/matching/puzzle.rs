@@ -41,7 +41,7 @@ pub struct Puzzle {
 }
 
 static REGISTRY: LazyLock<Registry> =
-    LazyLock::new(|| Registry::of_pinned(Vec::new(), &[soundstage_standard_apps::PACK]).unwrap());
+    LazyLock::new(|| Registry::default().with_built_in(&[soundstage_standard_apps::PACK]).unwrap());
 
 fn line(to: u8, forwards: Option<String>) -> Value {
     let recipients = [format!("{to}@example.org")];

@@ -52,12 +52,7 @@ pub fn check(
     let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_library(&path));
     let libraries =
         args.targets.iter().filter(has_packs).flat_map(|target| walk(Path::new(target)));
-    let libraries: Vec<_> =
-        libraries.map(|(path, _)| path).filter(|path| is_library(path)).collect();
-    if !libraries.is_empty() {
-        let others = global.plugin_folders().into_iter().filter(|folder| folder.exists());
-        global.plugins = libraries.into_iter().chain(others).collect();
-    }
+    global.named = libraries.map(|(path, _)| path).filter(|path| is_library(path)).collect();
     let mut session = Session::open(&global, console, built_in, true)?;
     soundstage_scenarios::trace::SuppliedFiles::new(args.building.files.as_deref())?;
     selection.add(&session, &args.targets)?;

@@ -15,7 +15,7 @@ mod verdict;
 use anyhow::{Context as _, Result};
 use soundstage_episode::Settings;
 use soundstage_scenarios::trace::Trace;
-use soundstage_worker::{Context, Job};
+use soundstage_worker::{Context, Job, Places};
 
 use self::channel::ServerChannel;
 use self::review::FromAre;
@@ -24,6 +24,10 @@ use crate::gui::protocol::{Mode, Opening};
 impl Job for Opening {
     const NAME: &str = "page";
     type Output = ();
+
+    fn places(&self) -> Places {
+        self.task.places()
+    }
 
     /// It stays to be looked at, for as long as the server wants.
     fn run(self, context: &Context) -> Result<()> {
