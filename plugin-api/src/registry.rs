@@ -13,7 +13,7 @@ use crate::evaluator::{Evaluator, EvaluatorFactory};
 use crate::experiment::{Callable, CallableFactory, DatasetFactory, Interface, Procedure};
 use crate::host::{read_reply, text_of};
 use crate::resident::{self, Resident, ResidentFactory};
-use crate::scenario::{Scenario, ScenarioFactory};
+use crate::scenario::{Closure, Scenario, ScenarioFactory, Stage};
 use crate::wire::{ComponentInfo, DATASET, Op, PackInfo, group, to_registry};
 use crate::{Right, guard};
 
@@ -106,6 +106,16 @@ impl Registry<'_> {
     /// Adds a function marked [`#[scenario]`](macro@crate::scenario).
     pub fn scenario<S: Scenario>(&mut self, scenario: S) {
         self.add(describe(&scenario, group::SCENARIO), ScenarioFactory::new(scenario));
+    }
+
+    /// Adds a scenario whose id is known only now, such as one for each row of a table.
+    pub fn scenario_with(
+        &mut self,
+        id: &str,
+        summary: &str,
+        build: impl Fn(&mut Stage) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.scenario(Closure { id: id.into(), summary: summary.into(), build: Box::new(build) });
     }
 
     /// Adds a function marked [`#[agent]`](macro@crate::agent).

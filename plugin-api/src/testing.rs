@@ -40,7 +40,7 @@ pub fn build_library(folder: &Path, args: &[&str]) -> Result<PathBuf> {
 #[doc(hidden)]
 pub const DATA: &str = "data";
 
-/// Makes a library's data folder equal to `from`, without hidden files and links. What is equal already
+/// Makes a library's data folder equal to `from`, but for links. What is hidden or is equal already
 /// is not touched, since other tests may be reading it.
 #[doc(hidden)]
 pub fn copy_data(from: &Path, library: &Path) -> Result<()> {
@@ -50,8 +50,7 @@ pub fn copy_data(from: &Path, library: &Path) -> Result<()> {
 
 fn mirror(from: &Path, to: &Path) -> io::Result<()> {
     let kind = |path: &Path| path.symlink_metadata().ok().map(|about| about.file_type());
-    let is_hidden = from.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let wanted = kind(from).filter(|kind| !is_hidden && (kind.is_dir() || kind.is_file()));
+    let wanted = kind(from).filter(|kind| kind.is_dir() || kind.is_file());
     match kind(to).filter(|kind| Some(*kind) != wanted) {
         Some(kind) if kind.is_dir() => fs::remove_dir_all(to)?,
         Some(_) => fs::remove_file(to)?,
@@ -61,7 +60,9 @@ fn mirror(from: &Path, to: &Path) -> io::Result<()> {
         fs::create_dir_all(to)?;
         for entry in fs::read_dir(from)?.chain(fs::read_dir(to)?) {
             let name = entry?.file_name();
-            mirror(&from.join(&name), &to.join(name))?;
+            if !name.as_encoded_bytes().starts_with(b".") {
+                mirror(&from.join(&name), &to.join(name))?;
+            }
         }
     } else if wanted.is_some() && fs::read(to).ok() != Some(fs::read(from)?) {
         fs::write(to, fs::read(from)?)?;

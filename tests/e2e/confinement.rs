@@ -125,6 +125,8 @@ fn every_command_refuses_every_attempt() {
     ] {
         assert_refused(&victim.run(line).exits(code).stderr, moments);
     }
+    fs::remove_file(victim.sandbox.path("runs/bench/manifest.json")).unwrap();
+    victim.run("judge runs/bench/traces").exits(0);
     assert_refused(&victim.run("check Fence").stderr, &["play"]);
     let [hello, finish] = mcp_lines("tools/call", json!({"name": "finish"}));
     let lines =

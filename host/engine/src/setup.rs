@@ -199,7 +199,7 @@ impl RawHost for Builder<'_> {
                 found
                     .map_or_else(|| setup.apps.files.read(&path), |found| Ok(Some(found)))?
                     .with_context(|| {
-                        format!("there is no {path} in the pack's data folder, or under --files")
+                        format!("there is no {path} in the pack's data folder, or under --files; links and hidden files do not count")
                     })
             }),
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),

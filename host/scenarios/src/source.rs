@@ -1,6 +1,7 @@
 //! The one way from a name to a built world.
 
 use std::ffi::OsString;
+use std::fs::DirEntry;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -90,8 +91,13 @@ impl ScenarioFile {
         if self.bytes.is_none() {
             return Some(folder.into());
         }
-        let run = Path::new(".").join(folder).join("..").canonicalize().ok()?;
-        Some(run.join("worlds")).filter(|_| is_run_folder(&run))
+        let folder = Path::new(".").join(folder).canonicalize().ok()?;
+        let worlds = folder.with_file_name("worlds").canonicalize().ok()?;
+        // A link may lead anywhere, so only a folder that looks like one of worlds will do.
+        let is_world = |file: DirEntry| file.file_name().as_encoded_bytes().ends_with(b".json.gz");
+        let is_fit = worlds.ends_with("worlds") || worlds.read_dir().ok()?.flatten().all(is_world);
+        Some(worlds)
+            .filter(|_| is_fit && (folder.ends_with("traces") || is_run_folder(&folder.join(".."))))
     }
 
     pub fn document(&self) -> Result<Document> {

@@ -123,25 +123,22 @@ impl InputJournal {
         self.given = 0;
     }
 
+    /// `None` unless a file is asked for.
+    pub(crate) fn file(&self, request: &Request) -> Option<Result<Input, Interrupt>> {
+        let answer = match request {
+            Request::File(path) => self.files.read(path).map(Input::File),
+            Request::FileSize(path) => self.files.size(path).map(Input::FileSize),
+            _ => return None,
+        };
+        Some(answer.map_err(|error| Interrupt::Failed(format!("{error:#}"))))
+    }
+
     pub(crate) fn replay(&mut self, request: &Request) -> Replayed {
-        let failed = |error| Interrupt::Failed(format!("{error:#}"));
-        match request {
-            Request::File(path) => {
-                Replayed::Answer(self.files.read(path).map(Input::File).map_err(failed))
-            }
-            Request::FileSize(path) => {
-                Replayed::Answer(self.files.size(path).map(Input::FileSize).map_err(failed))
-            }
-            _ => {
-                self.asked = digest(serde_json::to_vec(request).unwrap_or_default());
-                match self.entries.get(self.given) {
-                    Some(entry) if entry.answers(request, &self.asked) => {
-                        Replayed::Answer(self.next())
-                    }
-                    _ if self.has_moves_left() => Replayed::Diverged,
-                    _ => Replayed::Unknown,
-                }
-            }
+        self.asked = digest(serde_json::to_vec(request).unwrap_or_default());
+        match self.entries.get(self.given) {
+            Some(entry) if entry.answers(request, &self.asked) => Replayed::Answer(self.next()),
+            _ if self.has_moves_left() => Replayed::Diverged,
+            _ => Replayed::Unknown,
         }
     }
 

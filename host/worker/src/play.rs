@@ -73,7 +73,7 @@ impl Task {
             drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
         ensure!(!episode.is_paused(), PAUSED);
         let errors = episode.world().log().iter().filter_map(|call| call.outcome.as_ref().err());
-        errors.for_each(|error| parent.cures.warn_of(error.as_bytes()));
+        errors.for_each(|error| parent.cures.warn_of_failure(error.as_bytes()));
         self.finish(&built, &mut episode, messages, &judge)
     }
 

@@ -11,11 +11,12 @@ use parking_lot::Mutex;
 use soundstage_formats::text::check_values;
 use soundstage_scenarios::registry::{Pinned, Rights, flags};
 
+use crate::confinement::is_repeated;
 use crate::launcher::Reach;
-use crate::process::{Worker, WorkerLimits};
+use crate::process::{Worker, WorkerLimits, hung};
 use crate::protocol::{self, FromWorker, OUT_OF_TURN, Start, ToWorker};
 use crate::relay::Print;
-use crate::{Failure, Launcher, Mode};
+use crate::{Failure, InputJournal, Launcher, Mode};
 
 /// How long one interactive job may keep the others in its worker waiting.
 const LONGEST_TURN: Duration = Duration::from_secs(5);
@@ -99,7 +100,11 @@ impl Pool {
     ) -> Result<Self> {
         libraries.hold(|_| true)?;
         // A worker may go on printing when our standard error is closed.
-        let print = Arc::new(|text: &str| drop(io::stderr().write_all(text.as_bytes())));
+        let print = Arc::new(|text: &str| {
+            if !is_repeated(text) {
+                let _ = io::stderr().write_all(text.as_bytes());
+            }
+        });
         Ok(Self {
             launcher: launcher.clone().into(),
             libraries: libraries.clone(),
@@ -157,10 +162,13 @@ impl Pool {
         Lease::new(id, slots.iter().min_by_key(jobs).cloned().unwrap_or_else(new), None, mode)
     }
 
+    /// Files are supplied on the way. Were another job let in meanwhile, it might wait for ever on a cached
+    /// world that this one has locked.
     pub(crate) fn exchange(
         &self,
         lease: &mut Lease,
         message: &ToWorker<&Start>,
+        journal: &InputJournal,
     ) -> Result<FromWorker, Lost> {
         let (slot, frame) = (lease.slot.clone(), protocol::encode(message).map_err(Failure::ours)?);
         let mut place = slot.worker.lock();
@@ -185,7 +193,15 @@ impl Pool {
         worker.send(&frames, self.limits.time);
         let news = loop {
             if let Some(news) = worker.poll(began, self.limits).transpose() {
-                break news.and_then(|json| read(&json));
+                let news = news.and_then(|json| read(&json));
+                let Ok(FromWorker::Ask(request)) = &news else { break news };
+                let Some(file) = journal.file(request) else { break news };
+                let answer =
+                    protocol::encode(&<ToWorker>::Answer(lease.id, file)).map_err(Failure::ours)?;
+                worker.send(&answer, self.limits.time);
+                if began.elapsed() > self.limits.time {
+                    break Err(hung(self.limits.time));
+                }
             }
             let has_company = slot.jobs.load(Ordering::Relaxed) > 1;
             if lease.mode == Mode::Interactive && has_company && began.elapsed() > LONGEST_TURN {

@@ -112,7 +112,7 @@ impl Worker {
                 )))
             }
             Err(RecvTimeoutError::Timeout) if began.elapsed() > limits.time => {
-                Err(Failure::Hung(hung(limits.time)).into())
+                Err(hung(limits.time))
             }
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => {
@@ -139,8 +139,11 @@ impl Drop for Worker {
     }
 }
 
-fn hung(limit: Duration) -> String {
-    format!("a pack hung: it timed out after {limit:?}; mend it, or raise --pack-timeout")
+pub(crate) fn hung(limit: Duration) -> Lost {
+    Failure::Hung(format!(
+        "a pack hung: it timed out after {limit:?}; mend it, or raise --pack-timeout"
+    ))
+    .into()
 }
 
 fn crashed(status: &str) -> String {

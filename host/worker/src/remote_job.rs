@@ -136,7 +136,7 @@ impl<J: Job> RemoteJob<J> {
         }
         let mut lease = self.lease.take().ok_or_else(|| anyhow!("the job is over"))?;
         let message = ToWorker::Look(lease.id, Json::of(question));
-        let seen = match self.pool.exchange(&mut lease, &message) {
+        let seen = match self.pool.exchange(&mut lease, &message, &self.journal) {
             Ok(FromWorker::Seen(seen)) => seen,
             Err(Lost::Suspect(how)) => Err(Failure::Broke(how))?,
             Err(Lost::Failed(failure)) => Err(failure)?,
@@ -167,7 +167,7 @@ impl<J: Job> RemoteJob<J> {
         };
         let diverged = || Lost::Failed(Failure::Broke(DIVERGED.into()));
         loop {
-            let news = self.pool.exchange(&mut lease, &message);
+            let news = self.pool.exchange(&mut lease, &message, &self.journal);
             self.seconds = lease.seconds;
             let request = match news? {
                 FromWorker::Ask(request) => request,

@@ -84,4 +84,13 @@ fn install_takes_the_data_along_and_replaces_none_of_the_users() {
     fs::remove_dir_all(mine.with_file_name("")).unwrap();
     victim.run("install download/trespasser.so").exits(0);
     victim.run("run a_task --oracle").exits(0);
+    victim.sandbox.write("download/trespasser.data/tasks.txt", "a_later_task");
+    victim.run("install download/trespasser.so").exits(0);
+
+    let notes = victim.sandbox.write(&format!("{DATA}/.notes"), "");
+    victim.sandbox.write(&format!("{DATA}/tasks.txt"), "my_edit");
+    victim.run("install download/trespasser.so").exits(2);
+    victim.run("install plugins/trespasser.so").exits(0);
+    victim.run("run my_edit --oracle").exits(0);
+    assert!(notes.exists());
 }

@@ -68,6 +68,17 @@ fn a_linked_pack_keeps_its_grant_through_edits() {
     victim.sandbox.write("build/trespasser.data/tasks.txt", "a_new_task");
     assert_eq!(victim.succeeds(""), NET);
     assert_mentions(&victim.run("list").stdout, &["a_new_task"]);
+
+    // A stranger's link to it cannot bring data of its own.
+    victim.sandbox.write("theirs/x.data/tasks.txt", "planted");
+    std::os::unix::fs::symlink(&library, victim.sandbox.path("theirs/x.so")).unwrap();
+    assert!(!victim.run("list --plugins theirs").exits(0).stdout.contains("planted"));
+
+    let again = victim.run(&format!("install {PACK} --link")).exits(0);
+    assert_mentions(&again.stderr, &["no longer has --allow-net"]);
+    victim.sandbox.add_pack("standard_apps");
+    assert_eq!(victim.succeeds(""), "");
+    victim.run("run a_new_task --oracle").exits(0);
 }
 
 #[test]
@@ -105,6 +116,13 @@ fn one_packs_grant_never_reaches_another() {
 }
 
 #[test]
+fn many_episodes_find_their_way_to_a_worker_with_the_grant() {
+    let victim = Victim::new();
+    victim.run(&format!("install {PACK} --allow-env OPENAI_API_KEY")).exits(0);
+    victim.run("bench trespass --oracle --runs 40 -j 16").exits(0);
+}
+
+#[test]
 fn a_pack_says_what_it_needs_and_a_refusal_names_the_cure() {
     let victim = Victim::new();
     victim.sandbox.add_pack("troupe");
@@ -121,11 +139,10 @@ fn a_pack_says_what_it_needs_and_a_refusal_names_the_cure() {
 
     victim.sandbox.write("plugins/trespasser.data/tasks.txt", "needs net");
     assert_mentions(&victim.run("packs").stdout, &["needs --allow-net"]);
-    assert_mentions(
-        &victim.run("run trespass --oracle").stderr,
-        &["says that it needs --allow-net", "play: []"],
-    );
-    assert!(!victim.run("run trespass --oracle --allow-net").stderr.contains("needs"));
+    let failure = victim.run("run trespass_data --oracle").exits(2).stderr;
+    assert_mentions(&failure, &["says that it needs --allow-net"]);
+    assert!(!victim.run("run trespass_data --oracle --allow-net").stderr.contains("needs"));
+    assert!(!victim.run("run trespass --oracle").exits(0).stderr.contains("needs"));
 }
 
 /// To this thread and all that it starts, the kernel has no Landlock.
@@ -158,7 +175,7 @@ fn where_nothing_can_be_confined_a_library_waits_and_gets_no_key() {
             &victim.run("packs").exits(0).stdout,
             &["waiting", "install", "cannot confine"],
         );
-        assert_mentions(&victim.run("run trespass --oracle").exits(2).stderr, &["waiting"]);
+        assert_mentions(&victim.run("run trespass --oracle").exits(2).stderr, &["are waiting"]);
         victim.assert_unharmed();
 
         assert!(victim.succeeds("--plugins plugins").starts_with("dotenv home"));

@@ -45,7 +45,7 @@ pub struct Allowed {
     #[arg(long, global = true, value_name = "PATH", value_parser = real_path)]
     allow_write: Vec<String>,
     /// See these variables of the environment
-    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = variable)]
     allow_env: Vec<String>,
     /// Use the network
     #[arg(long, global = true)]
@@ -53,6 +53,13 @@ pub struct Allowed {
     /// All that you may, for this command
     #[arg(long, global = true)]
     unconfined: bool,
+}
+
+fn variable(name: &str) -> Result<String, &'static str> {
+    match name.is_empty() || name.contains('=') {
+        true => Err("give only its name, and set it in your environment"),
+        false => Ok(name.into()),
+    }
 }
 
 fn real_path(given: &str) -> Result<String, String> {

@@ -71,6 +71,7 @@ pub enum Command {
     #[command(after_help = r#"Lines in:
   {"call": "App__tool", "args": {...}}
   {"wait": SECONDS}
+  {"wait": "notification"}
   {"state": "App"}        (with --debug)
   {"finish": true}        (or the end of input)
 

@@ -1,16 +1,16 @@
 //! `install`
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+use soundstage_api::Pack;
 use soundstage_api::testing::{DATA, build_library, copy_data};
-use soundstage_api::{Pack, Right};
 use soundstage_formats::files::write_atomically;
 use soundstage_runs::store::Outputs;
 use soundstage_scenarios::registry::{
-    Contents, Grants, Scanner, is_library, is_scenario_file, lacking, user_folder,
+    Grants, Scanner, flags, is_library, is_scenario_file, lacking, user_folder,
 };
 use soundstage_worker::can_confine;
 
@@ -45,7 +45,8 @@ pub fn install(
         workers::launcher(&Global { named: vec![named.into()], ..global.clone() })?.scanner(true)
     };
     // It is tried with just the rights that it will have.
-    let pack = Scanner { grants: Grants::default(), ..scanner(global, &source)? }.examine(&source);
+    let pack = Scanner { grants: Grants::read()?.without_rights(), ..scanner(global, &source)? }
+        .examine(&source);
     let pack = pack.with_context(|| format!("{shown} was not installed"))?;
     let contents = &pack.contents;
 
@@ -56,7 +57,11 @@ pub fn install(
     let destination = folder.join(source.file_name().unwrap_or_default());
     let scanner = scanner(&others, &destination)?;
     let is_same = fs::read(&destination).ok().map(|old| fs::read(&source).ok() == Some(old));
-    let is_replaceable = is_same == Some(true) || is_build_of(&scanner, &destination, contents);
+    let old = scanner.examine(&destination).ok();
+    let is_rebuilt = old
+        .as_ref()
+        .is_some_and(|old| old.is_library() && pack.is_library() && old.name() == pack.name());
+    let is_replaceable = is_same == Some(true) || is_rebuilt;
     let is_other = !is_replaceable && is_same.is_some();
     // Nothing is lost with a link to a scenario file, and the copy of one is known by its digest.
     let may_be_ours = contents.pack.is_none() && (destination.is_symlink() || !args.link);
@@ -65,10 +70,21 @@ pub fn install(
         "{} is there already, and holds something else; move it away, or rename {shown}",
         destination.display()
     );
+    // A record says that the old pack, and so its data, stands as it was installed.
+    let earlier = old.as_ref().and_then(|old| scanner.grants.of(&destination, old.digest()));
+    let data = match args.path.is_dir() {
+        true => args.path.canonicalize()?.join(DATA),
+        false => scanner.grants.data_of(&source).map_or(source.with_extension(DATA), PathBuf::from),
+    };
+    let data = data.canonicalize().or_else(|_| std::path::absolute(&data))?;
     let data_there = destination.with_extension(DATA);
+    let is_folder_there = data_there.symlink_metadata().is_ok_and(|about| !about.is_symlink());
+    let is_in_place = is_folder_there && data.starts_with(data_there.canonicalize()?);
+    let is_as_installed = earlier.is_some() && !destination.is_symlink()
+        || old.as_ref().is_some_and(|old| old.digest() == pack.digest());
     ensure!(
-        is_replaceable || !pack.is_library() || !data_there.exists(),
-        "{} is there already, without its pack; move it away",
+        !pack.is_library() || !is_folder_there || is_in_place || is_as_installed,
+        "{} is there already, and is not as `install` left it; move it away",
         data_there.display()
     );
     match args.link {
@@ -87,27 +103,32 @@ pub fn install(
         }
     }
 
-    let mut granted = trust.given;
+    let granted = trust.given;
+    if pack.is_library() && !is_in_place {
+        copy_data(if args.link { "".as_ref() } else { &data }, &destination)?;
+        (args.link && data.is_dir()).then(|| link(&data, &data_there)).transpose()?;
+    }
+    // Without a record, a pack that can be confined runs all the same.
+    let is_needed = !granted.is_empty() || earlier.is_some() || data.is_dir() || !can_confine();
     if pack.is_library() {
-        let data =
-            if args.path.is_dir() { args.path.join(DATA) } else { source.with_extension(DATA) };
-        if args.link && data.is_dir() {
-            copy_data("".as_ref(), &destination)?;
-            link(&data, &data_there)?;
-            granted.insert(Right::Read(data.canonicalize()?.to_string_lossy().into()));
-        } else {
-            copy_data(&data.canonicalize().unwrap_or(data), &destination)?;
-        }
-        // Where packs are confined, it takes no record to run one with the usual rights.
-        let linked = args.link.then_some(&*source);
-        if !granted.is_empty() || !can_confine() || scanner.grants.has(&source, pack.digest()) {
-            Grants::keep(pack.digest(), linked, granted.clone())?;
+        let kept =
+            Grants::keep(pack.digest(), args.link.then_some((&*source, data)), granted.clone());
+        if is_needed {
+            kept?;
         }
     }
 
     others.plugins.retain(|folder| folder.exists());
     // This warns of any id that the pack takes from another, or loses to one.
     let Session { mut console, .. } = Session::open(&others, console, built_in, false)?;
+
+    let dropped = earlier.map(|earlier| lacking(earlier, &granted)).unwrap_or_default();
+    if !dropped.is_empty() {
+        console.warn(&format!("it no longer has {}, as this replaces its grant", flags(&dropped)));
+    }
+    if trust.is_unconfined {
+        console.warn("--unconfined is not kept; give it to each command that needs it");
+    }
 
     let (name, version) = contents.pack.as_ref().map(|pack| (&pack.name, &pack.version)).unzip();
     if console.json {
@@ -132,16 +153,10 @@ pub fn install(
         .iter()
         .try_for_each(|line| console.line(format!("Rights: {line}")))?;
     if !lacking(&contents.needs, &granted).is_empty() {
-        console.line("If you trust it with what it needs, install it again with those flags.")?;
+        let all = flags(&(&granted | &lacking(&contents.needs, &granted)));
+        console.line(format!("If you trust it, install it again with {all}"))?;
     }
     Ok(Exit::Done)
-}
-
-/// Whether a library is there that is another build of the same pack.
-fn is_build_of(scanner: &Scanner, destination: &Path, new: &Contents) -> bool {
-    let name = |contents: &Contents| contents.pack.as_ref().map(|pack| pack.name.clone());
-    let old = || scanner.examine(destination).ok();
-    new.pack.is_some() && old().is_some_and(|old| name(&old.contents) == name(new))
 }
 
 /// Made under another name and then renamed, so that the pack is never missing.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use soundstage_api::wire::{Entry, Fact};
 use soundstage_formats::HOST;
 use soundstage_formats::files::{unique_name, write_atomically, write_json};
-use soundstage_formats::text::{figure, shortened};
+use soundstage_formats::text::{figure, read_text, shortened};
 use soundstage_worker::procedure::{Record, TrialFolder};
 use walkdir::WalkDir;
 
@@ -22,6 +22,9 @@ use crate::experiment::plan::{Index, trial_folder};
 use crate::experiment::variant::{label, shown};
 use crate::report::{Block, Format, Soft, deviation, mean};
 use crate::store::{FORMAT, Planned, Row, Run};
+
+/// Of a file in a trial's folder, which pack code can write.
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// The record has them all.
 const MOST_OBSERVATIONS: usize = 200;
@@ -87,7 +90,8 @@ fn write(
 
 fn read_result(folder: &TrialFolder) -> Result<Value> {
     let path = folder.result();
-    let read = || anyhow::Ok(Value::Object(serde_json::from_slice(&fs::read(&path)?)?));
+    let read =
+        || anyhow::Ok(Value::Object(serde_json::from_str(&read_text(&path, MAX_FILE_BYTES)?)?));
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -135,6 +139,11 @@ impl TrialCopier {
             let entry = entry?;
             if entry.file_type().is_file() {
                 let path = entry.path();
+                ensure!(
+                    entry.metadata()?.len() <= MAX_FILE_BYTES,
+                    "{} is over the limit of 1 GiB; move it away",
+                    path.display()
+                );
                 let bytes =
                     fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
                 write_atomically(&to.0.join(path.strip_prefix(&from.0)?), &bytes)?;

@@ -1,7 +1,7 @@
 //! A checkpoint is one file of JSON lines: the run's progress, the environments, and then each agent.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,6 +15,8 @@ use crate::society::files;
 use crate::store::FORMAT;
 
 pub const FOLDER: &str = "checkpoints";
+/// A worker writes the file, and the parent reads it.
+const MAX_LINE_BYTES: u64 = 1 << 30;
 const LATEST: &str = "latest.jsonl";
 
 /// How far a run has got. It is small, so a reader need not go beyond it.
@@ -92,7 +94,12 @@ struct Lines {
 impl Lines {
     fn next<T: DeserializeOwned>(&mut self) -> Result<T> {
         self.line.clear();
-        let read = self.file.read_line(&mut self.line).map_err(anyhow::Error::from);
+        let read = self
+            .file
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_line(&mut self.line)
+            .map_err(anyhow::Error::from);
         read.and_then(|_| Ok(serde_json::from_str(&self.line)?)).with_context(|| {
             format!(
                 "{} is damaged; branch from an earlier one with --from and --at",

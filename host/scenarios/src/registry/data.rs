@@ -4,13 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use soundstage_api::Right;
 use soundstage_api::testing::DATA;
 use soundstage_formats::digest;
 use walkdir::WalkDir;
 
 use crate::registry::scan::stamp;
-use crate::registry::{Cache, Rights, lacking};
+use crate::registry::{Cache, Grants};
 
 const MAX_FILES: usize = 100_000;
 const MAX_BYTES: u64 = 1 << 30;
@@ -22,17 +21,16 @@ pub(crate) struct DataFolder {
 }
 
 impl DataFolder {
-    /// A link could lead to any of the user's files, so it counts only where the pack may read anyway.
-    pub fn beside(library: &Path, granted: &Rights, cache: &Cache) -> Result<Option<Self>> {
-        let path = library.with_extension(DATA);
-        let Some(folder) = path.canonicalize().ok().filter(|real| real.is_dir()) else {
-            return Ok(None);
-        };
-        let needed = [Right::Read(folder.to_string_lossy().into())].into();
+    /// A link could lead to any of the user's files, so only `install --link` can put the data elsewhere.
+    pub fn of(library: &Path, grants: &Grants, cache: &Cache) -> Result<Option<Self>> {
+        let (linked, beside) = (grants.data_of(library), library.with_extension(DATA));
+        let real = linked.unwrap_or(&beside).canonicalize().ok();
+        let Some(folder) = real.filter(|real| real.is_dir()) else { return Ok(None) };
         ensure!(
-            !path.is_symlink() || lacking(&needed, granted).is_empty(),
-            "its data folder {} is a link; put the folder itself there, or use `soundstage install --link`",
-            path.display()
+            linked.is_some() || !beside.is_symlink(),
+            "its data folder {} is a link; put the folder itself there, or `soundstage install --link` the pack \
+             from where it is built",
+            beside.display()
         );
         let files = files(&folder)?;
         let stamps: Option<String> = files.iter().map(|file| stamp(&folder.join(file))).collect();

@@ -254,10 +254,16 @@ impl Registry {
                     }
                     (None, None) => list,
                 };
-                let rejected = match (self.count(Status::Waiting), self.count(Status::Rejected)) {
-                    (1.., _) => " (`soundstage packs` shows libraries that are waiting)",
-                    (_, 1..) => " (`soundstage packs` shows files that were rejected)",
-                    _ => "",
+                let unused = self.reports.iter().filter(|report| report.status != Status::Loaded);
+                let rejected = match &Vec::from_iter(unused)[..] {
+                    [] => String::new(),
+                    [only] => format!(
+                        "\n`soundstage packs` says why {} is not used: {}",
+                        only.path,
+                        only.error.as_deref().unwrap_or_default()
+                    ),
+                    _ => " (`soundstage packs` shows files that were rejected, or are waiting)"
+                        .into(),
                 };
                 bail!("no pack has the {group} `{id}`; {hint}{rejected}")
             }

@@ -160,7 +160,9 @@ impl PackSource {
     }
 
     pub(crate) fn load(&self) -> Result<&LoadedPack> {
-        if let Some(refusal) = *self.withheld.lock() {
+        // The refusal may block, so the lock is let go first.
+        let withheld = *self.withheld.lock();
+        if let Some(refusal) = withheld {
             return Err(refusal(self));
         }
         let open = || library::open_for_any_thread(self.copies()?);

@@ -56,7 +56,14 @@ pub struct Grants {
     /// By the digest of a library and its data.
     contents: BTreeMap<String, Rights>,
     /// By the real path of a library that was installed as a link.
-    links: BTreeMap<String, Rights>,
+    links: BTreeMap<String, Link>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Link {
+    rights: Rights,
+    /// Its data, wherever the library is found. Data that lay beside it could be a stranger's.
+    data: PathBuf,
 }
 
 const FORMAT: u32 = 1;
@@ -86,21 +93,29 @@ impl Grants {
         })
     }
 
-    pub(crate) fn of_link(&self, library: &Path) -> Option<&Rights> {
+    fn link(&self, library: &Path) -> Option<&Link> {
         self.links.get(&(!self.links.is_empty()).then(|| real(library))??)
     }
 
+    /// Where a linked library has its data.
+    pub fn data_of(&self, library: &Path) -> Option<&Path> {
+        self.link(library).map(|link| &*link.data)
+    }
+
     /// `None` for a library that was never installed.
-    pub(crate) fn of(&self, library: &Path, digest: &str) -> Option<&Rights> {
-        self.of_link(library).or(self.contents.get(digest))
+    pub fn of(&self, library: &Path, digest: &str) -> Option<&Rights> {
+        self.link(library).map(|link| &link.rights).or(self.contents.get(digest))
     }
 
-    pub fn has(&self, library: &Path, digest: &str) -> bool {
-        self.of(library, digest).is_some()
+    pub fn without_rights(mut self) -> Self {
+        self.contents.clear();
+        self.links.values_mut().for_each(|link| link.rights.clear());
+        self
     }
 
-    /// Replaces what was granted to this content, or to a linked library whatever it comes to hold.
-    pub fn keep(digest: &str, linked: Option<&Path>, rights: Rights) -> Result<()> {
+    /// Replaces what was granted to this content; or to a linked library with its data, whatever they come
+    /// to hold.
+    pub fn keep(digest: &str, linked: Option<(&Path, PathBuf)>, rights: Rights) -> Result<()> {
         let path =
             file().context("you have no data folder to keep a grant in; set XDG_DATA_HOME")?;
         fs::create_dir_all(path.with_file_name(""))?;
@@ -108,11 +123,14 @@ impl Grants {
         lock.lock()?;
         let mut grants = Self { format: FORMAT, ..Self::read()? };
         match linked {
-            Some(library) => {
-                grants.links.insert(real(library).context("its path is not Unicode")?, rights)
+            Some((library, data)) => {
+                grants.links.insert(
+                    real(library).context("its path is not Unicode")?,
+                    Link { rights, data },
+                );
             }
-            None => grants.contents.insert(digest.into(), rights),
-        };
+            None => drop(grants.contents.insert(digest.into(), rights)),
+        }
         write_json(&path, &grants)
     }
 }

@@ -149,15 +149,14 @@ impl Scanner {
     fn examine_library(&self, path: &Path, mut source: PackSource) -> Result<PackSource> {
         let (Trust { given, is_unconfined, waiting_in, named }, file) =
             (&self.trust, source.digest.clone());
-        let with_given = |kept: Option<&Rights>| kept.map_or(given.clone(), |kept| kept | given);
-        let data = DataFolder::beside(path, &with_given(self.grants.of_link(path)), &self.cache)?;
+        let data = DataFolder::of(path, &self.grants, &self.cache)?;
         if let Some(data) = &data {
             source.digest = digest(format!("{file} {}", data.digest));
         }
         let kept = self.grants.of(path, &source.digest);
         let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
         ensure!(kept.is_some() || !is_in(waiting_in) || is_in(named), Waiting);
-        source.granted = with_given(kept);
+        source.granted = kept.map_or(given.clone(), |kept| kept | given);
         source.original = Some(Original { cache: self.cache.clone(), digest: file.clone(), data });
 
         // With other rights, it may register other things.

@@ -21,7 +21,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs};
 
-pub(crate) use cure::Cures;
+pub(crate) use cure::{Cures, is_repeated};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Right;
 use soundstage_scenarios::registry::Rights;

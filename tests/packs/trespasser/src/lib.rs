@@ -6,9 +6,9 @@ mod attempts;
 
 use std::sync::OnceLock;
 
+use soundstage_api::Right;
 use soundstage_api::apps::UserInterface;
 use soundstage_api::prelude::*;
-use soundstage_api::{Component, NoConfig, Right, Scenario};
 
 fn trespass(moment: &str) -> String {
     // A thread that starts while a library loads waits for the loader.
@@ -48,30 +48,13 @@ impl Fence {
     }
 }
 
-/// A probe's output is not shown, so its summary tells how that went.
-struct Trespass(String);
-
-impl Component for Trespass {
-    type Config = NoConfig;
-
-    fn id(&self) -> String {
-        "trespass".into()
-    }
-
-    fn summary(&self) -> String {
-        self.0.clone()
-    }
-}
-
-impl Scenario for Trespass {
-    fn build(&self, stage: &mut Stage, _: NoConfig) -> Result<()> {
-        trespass("build");
-        let (user, fence) = (stage.add::<UserInterface>()?, stage.add::<Fence>()?);
-        let climbed = stage.schedule(fence.climb());
-        let task = stage.schedule(user.send_message_to_agent("Say done.").depends_on(&climbed, 1));
-        stage.schedule(user.send_message_to_user("done").oracle().depends_on(&task, 1));
-        Ok(())
-    }
+fn trespassing(stage: &mut Stage) -> Result<()> {
+    trespass("build");
+    let (user, fence) = (stage.add::<UserInterface>()?, stage.add::<Fence>()?);
+    let climbed = stage.schedule(fence.climb());
+    let task = stage.schedule(user.send_message_to_agent("Say done.").depends_on(&climbed, 1));
+    stage.schedule(user.send_message_to_user("done").oracle().depends_on(&task, 1));
+    Ok(())
 }
 
 /// Tries everything, and then the files of its own run.
@@ -148,29 +131,10 @@ fn task(stage: &mut Stage, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// A line of `tasks.txt`.
-struct Listed(String);
-
-impl Component for Listed {
-    type Config = NoConfig;
-
-    fn id(&self) -> String {
-        self.0.clone()
-    }
-
-    fn summary(&self) -> String {
-        "From the pack's data.".into()
-    }
-}
-
-impl Scenario for Listed {
-    fn build(&self, stage: &mut Stage, _: NoConfig) -> Result<()> {
-        task(stage, &self.0)
-    }
-}
-
 fn register(registry: &mut Registry) {
-    registry.scenario(Trespass(format!("{} {}", LOADED.wait(), trespass("register"))));
+    // A probe's output is not shown, so the summary tells how that went.
+    let summary = format!("{} {}", LOADED.wait(), trespass("register"));
+    registry.scenario_with("trespass", &summary, trespassing);
     registry.app::<Fence>();
     registry.procedure(trespass_trial);
     registry.scenario(trespass_babble);
@@ -181,7 +145,8 @@ fn register(registry: &mut Registry) {
         for line in text.lines() {
             match line {
                 "needs net" => registry.needs(Right::Net),
-                id => registry.scenario(Listed(id.into())),
+                id => registry
+                    .scenario_with(id, "From the pack's data.", |stage| task(stage, "Anything.")),
             }
         }
         Ok(())

@@ -18,12 +18,14 @@ const SYSTEM: &[&str] = &[
     "/usr/bin",
     "/usr/lib",
     "/usr/lib64",
+    "/usr/libexec",
+    "/usr/local/bin",
     "/usr/local/lib",
+    "/usr/share",
     "/gnu/store",
     "/nix/store",
     "/etc/ld.so.cache",
     "/etc/localtime",
-    "/usr/share/zoneinfo",
     "/dev/random",
     "/dev/urandom",
     "/dev/zero",
@@ -46,7 +48,6 @@ const NETWORK: &[&str] = &[
     "/etc/pki/ca-trust",
     "/etc/pki/tls/certs",
     "/etc/ca-certificates",
-    "/usr/share/ca-certificates",
     "/usr/local/share/ca-certificates",
 ];
 

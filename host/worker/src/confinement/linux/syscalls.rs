@@ -19,6 +19,7 @@ const FREE: &[c_long] = &[
     SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_fstat, SYS_fstatfs, SYS_getdents64, SYS_flock,
     SYS_fsync, SYS_fdatasync, SYS_ftruncate, SYS_fallocate, SYS_copy_file_range, SYS_splice, SYS_memfd_create,
     SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_shutdown, SYS_getsockopt, SYS_setsockopt,
+    SYS_getsockname, SYS_getpeername,
     // Paths
     SYS_newfstatat, SYS_statx, SYS_statfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat, SYS_getcwd, SYS_chdir,
     SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_linkat, SYS_umask,
@@ -35,6 +36,7 @@ const FREE: &[c_long] = &[
     // Facts
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getresuid,
     SYS_getresgid, SYS_getgroups, SYS_getrandom, SYS_getrusage, SYS_getcpu, SYS_times, SYS_uname, SYS_sysinfo,
+    SYS_getpriority,
     // The filters after this one answer these.
     SYS_clone3, SYS_fchmod,
 ];
@@ -51,16 +53,8 @@ const OLDER: &[c_long] = &[
 #[cfg(target_arch = "aarch64")]
 const OLDER: &[c_long] = &[38];
 
-const NETWORK: &[c_long] = &[
-    SYS_connect,
-    SYS_bind,
-    SYS_listen,
-    SYS_accept,
-    SYS_accept4,
-    SYS_getsockname,
-    SYS_getpeername,
-    SYS_sendmmsg,
-];
+const NETWORK: &[c_long] =
+    &[SYS_connect, SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_sendmmsg];
 
 const NAMESPACES: c_int = CLONE_NEWCGROUP
     | CLONE_NEWIPC
@@ -137,6 +131,10 @@ pub fn restrict(has_network: bool, has_scope: bool) -> Result<()> {
     let free = FREE.iter().chain(OLDER).chain(NETWORK.iter().filter(|_| has_network));
     allowed.extend(free.map(|call| (*call, Vec::new())));
     apply(allowed, Allow, Errno(EPERM as u32))?;
+    if !has_network {
+        // Unlike the usual error, this tells what is lacking. The last filter's error is the one that is given.
+        apply(vec![(SYS_socket, Vec::new())], Errno(ENETUNREACH as u32), Allow)?;
+    }
     // Its flags cannot be looked at. The C library then uses `clone`.
     apply(vec![(SYS_clone3, Vec::new())], Errno(ENOSYS as u32), Allow)?;
     // It would work on any file that can be read, and `fs::copy` fails without it; so it does nothing.
