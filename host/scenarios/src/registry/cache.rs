@@ -80,8 +80,14 @@ impl Cache {
         }
         self.prune();
         let path = self.copy_path(digest);
-        self.write(&path, library)
-            .with_context(|| format!("cannot copy it to {}", self.folder.display()))?;
+        let place = || match self.draft(library)?.persist_noclobber(&path) {
+            // A confined worker may open only the very file that it was given, so another command's stays.
+            Err(failed) if self.find_copy(digest).is_none() => {
+                Ok(failed.file.persist(&path).map(drop)?)
+            }
+            _ => anyhow::Ok(()),
+        };
+        place().with_context(|| format!("cannot copy it to {}", self.folder.display()))?;
         Ok(path)
     }
 
@@ -115,12 +121,15 @@ impl Cache {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        Ok(self.draft(bytes)?.persist(path).map(drop)?)
+    }
+
+    fn draft(&self, bytes: &[u8]) -> Result<NamedTempFile> {
         // The cache may be deleted at any time.
         fs::create_dir_all(&self.folder)?;
         let mut file = self.scratch_file()?;
         file.write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
+        Ok(file)
     }
 
     fn prune(&self) {
