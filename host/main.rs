@@ -10,5 +10,6 @@ fn main() -> ExitCode {
         soundstage_agents::PACK,
         soundstage_examples::PACK,
         soundstage_society_examples::PACK,
+        soundstage_tau2::PACK,
     ])
 }

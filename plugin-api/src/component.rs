@@ -39,7 +39,7 @@ pub(crate) fn describe<C: Component>(component: &C, group: &str) -> ComponentInf
         summary: component.summary(),
         tags: component.tags(),
         config: schemars::schema_for!(C::Config).into(),
-        interfaces: Vec::new(),
+        ..ComponentInfo::default()
     }
 }
 

@@ -53,6 +53,8 @@
 //! | Write an app | [`macro@app`], [`Context`], [`Map`] and [`List`] |
 //! | Write a scenario | [`macro@scenario`], [`Stage`], [`Event`], [`Validation`] |
 //! | Write an agent | [`macro@agent`], [`Seat`], [`model`] |
+//! | Write a conversation, or a user | [`Stage::converse`], [`Persona`], [`macro@user`] |
+//! | Make many scenarios from a file or a folder | [`suite`] |
 //! | Write a society's agents and environments | [`Resident`], [`Actor`], [`macro@app`] |
 //! | Write an experiment's procedure, and its parts | [`experiment`], [`macro@config`] |
 //! | Judge any scenario's runs | [`macro@evaluator`] |
@@ -83,13 +85,16 @@ mod resident;
 mod right;
 mod scenario;
 pub mod suggest;
+pub mod suite;
 pub mod testing;
 pub mod time;
+mod user;
 pub mod wire;
+pub mod words;
 
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
 pub use soundstage_api_macros::{
-    agent, app, component, config, evaluator, handle, procedure, scenario,
+    agent, app, component, config, evaluator, handle, procedure, scenario, user,
 };
 
 pub use agent::{Agent, Seat};
@@ -106,7 +111,8 @@ pub use scenario::{
     Dependencies, Event, EventId, IntoEvent, LoggedCall, Scenario, Seconds, Stage, Validation,
     World, kind,
 };
-pub use wire::{AgentId, Caller};
+pub use user::{Fact, Persona, User, UserReply, UserSeat};
+pub use wire::{AgentId, Caller, Line};
 
 /// All that a pack usually needs: `use soundstage_api::prelude::*;`
 pub mod prelude {
@@ -118,10 +124,10 @@ pub mod prelude {
     pub use crate::experiment::{Dataset, Interface, Lab, Nested, Pair, Prompt, Scorer, Turn};
     pub use crate::{
         ANY, Actor, AgentId, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map,
-        Registry, Resident, Result, Seat, Stage, ToolCall, Validation, World, agent, anyhow, app,
-        bail, ensure, evaluator, export_pack, scenario,
+        Persona, Registry, Resident, Result, Seat, Stage, ToolCall, UserReply, UserSeat,
+        Validation, World, agent, anyhow, app, bail, ensure, evaluator, export_pack, scenario,
     };
-    pub use soundstage_api_macros::{component, config, procedure};
+    pub use soundstage_api_macros::{component, config, procedure, user};
 }
 
 /// What the macros expand to. No part of the API.

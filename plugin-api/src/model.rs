@@ -63,7 +63,7 @@ pub struct Image {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ToolSpec {
-    /// `App__tool`.
+    /// `App__tool`, or `tool` in a scenario with bare names.
     pub name: String,
     /// What it does.
     pub description: String,
@@ -72,12 +72,15 @@ pub struct ToolSpec {
     /// Whether it answers the user or waits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// It answers the user, and a model that can do so in plain words is not to be shown it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_implied: bool,
 }
 
 impl ToolSpec {
     /// A tool with no role.
     pub fn new(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> Self {
-        Self { name: name.into(), description: description.into(), parameters, role: None }
+        Self { name: name.into(), description: description.into(), parameters, ..Self::default() }
     }
 }
 

@@ -14,7 +14,9 @@ use crate::experiment::{Callable, CallableFactory, DatasetFactory, Interface, Pr
 use crate::host::{read_reply, text_of};
 use crate::resident::{self, Resident, ResidentFactory};
 use crate::scenario::{Closure, Scenario, ScenarioFactory, Stage};
-use crate::wire::{ComponentInfo, DATASET, Op, PackInfo, group, to_registry};
+use crate::suite::{Suite, SuiteFactory};
+use crate::user::{AsAgent, User};
+use crate::wire::{Caller, ComponentInfo, DATASET, Op, PackInfo, group, to_registry};
 use crate::{Right, guard};
 
 /// A pack's name, version and registration function.
@@ -66,18 +68,24 @@ pub struct Registry<'a> {
 #[derive(Clone, Copy)]
 pub struct Alias {
     pub(crate) class: &'static str,
-    pub(crate) hidden_from_agent: bool,
+    /// The tools of the first caller are for the second instead.
+    pub(crate) moved_tools: Option<(Caller, Caller)>,
 }
 
 impl Alias {
     /// The same app under this class name.
     pub const fn named(class: &'static str) -> Self {
-        Self { class, hidden_from_agent: false }
+        Self { class, moved_tools: None }
     }
 
     /// Under this name the app offers the agent no tools; its scenario can still use them.
     pub const fn hidden_from_agent(self) -> Self {
-        Self { hidden_from_agent: true, ..self }
+        Self { moved_tools: Some((Caller::Agent, Caller::Setup)), ..self }
+    }
+
+    /// Under this name the user's tools are the agent's.
+    pub const fn without_user(self) -> Self {
+        Self { moved_tools: Some((Caller::User, Caller::Agent)), ..self }
     }
 }
 
@@ -121,6 +129,18 @@ impl Registry<'_> {
     /// Adds a function marked [`#[agent]`](macro@crate::agent).
     pub fn agent<A: Agent>(&mut self, agent: A) {
         self.add(describe(&agent, group::AGENT), AgentFactory::new(agent));
+    }
+
+    /// Adds a function marked [`#[user]`](macro@crate::user).
+    pub fn user<U: User>(&mut self, user: U) {
+        self.add(describe(&user, group::USER), AgentFactory::new(AsAgent(user)));
+    }
+
+    /// Adds a value that implements [`Suite`].
+    pub fn suite<S: Suite>(&mut self, suite: S) {
+        let sources = Some(suite.sources());
+        let info = ComponentInfo { sources, ..describe(&suite, group::SUITE) };
+        self.add(info, SuiteFactory::new(suite));
     }
 
     /// Adds a function marked [`#[evaluator]`](macro@crate::evaluator).

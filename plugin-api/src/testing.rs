@@ -239,6 +239,12 @@ impl Agent {
         Ok(serde_json::from_value(self.observe()?["result"].take())?)
     }
 
+    /// Speaks to the user. Their answer is the last of [`Self::notifications`].
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        self.host.send(&json!({"say": text}))?;
+        self.observe().map(drop)
+    }
+
     /// Lets exactly this much time pass.
     pub fn wait(&mut self, time: impl Seconds) -> Result<()> {
         self.host.send(&json!({"wait": time.seconds()}))?;

@@ -37,7 +37,9 @@ pub fn library(name: &str) -> PathBuf {
         "sdk-template",
         "agent-template",
         "env-template",
+        "helpline",
         "hostile",
+        "tau2-pack",
         "laboratory",
         "misfits",
         "thawed",
@@ -294,4 +296,9 @@ pub fn assert_mentions(text: &(impl ToString + ?Sized), parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is missing from: {text}");
     }
+}
+
+/// A line for `play`.
+pub fn say(words: &str) -> Value {
+    json!({"say": words})
 }

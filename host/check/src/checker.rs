@@ -37,19 +37,22 @@ pub(crate) struct CheckScenario {
 /// With no record if it is known not to repeat.
 type Checked = (Vec<Finding>, Option<Record>);
 
+/// A scenario's name, and its source if that has been read already.
+pub type Subject = (String, Option<ScenarioSource>);
+
 impl Checker<'_> {
     /// The findings of each.
-    pub fn check(&self, names: &[String]) -> Result<Vec<Vec<Finding>>> {
-        let mut all = Vec::new();
-        for batch in names.chunks(BATCH) {
+    pub fn check(&self, subjects: &[Subject]) -> Result<Vec<Vec<Finding>>> {
+        let (mut all, second_pool) = (Vec::new(), self.pool.apart());
+        for batch in subjects.chunks(BATCH) {
             let firsts =
-                batch.iter().map(|name| Ok((self.in_worker(name, false)?, Instant::now())));
-            for (name, ((mut findings, record), when)) in
+                batch.iter().map(|it| Ok((self.in_worker(&self.pool, it, false)?, Instant::now())));
+            for (subject, ((mut findings, record), when)) in
                 batch.iter().zip(firsts.collect::<Result<Vec<_>>>()?)
             {
                 if let Some(record) = record {
                     thread::sleep(CLOCK_GAP.saturating_sub(when.elapsed()));
-                    let (more, again) = self.in_worker(name, true)?;
+                    let (more, again) = self.in_worker(&second_pool, subject, true)?;
                     findings.extend(more);
                     if let Some(finding) = again.and_then(|again| record.compare(&again)) {
                         add_unrepeatable(&mut findings, finding);
@@ -61,14 +64,23 @@ impl Checker<'_> {
         Ok(all)
     }
 
-    fn in_worker(&self, name: &str, record_only: bool) -> Result<Checked> {
-        let source = match ScenarioSource::resolve(self.registry, name) {
-            Ok(source) => source,
-            Err(error) => return Ok((build_findings(&error), None)),
-        };
+    fn in_worker(
+        &self,
+        pool: &Pool,
+        (name, source): &Subject,
+        record_only: bool,
+    ) -> Result<Checked> {
+        let source =
+            match source.clone().map_or_else(|| ScenarioSource::resolve(self.registry, name), Ok) {
+                Ok(source) => source,
+                Err(error) => return Ok((build_findings(&error), None)),
+            };
+        // The tasks of a suite share a worker, which loads their data once.
+        let mode =
+            if matches!(source, ScenarioSource::Suite(_)) { Mode::Batch } else { Mode::Once };
         let job =
             CheckScenario { name: name.into(), source, build: self.build.clone(), record_only };
-        let finding = match self.pool.run(&job, self.files.as_deref(), Mode::Once) {
+        let finding = match pool.run(&job, self.files.as_deref(), mode) {
             Ok(checked) => return Ok(checked),
             Err(Failure::Broke(how)) => Finding::broken(how),
             Err(Failure::Hung(_)) => Finding::error(
@@ -105,6 +117,7 @@ impl CheckScenario {
             return Ok((Vec::new(), Some(record)));
         }
         let mut findings = crate::check(&scenario);
+        findings.extend(crate::user::finding(&scenario, registry));
         let apps = scenario.world().apps().members.iter().map(|app| registry.get(app.class.id()));
         let has_own_code =
             scenario.origin.is_some() || apps.flatten().any(|app| app.source.path.is_some());

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_api::wire::{Caller, ENVIRONMENT, EventSpec, ToolInfo, group};
+use soundstage_api::wire::{Caller, ComponentSpec, ENVIRONMENT, EventSpec, Role, ToolInfo, group};
 use soundstage_engine::{AppClass, Catalog, Json};
 use soundstage_episode::Scenario;
 use soundstage_scenarios::are::Document;
@@ -25,6 +25,11 @@ pub struct Description {
     pub duration: Option<f64>,
     pub seed: u64,
     pub judges: Vec<String>,
+    /// Who answers the agent, in a conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<ComponentSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
     /// The schema of `--config`.
     pub config: Value,
     pub apps: Vec<AppDescription>,
@@ -39,16 +44,16 @@ pub struct AppDescription {
     pub name: String,
     pub class: String,
     pub tools: Vec<ToolInfo>,
+    /// In a conversation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub user_tools: Vec<ToolInfo>,
     pub state: Option<Json>,
 }
 
-fn agent_tools(class: &AppClass) -> Vec<ToolInfo> {
-    class
-        .tools
-        .iter()
-        .filter(|tool| tool.is_for(Caller::Agent))
-        .map(|tool| tool.as_declared())
-        .collect()
+fn tools_for(caller: Caller, class: &AppClass) -> Vec<ToolInfo> {
+    let tools =
+        class.tools.iter().filter(|tool| tool.is_for(caller) && tool.role != Some(Role::Aside));
+    tools.map(|tool| tool.as_declared()).collect()
 }
 
 impl Description {
@@ -56,12 +61,22 @@ impl Description {
         let (world, plan) = (scenario.world(), scenario.world().plan());
         let apps = world.apps().members.iter().enumerate().map(|(at, app)| {
             let (name, class, tools) =
-                (app.name.clone(), app.class.id().into(), agent_tools(&app.class));
-            Ok(AppDescription { name, class, tools, state: Some(world.saved_state(at)?) })
+                (app.name.clone(), app.class.id().into(), tools_for(Caller::Agent, &app.class));
+            let user_tools =
+                plan.user().map(|_| tools_for(Caller::User, &app.class)).unwrap_or_default();
+            Ok(AppDescription {
+                name,
+                class,
+                tools,
+                user_tools,
+                state: Some(world.saved_state(at)?),
+            })
         });
         let has_validators = plan.events.iter().any(|event| event.watch().is_some());
         let judges = [
             (plan.judged_by_oracle, "oracle"),
+            (plan.judged_by_state, "final state"),
+            (!plan.sayings.is_empty(), "things said"),
             (plan.validates, "validation"),
             (has_validators, "validators"),
         ];
@@ -75,6 +90,8 @@ impl Description {
                 .as_ref()
                 .map(|origin| format!("{} {}", origin.pack.name, origin.pack.version)),
             task: plan.tasks().next().map(|task| task.words()),
+            user: plan.user().cloned(),
+            instructions: plan.instructions.clone(),
             start_time: plan.start,
             duration: plan.duration,
             seed: scenario.seed,
@@ -94,8 +111,9 @@ impl Description {
             class: app.class().into(),
             tools: catalog
                 .app_class(app.class())
-                .map(|class| agent_tools(&class))
+                .map(|class| tools_for(Caller::Agent, &class))
                 .unwrap_or_default(),
+            user_tools: Vec::new(),
             state: app.app_state.as_ref().map(|state| Json::from_text(state.get())),
         });
         Ok(Self {
@@ -143,6 +161,15 @@ impl Job for DescribeScenario {
                     ..built()?
                 }
             }
+            ScenarioSource::Suite(scenario) => Description {
+                summary: Some(scenario.task.summary.clone()),
+                config: catalog
+                    .find(group::SUITE, &scenario.task.origin.suite)?
+                    .info
+                    .config
+                    .clone(),
+                ..built()?
+            },
             ScenarioSource::File(file) => {
                 let document = file.document()?;
                 let lacks = document.lacks(&self.build.with(catalog, context.files().into()));

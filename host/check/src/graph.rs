@@ -30,16 +30,17 @@ pub fn findings(scenario: &Scenario) -> Vec<Finding> {
     }
     findings.extend(unfired(reference));
     // Where the oracle is the judge, a failed event is already its error.
-    for entry in reference.log().iter().filter(|_| !plan.judged_by_oracle) {
+    for entry in reference.log() {
         if let (Some(event), Err(error)) = (entry.event.map(|at| &plan.events[at]), &entry.outcome)
-            && !event.is_oracle()
+            && if event.is_oracle() { plan.oracle_may_fail } else { !plan.judged_by_oracle }
         {
+            let check = if event.is_oracle() { "failed_step" } else { "graph" };
             let message = format!(
                 "{} fails: {error}",
                 call_text(reference.apps(), entry.target, &entry.args)
             );
             findings.push(
-                Finding::warning("graph", message, "mend the call, or the data that it needs")
+                Finding::warning(check, message, "mend the call, or the data that it needs")
                     .at(&event.id),
             );
         }

@@ -11,17 +11,18 @@ mod record;
 mod reload;
 pub mod replay;
 mod script;
+mod user;
 mod wording;
 pub mod workspace;
 
 use std::sync::Arc;
 
-pub use checker::Checker;
+pub use checker::{Checker, Subject};
 pub use record::Record;
 use script::Script;
 use serde::{Deserialize, Serialize};
 use soundstage_engine::{Broke, Fault, PlayedBy, Unsound};
-use soundstage_episode::judge::{TextJudge, Verdict};
+use soundstage_episode::judge::{Ruling, TextJudge, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
 use soundstage_worker::JobKind;
 use wording::OracleWording;
@@ -109,17 +110,10 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     let outcome = play_out(scenario, PlayedBy::Oracle, judge.clone()).finish();
     judge.seal();
 
-    let has_task = scenario.world().plan().tasks().next().is_some();
     if outcome.verdict != Verdict::Pass {
         findings.push(oracle::finding(scenario, &outcome));
     }
-    if has_task
-        && play_out(scenario, PlayedBy::Agent, judge.clone()).finish().verdict == Verdict::Pass
-    {
-        let cure =
-            "validate something that only the agent can bring about, or give the oracle a write";
-        findings.push(Finding::error("noop", "an agent that does nothing passes", cure));
-    }
+    findings.extend(noop(scenario, judge.clone()));
 
     let script = Script::of(scenario, judge);
     if outcome.verdict == Verdict::Pass {
@@ -131,6 +125,26 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     }
     findings.extend(reload::finding(&script));
     findings
+}
+
+fn noop(scenario: &Arc<Scenario>, judge: Arc<dyn TextJudge>) -> Option<Finding> {
+    let plan = Some(scenario.world().plan()).filter(|plan| plan.has_task())?;
+    let passes =
+        |judge| play_out(scenario, PlayedBy::Agent, judge).finish().verdict == Verdict::Pass;
+    let cure = match plan.judged_by_state {
+        true => {
+            "have the oracle change something; if it is right to refuse, add `stage.must_say(..)`"
+        }
+        false => {
+            "validate something that only the agent can bring about, or give the oracle a write"
+        }
+    };
+    if passes(judge) {
+        return Some(Finding::error("noop", "an agent that does nothing passes", cure));
+    }
+    let message = "an agent that does nothing passes all but what a judge model decides";
+    (plan.judged_by_state && passes(Arc::new(Ruling::Accept)))
+        .then(|| Finding::warning("noop", message, cure))
 }
 
 /// Adds the finding of [`Record::compare`]. A run that differs from itself differs from a reloaded one

@@ -14,6 +14,10 @@ const MAX_STEPS: usize = 200;
 
 pub fn findings(script: &Script) -> Vec<Finding> {
     let (plan, apps) = (script.scenario.world().plan(), script.scenario.world().apps());
+    // A mutant that passes here has left all that counts as it should be, and so is just another route.
+    if plan.judged_by_state {
+        return Vec::new();
+    }
     let is_write =
         |at: &usize| apps.tool(script.calls[*at].target).writes(&script.calls[*at].full_args(apps));
     let writes: Vec<usize> = (0..script.calls.len()).filter(is_write).collect();
@@ -44,7 +48,7 @@ pub fn findings(script: &Script) -> Vec<Finding> {
             }
         }
     }
-    if plan.tasks().next().is_some() {
+    if plan.has_task() {
         findings.extend(stray_write(script, &writes));
     }
     // A validation of the author's own may mean to be lenient.
@@ -109,7 +113,11 @@ fn spoil(rule: &Compare, value: &Value) -> Option<Value> {
 /// could make with made-up arguments. Only one that succeeds and changes its app counts.
 fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
     let apps = script.scenario.world().apps();
-    let is_reply = |target: Target| apps.tool(target).role == Some(Role::EndsTurn);
+    let is_reply = |target: Target| {
+        apps.tool(target)
+            .role
+            .is_some_and(|role| matches!(role, Role::EndsTurn | Role::EndsConversation))
+    };
     let place = script.calls.len()
         - usize::from(script.calls.last().is_some_and(|last| is_reply(last.target)));
     let mut before = script.play_first(place);

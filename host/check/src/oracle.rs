@@ -19,9 +19,9 @@ pub fn finding(scenario: &Scenario, outcome: &Outcome) -> Finding {
     let mut failures = failures.filter_map(|entry| Some(&plan.events[entry.event?]));
     let mut steps = plan.order.iter().filter(|at| plan.events[**at].is_oracle()).peekable();
     if outcome.verdict == Verdict::Undecided {
-        match plan.tasks().next() {
-            Some(_) => error("add oracle steps, or a validation"),
-            None => Finding::warning("oracle", &message, "add a validation"),
+        match plan.has_task() {
+            true => error("add oracle steps, or a validation"),
+            false => Finding::warning("oracle", &message, "add a validation"),
         }
     } else if let Some(event) = failures.find(|event| event.is_oracle() || event.precedes_reply()) {
         error("mend the call, or the data that it needs").at(&event.id)

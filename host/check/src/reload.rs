@@ -39,6 +39,7 @@ fn play_reloading(script: &Script) -> Result<Episode> {
         make(call, &mut episode);
     }
     episode.advance_to(script.end_time());
+    episode.end_conversation();
     reload_all(&mut episode)?;
     Ok(episode)
 }

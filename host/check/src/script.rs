@@ -1,8 +1,8 @@
-//! The oracle's calls, made by an agent, so that they can be changed.
+//! The oracle's calls, made by an agent and its user, so that they can be changed.
 
 use std::sync::Arc;
 
-use soundstage_api::wire::{Caller, Role};
+use soundstage_api::wire::Role;
 use soundstage_engine::{Entry, PlayedBy};
 use soundstage_episode::judge::TextJudge;
 use soundstage_episode::{Episode, Scenario, Settings};
@@ -16,11 +16,13 @@ pub struct Script {
 
 impl Script {
     pub fn of(scenario: &Arc<Scenario>, judge: Arc<dyn TextJudge>) -> Self {
-        let reference = scenario.rubric().reference();
+        let reference = scenario.reference();
         // The oracle's waits take no time, since its steps have times of their own.
         let waits = |entry: &Entry| reference.apps().tool(entry.target).role == Some(Role::Waits);
+        let is_oracles =
+            |entry: &Entry| entry.event.is_some_and(|at| reference.plan().events[at].is_oracle());
         let calls = (reference.log().iter())
-            .filter(|entry| entry.caller == Caller::Agent && !waits(entry))
+            .filter(|entry| is_oracles(entry) && !waits(entry))
             .map(|entry| Entry::clone(entry))
             .collect();
         Self { scenario: scenario.clone(), calls, judge }
@@ -33,12 +35,13 @@ impl Script {
 
     /// When the oracle's run ended.
     pub fn end_time(&self) -> f64 {
-        self.scenario.rubric().reference().now()
+        self.scenario.reference().now()
     }
 
     pub fn play(&self) -> Episode {
         let mut episode = self.play_first(self.calls.len());
         episode.advance_to(self.end_time());
+        episode.end_conversation();
         episode
     }
 
@@ -52,5 +55,5 @@ impl Script {
 /// Makes the call at its time. If it fails, the log says so.
 pub fn make(call: &Entry, episode: &mut Episode) {
     episode.advance_to(call.time);
-    let _ = episode.call(Caller::Agent, call.target, call.args.clone());
+    let _ = episode.call(call.caller, call.target, call.args.clone());
 }

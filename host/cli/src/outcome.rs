@@ -81,6 +81,12 @@ pub fn print(console: &mut Console, outcome: &Outcome, spent: &Spent) -> Result<
             tokens.unwrap_or_default()
         ))?;
     }
+    if let Some(used) = outcome.effort.user_tokens {
+        let cost = spent.user_cost.map(|cost| format!(", and cost {cost:.4}")).unwrap_or_default();
+        let (sent, received) = (used.input_tokens, used.output_tokens);
+        console
+            .line(format!("  the user's model used {sent} tokens in and {received} out{cost}"))?;
+    }
     if let Some(used) = spent.judge_tokens {
         console.line(format!(
             "  the judge used {} tokens in and {} out",

@@ -1,4 +1,4 @@
-//! A pack's agent, one move at a time.
+//! A pack's agent or user, one move at a time.
 
 use std::sync::Arc;
 

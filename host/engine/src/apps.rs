@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use serde_json::json;
 use soundstage_api::abi::AppBox;
 use soundstage_api::suggest;
+use soundstage_api::wire::{Caller, Role};
 
 use crate::stream::Stream;
-use crate::{AppClass, FileSource, Tool};
+use crate::{AppClass, FileSource, Json, Tool};
 
 /// An app's position in its world.
 pub type AppIx = usize;
@@ -29,6 +31,8 @@ pub struct Member {
 #[derive(Clone, Default)]
 pub struct AppTable {
     pub members: Vec<Member>,
+    /// A tool's full name is without its app's.
+    pub has_bare_names: bool,
 }
 
 impl AppTable {
@@ -62,17 +66,31 @@ impl AppTable {
         Ok(Target { app, tool })
     }
 
-    /// The tool with this [full name](Self::full_name), among those that are `offered`.
-    pub fn offered(&self, full_name: &str, offered: impl Fn(&Tool) -> bool) -> Result<Target> {
-        let found = self.members.iter().enumerate().find_map(|(app, member)| {
-            let tool = full_name.strip_prefix(&member.name)?.strip_prefix("__")?;
+    /// The tool with this [full name](Self::full_name). Handles write `App__tool` in any world.
+    pub fn named(&self, full_name: &str) -> Option<Target> {
+        self.members.iter().enumerate().find_map(|(app, member)| {
+            let long = full_name.strip_prefix(&member.name).and_then(|it| it.strip_prefix("__"));
+            let tool = long.or(self.has_bare_names.then_some(full_name))?;
             Some(Target { app, tool: member.class.position(tool)? })
-        });
-        found.filter(|target| offered(self.tool(*target))).with_context(|| {
+        })
+    }
+
+    /// The same, among those that are `offered`.
+    pub fn offered(&self, full_name: &str, offered: impl Fn(&Tool) -> bool) -> Result<Target> {
+        self.named(full_name).filter(|target| offered(self.tool(*target))).with_context(|| {
             let targets = self.targets().filter(|target| offered(self.tool(*target)));
             let names: Vec<String> = targets.map(|target| self.full_name(target)).collect();
             let hint = suggest::hint(full_name, names.iter().map(String::as_str));
             format!("there is no tool `{full_name}`{hint}")
+        })
+    }
+
+    /// The call by which `caller` says these words, with the first tool of theirs that has this role.
+    pub fn saying(&self, caller: Caller, role: Role, words: &str) -> Option<(Target, Json)> {
+        self.targets().find_map(|target| {
+            let tool =
+                Some(self.tool(target)).filter(|it| it.role == Some(role) && it.is_for(caller));
+            Some((target, Json::of(&json!({tool?.text_parameter()?: words}))))
         })
     }
 
@@ -87,9 +105,10 @@ impl AppTable {
         &self.members[target.app].class.tools[target.tool]
     }
 
-    /// `App__tool`, as agents see it.
+    /// As agents see it: usually `App__tool`.
     pub fn full_name(&self, target: Target) -> String {
-        format!("{}__{}", self.members[target.app].name, self.tool(target).name)
+        let (app, tool) = (&self.members[target.app].name, &self.tool(target).name);
+        if self.has_bare_names { tool.clone() } else { format!("{app}__{tool}") }
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 use soundstage_api::abi::{FactoryBox, HostRef, Instance, Reply, Status};
 use soundstage_api::suggest;
 use soundstage_api::wire::{
-    AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, ToolInfo, group, to_factory,
+    AppInfo, Caller, ComponentInfo, Object, Op, PackInfo, StateRules, ToolInfo, group, to_factory,
 };
 
 use crate::{Broke, FileSource, schema};
@@ -27,9 +27,9 @@ pub struct Component {
 
 impl Component {
     pub(crate) fn create(&self, config: &str, host: &HostRef<'_>) -> Result<Instance> {
-        // An app's config is its state, which the schema does not describe.
+        // An app is given its state and a suite its task, which the schema does not describe.
         let config = match &*self.info.group {
-            group::APP => config.into(),
+            group::APP | group::SUITE => config.into(),
             _ => schema::with_integers(config, &self.info.config),
         };
         self.factory
@@ -63,16 +63,17 @@ impl Component {
 pub struct AppClass {
     pub component: Arc<Component>,
     pub tools: Vec<Tool>,
+    pub state: StateRules,
     positions: HashMap<String, usize>,
 }
 
 impl AppClass {
     pub fn new(component: Arc<Component>) -> Result<Self> {
         let reply = component.factory.request(to_factory::Tools::NAME.into(), "{}".into());
-        let AppInfo { tools } = component.read(reply)?;
+        let AppInfo { tools, state } = component.read(reply)?;
         let positions =
             tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect();
-        Ok(Self { component, tools: tools.into_iter().map(Tool::new).collect(), positions })
+        Ok(Self { component, tools: tools.into_iter().map(Tool::new).collect(), state, positions })
     }
 
     pub fn id(&self) -> &str {
@@ -104,7 +105,8 @@ impl Tool {
     fn new(mut info: ToolInfo) -> Self {
         let plain = schema::without_nulls(&info.parameters);
         let declared = std::mem::replace(&mut info.parameters, plain);
-        Self { info, takes_integers: schema::mentions_integers(&declared), declared }
+        let takes_integers = !info.numbers_as_sent && schema::mentions_integers(&declared);
+        Self { info, takes_integers, declared }
     }
 
     /// With the schema that the pack wrote.
@@ -125,6 +127,15 @@ impl Tool {
     pub fn parameters(&self) -> impl Iterator<Item = (&str, &Value)> + Clone {
         let properties = self.parameters["properties"].as_object().into_iter().flatten();
         properties.map(|(name, schema)| (name.as_str(), schema))
+    }
+
+    /// The first parameter that takes a string: of a tool that speaks, the one for the words.
+    pub fn text_parameter(&self) -> Option<&str> {
+        let takes_text = |schema: &Value| {
+            let types = schema["type"].as_array().into_iter().flatten();
+            types.chain([&schema["type"]]).any(|name| name == "string")
+        };
+        self.parameters().find(|(_, schema)| takes_text(schema)).map(|(name, _)| name)
     }
 
     /// The arguments as the tool sees them.

@@ -16,6 +16,7 @@ mod resident;
 mod schema;
 mod setup;
 mod stream;
+mod suite;
 mod transaction;
 mod world;
 

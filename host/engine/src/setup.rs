@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::value::RawValue;
 use soundstage_api::abi::{Instance, RawHost, Reply};
 use soundstage_api::wire::{
-    AppSource, CallSpec, Caller, Op, PlanSpec, to_app, to_host, to_scenario,
+    AppSource, CallSpec, Caller, Op, PlanSpec, SuitePart, to_app, to_host, to_scenario,
 };
 
 use crate::apps::Apps;
@@ -116,8 +116,27 @@ impl<'a> Setup<'a> {
 
     /// Has a pack's scenario set up the world.
     pub fn with_scenario(self, component: &Arc<Component>, config: &str) -> Result<World> {
+        self.with_code(component, config, &|| Err(anyhow!("only a suite has shared data")))
+    }
+
+    /// The same for a task of a suite. `shared` is asked only if the pack has yet to load it.
+    pub fn with_task(
+        self,
+        suite: &Arc<Component>,
+        task: &SuitePart,
+        shared: &dyn Fn() -> Result<Json>,
+    ) -> Result<World> {
+        self.with_code(suite, Json::of(task).text(), shared)
+    }
+
+    fn with_code(
+        self,
+        component: &Arc<Component>,
+        config: &str,
+        shared: &dyn Fn() -> Result<Json>,
+    ) -> Result<World> {
         let stream = Cell::new(self.stream("build", ""));
-        let host = Builder { setup: RefCell::new(self), stream, data: &*component.data };
+        let host = Builder { setup: RefCell::new(self), stream, data: &*component.data, shared };
         let built = component.create(config, &lend(&host));
         if let Some(broke) = host.setup.borrow_mut().broke.take() {
             return Err(broke.into());
@@ -137,6 +156,7 @@ impl<'a> Setup<'a> {
         if let Some(broke) = self.broke {
             return Err(broke.into());
         }
+        Arc::make_mut(&mut self.apps.apps).has_bare_names = plan.bare_tool_names;
         let plan = Plan::new(plan, &self.apps.apps, self.start)?;
         // Play has streams of its own, so a world loaded from its saved state draws what it would
         // have drawn anyway, and never an id that populating it has used.
@@ -175,6 +195,7 @@ struct Builder<'a> {
     setup: RefCell<Setup<'a>>,
     stream: Cell<Stream>,
     data: &'a dyn FileSource,
+    shared: &'a dyn Fn() -> Result<Json>,
 }
 
 impl RawHost for Builder<'_> {
@@ -202,6 +223,7 @@ impl RawHost for Builder<'_> {
                         format!("there is no {path} in the pack's data folder, or under --files; links and hidden files do not count")
                     })
             }),
+            SharedData::NAME => relay(&json, |SharedData {}| (self.shared)()),
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
             AddApp::NAME => answer(&json, |AddApp { name, class, state }| {
                 let state =

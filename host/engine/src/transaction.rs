@@ -6,6 +6,7 @@ use std::sync::Arc;
 use abi_stable::std_types::RStr;
 use anyhow::{Result, anyhow, bail, ensure};
 use soundstage_api::abi::{AppBox, HostRef, Instance, RawHost, Reply, Status, Transition};
+use soundstage_api::wire::to_app::{FinalState, Snapshot};
 use soundstage_api::wire::{
     AgentId, AppSource, CallSpec, Caller, Op, Urgency, to_host, to_society,
 };
@@ -63,6 +64,15 @@ impl<'a> Transaction<'a> {
     pub fn request<O: Op>(&self, app: AppIx) -> Result<Json, String> {
         self.enter(None, app, Caller::Env, O::NAME, |instance, host| {
             instance.request(O::NAME.into(), "{}".into(), host)
+        })
+    }
+
+    /// An app's state as it is compared, which an older app has only as its snapshot.
+    pub fn final_state(&self, app: AppIx) -> Result<Json, String> {
+        self.enter(None, app, Caller::Env, FinalState::NAME, |instance, host| {
+            let request = |op: &str| instance.request(op.into(), "{}".into(), host);
+            let own = request(FinalState::NAME);
+            if own.reply.status == Status::UNSUPPORTED { request(Snapshot::NAME) } else { own }
         })
     }
 

@@ -1,7 +1,7 @@
 //! What an agent does, and what it sees.
 
 use serde::{Deserialize, Deserializer, Serialize};
-use soundstage_api::wire::Object;
+use soundstage_api::wire::{Caller, Object};
 use soundstage_engine::{Json, Notification};
 
 /// Arguments are stored a few levels down in a trace, which must stay within what JSON readers take.
@@ -15,6 +15,12 @@ pub enum Action {
         tool: String,
         args: Json,
     },
+    /// Words for the user.
+    Say(String),
+    /// What a model wrote beside its calls. A conversation notes it, and it takes no time.
+    Aside(String),
+    /// A call or words of one side, which only a debugged episode takes from the user.
+    By(Caller, Box<Action>),
     /// Exactly this many seconds.
     Wait(f64),
     /// Until the next notification. If none can come, the episode ends.

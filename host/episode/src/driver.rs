@@ -8,11 +8,11 @@ use soundstage_api::model::Message;
 use soundstage_api::wire::{self, Briefing, Move, Notification, NotificationKind, group};
 use soundstage_engine::{AppIx, Broke, Catalog, Component, Json, PackAgent};
 
-use crate::rules::{DEFAULT_MOVES, DEFAULT_THOUGHTS};
+use crate::rules::{CONVERSATION_THOUGHTS, DEFAULT_MOVES, DEFAULT_THOUGHTS};
 use crate::toolbox::{ANSWER, Route, Toolbox};
 use crate::{
-    Action, Agent, Episode, Fault, Input, Inputs, Interrupt, Limit, Observation, Refusal, Request,
-    Turn, lines,
+    Action, Agent, Answer, Episode, Fault, Input, Inputs, Interrupt, Limit, Observation, Refusal,
+    Request, Turn, lines,
 };
 
 /// For one task.
@@ -39,20 +39,27 @@ pub fn drive(
         PackAgent::new(catalog.component(group::AGENT, &spec.id)?, &spec.config.to_string())
             .with_context(|| format!("agent `{}`", spec.id))?;
     let Observation { time, notifications, .. } = episode.observe(None);
-    let (tools, system_prompt) = (episode.toolbox().specs(), system_prompt.map(String::from));
+    let briefing = Briefing {
+        time,
+        tools: episode.toolbox().specs(),
+        notifications,
+        system_prompt: system_prompt.map(String::from),
+        instructions: episode.world.plan().instructions.clone(),
+        transcript: Vec::new(),
+    };
     let mut player = PackPlayer::new(agent, inputs, None);
-    player.play(episode, Briefing { time, tools, notifications, system_prompt });
+    player.play(episode, briefing);
     Ok(player.messages)
 }
 
 /// An outside agent is told when the episode is over, but not heard after that.
 fn converse(episode: &mut Episode, inputs: &dyn Inputs) -> Vec<Value> {
     episode.check_limits();
-    let (mut tools, mut messages) = (Some(episode.toolbox().tools().to_vec()), Vec::new());
+    let (mut offer, mut messages) = (Some(episode.offer()), Vec::new());
     let mut observation = episode.observe(None);
     while !episode.tally.has_finished && episode.tally.interrupt.is_none() {
         let (is_done, seconds_left) = (observation.done, episode.seconds_left());
-        let turn = Turn { tools: tools.take(), observation, seconds_left };
+        let turn = Turn { offer: offer.take(), observation, seconds_left };
         let said = match inputs.ask(Request::Act(turn.into())) {
             _ if is_done => None,
             Ok(Input::Act(said)) => Some(said),
@@ -93,13 +100,26 @@ impl Episode {
             text: task.into(),
             attachments: Vec::new(),
         };
-        let briefing =
-            Briefing { time, tools: tools.specs(), notifications: vec![task], system_prompt: None };
+        let briefing = Briefing {
+            time,
+            tools: tools.specs(),
+            notifications: vec![task],
+            ..Briefing::default()
+        };
         let missed_news = std::mem::take(&mut self.tally.missed_news);
         let answer = PackPlayer::new(agent, &*expert.inputs, Some(&tools)).play(self, briefing);
         self.tally.missed_news |= missed_news;
         answer.map(|answer| Json::of(&answer)).ok_or_else(silent)
     }
+}
+
+/// With no time and no notifications.
+pub(crate) fn answer_for_pack(answer: Answer) -> wire::Answer {
+    let (result, error) = match answer.transpose() {
+        Ok(result) => (result.map(|json| json.value()).unwrap_or_default(), None),
+        Err(refusal) => (Value::Null, Some(refusal.message)),
+    };
+    wire::Answer { result, error, ..wire::Answer::default() }
 }
 
 /// A pack's agent at play. Its steps are the calls of its model, or its moves until it makes one.
@@ -134,6 +154,7 @@ impl<'a> PackPlayer<'a> {
                 }
                 Ok(Move::Call { tool, args }) => episode
                     .make_with(self.expert_tools, Action::Call { tool, args: Json::of(&args) }),
+                Ok(Move::Say(words) | Move::End(words)) => episode.make(Action::Say(words)),
                 Ok(Move::Wait(seconds)) => episode.make(Action::Wait(seconds)),
                 Ok(Move::Idle) => episode.make(Action::Idle),
                 // The agent knows why, and needs no answer.
@@ -141,6 +162,9 @@ impl<'a> PackPlayer<'a> {
                 Ok(Move::Think(mut conversation)) => {
                     let reply = episode.think(self.inputs, conversation.clone(), is_expert)?;
                     let answer = Json::of(&reply);
+                    if !is_expert && !reply.calls.is_empty() {
+                        episode.note_aside(&reply.text);
+                    }
                     conversation.messages.push(Message::Assistant(reply));
                     self.messages = vec![json!({"system": conversation.system})];
                     self.messages
@@ -154,12 +178,9 @@ impl<'a> PackPlayer<'a> {
             }
             // What comes while an expert works is kept for the agent that asked.
             let notifications = if is_expert { Vec::new() } else { episode.take_notifications() };
-            let (result, error) = match answer.transpose() {
-                Ok(result) => (result.map(|json| json.value()).unwrap_or_default(), None),
-                Err(refusal) => (Value::Null, Some(refusal.message)),
-            };
             let time = episode.world.now();
-            next = self.agent.resume(wire::Answer { time, notifications, result, error });
+            next =
+                self.agent.resume(wire::Answer { time, notifications, ..answer_for_pack(answer) });
         }
     }
 
@@ -171,8 +192,13 @@ impl<'a> PackPlayer<'a> {
     fn admit(&mut self, episode: &mut Episode, is_thought: bool) -> bool {
         let is_expert = self.expert_tools.is_some();
         let limit = if is_expert { Some(EXPERT_STEPS) } else { episode.rules.limits.steps };
+        let is_conversation = episode.world.plan().conversation.is_some();
+        let usual = if is_conversation { CONVERSATION_THOUGHTS } else { DEFAULT_THOUGHTS };
+        if !is_expert && (is_thought || self.thoughts == 0) {
+            episode.begin_message();
+        }
         let has_room = match (is_thought, self.thoughts) {
-            (true, thoughts) => thoughts < limit.unwrap_or(DEFAULT_THOUGHTS),
+            (true, thoughts) => thoughts < limit.unwrap_or(usual),
             (false, 0) => self.moves_since < limit.unwrap_or(DEFAULT_MOVES),
             (false, _) => self.moves_since < DEFAULT_MOVES,
         };

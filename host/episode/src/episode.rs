@@ -6,12 +6,13 @@ use soundstage_engine::{
     AppIx, Catalog, End, Json, Notification, PlayedBy, Target, World, WorldRules,
 };
 
+use crate::conversation::{User, user_of};
 use crate::driver::Expert;
 use crate::judge::{Ruling, TextJudge, Verdict};
 use crate::step::Tally;
 use crate::{
-    Answer, Effort, Inputs, Interrupt, Limits, Observation, Outcome, Rules, Scenario, Settings,
-    Thinking, Toolbox, Watcher,
+    Answer, Effort, Inputs, Interrupt, Limits, Observation, Offer, Outcome, Rules, Scenario,
+    Settings, Thinking, Toolbox, UserChoice, Watcher,
 };
 
 /// A scenario being played, under the rules of play. Cloning is the fork.
@@ -26,6 +27,8 @@ pub struct Episode {
     /// `None` is the scenario's usual one.
     toolbox: Option<Arc<Toolbox>>,
     pub(crate) expert: Option<Arc<Expert>>,
+    /// `None` if nobody answers.
+    pub(crate) user: Option<Arc<User>>,
     pub(crate) watcher: Option<Arc<dyn Watcher>>,
     pub(crate) tally: Tally,
 }
@@ -57,9 +60,16 @@ impl Episode {
         let limits = Limits { steps: Some(Limits::ENDLESS), ..Limits::default() };
         Self {
             world: scenario.world().begin(WorldRules { driver, notifications, stay_open }),
-            rules: Rules { thinking: Thinking::Fixed(0.0), limits, experts: None }.into(),
+            rules: Rules {
+                thinking: Thinking::Fixed(0.0),
+                limits,
+                experts: None,
+                user: UserChoice::default(),
+            }
+            .into(),
             toolbox: settings.debug.then(|| Toolbox::of_agent(&scenario, 0.0, true).into()),
             expert: None,
+            user: None,
             watcher: None,
             tally: Tally::default(),
             scenario,
@@ -69,7 +79,7 @@ impl Episode {
         }
     }
 
-    /// For an agent that begins to play here, with nothing spent. Its experts think through `inputs`.
+    /// For an agent that begins to play here, with nothing spent. Its experts and its user think through `inputs`.
     /// With `every_tool`, it may use those of the user and the environment too.
     pub fn set_rules(
         &mut self,
@@ -78,6 +88,11 @@ impl Episode {
         catalog: &dyn Catalog,
         inputs: Arc<dyn Inputs>,
     ) -> Result<()> {
+        let is_answered = self.driver == PlayedBy::Agent && !self.settings.debug;
+        let user =
+            is_answered.then(|| user_of(&self.scenario, &rules.user, catalog)).transpose()?;
+        let user = user.flatten().map(|user| User::new(user, inputs.clone()).map(Arc::new));
+        self.user = user.transpose()?;
         let expert = rules.experts.as_ref().map(|experts| {
             let component = catalog.component(group::AGENT, &experts.agent.id)?;
             anyhow::Ok(
@@ -122,6 +137,11 @@ impl Episode {
     /// The tools as the agent is offered them.
     pub fn toolbox(&self) -> &Toolbox {
         self.toolbox.as_deref().unwrap_or_else(|| self.scenario.toolbox())
+    }
+
+    pub fn offer(&self) -> Offer {
+        let instructions = self.world.plan().instructions.clone();
+        Offer { tools: self.toolbox().tools().to_vec(), instructions }
     }
 
     pub fn effort(&self) -> &Effort {
@@ -225,7 +245,12 @@ impl Episode {
         self.world.play_out();
     }
 
-    /// Ends the episode where it stands, and judges it. If its agent has failed, that is an `error`.
+    /// See [`World::end_conversation`].
+    pub fn end_conversation(&mut self) {
+        self.world.end_conversation("");
+    }
+
+    /// Ends the episode where it stands, and judges it. If its agent or its user has failed, that is an `error`.
     pub fn finish(&mut self) -> Outcome {
         let has_broken = matches!(self.world.end(), Some(End::Broke(_)));
         let mut outcome = match self.tally.interrupt.clone() {

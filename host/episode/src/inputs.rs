@@ -17,7 +17,7 @@ pub trait Inputs: Send + Sync {
     /// For a request that a model answers.
     fn ask_model(&self, request: Request) -> Result<Timed<Reply>, Interrupt> {
         match self.ask(request)? {
-            Input::Think(reply) => Ok(reply),
+            Input::Think(reply) | Input::UserThink(reply) => Ok(reply),
             _ => Err(Interrupt::mismatch()),
         }
     }
@@ -30,6 +30,8 @@ pub enum Request {
         is_expert: bool,
         conversation: Conversation,
     },
+    /// To the model that plays the user.
+    UserThink(Conversation),
     /// A procedure's question to a model, which is answered as `Think` is.
     Prompt(Prompt),
     Judge(Question),
@@ -45,10 +47,18 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub struct Turn {
     /// Only with the first.
-    pub tools: Option<Vec<OfferedTool>>,
+    pub offer: Option<Offer>,
     pub observation: Observation,
     /// Of real thinking time, if that is limited.
     pub seconds_left: Option<f64>,
+}
+
+/// What an agent has to work with.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Offer {
+    pub tools: Vec<OfferedTool>,
+    /// The scenario's.
+    pub instructions: Option<String>,
 }
 
 /// The answer to the [`Request`] of the same name.
@@ -56,6 +66,7 @@ pub struct Turn {
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Think(Timed<Reply>),
+    UserThink(Timed<Reply>),
     Judge(Box<Consultation>),
     /// One of the [`lines`](crate::lines), or `None` if the agent has no more.
     Act(Timed<Option<String>>),

@@ -6,6 +6,7 @@
 
 mod action;
 mod agent;
+mod conversation;
 mod driver;
 mod episode;
 mod inputs;
@@ -20,13 +21,15 @@ mod toolbox;
 
 pub use action::{Action, Answer, Fault, MAX_DEPTH, Observation, Refusal, too_deep};
 pub use agent::{Agent, Program};
+pub use conversation::{USER_STEPS, user_of};
 pub use driver::{EXPERT_STEPS, drive};
 pub use episode::Episode;
-pub use inputs::{Input, Inputs, Interrupt, Request, Timed, Turn};
+pub use inputs::{Input, Inputs, Interrupt, Offer, Request, Timed, Turn};
 pub use outcome::{CUT_ADVICE, Effort, Ending, Limit, Outcome, oracle_criterion};
 pub use rules::{
-    DEFAULT_MOVES, DEFAULT_THOUGHTS, Experts, Limits, MEASURED_SECONDS, Rules, Settings, Thinking,
+    CONVERSATION_THOUGHTS, DEFAULT_MOVES, DEFAULT_THOUGHTS, Experts, Limits, MEASURED_SECONDS,
+    Rules, Settings, Thinking, UserChoice,
 };
-pub use scenario::{Build, Origin, Scenario};
+pub use scenario::{Build, Origin, Scenario, SharedData, TaskOrigin};
 pub use step::Watcher;
 pub use toolbox::{OfferedTool, Route, ToolRenaming, Toolbox};

@@ -5,17 +5,17 @@ use std::io::BufRead;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_api::wire::Object;
+use soundstage_api::wire::{Caller, Object};
 use soundstage_engine::Json;
 use soundstage_formats::text::{MAX_MESSAGE_VALUES, check_values, read_line};
 
 use crate::action::too_deep;
-use crate::{Action, Observation, OfferedTool};
+use crate::{Action, Observation, Offer};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// In place of the seconds of a wait.
 const NOTIFICATION: &str = "notification";
-const FORMS: &str = r#"send {"call": "App__tool", "args": {...}}, {"wait": SECONDS}, {"wait": "notification"} or {"finish": true}"#;
+const FORMS: &str = r#"send {"call": "App__tool", "args": {...}}, {"say": TEXT}, {"wait": SECONDS}, {"wait": "notification"} or {"finish": true}"#;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,17 +25,32 @@ struct Line {
     wait: Option<Value>,
     state: Option<String>,
     finish: Option<bool>,
+    say: Option<String>,
+    aside: Option<String>,
+    by: Option<Side>,
 }
 
-/// The line that shows an observation. The first has the tools.
-pub fn show(tools: Option<&[OfferedTool]>, observation: &Observation) -> Json {
-    let Observation { time, notifications, .. } = observation;
-    match tools.map(|tools| Vec::from_iter(tools.iter().map(|tool| &tool.spec))) {
-        Some(tools) => {
-            Json::of(&json!({"time": time, "tools": tools, "notifications": notifications}))
-        }
-        None => Json::of(&Observation { fault: None, ..observation.clone() }),
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Side {
+    Agent,
+    User,
+}
+
+/// The line that shows an observation. The first has the offer.
+pub fn show(offer: Option<&Offer>, observation: &Observation) -> Json {
+    let Some(Offer { tools, instructions }) = offer else {
+        return Json::of(&Observation { fault: None, ..observation.clone() });
+    };
+    let Observation { time, notifications, done, .. } = observation;
+    let tools = Vec::from_iter(tools.iter().map(|tool| &tool.spec).filter(|it| !it.is_implied));
+    let mut line = json!({"time": time, "tools": tools, "notifications": notifications});
+    instructions.iter().for_each(|text| line["instructions"] = json!(text));
+    // A user may leave before the agent's first move.
+    if *done {
+        line["done"] = true.into();
     }
+    Json::of(&line)
 }
 
 /// The next line that is not blank. What cannot be read as one is told of in brackets, so that the
@@ -56,6 +71,11 @@ pub fn read(input: &mut impl BufRead) -> Result<Option<String>> {
 pub fn write(action: &Action) -> String {
     match action {
         Action::Call { tool, args } => format!(r#"{{"call":{},"args":{args}}}"#, json!(tool)),
+        Action::Say(words) => json!({"say": words}).to_string(),
+        Action::Aside(words) => json!({"aside": words}).to_string(),
+        Action::By(side, action) => {
+            write(action).replacen('{', &format!(r#"{{"by":{},"#, json!(side)), 1)
+        }
         Action::Wait(seconds) => json!({"wait": seconds}).to_string(),
         Action::Idle => json!({"wait": NOTIFICATION}).to_string(),
         Action::Inspect(app) => json!({"state": app}).to_string(),
@@ -76,26 +96,39 @@ pub fn parse(line: &str) -> Action {
 fn action(line: &str) -> Result<Action> {
     ensure!(line.starts_with('{'), "the line is not a JSON object");
     check_values(line.as_bytes(), MAX_MESSAGE_VALUES).context("the line is refused")?;
-    Ok(match serde_json::from_str(line)? {
-        Line { call: Some(tool), args, wait: None, state: None, finish: None } => {
-            let args = args.unwrap_or_else(|| Json::from_text("{}"));
-            match too_deep(args.text()) {
-                Some(_) => Action::Call { tool, args },
-                // Written anew, since the log must not depend on a door's spacing.
-                None => Action::call(tool, &serde_json::from_str::<Object>(args.text())?),
-            }
-        }
-        Line { wait: Some(until), call: None, args: None, state: None, finish: None } => {
-            wait(&until)?
-        }
-        Line { state: Some(app), call: None, args: None, wait: None, finish: None } => {
-            Action::Inspect(app)
-        }
-        Line { finish: Some(true), call: None, args: None, wait: None, state: None } => {
-            Action::Finish
-        }
-        _ => bail!("a line does one thing"),
-    })
+    let Line { call, mut args, wait: until, state, finish, say, aside, by } =
+        serde_json::from_str(line)?;
+    let call = call.map(|tool| {
+        let args = args.take().unwrap_or_else(|| Json::from_text("{}"));
+        anyhow::Ok(match too_deep(args.text()) {
+            Some(_) => Action::Call { tool, args },
+            // Written anew, since the log must not depend on a door's spacing.
+            None => Action::call(tool, &serde_json::from_str::<Object>(args.text())?),
+        })
+    });
+    let actions = [
+        call.transpose()?,
+        say.map(Action::Say),
+        aside.map(Action::Aside),
+        until.as_ref().map(wait).transpose()?,
+        state.map(Action::Inspect),
+        finish.filter(|finish| *finish).map(|_| Action::Finish),
+    ];
+    let mut actions = actions.into_iter().flatten();
+    let (Some(action), None, None, None | Some(true)) =
+        (actions.next(), actions.next(), args, finish)
+    else {
+        bail!("a line does one thing")
+    };
+    let Some(side) = by else { return Ok(action) };
+    ensure!(
+        matches!(action, Action::Call { .. } | Action::Say(_)),
+        "`by` goes with `call` or `say`"
+    );
+    Ok(Action::By(
+        if matches!(side, Side::User) { Caller::User } else { Caller::Agent },
+        action.into(),
+    ))
 }
 
 /// A wait for a number of seconds, in quotes or not, or for a notification.

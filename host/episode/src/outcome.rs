@@ -2,15 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
-use soundstage_api::wire::{Caller, ContentCheck, Finding};
-use soundstage_engine::{Broke, End, Log, PlayedBy, Unfired, World};
+use soundstage_api::wire::{Caller, ContentCheck, Finding, Role};
+use soundstage_engine::{AppTable, Broke, End, Log, PlayedBy, Unfired, World};
 
-use crate::judge::{Criterion, Question, Ruling, TextJudge, Verdict, failed_events};
+use crate::judge::{
+    Criterion, Question, Ruling, TextJudge, Verdict, failed_events, final_state, sayings,
+};
 use crate::{Episode, Scenario};
 
-/// The one criterion of a run in which a pack broke, and of one whose agent could not go on.
+/// The one criterion of a run in which a pack broke, and of one whose agent or user could not go on.
 const PACK: &str = "pack";
 const AGENT: &str = "agent";
+const USER: &str = "user";
 /// The criterion of a failure that may be due to files without contents.
 const FILES: &str = "files";
 
@@ -60,6 +63,9 @@ pub struct Effort {
     pub cut: u64,
     /// Absent if no model told of any.
     pub tokens: Option<Usage>,
+    /// Those of the user's model, which count towards no limit of the agent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_tokens: Option<Usage>,
     /// The limit that ended the episode.
     pub limit: Option<Limit>,
 }
@@ -81,6 +87,10 @@ pub enum Limit {
     Context,
     /// Several replies in a row were cut short or refused.
     CutReplies,
+    /// A conversation's own, on the messages of both sides.
+    Messages,
+    /// The same, on their failed calls.
+    Errors,
 }
 
 impl Limit {
@@ -92,6 +102,8 @@ impl Limit {
             Self::Duration => "duration",
             Self::Context => "context",
             Self::CutReplies => "cut_replies",
+            Self::Messages => "messages",
+            Self::Errors => "errors",
         }
     }
 }
@@ -166,16 +178,19 @@ impl Outcome {
         Self::new(scenario, seed, vec![Criterion::new(PACK, Verdict::Error, how)])
     }
 
-    /// For a run whose agent's model, program or code failed. What it had done is not judged.
+    /// For a run whose agent's or user's model, program or code failed. What it had done is not judged.
     pub(crate) fn abandoned(episode: &Episode, how: impl Into<String>) -> Self {
-        Self::with(episode, vec![Criterion::new(AGENT, Verdict::Error, how)])
+        let culprit = if episode.tally.has_user_failed { USER } else { AGENT };
+        Self::with(episode, vec![Criterion::new(culprit, Verdict::Error, how)])
     }
 
     /// Adds what the agent spent. If a limit of its own stopped it, that is why the episode ended.
     pub(crate) fn add_effort(&mut self, effort: Effort) {
         if let (Some(limit), Some(ending)) = (effort.limit, &mut self.ended) {
+            let is_shared = matches!(limit, Limit::Messages | Limit::Errors);
+            let who = if is_shared { "conversation" } else { "agent" };
             ending.cause =
-                format!("the agent reached its limit on {}", limit.name().replace('_', " "));
+                format!("the {who} reached its limit on {}", limit.name().replace('_', " "));
         }
         if effort.cut > 0 {
             self.warnings.push(CUT_ADVICE.into());
@@ -189,12 +204,18 @@ impl Outcome {
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.is_error_of(AGENT)
+        self.is_error_of(AGENT) || self.is_error_of(USER)
     }
 
-    /// Whether a pack broke, or the agent could not go on.
+    /// Whether a pack broke, or the agent or the user could not go on.
     pub fn is_broken(&self) -> bool {
         self.is_error_of(PACK) || self.is_abandoned()
+    }
+
+    /// For [`Self::calls`].
+    pub fn count_calls(apps: &AppTable, log: &Log) -> usize {
+        let own = log.iter().filter(|entry| entry.caller == Caller::Agent);
+        own.filter(|entry| apps.tool(entry.target).role != Some(Role::Aside)).count()
     }
 
     fn is_error_of(&self, culprit: &str) -> bool {
@@ -214,7 +235,7 @@ impl Outcome {
         Self {
             effort: Effort { limit, ..Effort::default() },
             ended: world.end().map(|end| Ending { time: world.now(), cause: describe(end, world) }),
-            calls: world.log().iter().filter(|entry| entry.caller == Caller::Agent).count(),
+            calls: Self::count_calls(world.apps(), world.log()),
             unfired: world.unfired(),
             ..Self::new(&scenario.id, scenario.seed, criteria)
         }
@@ -229,9 +250,14 @@ fn criteria(episode: &Episode) -> Result<Vec<Criterion>, Broke> {
     let mut criteria = Vec::new();
     if world.plan().judged_by_oracle {
         criteria.push(oracle_criterion(scenario, world.log(), text_judge));
-    } else if episode.driver == PlayedBy::Oracle {
+    } else if episode.driver == PlayedBy::Oracle && !world.plan().judged_by_state {
         criteria.extend(unsound(world));
     }
+    if world.plan().judged_by_state {
+        let reference = scenario.reference();
+        criteria.push(unsound(reference).map_or_else(|| final_state(scenario, world), Ok)?);
+    }
+    criteria.extend(sayings(world));
     criteria.extend(world.watch_results().into_iter().map(|result| {
         Criterion::new(
             result.name,
@@ -306,6 +332,7 @@ fn decide(
 fn describe(end: &End, world: &World) -> String {
     let id = |event: &usize| &world.plan().events[*event].id;
     match end {
+        End::Answered if world.plan().conversation.is_some() => "the conversation was ended".into(),
         End::Answered => "the last turn was answered".into(),
         End::Finished => "no more was done".into(),
         End::TurnFailed => format!("turn {} did not pass", world.replies()),

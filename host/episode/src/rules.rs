@@ -10,6 +10,8 @@ use crate::{Scenario, Toolbox};
 pub const MEASURED_SECONDS: f64 = 1860.0;
 /// The usual limit on an agent's calls of its model.
 pub const DEFAULT_THOUGHTS: u64 = 80;
+/// The same in a conversation, where the user takes some of them.
+pub const CONVERSATION_THOUGHTS: u64 = 200;
 /// For an agent with no model here, and for any agent between two calls of its model.
 pub const DEFAULT_MOVES: u64 = 1000;
 
@@ -36,6 +38,15 @@ pub struct Rules {
     pub thinking: Thinking,
     pub limits: Limits,
     pub experts: Option<Experts>,
+    pub user: UserChoice,
+}
+
+/// What decides who plays the user of a conversation, beside its scenario.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UserChoice {
+    /// In place of the scenario's user. With an empty config, it takes that one's.
+    pub component: Option<ComponentSpec>,
+    pub has_model: bool,
 }
 
 impl Rules {
@@ -66,7 +77,7 @@ pub enum Thinking {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
-    /// By default [`DEFAULT_THOUGHTS`] or [`DEFAULT_MOVES`].
+    /// By default [`DEFAULT_THOUGHTS`], [`CONVERSATION_THOUGHTS`] or [`DEFAULT_MOVES`].
     pub steps: Option<u64>,
     pub tokens: Option<u64>,
     /// Of real thinking time; see [`Rules::time_limit`].

@@ -3,9 +3,10 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_api::wire::{ComponentSpec, PackInfo, group};
+use serde_json::value::RawValue;
+use soundstage_api::wire::{ComponentSpec, PackInfo, SuitePart, group};
 use soundstage_engine::{
-    Broke, Catalog, Component, Evaluator, FileSource, PlayedBy, Setup, World, WorldRules,
+    Broke, Catalog, Component, Evaluator, FileSource, Json, PlayedBy, Setup, World, WorldRules,
 };
 use soundstage_formats::config::Schema;
 
@@ -25,9 +26,13 @@ pub struct Scenario {
     pub noise: Option<u64>,
     /// Under noise, what its file has the agent see of its tools.
     pub renaming: ToolRenaming,
+    /// For a task of a suite.
+    pub shared: Option<SharedData>,
     world: World,
     toolbox: OnceLock<Toolbox>,
     pub(crate) evaluators: Vec<Evaluator>,
+    users_toolbox: OnceLock<Toolbox>,
+    reference: OnceLock<World>,
     rubric: OnceLock<Rubric>,
 }
 
@@ -36,6 +41,23 @@ pub struct Scenario {
 pub struct Origin {
     pub pack: PackInfo,
     pub config: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskOrigin>,
+}
+
+/// What a suite has read for one of its scenarios.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskOrigin {
+    /// The component's id.
+    pub suite: String,
+    pub data: Json,
+}
+
+/// What a suite has read for all of them. It may be large, and is fetched only when it is needed.
+#[derive(Clone)]
+pub struct SharedData {
+    pub digest: String,
+    pub fetch: Arc<dyn Fn() -> Result<Json> + Send + Sync>,
 }
 
 /// What any scenario is built with.
@@ -85,6 +107,9 @@ impl Scenario {
             world,
             toolbox: OnceLock::new(),
             evaluators,
+            shared: None,
+            users_toolbox: OnceLock::new(),
+            reference: OnceLock::new(),
             rubric: OnceLock::new(),
         })
     }
@@ -93,15 +118,35 @@ impl Scenario {
         let (info, seed) = (&component.info, build.seed.unwrap_or(0));
         let mut config = config.clone();
         Schema::new(&info.config).unquote(&mut config, "");
-        let origin = Some(Origin { pack: component.pack.clone(), config: config.clone() });
+        let origin =
+            Some(Origin { pack: component.pack.clone(), config: config.clone(), task: None });
         (build.setup(&info.id, seed).with_scenario(component, &config.to_string()))
             .and_then(|world| Self::new(info.id.clone(), info.tags.clone(), seed, world, build))
             .map(|scenario| Self { origin, ..scenario })
-            // A pack that broke has named the place already.
-            .map_err(|error| match error.is::<Broke>() {
-                true => error,
-                false => error.context(format!("scenario `{}`", info.id)),
-            })
+            .map_err(|error| in_scenario(error, &info.id))
+    }
+
+    pub fn from_suite(
+        (id, tags): (&str, &[String]),
+        task: &TaskOrigin,
+        shared: SharedData,
+        config: &Value,
+        build: &Build,
+    ) -> Result<Self> {
+        let (suite, seed) =
+            (build.catalog.component(group::SUITE, &task.suite)?, build.seed.unwrap_or(0));
+        let mut config = config.clone();
+        Schema::new(&suite.info.config).unquote(&mut config, "");
+        let part = SuitePart::Scenario {
+            shared: shared.digest.clone(),
+            task: RawValue::from_string(task.data.text().into())?,
+            config: config.clone(),
+        };
+        let origin = Some(Origin { pack: suite.pack.clone(), config, task: Some(task.clone()) });
+        (build.setup(id, seed).with_task(&suite, &part, &*shared.fetch))
+            .and_then(|world| Self::new(id.into(), tags.into(), seed, world, build))
+            .map(|scenario| Self { origin, shared: Some(shared), ..scenario })
+            .map_err(|error| in_scenario(error, id))
     }
 
     /// The world before play.
@@ -114,22 +159,37 @@ impl Scenario {
         self.toolbox.get_or_init(|| Toolbox::of_agent(self, 0.0, false))
     }
 
+    pub(crate) fn users_toolbox(&self) -> &Toolbox {
+        self.users_toolbox.get_or_init(|| Toolbox::of_user(self))
+    }
+
     /// Whether the log is all that a verdict needs.
     pub fn is_judged_by_oracle_alone(&self) -> bool {
         let plan = self.world.plan();
         plan.judged_by_oracle
             && !plan.validates
+            && !plan.judged_by_state
+            && plan.sayings.is_empty()
             && self.evaluators.is_empty()
             && plan.events.iter().all(|event| event.watch().is_none())
     }
 
-    /// The oracle plays once, the first time that this is needed.
     pub fn rubric(&self) -> &Rubric {
-        self.rubric.get_or_init(|| {
+        self.rubric.get_or_init(|| Rubric::new(&self.world, self.reference().clone()))
+    }
+
+    /// The oracle's run. It plays once, the first time that this is needed.
+    pub fn reference(&self) -> &World {
+        self.reference.get_or_init(|| {
             let mut reference =
                 self.world.begin(WorldRules { driver: PlayedBy::Oracle, ..WorldRules::default() });
             reference.play_out();
-            Rubric::new(&self.world, reference)
+            reference
         })
     }
+}
+
+/// A pack that broke has named the place already.
+fn in_scenario(error: anyhow::Error, id: &str) -> anyhow::Error {
+    if error.is::<Broke>() { error } else { error.context(format!("scenario `{id}`")) }
 }

@@ -33,6 +33,13 @@ pub(crate) struct Tally {
     pub inbox: Vec<Notification>,
     /// A notification came during the latest thought, so the move that followed was made without it.
     pub missed_news: bool,
+    /// Of both sides of a conversation.
+    pub messages: u64,
+    pub errors: u64,
+    /// The next call is sent at once with the last.
+    pub is_in_message: bool,
+    /// The interrupt is the user's.
+    pub has_user_failed: bool,
     thought_for: f64,
     has_replied: bool,
     cut_in_a_row: u64,
@@ -105,14 +112,30 @@ impl Episode {
     }
 
     fn apply(&mut self, tools: Option<&Toolbox>, action: Action) -> Answer {
+        let is_debugged = self.settings().debug;
+        let (by, action) = match action {
+            Action::By(side, action) => (Some(side), *action),
+            other => (None, other),
+        };
         let answer = match action {
             Action::Finish => {
+                if is_debugged {
+                    self.end_conversation();
+                }
                 self.tally.has_finished = true;
                 return None;
             }
             _ if self.is_done() => Err(Fault::Declined.because(Observation::OVER)),
+            _ if by.is_some_and(|side| side != Caller::Agent) && !is_debugged => {
+                Err(Fault::Arguments.because("an agent cannot act as the user; that takes --debug"))
+            }
+            Action::By(..) => Err(Fault::Arguments.because("a move is by one side")),
             Action::Wait(seconds) if seconds >= 0.0 => return self.wait(seconds),
             Action::Idle => return self.idle(),
+            Action::Aside(words) => {
+                self.note_aside(&words);
+                return None;
+            }
             Action::Wait(seconds) => {
                 Err(Fault::Arguments.because(format!("cannot wait for {seconds} seconds")))
             }
@@ -120,18 +143,36 @@ impl Episode {
             Action::Inspect(app) => {
                 self.inspect(&app).map_err(|error| Fault::Arguments.because(format!("{error:#}")))
             }
-            Action::UnreadableCall(why) => self.offered_call(Err(Fault::Arguments.because(why))),
+            Action::UnreadableCall(why) => {
+                self.offered_call(by, Err(Fault::Arguments.because(why)), "", Json::of(&()))
+            }
+            Action::Say(words) => {
+                let side = by.unwrap_or(Caller::Agent);
+                let role = if side == Caller::User { Role::OpensTurn } else { Role::EndsTurn };
+                self.saying(side, role, &words).and_then(|(target, args)| {
+                    self.offered_call(Some(side), Ok(Route::Tool(target)), "", args)
+                })
+            }
             Action::Call { tool, args } => {
                 let route = tools.unwrap_or_else(|| self.toolbox()).route(&tool);
-                self.offered_call(route.and_then(|route| match too_deep(args.text()) {
-                    Some(why) => Err(Fault::Arguments.because(why)),
-                    None => Ok((route, args)),
-                }))
+                self.offered_call(by, route, &tool, args)
             }
         };
         let is_malformed = answer.as_ref().is_err_and(|refusal| refusal.fault != Fault::Declined);
         self.tally.effort.malformed += u64::from(is_malformed);
         Some(answer)
+    }
+
+    pub(crate) fn note_aside(&mut self, words: &str) {
+        if !words.trim().is_empty() && !self.is_done() {
+            let _ = self.say(Caller::Agent, Role::Aside, words);
+        }
+    }
+
+    /// The calls from here on are no longer sent at once with the earlier ones.
+    pub(crate) fn begin_message(&mut self) {
+        self.tally.is_in_message = false;
+        self.check_conversation();
     }
 
     fn wait(&mut self, seconds: f64) -> Answer {
@@ -158,26 +199,74 @@ impl Episode {
         self.world.saved_state(self.world.apps().app(app)?)
     }
 
-    fn offered_call(&mut self, call: Result<(Route, Json), Refusal>) -> Result<Json, Refusal> {
+    fn offered_call(
+        &mut self,
+        by: Option<Caller>,
+        route: Result<Route, Refusal>,
+        name: &str,
+        args: Json,
+    ) -> Result<Json, Refusal> {
         let end = self.world.now() + self.settings().step_seconds;
-        let caller = match &call {
-            Ok((Route::Tool(target), _)) => self.caller_of(*target),
-            _ => Caller::Agent,
-        };
+        let target = if let Ok(Route::Tool(target)) = route { Some(target) } else { None };
+        let caller = by.or(target.map(|it| self.caller_of(it))).unwrap_or(Caller::Agent);
         let is_lost = caller == Caller::Agent && self.draw_failure();
         self.tally.cut_in_a_row = 0;
-        let answer = match call {
-            Err(refusal) => Err(refusal),
+        let route = route.and_then(|route| match too_deep(args.text()) {
+            Some(why) => Err(Fault::Arguments.because(why)),
+            None => Ok(route),
+        });
+        let answer = match route {
             Ok(_) if is_lost => Err(Fault::Declined.because(LOST)),
-            Ok((Route::Tool(target), args)) => self.call_tool(caller, target, args),
-            Ok((route, args)) => match (route, args.value()[TASK].as_str()) {
+            Ok(Route::Tool(_)) | Err(_) => self.reach_tool(caller, route, name, args),
+            Ok(route) => match (route, args.value()[TASK].as_str()) {
                 (Route::Expert(app), Some(task)) => return self.ask_expert(app, task),
                 _ => Err(Fault::Arguments.because(format!("missing argument `{TASK}`"))),
             },
         };
+        let role = target.and_then(|target| self.world.apps().tool(target).role);
+        let has_spoken = answer.is_ok() && role == Some(Role::EndsTurn);
+        if has_spoken {
+            self.tally.messages += 1;
+        } else {
+            self.count_call(answer.is_err() && !is_lost);
+        }
         // A call that reaches no app takes its time all the same.
         self.pass_time_to(end);
+        if has_spoken && !self.check_conversation() {
+            self.hear_user();
+            self.tally.inbox.extend(self.world.take_notifications());
+        }
         answer
+    }
+
+    /// Calls the tool that a name has led to, if it is the caller's.
+    pub(crate) fn reach_tool(
+        &mut self,
+        caller: Caller,
+        route: Result<Route, Refusal>,
+        name: &str,
+        args: Json,
+    ) -> Result<Json, Refusal> {
+        let apps = self.world.apps();
+        let is_its = |target| apps.tool(target).is_for(caller) || caller == self.caller_of(target);
+        let refusal = match route {
+            Ok(Route::Tool(target)) if is_its(target) => {
+                return self.call_tool(caller, target, args);
+            }
+            Ok(_) => Fault::NoSuchTool.because(format!("there is no tool `{name}` for this side")),
+            Err(refusal) => refusal,
+        };
+        let is_others = |target: &Target| {
+            let sides = [Caller::Agent, Caller::User];
+            self.world.is_out_of_reach(caller, *target)
+                && sides.iter().any(|side| apps.tool(*target).is_for(*side))
+        };
+        if let Some(target) =
+            apps.named(name).filter(is_others).filter(|_| too_deep(args.text()).is_none())
+        {
+            let _ = self.call(caller, target, args);
+        }
+        Err(refusal)
     }
 
     /// An episode that is being debugged offers the tools of others too.
@@ -270,6 +359,7 @@ impl Episode {
 
     /// An outside agent is told with its last step that it was the last.
     pub(crate) fn check_limits(&mut self) {
+        self.begin_message();
         if self.tally.effort.steps >= self.rules.limits.steps.unwrap_or(DEFAULT_MOVES) {
             self.reach::<()>(Limit::Steps);
         } else if self.is_out_of_tokens() {

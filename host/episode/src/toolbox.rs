@@ -22,6 +22,7 @@ pub struct ToolRenaming {
 pub struct Toolbox {
     tools: Vec<OfferedTool>,
     routes: Vec<Route>,
+    has_bare_names: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +54,16 @@ pub fn chance(seed: u64, scenario: &str, what: &str) -> f64 {
 
 fn one_text(name: &str, description: &str) -> serde_json::Value {
     json!({"type": "object", "properties": {name: {"type": "string", "description": description}}, "required": [name]})
+}
+
+fn describe(scenario: &Scenario, target: Target) -> ToolSpec {
+    let (apps, plan) = (scenario.world().apps(), scenario.world().plan());
+    let tool = apps.tool(target);
+    let mut spec =
+        ToolSpec::new(apps.full_name(target), &tool.description, tool.parameters.clone());
+    spec.role = tool.role;
+    spec.is_implied = tool.role == Some(Role::EndsTurn) && plan.conversation.is_some();
+    spec
 }
 
 impl Toolbox {
@@ -113,6 +124,15 @@ impl Toolbox {
         Self::of(scenario, own.chain([(way_back, Route::FinalAnswer)]))
     }
 
+    /// The user speaks by its replies, and so has no tool for that.
+    pub(crate) fn of_user(scenario: &Scenario) -> Self {
+        let apps = scenario.world().apps();
+        let own = apps.targets().filter(|target| {
+            apps.tool(*target).is_for(Caller::User) && apps.tool(*target).role.is_none()
+        });
+        Self::of(scenario, own.map(|target| (describe(scenario, target), Route::Tool(target))))
+    }
+
     fn of(scenario: &Scenario, tools: impl Iterator<Item = (ToolSpec, Route)>) -> Self {
         let apps = scenario.world().apps();
         let offer = |(spec, route)| {
@@ -120,20 +140,26 @@ impl Toolbox {
             (OfferedTool { spec, read_only }, route)
         };
         let (tools, routes) = tools.map(offer).unzip();
-        Self { tools, routes }
+        Self { tools, routes, has_bare_names: apps.has_bare_names }
     }
 
     fn offered(scenario: &Scenario, every_tool: bool) -> Vec<(Target, ToolSpec)> {
         let apps = scenario.world().apps();
-        let describe = |target| {
-            let tool = apps.tool(target);
-            let mut spec =
-                ToolSpec::new(apps.full_name(target), &tool.description, tool.parameters.clone());
-            spec.role = tool.role;
-            (tool.is_for(Caller::Agent) || every_tool && !tool.is_internal())
-                .then_some((target, spec))
+        let answering =
+            apps.saying(Caller::Agent, Role::EndsTurn, "").map(|(target, _)| target.app);
+        let inbox = answering.filter(|_| scenario.world().plan().instructions.is_some());
+        let is_offered = |target: &Target| match apps.tool(*target) {
+            tool if tool.role == Some(Role::Aside) => false,
+            tool if every_tool => !tool.is_internal(),
+            tool => {
+                let reads_inbox = Some(target.app) == inbox && tool.role.is_none() && !tool.write;
+                tool.is_for(Caller::Agent) && !reads_inbox
+            }
         };
-        apps.targets().filter_map(describe).collect()
+        apps.targets()
+            .filter(is_offered)
+            .map(|target| (target, describe(scenario, target)))
+            .collect()
     }
 
     pub fn tools(&self) -> &[OfferedTool] {
@@ -151,8 +177,10 @@ impl Toolbox {
 
     pub(crate) fn route(&self, name: &str) -> Result<Route, Refusal> {
         let names = self.tools.iter().map(|tool| tool.spec.name.as_str());
-        let found = names.clone().position(|its| its == name).map(|at| self.routes[at]);
-        found.ok_or_else(|| {
+        // A handle writes `App__tool` in any world.
+        let bare = name.rsplit_once("__").filter(|_| self.has_bare_names).map(|(_, tool)| tool);
+        let found = names.clone().position(|its| its == name || Some(its) == bare);
+        found.map(|at| self.routes[at]).ok_or_else(|| {
             Fault::NoSuchTool
                 .because(format!("there is no tool `{name}`{}", suggest::hint(name, names)))
         })

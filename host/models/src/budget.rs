@@ -51,6 +51,7 @@ impl Default for CacheRates {
 pub enum Payer {
     Agent,
     Judge,
+    User,
 }
 
 /// Tokens that were paid for. It holds no price, so that a price can be corrected later.
@@ -66,6 +67,7 @@ pub struct Charge {
 pub struct Prices {
     pub agent: Option<Price>,
     pub judge: Option<Price>,
+    pub user: Option<Price>,
     pub max_cost: Option<f64>,
     pub max_tokens: Option<u64>,
 }
@@ -73,7 +75,11 @@ pub struct Prices {
 impl Prices {
     /// `None` if the payer has no price.
     pub fn cost(&self, Charge { payer, usage, cache_rates }: Charge) -> Option<f64> {
-        let price = if payer == Payer::Agent { self.agent } else { self.judge }?;
+        let price = match payer {
+            Payer::Agent => self.agent,
+            Payer::Judge => self.judge,
+            Payer::User => self.user,
+        }?;
         let (read, written) = (usage.cached_tokens, usage.cache_write_tokens);
         let parts = [
             (usage.input_tokens.saturating_sub(read).saturating_sub(written), price.input),

@@ -2,7 +2,7 @@
 
 from ._native import VERSION as __version__
 from .actions import Action, ActionLike, ToolCall
-from .environment import Environment, ExpertModel, JudgeModel, StepResult
+from .environment import Environment, ExpertModel, JudgeModel, StepResult, UserModel
 from .errors import (
     EpisodeOverError,
     PackError,
@@ -51,6 +51,7 @@ __all__ = [
     "Trajectory",
     "Transition",
     "UnscoredError",
+    "UserModel",
     "__version__",
     "aevaluate",
     "evaluate",

@@ -45,7 +45,7 @@ class World:
     def __init__(self, host: Host, scenario: Scenario, seed: int | None) -> None:
         config = None if scenario.config is None else json.dumps(dict(scenario.config))
         self.host, self.scenario, self.seed = host, scenario, seed
-        self.native = host.native.build(scenario.id, config, scenario.file, seed)
+        self.native = host.native.build(scenario.id, config, scenario.file, scenario.task, seed)
 
     @functools.cached_property
     def tools(self) -> tuple[Tool, ...]:
@@ -69,6 +69,7 @@ class Host:
             **options,
             **_flags("judge", options["judge"]),
             **_flags("a2a", options.get("a2a_model")),
+            **_flags("user", options.get("user_model")),
         }
         self.native = _native.Host(json.dumps(flat), _command.PROGRAM, _command.LEADING)
         for warning in self.native.warnings():

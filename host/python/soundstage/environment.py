@@ -49,6 +49,18 @@ class ExpertModel:
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
+@dataclass(frozen=True)
+class UserModel:
+    """The model that plays the user of a conversation, also in place of a scripted one."""
+
+    model: str
+    provider: str | None = None
+    endpoint: str | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+
 class StepResult:
     """Rewards and `info` are worked out when they are asked for."""
 
@@ -113,17 +125,21 @@ class Environment:
         scenarios: Ids, paths, addresses on the hub, `Scenario`s or parsed files; one or many.
         scenario_loader: In place of those, a function that returns them.
         capability: Keeps only the scenarios that test this.
+        split: That part of a suite; by default the suite's own.
         max_steps: Cuts an episode short, and judges it as it stands.
         max_tokens: The same, by the `usage` in the actions' metadata and that of the experts.
         noise: Calls fail at random, tools are renamed, and stray events happen.
         a2a: This share of the apps can be reached only by asking another agent.
         a2a_agent: That agent's id; by default `react`.
         a2a_model: Its model.
+        user: The id of who plays the user of a conversation; by default the scenario's.
+        user_model: The model that does.
         price: Of a million tokens in, of a million out, and perhaps of a million cached.
         judge_price: The same for the judge.
+        user_price: The same for the user.
         dense_reward: Adds the signal `progress`.
         extra_rewards: Each adds a signal to every step's rewards.
-        system_prompt: The first of an observation's messages.
+        system_prompt: The first of an observation's messages, before the scenario's instructions.
         judge: Decides on free text. Without it, `soft` does.
         evaluators: Ids, or ids with their configs, that judge beside the scenario's own criteria.
         plugins: Folders of packs; by default, those that the command looks in.
@@ -144,14 +160,18 @@ class Environment:
         *,
         scenario_loader: Callable[..., Sources] | None = None,
         capability: str | None = None,
+        split: str | None = None,
         max_steps: int | None = None,
         max_tokens: int | None = None,
         noise: bool = False,
         a2a: float = 0.0,
         a2a_agent: str | None = None,
         a2a_model: ExpertModel | None = None,
+        user: str | None = None,
+        user_model: UserModel | None = None,
         price: Sequence[float] | None = None,
         judge_price: Sequence[float] | None = None,
+        user_price: Sequence[float] | None = None,
         dense_reward: bool = False,
         extra_rewards: Iterable[RewardFunction] = (),
         system_prompt: str | None = None,
@@ -208,12 +228,15 @@ class Environment:
             "a2a": float(a2a),
             "a2a_agent": a2a_agent and {"id": a2a_agent, "config": {}},
             "a2a_model": a2a_model and asdict(a2a_model),
+            "user": user and {"id": user, "config": {}},
+            "user_model": user_model and asdict(user_model),
+            "user_price": user_price and list(user_price),
             "price": price and list(price),
             "judge_price": judge_price and list(judge_price),
         }
         options.update({name: value for name, value in given.items() if value})
         self._host = Host(options, worlds_kept)
-        found = find(self._host, sources)
+        found = find(self._host, sources, split)
         if not found:
             raise SetupError("no scenario was given; `soundstage list` shows those there are")
         self.scenarios = tuple(found if capability is None else with_capability(found, capability))

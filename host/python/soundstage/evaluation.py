@@ -224,8 +224,9 @@ class Plan:
         env, options = self.env, self.env._host.options
         usual = ("step_seconds", "notifications", "evaluators", "soft", "judge")
         if_given = ("max_tokens", "thinking_seconds", "noise", "a2a", "a2a_agent", "a2a_model")
-        settings = {key: options[key] for key in usual + if_given if key in options}
-        for role in ("judge", "a2a_model"):
+        names = (*usual, *if_given, "user", "user_model")
+        settings = {key: options[key] for key in names if key in options}
+        for role in ("judge", "a2a_model", "user_model"):
             if (model := settings.get(role)) and model["endpoint"]:
                 # An address may hold a password.
                 settings[role] = {**model, "endpoint": digest(model["endpoint"])}

@@ -49,6 +49,11 @@ class Observation:
         return next(reversed(self._requests()), "")
 
     @property
+    def instructions(self) -> str | None:
+        """What the scenario has its agent follow, such as a policy."""
+        return self._state._origin.world.native.instructions
+
+    @property
     def available_tools(self) -> tuple[Tool, ...]:
         return self._state._origin.world.tools
 
@@ -80,7 +85,7 @@ class Observation:
     @property
     def messages(self) -> list[Message]:
         """The whole conversation, in the shape of OpenAI's Chat Completions."""
-        system = self._state._origin.system_prompt
+        system = self._system()
         messages: list[Message] = [{"role": "system", "content": system}] if system else []
         for step in self._steps():
             calls = [
@@ -130,12 +135,15 @@ class Observation:
                 add("user", type="tool_result", content=result.content, **fields)
             for news in step.news:
                 add("user", type="text", text=news.content)
-        system = self._state._origin.system_prompt
+        system = self._system()
         tools = [tool.to_anthropic() for tool in self.available_tools]
         return {"messages": messages, "tools": tools, **({"system": system} if system else {})}
 
     def __repr__(self) -> str:
         return f"<Observation: {self.state!r}>"
+
+    def _system(self) -> str:
+        return "\n\n".join(filter(None, (self._state._origin.system_prompt, self.instructions)))
 
     def _requests(self) -> list[str]:
         return [news.text for step in self._steps() for news in step.news if news.kind == "user"]

@@ -24,18 +24,20 @@ class Scenario:
     capability: str | None = field(default=None, compare=False)
     source: str = field(default="", compare=False)
     file: bytes | None = field(default=None, repr=False)
-    """The contents of a scenario that is a file, as gzip."""
+    """The contents of a scenario that is a file, or the data that a suite's tasks share, as gzip."""
+    task: str | None = field(default=None, repr=False)
+    """A suite's own data for this task."""
 
 
 Source: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
-"""An id; the path of a file, folder or table; an address on the hub; or a file's parsed JSON."""
+"""An id; a path, or a suite's `PATH#ID`; an address on the hub; or a file's parsed JSON."""
 
 Sources: TypeAlias = Source | Iterable[Source]
 
 
-def load(sources: Sources, *, plugins: Folders = None) -> list[Scenario]:
-    """The scenarios that these lead to, in a stable order."""
-    return find(Host({"plugins": folders(plugins)}), listed(sources))
+def load(sources: Sources, *, split: str | None = None, plugins: Folders = None) -> list[Scenario]:
+    """The scenarios that these lead to, in a stable order. `split` is that of a suite."""
+    return find(Host({"plugins": folders(plugins)}), listed(sources), split)
 
 
 def listed(sources: Sources) -> list[Source]:
@@ -44,14 +46,14 @@ def listed(sources: Sources) -> list[Source]:
     return list(sources)
 
 
-def find(host: Host, sources: list[Source]) -> list[Scenario]:
-    return [scenario for source in sources for scenario in _find(host, source)]
+def find(host: Host, sources: list[Source], split: str | None = None) -> list[Scenario]:
+    return [scenario for source in sources for scenario in _find(host, source, split)]
 
 
-def _find(host: Host, source: Source) -> list[Scenario]:
+def _find(host: Host, source: Source, split: str | None) -> list[Scenario]:
     if isinstance(source, Scenario):
-        found = [source] if source.file else _find(host, source.id)
-        if source.config is not None and any(scenario.file for scenario in found):
+        found = [source] if source.file else _find(host, source.id, split)
+        if source.config is not None and any(it.file and not it.task for it in found):
             raise SetupError(f"`{source.id}` is a scenario file, which takes no config")
         return [replace(scenario, config=copy.deepcopy(source.config)) for scenario in found]
     if isinstance(source, Mapping):
@@ -60,12 +62,13 @@ def _find(host: Host, source: Source) -> list[Scenario]:
         raise TypeError(
             f"a scenario is an id, a path, a Scenario or a dict, not {type(source).__name__}"
         )
-    return [_scenario(found) for found in host.native.find(os.fspath(source))]
+    all_found, shared = host.native.find(os.fspath(source), split)
+    return [_scenario(found, shared) for found in all_found]
 
 
-def _scenario(found: _native.Found) -> Scenario:
-    tags = tuple(found["tags"])
-    return Scenario(found["id"], None, tags, found["capability"], found["source"], found["file"])
+def _scenario(found: _native.Found, shared: bytes | None = None) -> Scenario:
+    tags, capability, file = tuple(found["tags"]), found["capability"], found["file"] or shared
+    return Scenario(found["id"], None, tags, capability, found["source"], file, found["task"])
 
 
 def with_capability(scenarios: list[Scenario], name: str) -> list[Scenario]:

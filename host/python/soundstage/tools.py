@@ -26,7 +26,7 @@ class Tool:
     description: str
     schema: dict[str, Any]
     """The JSON schema of its arguments."""
-    role: Literal["ends_turn", "waits"] | None = None
+    role: Literal["ends_turn", "waits", "ends_conversation"] | None = None
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -70,7 +70,8 @@ impl PyEpisode {
     fn spent(&self, outcome: &Outcome) -> Spent {
         let judge_tokens = self.0.inputs.judge.usage();
         let cost = self.0.world.services.cost(outcome.effort.tokens, judge_tokens);
-        Spent { judge_tokens, cost, ..Spent::default() }
+        let user_cost = self.0.world.services.user_cost(outcome.effort.user_tokens);
+        Spent { judge_tokens, cost, user_cost, ..Spent::default() }
     }
 
     /// Lets other threads run only if the work may wait for a model. To give up the GIL for a few

@@ -14,6 +14,7 @@ use soundstage_models::{Price, Prices};
 use soundstage_scenarios::registry::{
     PackSource, Registry, Status, plugin_folders_in, unnamed_folders,
 };
+use soundstage_scenarios::suite::SuiteScenario;
 use soundstage_scenarios::trace::SuppliedFiles;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 use soundstage_worker::options::RunOptions;
@@ -35,6 +36,7 @@ struct Setup {
     builtin: bool,
     price: Option<Vec<f64>>,
     judge_price: Option<Vec<f64>>,
+    user_price: Option<Vec<f64>>,
     /// The [`RunOptions`].
     #[serde(flatten)]
     options: Value,
@@ -49,7 +51,7 @@ pub struct Host {
 
 impl Host {
     fn open(setup: &str, mut launcher: Launcher) -> Result<Self> {
-        let Setup { plugins, mut found, named, builtin, price, judge_price, options } =
+        let Setup { plugins, mut found, named, builtin, price, judge_price, user_price, options } =
             serde_json::from_str(setup)?;
         let workspace = PathBuf::from(std::env::var_os("WORKSPACE_PATH").unwrap_or_default());
         launcher.trust.waiting_in =
@@ -74,14 +76,21 @@ impl Host {
         let mut options = RunOptions::of_client("python", &given, Limits::ENDLESS);
         options.prepare(&registry, &[])?;
         let evaluators = given.judge.evaluators.iter();
-        evaluators.chain(&given.experts.a2a_agent).for_each(|spec| admit(&registry, &spec.id));
+        evaluators
+            .chain(&given.experts.a2a_agent)
+            .chain(&given.user.user)
+            .for_each(|spec| admit(&registry, &spec.id));
         let files = &mut options.episode.world.files;
         // The agent may change the working folder.
         *files = files.take().map(std::path::absolute).transpose()?;
-        let [agent, judge] =
-            [price, judge_price].map(|it| it.as_deref().map(Price::of).transpose());
-        let services =
-            options.services(Prices { agent: agent?, judge: judge?, ..Prices::default() })?;
+        let [agent, judge, user] =
+            [price, judge_price, user_price].map(|it| it.as_deref().map(Price::of).transpose());
+        let services = options.services(Prices {
+            agent: agent?,
+            judge: judge?,
+            user: user?,
+            ..Prices::default()
+        })?;
         Ok(Self { registry, options, services })
     }
 
@@ -90,21 +99,26 @@ impl Host {
         id: &str,
         config: Option<&str>,
         file: Option<&[u8]>,
+        task: Option<&str>,
         seed: Option<u64>,
     ) -> Result<World> {
-        let source = match file {
-            Some(bytes) => {
-                ScenarioSource::File(ScenarioFile::sent(format!("scenario `{id}`"), bytes.into()))
-            }
-            None => {
+        let file = file.map(|bytes| ScenarioFile::sent(format!("scenario `{id}`"), bytes.into()));
+        let source = match (file, task) {
+            (Some(shared), Some(task)) => ScenarioSource::Suite(
+                SuiteScenario { task: serde_json::from_str(task)?, shared }.into(),
+            ),
+            (Some(file), None) => ScenarioSource::File(file),
+            (None, _) => {
                 admit(&self.registry, id);
                 ScenarioSource::Pack(id.into())
             }
         };
         let mut task = self.options.task(&format!("scenario `{id}`"), source);
         task.build.reseed(seed);
-        task.build.config =
-            config.filter(|_| file.is_none()).map(serde_json::from_str).transpose()?;
+        task.build.config = config
+            .filter(|_| task.source.file().is_none())
+            .map(serde_json::from_str)
+            .transpose()?;
         let files = SuppliedFiles::new(task.files.as_deref())?;
         let built = task.source.build(&task.name, &task.build, &*self.registry, files)?;
         // It is not built again, and its file may be large.
@@ -171,9 +185,15 @@ impl Host {
         self.registry.warnings().iter().cloned().chain(rejected).collect()
     }
 
-    /// The scenarios that an id, a path or an address on the hub leads to.
-    fn find(&self, py: Python<'_>, source: &str) -> PyResult<Vec<Found>> {
-        py.detach(|| sources::find(&self.registry, source)).map_err(raise)
+    /// The scenarios that an id, a path or an address on the hub leads to, and for a suite the file
+    /// that they share.
+    fn find(
+        &self,
+        py: Python<'_>,
+        source: &str,
+        split: Option<&str>,
+    ) -> PyResult<(Vec<Found>, Option<Vec<u8>>)> {
+        py.detach(|| sources::find(&self.registry, source, split)).map_err(raise)
     }
 
     /// A scenario from its file, or else from its pack.
@@ -183,9 +203,10 @@ impl Host {
         id: &str,
         config: Option<&str>,
         file: Option<&[u8]>,
+        task: Option<&str>,
         seed: Option<u64>,
     ) -> PyResult<PyWorld> {
-        let world = py.detach(|| self.world(id, config, file, seed)).map_err(raise)?;
+        let world = py.detach(|| self.world(id, config, file, task, seed)).map_err(raise)?;
         Ok(PyWorld(Arc::new(world)))
     }
 }

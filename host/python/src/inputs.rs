@@ -18,7 +18,7 @@ type Replies = BTreeMap<String, Result<Input, Interrupt>>;
 
 pub struct SharedInputs {
     pub judge: Arc<CachedJudge>,
-    /// Only where there is a model for experts.
+    /// Only where there is a model for experts or the user.
     live: Option<LiveInputs>,
     replies: Mutex<Replies>,
 }
@@ -60,7 +60,11 @@ impl Inputs for SharedInputs {
         if let Some(known) = self.replies.lock().get(&key) {
             return known.clone();
         }
-        let missing = || Interrupt::Failed("the experts need a model; give `a2a_model`".into());
+        let missing = match request {
+            Request::UserThink(_) => "it needs a model; give `user_model`",
+            _ => "the experts need a model; give `a2a_model`",
+        };
+        let missing = || Interrupt::Failed(missing.into());
         let reply = self.live.as_ref().ok_or_else(missing)?.ask(request);
         self.replies.lock().entry(key).or_insert(reply).clone()
     }

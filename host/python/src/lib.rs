@@ -31,6 +31,7 @@ const BUILT_IN: &[Pack] = &[
     soundstage_agents::PACK,
     soundstage_examples::PACK,
     soundstage_society_examples::PACK,
+    soundstage_tau2::PACK,
 ];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

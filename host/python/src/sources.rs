@@ -4,8 +4,9 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use pyo3::prelude::*;
+use soundstage_engine::Json;
 use soundstage_formats::files::gzip;
 use soundstage_scenarios::Named;
 use soundstage_scenarios::datasets::Record;
@@ -22,6 +23,8 @@ pub struct Found {
     source: String,
     /// As gzip; absent for a pack's scenario.
     file: Option<Vec<u8>>,
+    /// For a task of a suite, as JSON.
+    task: Option<String>,
 }
 
 /// The capability that a tag stands for, in any spelling.
@@ -42,14 +45,39 @@ pub fn describe(py: Python<'_>, source: String, file: Vec<u8>) -> PyResult<Found
     py.detach(|| of_record(Record { source, capability: None, bytes: Ok(file) })).map_err(raise)
 }
 
-pub fn find(registry: &Registry, source: &str) -> Result<Vec<Found>> {
+pub fn find(
+    registry: &Registry,
+    source: &str,
+    split: Option<&str>,
+) -> Result<(Vec<Found>, Option<Vec<u8>>)> {
     let entry = match Named::look_up(registry, source, Path::new(""))? {
+        Named::Suite(path) => {
+            let suite = path.read(registry, None)?;
+            let found = suite.select(split)?.into_iter().map(|task| {
+                let (source, task) = (suite.address(task), suite.task(task));
+                let (capability, json) = (tagged(&task.tags), Json::of(&task).to_string());
+                let capability = capability.or(Some(suite.name.clone()));
+                Found {
+                    id: task.id,
+                    tags: task.tags,
+                    capability,
+                    source,
+                    file: None,
+                    task: Some(json),
+                }
+            });
+            return Ok((
+                found.collect(),
+                suite.shared.bytes().map(|bytes| gzip(bytes).into_owned()),
+            ));
+        }
+        _ if split.is_some() => bail!("`{source}` is no suite, so it has no split"),
         Named::Pack(entry) => entry,
-        Named::Files(path) => return read(&path.display().to_string()),
+        Named::Files(path) => return Ok((read(&path.display().to_string())?, None)),
     };
     let tags = entry.info.tags.clone();
     let (id, capability, source) = (source.into(), tagged(&tags), entry.source.describe());
-    Ok(vec![Found { id, tags, capability, source, file: None }])
+    Ok((vec![Found { id, tags, capability, source, file: None, task: None }], None))
 }
 
 fn read(source: &str) -> Result<Vec<Found>> {
@@ -69,7 +97,7 @@ fn of_record(Record { source, capability, bytes }: Record) -> Result<Found> {
     let (document, bytes) = decoded.with_context(|| source.clone())?;
     let (id, tags) = (document.id().into(), document.metadata.definition.tags);
     let capability = capability.or_else(|| tagged(&tags));
-    Ok(Found { id, tags, capability, source, file: Some(gzip(&bytes).into_owned()) })
+    Ok(Found { id, tags, capability, source, file: Some(gzip(&bytes).into_owned()), task: None })
 }
 
 fn tagged(tags: &[String]) -> Option<String> {

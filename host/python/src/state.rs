@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use serde_json::json;
+use soundstage_api::wire::{Caller, Role};
 use soundstage_engine::{Json, Notification};
 use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Action, Episode, Limits, Outcome};
@@ -105,6 +105,10 @@ struct Moves<'a> {
 impl Moves<'_> {
     /// The results of the calls, and why an answer was not delivered.
     fn make(&mut self, reply: &Reply) -> (Vec<Result<Json, String>>, Option<String>) {
+        let words = reply.said.as_ref().unwrap_or(&reply.text);
+        if !reply.calls.is_empty() && !words.is_empty() {
+            let _ = self.one(Action::Aside(words.clone()));
+        }
         let results = reply.calls.iter().map(|call| self.call(call)).collect();
         let mut undelivered = None;
         match reply.wait {
@@ -112,7 +116,7 @@ impl Moves<'_> {
             Some(Wait::Until(_)) => drop(self.one(Action::Idle)),
             None => {
                 if reply.calls.is_empty() {
-                    undelivered = self.answer(reply.said.as_ref().unwrap_or(&reply.text)).err();
+                    undelivered = self.answer(words).err();
                 }
                 if self.has_answered() {
                     let _ = self.one(Action::Idle);
@@ -138,11 +142,12 @@ impl Moves<'_> {
 
     /// With nothing to say, or nobody to say it to, the agent is done.
     fn answer(&mut self, text: &str) -> Result<Json, String> {
-        self.one(match self.world.way_to_user().filter(|_| !text.trim().is_empty()) {
-            Some((tool, parameter)) => {
-                Action::Call { tool, args: Json::of(&json!({parameter: text})) }
-            }
-            None => Action::Finish,
+        let is_heard =
+            self.episode.world().apps().saying(Caller::Agent, Role::EndsTurn, "").is_some();
+        self.one(if is_heard && !text.trim().is_empty() {
+            Action::Say(text.into())
+        } else {
+            Action::Finish
         })
     }
 

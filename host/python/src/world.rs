@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use pyo3::prelude::*;
 use soundstage_api::model::ToolSpec;
-use soundstage_api::wire::{Caller, Role};
 use soundstage_engine::Json;
 use soundstage_formats::digest;
 use soundstage_models::ToolNames;
@@ -47,7 +46,13 @@ impl World {
         let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
         let components = (apps.members.iter().map(|app| app.class.id()))
             .chain(evaluators.map(|evaluator| &*evaluator.id))
-            .chain(scenario.origin.as_ref().map(|_| &*scenario.id));
+            .chain(task.rules.user.component.as_ref().or(plan.user()).map(|user| &*user.id))
+            .chain(
+                scenario
+                    .origin
+                    .as_ref()
+                    .map(|it| it.task.as_ref().map_or(&*scenario.id, |task| &task.suite)),
+            );
         let packs = components.filter_map(|id| {
             let source = &registry.get(id)?.source;
             let (pack, build) = (source.contents.pack.as_ref()?, source.digest().get(..12)?);
@@ -59,7 +64,8 @@ impl World {
 
     fn tools(&self) -> &Tools {
         self.tools.get_or_init(|| {
-            let specs = self.task.rules.toolbox(&self.built.scenario).specs();
+            let mut specs = self.task.rules.toolbox(&self.built.scenario).specs();
+            specs.retain(|spec| !spec.is_implied);
             let (names, mut originals) = (ToolNames::of(&specs), HashMap::new());
             let renamed = specs.iter().cloned().map(|mut spec| {
                 let name = names.on_wire(&spec.name);
@@ -74,20 +80,6 @@ impl World {
 
     pub fn true_name<'a>(&'a self, tool: &'a str) -> &'a str {
         self.tools().originals.get(tool).map_or(tool, String::as_str)
-    }
-
-    /// The tool that answers the user, and its parameter that takes the text.
-    pub fn way_to_user(&self) -> Option<(String, &str)> {
-        let apps = self.built.scenario.world().apps();
-        apps.targets().find_map(|target| {
-            let tool = apps.tool(target);
-            let answers = tool.role == Some(Role::EndsTurn) && tool.is_for(Caller::Agent);
-            let (parameter, _) = tool.parameters().filter(|_| answers).find(|(_, schema)| {
-                let types = schema["type"].as_array().into_iter().flatten();
-                types.chain([&schema["type"]]).any(|name| name == "string")
-            })?;
-            Some((apps.full_name(target), parameter))
-        })
     }
 
     /// The unplayed world as a scenario file.
@@ -114,6 +106,9 @@ impl World {
         for (at, app) in world.apps().members.iter().enumerate() {
             text.extend([&app.name, world.saved_state(at)?.text()]);
         }
+        text.extend(
+            self.built.scenario.origin.iter().flat_map(|it| &it.task).map(|task| task.data.text()),
+        );
         Ok(self.fingerprint.get_or_init(|| digest(text)))
     }
 }
@@ -132,9 +127,16 @@ impl PyWorld {
         Json::of(&self.0.tools().specs).to_string()
     }
 
-    fn start(&self) -> PyResult<PyEpisode> {
+    #[getter]
+    fn instructions(&self) -> Option<&str> {
+        self.0.built.scenario.world().plan().instructions.as_deref()
+    }
+
+    /// A user's model may speak first.
+    fn start(&self, py: Python<'_>) -> PyResult<PyEpisode> {
         let inputs = SharedInputs::new(&self.0.services, SavedInputs::default());
-        State::start(self.0.clone(), inputs).map(PyEpisode).map_err(raise)
+        let (may_block, start) = (inputs.may_block(), || State::start(self.0.clone(), inputs));
+        if may_block { py.detach(start) } else { start() }.map(PyEpisode).map_err(raise)
     }
 
     /// The states that [`PyEpisode::save`] leads through: all of them, or only the last.

@@ -120,7 +120,8 @@ impl<W: Work> Batch<'_, W> {
             };
             // Prices are no part of a result's key, so a resumed run may correct them.
             let cost = job.services(services).cost(row.tokens, row.judge_tokens).or(row.cost);
-            writer.add_row(&Row { cost, ..row.clone() })?;
+            let user_cost = job.services(services).user_cost(row.user_tokens).or(row.user_cost);
+            writer.add_row(&Row { cost, user_cost, ..row.clone() })?;
             tell(job.planned(), row, false);
         }
 

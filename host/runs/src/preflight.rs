@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use soundstage_episode::Agent;
 use soundstage_formats::side_by_side;
@@ -11,7 +11,7 @@ use crate::store::Row;
 use crate::{Batch, Work};
 
 impl<W: Work> Batch<'_, W> {
-    /// What a user should know before the work that is left costs anything.
+    /// What a user should know before the work that is left costs anything. An `Err` if it cannot be played.
     pub(crate) fn preflight_warnings(&self) -> Result<Vec<String>> {
         let (rows, mut seen) = (self.writer.rows(), HashSet::new());
         let left =
@@ -30,6 +30,9 @@ impl<W: Work> Batch<'_, W> {
         let survey = |(task, _): &(Task, _)| self.pool.survey(task.clone());
         side_by_side(&tasks, self.pool.size(), survey, |(task, lacks_judge), survey| {
             let Some(survey) = survey else { return Ok(()) };
+            if let Some(why) = survey.lacks_user {
+                bail!(why);
+            }
             unjudged.extend((*lacks_judge && survey.needs_judge).then(|| task.name.clone()));
             unsupplied.extend(survey.missing_file.map(|file| format!("{file} in `{}`", task.name)));
             Ok(())

@@ -184,8 +184,10 @@ impl<'a, W: Work> Batch<'a, W> {
             return Ok(None);
         }
         let was_paid = |Changed { key, .. }: &Changed<W>| {
-            let is_costly =
-                |row: &Row| row.seconds.model + row.seconds.judge > 0.0 || row.tokens.is_some();
+            let is_costly = |row: &Row| {
+                row.seconds.model + row.seconds.judge + row.seconds.user > 0.0
+                    || row.tokens.is_some()
+            };
             rows.get(key).is_some_and(is_costly) || self.writer.has_journal(key)
         };
         let differences = BTreeSet::from_iter(changed.iter().flat_map(|it| &it.differences));

@@ -38,7 +38,7 @@ fn row(planned: &Planned, letter: char) -> Option<Row> {
         malformed: 1,
         tokens: Some(Usage::new(10_000, 200)),
         cost: Some(0.1 * f64::from(*run)),
-        seconds: Seconds { model: 30.0, judge: 1.0, simulation: 0.25 },
+        seconds: Seconds { user: 0.0, model: 30.0, judge: 1.0, simulation: 0.25 },
         ..Row::error(key, "")
     })
 }

@@ -1,10 +1,11 @@
-//! From a name to a built world: packs, scenario files, data sets and traces.
+//! From a name to a built world: packs, scenario files, data sets, suites and traces.
 
 pub mod are;
 pub mod datasets;
 pub mod gather;
 pub mod registry;
 mod source;
+pub mod suite;
 pub mod trace;
 
 pub use source::{BuildOptions, Built, Named, ScenarioFile, ScenarioSource, files_folder};

@@ -20,6 +20,7 @@ use soundstage_formats::files::run_folder::is_run_folder;
 use crate::are::{self, Document};
 use crate::datasets::{self, is_source};
 use crate::registry::{Cache, Entry, Registry};
+use crate::suite::{SuitePath, SuiteScenario};
 use crate::trace::SuppliedFiles;
 
 /// What a name stands for.
@@ -27,11 +28,17 @@ pub enum Named<'a> {
     Pack(&'a Entry),
     /// A file, a folder or an address on the hub, for [`datasets::read`].
     Files(PathBuf),
+    Suite(SuitePath),
 }
 
 impl<'a> Named<'a> {
     /// An id wins over a file of the same name, which can be written `./name`. A path is from `folder`.
     pub fn look_up(registry: &'a Registry, name: &str, folder: &Path) -> Result<Self> {
+        if registry.get(name).is_none()
+            && let Some(suite) = SuitePath::find(registry, name, folder)?
+        {
+            return Ok(Self::Suite(suite));
+        }
         let path = if datasets::is_address(name) { name.into() } else { folder.join(name) };
         let is_path =
             Path::new(name).components().count() > 1 || is_source(&path.to_string_lossy());
@@ -49,6 +56,7 @@ impl<'a> Named<'a> {
 pub enum ScenarioSource {
     Pack(String),
     File(ScenarioFile),
+    Suite(Box<SuiteScenario>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +82,11 @@ impl ScenarioFile {
 
     pub(crate) fn copy(path: PathBuf, digest: String) -> Self {
         Self { path: path.into(), digest, is_sent: false, bytes: None }
+    }
+
+    /// `None` for a copy.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref()
     }
 
     /// As it is now.
@@ -156,7 +169,11 @@ pub struct Built {
 impl Built {
     /// The digest and the text of the unplayed world, as a scenario file.
     pub fn world(&self) -> Result<(String, String)> {
-        let mut document = Document::of(&self.scenario)?.0;
+        let task = self.scenario.origin.as_ref().and_then(|origin| origin.task.as_ref());
+        let mut document = match self.scenario.shared.as_ref().zip(task) {
+            Some((shared, task)) => Document::of_shared(&task.suite, &(shared.fetch)()?),
+            None => Document::of(&self.scenario)?.0,
+        };
         document.augmentation.clone_from(&self.augmentation);
         let text = serde_json::to_string(&document)?;
         Ok((digest(&text), text))
@@ -167,8 +184,9 @@ impl ScenarioSource {
     /// The one scenario with a world that this id, path or address on the hub leads to.
     pub fn resolve(registry: &Registry, name: &str) -> Result<Self> {
         let is_yaml = Path::new(name).extension().is_some_and(|it| it == "yaml" || it == "yml");
+        let is_read = || matches!(SuitePath::find(registry, name, Path::new("")), Ok(Some(_)));
         ensure!(
-            !is_yaml || registry.get(name).is_some(),
+            !is_yaml || registry.get(name).is_some() || is_read(),
             "{name}: a scenario file is JSON; YAML is for `soundstage experiment run`, whose --dry-run \
              checks it, and for `soundstage society run`"
         );
@@ -178,11 +196,23 @@ impl ScenarioSource {
             "`{name}` is a procedure, and has no world; run it with `soundstage experiment run {name}`, \
              or check it with --dry-run there"
         );
-        Self::pin(&named)
+        Self::pin(registry, &named)
     }
 
-    pub fn pin(named: &Named) -> Result<Self> {
+    pub fn pin(registry: &Registry, named: &Named) -> Result<Self> {
         Ok(match named {
+            Named::Suite(path) => {
+                let suite = path.read(registry, None)?;
+                match &suite.select(None)?[..] {
+                    [only] => Self::Suite(suite.scenario(only).into()),
+                    several => bail!(
+                        "{} holds {} scenarios; name one, as in '{}', or use `soundstage bench`",
+                        path.path.display(),
+                        suite.tasks.len(),
+                        suite.address(several[0])
+                    ),
+                }
+            }
             Named::Pack(entry) => Self::Pack(entry.info.id.clone()),
             Named::Files(path) => {
                 Self::File(match path.to_str().filter(|it| datasets::is_address(it)) {
@@ -197,11 +227,30 @@ impl ScenarioSource {
         if let Self::File(file) = self { Some(file) } else { None }
     }
 
+    /// What a run folder keeps as its world, if that is known before it is built.
+    pub fn world_file(&self) -> Option<&ScenarioFile> {
+        if let Self::Suite(scenario) = self { Some(&scenario.shared) } else { self.file() }
+    }
+
+    pub(crate) fn world_file_mut(&mut self) -> Option<&mut ScenarioFile> {
+        match self {
+            Self::Pack(_) => None,
+            Self::File(file) => Some(file),
+            Self::Suite(scenario) => Some(&mut scenario.shared),
+        }
+    }
+
+    /// Of the data that it is built from. A pack's scenario has none.
+    pub fn digest(&self) -> Option<&str> {
+        (!matches!(self, Self::Pack(_))).then(|| self.identity())
+    }
+
     /// Equal for sources that build the same.
     pub fn identity(&self) -> &str {
         match self {
             Self::Pack(id) => id,
             Self::File(file) => &file.digest,
+            Self::Suite(scenario) => &scenario.task.digest,
         }
     }
 
@@ -215,12 +264,13 @@ impl ScenarioSource {
     ) -> Result<Built> {
         let files = Arc::new(files);
         let build = options.with(catalog, files.clone());
+        let config = options.config.clone().unwrap_or(json!({}));
         let (scenario, augmentation) = match self {
             Self::Pack(id) => {
-                let (component, usual) = (catalog.component(group::SCENARIO, id)?, json!({}));
-                let config = options.config.as_ref().unwrap_or(&usual);
-                (Scenario::from_pack(&component, config, &build)?, None)
+                let component = catalog.component(group::SCENARIO, id)?;
+                (Scenario::from_pack(&component, &config, &build)?, None)
             }
+            Self::Suite(scenario) => (scenario.build(&config, &build)?, None),
             Self::File(file) => {
                 ensure!(options.config.is_none(), "{name}: a scenario file takes no --config");
                 let mut document = file.document()?;

@@ -18,6 +18,11 @@ pub struct Spent {
     /// Of the tokens that have a price.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    /// The same for the user's model, which is no part of that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_cost: Option<f64>,
+    #[serde(skip)]
+    pub user_seconds: f64,
     #[serde(skip)]
     pub model_seconds: f64,
     #[serde(skip)]
@@ -48,8 +53,11 @@ impl Entry {
     /// Another version words its prompts and its tools otherwise. The agent's steps are still the
     /// same ones, and were paid for.
     fn answers(&self, request: &Request, digest: &str) -> bool {
-        let is_step =
-            matches!((request, &self.answer), (Request::Think { .. }, Ok(Input::Think(_))));
+        let is_step = matches!(
+            (request, &self.answer),
+            (Request::Think { .. }, Ok(Input::Think(_)))
+                | (Request::UserThink(_), Ok(Input::UserThink(_)))
+        );
         self.request == digest || is_step && self.is_of_other_version
     }
 }
@@ -187,6 +195,7 @@ impl InputJournal {
                 Input::Think(Timed { seconds, .. }) | Input::Act(Timed { seconds, .. }) => {
                     spent.model_seconds += seconds;
                 }
+                Input::UserThink(Timed { seconds, .. }) => spent.user_seconds += seconds,
                 Input::Judge(consultation) if consultation.answer.is_some() => {
                     spent.judge_seconds += consultation.seconds;
                     *spent.judge_tokens.get_or_insert_default() += consultation.usage;

@@ -21,6 +21,8 @@ mod process;
 mod program;
 mod program_files;
 mod protocol;
+mod read_suite;
+mod recording;
 mod relay;
 mod remote_episode;
 mod remote_job;
@@ -42,6 +44,7 @@ pub use parent::Parent;
 pub use pool::Pool;
 pub use process::WorkerLimits;
 pub use program_files::ProgramFiles;
+pub use recording::ReviewRecording;
 pub use remote_episode::RemoteEpisode;
 pub use remote_job::{Mode, Progress, RemoteJob};
 pub use review::{Review, Reviewed};
@@ -55,6 +58,8 @@ pub use timeline::Moment;
 pub const JOBS: &[JobKind] = &[
     JobKind::of::<Task>(),
     JobKind::of::<Review>(),
+    JobKind::of::<ReviewRecording>(),
+    JobKind::of::<soundstage_scenarios::suite::ReadSuite>(),
     JobKind::of::<probe::Probe>(),
     JobKind::of::<survey::SurveyJob>(),
 ];

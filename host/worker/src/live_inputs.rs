@@ -2,8 +2,8 @@
 
 use parking_lot::Mutex;
 use soundstage_episode::{
-    Agent, DEFAULT_MOVES, DEFAULT_THOUGHTS, EXPERT_STEPS, Input, Inputs, Interrupt, Outcome,
-    Request, Turn,
+    Agent, CONVERSATION_THOUGHTS, DEFAULT_MOVES, EXPERT_STEPS, Input, Inputs, Interrupt, Outcome,
+    Request, Turn, USER_STEPS,
 };
 use soundstage_models::Stop;
 use soundstage_models::judge::CachedJudge;
@@ -26,6 +26,7 @@ pub struct LiveInputs {
 struct Allowance {
     thoughts: u64,
     expert_thoughts: u64,
+    user_thoughts: u64,
     prompts: u64,
     questions: u64,
 }
@@ -36,6 +37,7 @@ impl Allowance {
     const ENDLESS: Self = Self {
         thoughts: u64::MAX,
         expert_thoughts: u64::MAX,
+        user_thoughts: u64::MAX,
         prompts: u64::MAX,
         questions: u64::MAX,
     };
@@ -46,9 +48,10 @@ impl Allowance {
         Self {
             thoughts: only(
                 matches!(agent, Agent::Pack(_)),
-                rules.limits.steps.unwrap_or(DEFAULT_THOUGHTS),
+                rules.limits.steps.unwrap_or(CONVERSATION_THOUGHTS),
             ),
             expert_thoughts: only(rules.experts.is_some(), moves.saturating_mul(EXPERT_STEPS)),
+            user_thoughts: moves.saturating_add(USER_STEPS).saturating_mul(2),
             prompts: only(procedure.is_some(), u64::MAX),
             questions: MOST_QUESTIONS,
         }
@@ -58,6 +61,7 @@ impl Allowance {
         let left = match request {
             Request::Think { is_expert: false, .. } => &mut self.thoughts,
             Request::Think { is_expert: true, .. } => &mut self.expert_thoughts,
+            Request::UserThink(_) => &mut self.user_thoughts,
             Request::Prompt(_) => &mut self.prompts,
             Request::Judge(_) => &mut self.questions,
             _ => return Some(()),
@@ -134,6 +138,9 @@ impl Inputs for LiveInputs {
         match request {
             Request::Think { is_expert, conversation } => {
                 services.think(is_expert, &conversation).map(Input::Think)
+            }
+            Request::UserThink(conversation) => {
+                services.think_as_user(&conversation).map(Input::UserThink)
             }
             Request::Prompt(prompt) => services.prompt(prompt).map(Input::Think),
             Request::Judge(question) => {

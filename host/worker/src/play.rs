@@ -96,7 +96,11 @@ impl Task {
             }
             _ => Episode::start(scenario, self.settings, judge),
         };
-        episode.set_rules(&self.rules, self.settings.debug, catalog, inputs)?;
+        // Who does nothing hears nobody either.
+        if !matches!(self.agent, Agent::Oracle | Agent::Noop) {
+            episode.set_rules(&self.rules, self.settings.debug, catalog, inputs)?;
+            episode.hear_user();
+        }
         Ok(episode)
     }
 
@@ -150,6 +154,7 @@ impl RemoteJob<Task> {
         })?;
         let mut spent = self.spent();
         spent.cost = services.cost(played.outcome.effort.tokens, spent.judge_tokens);
+        spent.user_cost = services.user_cost(played.outcome.effort.user_tokens);
         Ok(Played { spent, ..played })
     }
 }

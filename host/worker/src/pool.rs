@@ -120,6 +120,11 @@ impl Pool {
         Self { print: Arc::new(print), ..self }
     }
 
+    /// The like of it, with other workers.
+    pub fn apart(&self) -> Self {
+        Self { slots: Arc::default(), ..self.clone() }
+    }
+
     pub fn size(&self) -> usize {
         self.size
     }

@@ -1,5 +1,6 @@
 //! Tries a new library in a worker, where a crash or a hang costs nothing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -34,7 +35,7 @@ impl Launcher {
     pub fn scanner(&self, retry_rejected: bool) -> Result<Scanner> {
         let launcher = Self { has_built_in: false, ..self.clone() };
         let probe = Box::new(move |copies, granted: &Rights| launcher.probe(copies, granted));
-        let mut trust = self.trust.clone();
+        let (mut trust, own) = (self.trust.clone(), self.clone());
         if self.confines() || trust.is_unconfined {
             trust.waiting_in.clear();
         }
@@ -43,6 +44,7 @@ impl Launcher {
             trust,
             grants: Grants::read()?,
             probe,
+            reader: Arc::new(move |libraries, read| own.read_suite(libraries, read)),
             retry_rejected,
         })
     }

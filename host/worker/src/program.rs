@@ -82,7 +82,7 @@ impl Program {
 
     /// Shows it a turn, and waits for its line. A program that ends with a failure is an `Err`.
     pub fn converse(&mut self, turn: &Turn) -> Result<Timed<Option<String>>> {
-        self.tell(lines::show(turn.tools.as_deref(), &turn.observation).to_string());
+        self.tell(lines::show(turn.offer.as_ref(), &turn.observation).to_string());
         if turn.observation.done {
             return Ok(Timed { value: None, seconds: 0.0 });
         }

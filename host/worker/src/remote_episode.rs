@@ -3,7 +3,7 @@
 use anyhow::Result;
 use soundstage_engine::Json;
 use soundstage_episode::{
-    Action, Fault, Input, Inputs, Observation, OfferedTool, Request, Timed, Turn, lines,
+    Action, Fault, Input, Inputs, Observation, Offer, Request, Timed, Turn, lines,
 };
 
 use crate::{Failure, LiveInputs, Mode, Played, Pool, Progress, RemoteJob, Services, Task};
@@ -17,7 +17,7 @@ pub struct RemoteEpisode {
     job: RemoteJob<Task>,
     inputs: LiveInputs,
     /// As JSON, which is a tenth of the size.
-    tools: Option<Json>,
+    offer: Option<Json>,
     observation: Observation,
     played: Option<Box<Played>>,
 }
@@ -28,7 +28,7 @@ impl RemoteEpisode {
         let mut job = RemoteJob::new(pool, &task, task.files.as_deref(), Mode::Interactive)?;
         let (progress, inputs) = (job.advance(), LiveInputs::of_task(services, &task));
         let observation = Observation::default();
-        let mut episode = Self { task, job, inputs, tools: None, observation, played: None };
+        let mut episode = Self { task, job, inputs, offer: None, observation, played: None };
         episode.follow(progress)?;
         Ok(episode)
     }
@@ -60,22 +60,22 @@ impl RemoteEpisode {
         self.played.as_deref()
     }
 
-    /// `None` if its pack broke before there were any.
-    pub fn tools(&self) -> Option<Vec<OfferedTool>> {
-        serde_json::from_str(self.tools.as_ref()?.text()).ok()
+    /// `None` if its pack or its user broke before there was one.
+    pub fn offer(&self) -> Option<Offer> {
+        serde_json::from_str(self.offer.as_ref()?.text()).ok()
     }
 
     pub fn task(&self) -> &Task {
         &self.task
     }
 
-    /// Answers the judge's and the experts' requests, until it is the client's turn or all is over.
+    /// Answers the requests of the judge, the experts and the user, until it is the client's turn or all is over.
     fn follow(&mut self, mut progress: Result<Progress<Played>, Failure>) -> Result<(), Failure> {
         let output = loop {
             let answer = match progress {
                 Ok(Progress::Asks(Request::Act(turn))) => {
-                    let Turn { tools, observation, .. } = *turn;
-                    self.tools = tools.map(|tools| Json::of(&tools)).or(self.tools.take());
+                    let Turn { offer, observation, .. } = *turn;
+                    self.offer = offer.map(|offer| Json::of(&offer)).or(self.offer.take());
                     self.observation = observation;
                     if !self.observation.done {
                         return Ok(());

@@ -63,7 +63,7 @@ impl Pool {
     /// A pack that crashes or hangs fails only this trace.
     pub fn review(
         &self,
-        review: Review,
+        review: impl Job<Output = Reviewed>,
         files: Option<&Path>,
         judge: &dyn Inputs,
     ) -> (Reviewed, Spent) {

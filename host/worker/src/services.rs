@@ -24,6 +24,7 @@ pub struct Models {
     /// Whether the name of that may be empty, for a procedure to give.
     pub is_model_open: bool,
     pub expert: Option<ModelSpec>,
+    pub user: Option<ModelSpec>,
     pub judge: Option<ModelSpec>,
     pub judge_votes: u32,
     pub soft: Fallback,
@@ -35,6 +36,7 @@ pub struct Services {
     /// It is asked only if its spec has a name.
     model: Option<Client>,
     expert_model: Option<Client>,
+    user_model: Option<Client>,
     judge_model: Option<Client>,
     /// What a procedure's [`Prompt`] starts from.
     spec: ModelSpec,
@@ -52,6 +54,7 @@ impl Services {
         Self {
             model: None,
             expert_model: None,
+            user_model: None,
             judge_model: None,
             spec: ModelSpec::default(),
             judge: CachedJudge::new(None, 1, Fallback::default()).into(),
@@ -77,6 +80,7 @@ impl Services {
         Ok(Self {
             model: client(named, Payer::Agent, "the agent's model")?,
             expert_model: client(models.expert, Payer::Agent, "the model of --a2a-model")?,
+            user_model: client(models.user, Payer::User, "the user's model")?,
             judge: CachedJudge::new(judge_model.clone(), models.judge_votes, models.soft).into(),
             judge_model,
             spec,
@@ -115,7 +119,7 @@ impl Services {
     }
 
     pub fn has_model(&self) -> bool {
-        self.model.is_some() || self.expert_model.is_some()
+        self.model.is_some() || self.expert_model.is_some() || self.user_model.is_some()
     }
 
     /// Whether the agent thinks on a server of the user's own, whose queue would count as thinking time.
@@ -129,10 +133,6 @@ impl Services {
         agent: Option<Usage>,
         judge: Option<Usage>,
     ) -> impl Iterator<Item = Charge> {
-        let charge = |client: &Option<Client>, payer, usage: Option<Usage>| {
-            let plain = |usage| Charge { payer, usage, cache_rates: CacheRates::default() };
-            usage.map(|usage| client.as_ref().map_or(plain(usage), |it| it.charge_for(usage)))
-        };
         let charges = [
             charge(&self.model, Payer::Agent, agent),
             charge(&self.judge_model, Payer::Judge, judge),
@@ -144,6 +144,18 @@ impl Services {
     pub fn cost(&self, agent: Option<Usage>, judge: Option<Usage>) -> Option<f64> {
         let costs = self.charges(agent, judge).filter_map(|charge| self.budget.prices.cost(charge));
         costs.reduce(|a, b| a + b)
+    }
+
+    /// It is no part of [`Self::cost`].
+    pub fn user_cost(&self, tokens: Option<Usage>) -> Option<f64> {
+        self.budget.prices.cost(charge(&self.user_model, Payer::User, tokens)?)
+    }
+
+    pub(crate) fn think_as_user(&self, conversation: &Conversation) -> Thought {
+        let missing =
+            "it needs a model; give --user-model, with --user-provider or --user-endpoint";
+        let model = self.user_model.as_ref().ok_or_else(|| self.failure(missing.into(), true))?;
+        self.thought(model.complete_step(conversation))
     }
 
     pub(crate) fn think(&self, is_expert: bool, conversation: &Conversation) -> Thought {
@@ -188,4 +200,9 @@ impl Services {
         }
         Interrupt::Failed(message)
     }
+}
+
+fn charge(client: &Option<Client>, payer: Payer, usage: Option<Usage>) -> Option<Charge> {
+    let plain = |usage| Charge { payer, usage, cache_rates: CacheRates::default() };
+    usage.map(|usage| client.as_ref().map_or(plain(usage), |it| it.charge_for(usage)))
 }

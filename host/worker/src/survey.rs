@@ -10,7 +10,7 @@ use soundstage_api::interfaces::NamedFiles;
 use soundstage_api::wire::CallSpec;
 use soundstage_engine::{FileSource, PlayedBy, World};
 use soundstage_episode::judge::{Question, Ruling, TextJudge};
-use soundstage_episode::{Episode, Scenario, Settings};
+use soundstage_episode::{Agent, Episode, Scenario, Settings, user_of};
 
 use crate::{Context, Job, Mode, Places, Pool, Task, TraceForm};
 
@@ -18,6 +18,8 @@ use crate::{Context, Job, Mode, Places, Pool, Task, TraceForm};
 pub struct Survey {
     /// Whether a right answer in other words than the oracle's would be `undecided` without a model.
     pub needs_judge: bool,
+    /// Why its user cannot be played.
+    pub lacks_user: Option<String>,
     /// The first file that it names, and that is not supplied.
     pub missing_file: Option<String>,
     /// The digest of its world, as a run folder's row would have it.
@@ -52,6 +54,10 @@ impl Job for SurveyJob {
         let world = (task.trace == TraceForm::Linked(None)).then(|| built.world()).transpose()?;
         Ok(Survey {
             needs_judge: needs_judge(&built.scenario, task.settings),
+            lacks_user: (!matches!(task.agent, Agent::Oracle | Agent::Noop))
+                .then(|| user_of(&built.scenario, &task.rules.user, &*context.registry).err())
+                .flatten()
+                .map(|error| format!("{error:#}")),
             missing_file: named_files(built.scenario.world()).find(is_missing),
             world: world.map(|(digest, _)| digest),
         })

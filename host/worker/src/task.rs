@@ -41,7 +41,7 @@ impl Task {
     pub fn agent_identity(&self) -> Value {
         let asks_model = self.model.is_some() && matches!(self.agent, Agent::Pack(_));
         let usual = if asks_model { DEFAULT_THOUGHTS } else { DEFAULT_MOVES };
-        let Rules { thinking, limits, experts } = &self.rules;
+        let Rules { thinking, limits, experts, .. } = &self.rules;
         let (steps, seconds) = (limits.steps.or(Some(usual)), self.rules.time_limit());
         json!({
             "agent": self.agent,

@@ -7,6 +7,8 @@ use syn::{Ident, ImplItem, ItemImpl, LitStr, Type, Visibility};
 use crate::tool::Tool;
 use crate::{handle, syntax};
 
+const OPTIONS: &str = "expected `class`, `tags`, `interfaces`, `ignore`, `ordered` or `exact`";
+
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut block: ItemImpl = syn::parse2(item)?;
     let app = (*block.self_ty).clone();
@@ -16,12 +18,16 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     };
 
     let (mut class, mut tags, mut interfaces) = (name.to_string(), Vec::new(), Vec::new());
+    let (mut ignore, mut ordered, mut exact) = (Vec::new(), Vec::new(), false);
     syntax::options(options, |option| {
         match option.path.require_ident()?.to_string().as_str() {
             "class" => class = option.value()?.parse::<LitStr>()?.value(),
             "tags" => tags = syntax::list::<LitStr>(&option)?,
             "interfaces" => interfaces = syntax::list::<LitStr>(&option)?,
-            _ => return Err(option.error("expected `class`, `tags` or `interfaces`")),
+            "ignore" => ignore = syntax::list::<LitStr>(&option)?,
+            "ordered" => ordered = syntax::list::<LitStr>(&option)?,
+            "exact" => exact = true,
+            _ => return Err(option.error(OPTIONS)),
         }
         Ok(())
     })?;
@@ -75,6 +81,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
                     vec![#(#descriptions),*]
                 }
 
+                fn state_rules() -> __wire::StateRules {
+                    __wire::StateRules {
+                        ignore: vec![#(#ignore.into()),*],
+                        ordered: vec![#(#ordered.into()),*],
+                        exact: #exact,
+                    }
+                }
+
                 fn dispatch(
                     &self,
                     __tool: u32,
@@ -106,6 +120,11 @@ fn hook(kind: &Ident, method: &Ident) -> syn::Result<TokenStream> {
                 __sdk::to_json(&self.#method())
             }
         },
+        "final_state" => quote! {
+            fn compared_state(&self) -> #result<String> {
+                __sdk::to_json(&self.#method())
+            }
+        },
         "wake" => quote! {
             fn wake_up(&mut self, context: &mut #context) -> #result<()> {
                 self.#method(context)
@@ -129,7 +148,7 @@ fn hook(kind: &Ident, method: &Ident) -> syn::Result<TokenStream> {
         _ => {
             return Err(syn::Error::new_spanned(
                 kind,
-                "expected `load`, `save`, `wake`, `noise`, `start` or `step`",
+                "expected `load`, `save`, `final_state`, `wake`, `noise`, `start` or `step`",
             ));
         }
     })

@@ -36,6 +36,24 @@ pub fn agent(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream
     })
 }
 
+/// `#[user]`
+pub fn user(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    component(options, item, &[("`&mut UserSeat<'_>`", "__subject")], |name, body| {
+        quote! {
+            impl ::soundstage_api::User for #name {
+                async fn reply(
+                    &self,
+                    __subject: &mut ::soundstage_api::UserSeat<'_>,
+                    __config: Self::Config,
+                ) -> ::soundstage_api::Result<::soundstage_api::UserReply> {
+                    let __reply = #body;
+                    __reply.await
+                }
+            }
+        }
+    })
+}
+
 /// `#[evaluator]`
 pub fn evaluator(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     component(options, item, &[("`&World`", "__subject")], |name, body| {

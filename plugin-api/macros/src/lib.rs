@@ -25,6 +25,9 @@ use proc_macro::TokenStream;
 /// | `class = "Name"` | The registered id. By default the type's name. |
 /// | `tags("a", "b")` | For `soundstage list app --tags`. |
 /// | `interfaces("files")` | The interfaces that it offers to other apps. |
+/// | `ignore("is_read", "orders.*.note")` | Fields that do not count in a final state, by the end of their path. |
+/// | `ordered("queue")` | Lists whose order counts there. |
+/// | `exact` | Generated ids, the times of calls, all order and every bit of a number count there too. |
 ///
 /// | On a tool: `#[tool(..)]` | |
 /// |---|---|
@@ -33,9 +36,11 @@ use proc_macro::TokenStream;
 /// | `read_when(mode = ["r"])` | A write that is a read for these values of an argument. |
 /// | `judged_as = "other"` | The judge takes it for another tool of this app. |
 /// | `opens_turn`, `ends_turn`, `waits` | The user's message, the agent's answer, the agent's wait. |
+/// | `ends_conversation`, `aside` | It ends a conversation; it takes what a model wrote beside its calls. |
 /// | `observe`, `statistics` | In a society: what the calling agent sees, and figures to record after each step. Both take `&self` and no arguments. |
 /// | `keeps_effects_on_error` | An `Err` does not undo it, as for a rate limit that counts refusals. |
 /// | `extra_args` | Unknown arguments are ignored, not refused. |
+/// | `numbers_as_sent` | `2.0` is not turned into `2` where the schema says `integer`. |
 ///
 /// | On a parameter | |
 /// |---|---|
@@ -46,6 +51,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `load` | `fn(saved: S, ctx: &mut Context) -> Result<Self>` builds the app from a scenario file's state, or from `S::default()`. |
 /// | `save` | `fn(&self) -> impl Serialize` gives the state for a scenario file. |
+/// | `final_state` | `fn(&self) -> impl Serialize` gives what is compared with the oracle's final state, in place of the struct. |
 /// | `wake` | `fn(&mut self, ctx: &mut Context) -> Result<()>` runs at the times given to `Context::wake_at`. |
 /// | `start` | `fn(&mut self, ctx: &mut Context) -> Result<()>` runs once, when a society begins. |
 /// | `step` | `fn(&mut self, ctx: &mut Context, tick: f64) -> Result<()>` runs after a society's agents have taken a step of `tick` seconds. |
@@ -72,6 +78,17 @@ pub fn scenario(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn agent(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(component::agent, options, item)
+}
+
+/// Makes an `async` function a user, to be passed to `Registry::user`. A scenario names it with
+/// `Stage::converse_with`, and a run with `--user`.
+///
+/// The function takes `&mut UserSeat<'_>` and, if it can be configured, a struct with `Deserialize` and
+/// `JsonSchema`. It takes one turn, and returns `Result<UserReply>`. Its id, summary and tags are given as
+/// for a scenario.
+#[proc_macro_attribute]
+pub fn user(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(component::user, options, item)
 }
 
 /// Makes a function an evaluator, to be passed to `Registry::evaluator`: a judge that is not tied to

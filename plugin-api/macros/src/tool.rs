@@ -10,7 +10,8 @@ use crate::signature::{Parameter, Signature};
 use crate::syntax;
 
 const OPTIONS: &str = "expected `callers`, `read`, `write`, `read_when`, `judged_as`, `opens_turn`, \
-    `ends_turn`, `waits`, `observe`, `statistics`, `keeps_effects_on_error` or `extra_args`";
+    `ends_turn`, `waits`, `ends_conversation`, `aside`, `observe`, `statistics`, \
+    `keeps_effects_on_error`, `extra_args` or `numbers_as_sent`";
 
 pub struct Tool {
     pub signature: Signature,
@@ -30,6 +31,7 @@ struct Options {
     read_when: Option<(Ident, ExprArray)>,
     keeps_effects_on_error: bool,
     extra_args: bool,
+    numbers_as_sent: bool,
 }
 
 impl Options {
@@ -38,7 +40,9 @@ impl Options {
         match name.to_string().as_str() {
             "callers" => self.callers = Some(syntax::list(&option)?),
             "read" | "write" => self.write = Some(name == "write"),
-            "opens_turn" | "ends_turn" | "waits" => self.role = Some(variant(name)),
+            "opens_turn" | "ends_turn" | "waits" | "ends_conversation" | "aside" => {
+                self.role = Some(variant(name))
+            }
             "observe" | "statistics" if self.kind.is_some() => {
                 return Err(option.error("a tool is of one kind: `observe` or `statistics`"));
             }
@@ -51,6 +55,7 @@ impl Options {
             })?,
             "keeps_effects_on_error" => self.keeps_effects_on_error = true,
             "extra_args" => self.extra_args = true,
+            "numbers_as_sent" => self.numbers_as_sent = true,
             "readonly" | "read_only" => {
                 return Err(option.error("a tool is read-only if it takes `&self`; remove this"));
             }
@@ -126,6 +131,7 @@ impl Tool {
     /// An expression of type `ToolInfo`.
     pub fn describe(&self) -> syn::Result<TokenStream> {
         let Options { callers, write, role, judged_as, read_when, extra_args, .. } = &self.options;
+        let numbers_as_sent = self.options.numbers_as_sent;
         let (name, description) = (self.signature.key(), &self.signature.docs);
         let (write, read_only) = (write.unwrap_or(self.mutates), !self.mutates);
         let callers = match callers {
@@ -163,6 +169,7 @@ impl Tool {
             compare: [#(#comparisons),*].into(),
             judged_as: #judged_as,
             read_when: #read_when,
+            numbers_as_sent: #numbers_as_sent,
         }))
     }
 

@@ -11,7 +11,7 @@ use crate::{Seconds, ToolCall};
 
 /// An agent's place in an episode: all that it can see and do.
 pub struct Seat {
-    known: Briefing,
+    pub(crate) known: Briefing,
     exchange: Exchange,
 }
 
@@ -43,6 +43,11 @@ impl Seat {
     /// What the user gave as `--system-prompt`.
     pub fn system_prompt(&self) -> Option<&str> {
         self.known.system_prompt.as_deref()
+    }
+
+    /// What the scenario has its agent follow, such as a policy.
+    pub fn instructions(&self) -> Option<&str> {
+        self.known.instructions.as_deref()
     }
 
     /// The notifications that have come since the last time. The first is the user's task.
@@ -90,7 +95,7 @@ impl Seat {
         self.make(Move::Malformed).await.map(drop)
     }
 
-    async fn make(&mut self, next: Move) -> Result<Value> {
+    pub(crate) async fn make(&mut self, next: Move) -> Result<Value> {
         *self.exchange.lock() = (Some(next), None);
         let answer = std::future::poll_fn(|_| {
             self.exchange.lock().1.take().map_or(Poll::Pending, Poll::Ready)

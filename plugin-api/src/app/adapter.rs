@@ -11,7 +11,7 @@ use super::{App, Arguments, Context, Outcome, parse, to_json};
 use crate::abi::{AppBox, HostRef, Instance, RawApp, RawFactory, Reply, Transition};
 use crate::guard::{self, Owned};
 use crate::registry::Alias;
-use crate::wire::{AppInfo, AppSource, Caller, Op, to_app, to_environment, to_factory};
+use crate::wire::{AppInfo, AppSource, Op, to_app, to_environment, to_factory};
 
 pub(crate) struct AppFactory<A> {
     alias: Alias,
@@ -42,11 +42,11 @@ impl<A: App> RawFactory for AppFactory<A> {
                 return Ok(Reply::unsupported(&op));
             }
             let mut tools = A::tools();
-            if self.alias.hidden_from_agent {
+            if let Some((from, to)) = self.alias.moved_tools {
                 let callers = tools.iter_mut().flat_map(|tool| &mut tool.callers);
-                callers.filter(|caller| **caller == Caller::Agent).for_each(|c| *c = Caller::Setup);
+                callers.filter(|caller| **caller == from).for_each(|caller| *caller = to);
             }
-            Ok(Reply::ok(to_json(&AppInfo { tools })?))
+            Ok(Reply::ok(to_json(&AppInfo { tools, state: A::state_rules() })?))
         })
     }
 }
@@ -100,6 +100,7 @@ impl<A: App> RawApp for Adapter<A> {
         match op.as_str() {
             to_app::Snapshot::NAME => transition(|| unchanged(to_json(&*self.0))),
             to_app::Save::NAME => transition(|| unchanged(self.0.save_state())),
+            to_app::FinalState::NAME => transition(|| unchanged(self.0.compared_state())),
             to_app::Wake::NAME => self.change(host, A::wake_up),
             to_environment::Start::NAME => self.change(host, A::start_society),
             to_environment::Step::NAME => self.change(host, |app, context| {

@@ -16,7 +16,7 @@ pub use context::Context;
 pub use parameters::Parameters;
 
 use crate::AppClass;
-use crate::wire::{ComponentInfo, ToolInfo};
+use crate::wire::{ComponentInfo, StateRules, ToolInfo};
 
 /// An app. [`#[app]`](macro@crate::app) implements this; its methods are not for authors.
 ///
@@ -42,6 +42,16 @@ pub trait App:
 
     #[doc(hidden)]
     fn save_state(&self) -> Result<String> {
+        to_json(self)
+    }
+
+    #[doc(hidden)]
+    fn state_rules() -> StateRules {
+        StateRules::default()
+    }
+
+    #[doc(hidden)]
+    fn compared_state(&self) -> Result<String> {
         to_json(self)
     }
 

@@ -2,7 +2,7 @@
 
 use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::{RResult, RStr};
-use anyhow::Context;
+use anyhow::{Context, Result};
 
 use super::stage::Script;
 use super::{Scenario, Stage, World};
@@ -24,10 +24,7 @@ impl<S: Scenario> RawFactory for ScenarioFactory<S> {
     fn create(&self, config: RStr<'_>, host: &HostRef<'_>) -> RResult<Instance, Reply> {
         guard::catch(|| {
             let config = read_config(&config)?;
-            let mut stage = Stage::new(host);
-            self.0.build(&mut stage, config)?;
-            let adapter = Adapter(Owned::new(stage.into_script()));
-            Ok(Instance::Scenario(ScenarioBox::from_value(adapter, TD_Opaque)))
+            build_scenario(host, |stage| self.0.build(stage, config))
         })
         .into()
     }
@@ -35,6 +32,16 @@ impl<S: Scenario> RawFactory for ScenarioFactory<S> {
     fn request(&self, op: RStr<'_>, _: RStr<'_>) -> Reply {
         Reply::unsupported(&op)
     }
+}
+
+pub(crate) fn build_scenario(
+    host: &HostRef<'_>,
+    build: impl FnOnce(&mut Stage) -> Result<()>,
+) -> Result<Instance> {
+    let mut stage = Stage::new(host);
+    build(&mut stage)?;
+    let adapter = Adapter(Owned::new(stage.into_script()));
+    Ok(Instance::Scenario(ScenarioBox::from_value(adapter, TD_Opaque)))
 }
 
 struct Adapter(Owned<Script>);

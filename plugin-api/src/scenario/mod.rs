@@ -1,6 +1,7 @@
 //! Scenarios: apps with their data, an event graph, and validation.
 
 mod adapter;
+mod conversation;
 mod event;
 mod stage;
 mod validation;
@@ -8,7 +9,7 @@ mod world;
 
 use anyhow::Result;
 
-pub(crate) use adapter::ScenarioFactory;
+pub(crate) use adapter::{ScenarioFactory, build_scenario};
 pub use event::{Dependencies, Event, EventId, IntoEvent, Seconds, kind};
 pub use stage::Stage;
 pub use validation::Validation;

@@ -10,13 +10,14 @@ use super::event::Test;
 use super::{EventId, IntoEvent, Seconds, Validation, World};
 use crate::abi::HostRef;
 use crate::host::{Host, shuffle, text_of};
-use crate::wire::{ComponentSpec, PlanSpec, to_host};
+use crate::user::strings;
+use crate::wire::{ComponentSpec, PlanSpec, Saying, to_host};
 use crate::{AppClass, Bytes, ToolCall, time};
 
 /// Where a scenario is set up: add apps, fill them with data, schedule events, say what success is.
 pub struct Stage<'a> {
     host: Host<'a>,
-    script: Script,
+    pub(super) script: Script,
 }
 
 type Validate = Box<dyn Fn(&World) -> Result<Validation> + Send + Sync>;
@@ -150,9 +151,47 @@ impl<'a> Stage<'a> {
 
     /// Says whether the agent's writes must match the oracle's steps.
     ///
-    /// By default they must, unless the scenario [validates](Self::validate) or has a milestone;
-    /// then the oracle only shows one way to pass.
+    /// By default they must, unless the scenario [validates](Self::validate), has a milestone, is a
+    /// conversation or is judged by its final state; then the oracle only shows one way to pass.
     pub fn judge_by_oracle(&mut self, required: bool) {
         self.script.plan.judged_by_oracle = Some(required);
+    }
+
+    /// Says whether the apps must end as the oracle leaves them, by any route. By default they must only
+    /// in a conversation that has oracle steps, and neither validates nor has a milestone.
+    pub fn judge_by_final_state(&mut self, required: bool) {
+        self.script.plan.judged_by_state = Some(required);
+    }
+
+    /// Leaves more out of that comparison than the apps do, such as `content` or `Calendar.events.*.title`.
+    pub fn ignore_in_final_state(&mut self, field: &str) {
+        self.script.plan.ignored_state.push(field.into());
+    }
+
+    /// The agent must say at least one of these to the user, as [whole words](crate::words).
+    pub fn must_say(&mut self, any_of: impl IntoIterator<Item: Into<String>>) {
+        self.script.plan.sayings.push(Saying { phrases: strings(any_of), is_forbidden: false });
+    }
+
+    /// The agent must say none of these to the user.
+    pub fn must_not_say(&mut self, any_of: impl IntoIterator<Item: Into<String>>) {
+        self.script.plan.sayings.push(Saying { phrases: strings(any_of), is_forbidden: true });
+    }
+
+    /// Takes an oracle step that fails as it comes, for steps from someone else's data. `check` still
+    /// names each.
+    pub fn let_oracle_fail(&mut self) {
+        self.script.plan.oracle_may_fail = true;
+    }
+
+    /// Gives the agent these instructions, such as a policy, in place of a personal assistant's guidance
+    /// and of the tools that read its inbox.
+    pub fn instruct(&mut self, instructions: impl Into<String>) {
+        self.script.plan.instructions = Some(instructions.into());
+    }
+
+    /// Offers tools as `tool`, not as `App__tool`. No two may then have one name.
+    pub fn use_bare_tool_names(&mut self) {
+        self.script.plan.bare_tool_names = true;
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::abi::HostRef;
 use crate::host::Host;
-use crate::wire::{CallSpec, Caller, Object, to_host};
+use crate::wire::{CallSpec, Caller, Line, Object, to_host};
 use crate::{App, ToolCall};
 
 /// The world as conditions and validation see it. Nothing done here changes it.
@@ -41,6 +41,16 @@ impl<'a> World<'a> {
     /// Every call so far, oldest first: the agent's, the user's and the environment's.
     pub fn log(&self) -> Result<Vec<LoggedCall>> {
         self.host.send(&to_host::Log { tool: None })
+    }
+
+    /// What the agent and the user have said, oldest first.
+    pub fn transcript(&self) -> Result<Vec<Line>> {
+        self.host.send(&to_host::Transcript { calls: false })
+    }
+
+    /// The same with their calls, failed ones included.
+    pub fn transcript_with_calls(&self) -> Result<Vec<Line>> {
+        self.host.send(&to_host::Transcript { calls: true })
     }
 
     /// The agent's successful writes, its answers to the user among them.

@@ -1,9 +1,9 @@
-//! What an agent asks of the host, and what it is told.
+//! What an agent or a user asks of the host, and what it is told.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Object;
+use super::{Caller, Object};
 use crate::model::{Conversation, ToolSpec};
 
 /// What an agent knows when it starts.
@@ -15,6 +15,29 @@ pub struct Briefing {
     pub notifications: Vec<Notification>,
     /// The user's `--system-prompt`.
     pub system_prompt: Option<String>,
+    /// The scenario's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
+    /// For a user, the talk so far.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transcript: Vec<Line>,
+}
+
+/// One thing that was said or done in a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Line {
+    /// The agent's words to the user.
+    Agent(String),
+    /// The user's words to the agent.
+    User(String),
+    /// What the agent's model wrote beside its calls. The user never sees it.
+    Aside(String),
+    /// A call of a tool, with its result as text or else its error.
+    Call { by: Caller, tool: String, args: Object, result: Result<String, String> },
+    /// The conversation was ended, with these last words or none.
+    End(String),
 }
 
 /// An agent's next move. It is resumed with the [`Answer`].
@@ -31,6 +54,10 @@ pub enum Move {
     Think(Conversation),
     /// Its model gave no usable action.
     Malformed,
+    /// A user's words, which end its turn.
+    Say(String),
+    /// A user's last words, which end the conversation.
+    End(String),
     Finish,
 }
 

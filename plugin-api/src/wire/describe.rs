@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ToolKind;
+use super::{Sources, ToolKind};
 
 /// The groups of components that the host knows. Packs may add others.
 pub mod group {
@@ -13,6 +13,8 @@ pub mod group {
     pub const AGENT: &str = "agent";
     pub const EVALUATOR: &str = "evaluator";
     pub const RESIDENT: &str = "resident";
+    pub const USER: &str = "user";
+    pub const SUITE: &str = "suite";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,13 +35,37 @@ pub struct ComponentInfo {
     pub config: Value,
     /// The named interfaces that it offers.
     pub interfaces: Vec<String>,
+    /// For a suite, what it reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
 }
 
 /// The tools of an app class. Asked for only when a scenario uses the class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AppInfo {
     pub tools: Vec<ToolInfo>,
+    #[serde(default)]
+    pub state: StateRules,
 }
+
+/// What counts when an app's final state is compared with the one that the oracle leaves.
+///
+/// A pattern is the end of a path of field names, such as `is_read` or `orders.*.note`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StateRules {
+    /// Fields that do not count.
+    pub ignore: Vec<String>,
+    /// Lists whose order counts.
+    pub ordered: Vec<String>,
+    /// Generated ids, times, all order and every bit of a number count.
+    pub exact: bool,
+}
+
+/// In a snapshot, `{"$was": A, "$now": B}` is a record of shared data that has become `B`. Where there is
+/// no such entry, the record is still `A`.
+pub const WAS: &str = "$was";
+pub const NOW: &str = "$now";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,6 +87,9 @@ pub struct ToolInfo {
     pub judged_as: Option<String>,
     /// A write that is only a read when this argument has one of these values.
     pub read_when: Option<(String, Vec<Value>)>,
+    /// It is handed `2.0` as that, even where its schema says `integer`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub numbers_as_sent: bool,
 }
 
 /// Who calls a tool.
@@ -93,6 +122,10 @@ pub enum Role {
     EndsTurn,
     /// The agent lets time pass.
     Waits,
+    /// Either side ends a conversation.
+    EndsConversation,
+    /// The host notes what the agent's model wrote beside its calls.
+    Aside,
     #[serde(other)]
     Unknown,
 }

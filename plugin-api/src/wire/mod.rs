@@ -12,6 +12,7 @@ mod experiment;
 mod ops;
 mod plan;
 mod society;
+mod suite;
 mod verdict;
 
 pub use agent::*;
@@ -20,6 +21,7 @@ pub use experiment::*;
 pub use ops::*;
 pub use plan::*;
 pub use society::*;
+pub use suite::*;
 pub use verdict::*;
 
 /// A JSON object that keeps its keys in order.

@@ -58,7 +58,7 @@ pub mod to_host {
     use serde_json::value::RawValue;
 
     use super::Urgency;
-    use crate::wire::{CallSpec, Caller};
+    use crate::wire::{CallSpec, Caller, Line};
     use crate::{Bytes, LoggedCall};
 
     ops! {
@@ -90,9 +90,16 @@ pub mod to_host {
         "add_app" AddApp { name: String, class: String, state: Option<Value> } -> ();
         /// While building: a file from the pack's data folder, or else from the user's files.
         "read_data" ReadData { path: String } -> Bytes;
+        /// While building a suite's scenario: what its tasks have in common.
+        "shared_data" SharedData {} -> Box<RawValue>;
+
+        /// From a suite's reader: a file of its source, or else of the user's files.
+        "read_text" ReadText { path: String } -> Option<String>;
 
         /// While inspecting: the logged calls, or those of one app's tool.
         "log" Log { tool: Option<(String, String)> } -> Vec<LoggedCall>;
+        /// While inspecting: what the agent and the user have said, and with `calls` done.
+        "transcript" Transcript { calls: bool } -> Vec<Line>;
         /// While inspecting: an app's snapshot.
         "state" State { app: String } -> Box<RawValue>;
     }
@@ -119,6 +126,8 @@ pub mod to_app {
         "snapshot" Snapshot {} -> Box<RawValue>;
         /// Its state as a scenario file holds it, which may leave things out.
         "save" Save {} -> Box<RawValue>;
+        /// Its state as it is compared with the oracle's. Without this, the snapshot is.
+        "final_state" FinalState {} -> Box<RawValue>;
         /// A time that it asked for has come.
         "wake" Wake {} -> ();
         /// It may schedule distractions, made from a spare state, at these seconds from now.
@@ -138,7 +147,8 @@ pub mod to_scenario {
     }
 }
 
-/// Requests from the host to an agent, which is built anew for each episode.
+/// Requests from the host to an agent, which is built anew for each episode, or to a user, which is for
+/// each of its turns.
 pub mod to_agent {
     use crate::wire::{Answer, Briefing, Move};
 

@@ -10,7 +10,7 @@ fn any_number<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
 }
 
 /// What a built scenario asks of the engine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PlanSpec {
     /// Seconds after which the episode ends; none for no limit.
@@ -26,6 +26,47 @@ pub struct PlanSpec {
     /// Whether the agent's writes must match the oracle's. By default they must, unless the
     /// scenario validates or has a milestone.
     pub judged_by_oracle: Option<bool>,
+    /// Whether the apps must end as the oracle leaves them. In a conversation, this takes the place of
+    /// that default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judged_by_state: Option<bool>,
+    /// Beside what each app's [`super::StateRules`] ignore.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored_state: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sayings: Vec<Saying>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<ConversationSpec>,
+    /// What the agent is told in place of its own guidance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
+    /// Tools are offered as `tool`, not as `App__tool`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub bare_tool_names: bool,
+    /// A step of the oracle that fails is no error.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub oracle_may_fail: bool,
+}
+
+/// Phrases of which the agent must say one, or none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Saying {
+    pub phrases: Vec<String>,
+    pub is_forbidden: bool,
+}
+
+/// A talk with no fixed number of turns. It lasts until a tool with the role `ends_conversation` is called.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ConversationSpec {
+    /// Without one, nobody answers.
+    pub user: Option<ComponentSpec>,
+    /// The id of the user that plays in its place, with the same config, if the run has a model for users.
+    pub model_user: Option<String>,
+    /// Of both sides together. Calls that are sent at once are one, and their results another.
+    pub max_messages: Option<u64>,
+    /// Failed calls, of both sides together.
+    pub max_errors: Option<u64>,
 }
 
 impl Default for PlanSpec {
@@ -37,6 +78,13 @@ impl Default for PlanSpec {
             validates: false,
             evaluators: Vec::new(),
             judged_by_oracle: None,
+            judged_by_state: None,
+            ignored_state: Vec::new(),
+            sayings: Vec::new(),
+            conversation: None,
+            instructions: None,
+            bare_tool_names: false,
+            oracle_may_fail: false,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The built-in agents. They share one loop, and differ in how the model is asked to act.
+//! The built-in agents and users. The agents share one loop, and differ in how the model is asked to act.
 
 mod native;
 mod play;
@@ -6,6 +6,7 @@ mod prompt;
 mod protocol;
 mod react;
 mod results;
+mod users;
 
 use soundstage_api::Pack;
 use soundstage_api::prelude::*;
@@ -16,6 +17,8 @@ pub const PACK: Pack = Pack::new("agents", env!("CARGO_PKG_VERSION"), register);
 fn register(registry: &mut Registry) {
     registry.agent(native_agent);
     registry.agent(react_agent);
+    registry.user(users::scripted_user);
+    registry.user(users::model_user);
 }
 
 /// How much of what the tools return is shown to the model.

@@ -9,7 +9,7 @@ pub struct Native;
 impl Protocol for Native {
     fn open(guidance: String, tools: &[ToolSpec]) -> Conversation {
         let mut conversation = Conversation::new(guidance, []);
-        conversation.tools = tools.to_vec();
+        conversation.tools = tools.iter().filter(|tool| !tool.is_implied).cloned().collect();
         conversation
     }
 

@@ -43,7 +43,8 @@ struct Player<'a> {
 impl Player<'_> {
     async fn step<P: Protocol>(&mut self) -> Result<Progress> {
         let news = self.seat.take_notifications();
-        self.conversation.messages.extend(news.iter().map(prompt::notification).map(Message::User));
+        let news = news.iter().map(|news| prompt::notification(self.seat, news));
+        self.conversation.messages.extend(news.map(Message::User));
         let reply = self.seat.think(&self.conversation).await?;
         match self.record::<P>(reply) {
             Step::Calls(requests) => self.call_all(requests).await,
@@ -123,7 +124,7 @@ impl Player<'_> {
 }
 
 /// The host refuses arguments that are too deep, but only if it can still read the move that holds them.
-fn readable(args: Object) -> Result<Object> {
+pub fn readable(args: Object) -> Result<Object> {
     fn fits(value: &Value, levels: usize) -> bool {
         let mut inner = value.as_array().into_iter().flatten();
         let mut fields = value.as_object().into_iter().flat_map(Object::values);

@@ -5,6 +5,7 @@ mod extraction;
 mod files;
 mod office;
 mod scorers;
+mod support;
 mod triage;
 mod tutorials;
 
@@ -24,6 +25,7 @@ fn register(registry: &mut Registry) {
     registry.component(scorers::exact_match);
     registry.component(scorers::token_f1);
     registry.component(scorers::valid_json);
+    support::register(registry);
     extraction::register(registry);
     tutorials::register(registry);
 }

@@ -27,7 +27,7 @@ struct Saved<'a> {
 }
 
 /// Crime figures by zip code, behind a rate limit.
-#[app(class = "CityApp")]
+#[app(class = "CityApp", ignore("api_call_count", "locked_out_at"))]
 impl City {
     /// Get the rates of violent crime and of property crime in an area. Lookups are limited: one
     /// more than `get_api_call_limit` allows will fail, and lock you out for 30 minutes.

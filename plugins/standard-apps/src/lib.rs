@@ -9,6 +9,7 @@ mod cabs;
 mod calendar;
 mod city;
 mod contacts;
+mod conversation;
 mod email;
 mod files;
 mod messaging;
@@ -37,6 +38,7 @@ pub const PACK: Pack = Pack::new("standard-apps", env!("CARGO_PKG_VERSION"), reg
 
 fn register(registry: &mut Registry) {
     registry.app::<user_interface::UserInterface>();
+    registry.app::<conversation::UserConversation>();
     registry.app::<system::System>();
     registry.app::<reminders::Reminders>();
     registry.app::<messaging::MessagingV1>();

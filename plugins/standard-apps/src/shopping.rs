@@ -28,7 +28,7 @@ pub struct Shopping {
 }
 
 /// An online shop: browse products, fill the cart, place and cancel orders.
-#[app(class = "ShoppingApp")]
+#[app(class = "ShoppingApp", ignore("order_date"))]
 impl Shopping {
     /// List a page of the catalogue, from product name to product id, sorted by name. `metadata`
     /// gives the total. `get_product_details` has the prices and the items that can be bought.

@@ -52,6 +52,7 @@ test_apps! {
     calendar: calendar::Calendar,
     city: city::City,
     contacts: contacts::Contacts,
+    conversation: conversation::UserConversation,
     email: email::EmailClient,
     files: files::Files,
     messaging: messaging::Messaging,

@@ -9,7 +9,7 @@ pub struct UserInterface {
 }
 
 /// The conversation between the user and the agent.
-#[app(class = "AgentUserInterface", interfaces("view"))]
+#[app(class = "AgentUserInterface", interfaces("view"), ignore("messages"))]
 impl UserInterface {
     /// Answer the user. This ends your turn, so send it only when the task is done, or when you
     /// cannot go on without the user.

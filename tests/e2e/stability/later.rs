@@ -19,10 +19,10 @@ const GROWTH: &[(&str, &str, &str)] = &[
     ),
     (
         "host/engine/src/class.rs",
-        "let AppInfo { tools } =",
+        "let AppInfo { tools, state } =",
         "let icon = component.factory.request(to_factory::Icon::NAME.into(), \"{}\".into());
          eprintln!(\"{}\", icon.body);
-         let AppInfo { tools } =",
+         let AppInfo { tools, state } =",
     ),
     // A field that packs send, one that the host sends, and a variant.
     (
@@ -36,11 +36,7 @@ const GROWTH: &[(&str, &str, &str)] = &[
         "pub struct ToolSpec {",
         "pub struct ToolSpec { pub is_costly: bool,",
     ),
-    (
-        "plugin-api/src/model.rs",
-        "parameters, role: None",
-        "parameters, is_costly: true, role: None",
-    ),
+    ("plugin-api/src/model.rs", "parameters, ..Self", "parameters, is_costly: true, ..Self"),
     ("plugin-api/src/wire/describe.rs", "pub enum Caller {", "pub enum Caller { Auditor,"),
 ];
 

@@ -57,7 +57,8 @@ pub fn play(
 ) -> Result<(Episode, Outcome)> {
     let (mut episode, inputs) = (begin(scenario, PlayedBy::Agent, settings), Arc::new(inputs));
     let limits = Limits { steps: Some(32), tokens: Some(1 << 20), seconds: Some(60.0) };
-    let rules = Rules { thinking: Thinking::Fixed(1.0), limits, experts: None };
+    let rules =
+        Rules { thinking: Thinking::Fixed(1.0), limits, experts: None, user: Default::default() };
     episode.set_rules(&rules, settings.debug, &*REGISTRY, inputs.clone())?;
     if !settings.debug {
         episode.advance_to_task();

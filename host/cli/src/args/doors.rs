@@ -46,7 +46,7 @@ pub struct Serve {
 #[derive(Args)]
 #[command(mut_arg("max_steps", |steps| steps.help(STEPS)))]
 pub struct Mcp {
-    /// A scenario's id, or the path of a scenario file
+    /// A scenario's id, the path of a scenario file, or a suite's PATH#ID
     pub scenario: String,
     /// Serve streamable HTTP instead of standard input and output; any flag of the server says so too
     #[arg(long, default_value_ifs = ["host", "port", "token", "allowed_hosts"].map(|flag| (flag, ArgPredicate::IsPresent, "true")))]

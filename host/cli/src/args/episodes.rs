@@ -9,7 +9,7 @@ use super::{Cost, PackLimits};
 
 #[derive(Args)]
 pub struct Show {
-    /// A component's id, or the path of a scenario file or a trace
+    /// A component's id, or the path of a scenario file, a trace or a suite; PATH#ID is one of its tasks
     pub scenario: String,
     #[command(flatten)]
     pub world: WorldOptions,
@@ -22,7 +22,7 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Run {
-    /// A scenario's id, or the path of a scenario file
+    /// A scenario's id, the path of a scenario file, or a suite's PATH#ID
     pub scenario: String,
     /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
     #[arg(long, value_name = "FILE")]
@@ -38,12 +38,12 @@ pub struct Run {
 #[derive(Args)]
 #[command(mut_arg("max_steps", |steps| steps.help("Lines that are moves, in the episode [default: no limit]")))]
 pub struct Play {
-    /// A scenario's id, or the path of a scenario file
+    /// A scenario's id, the path of a scenario file, or a suite's PATH#ID
     pub scenario: String,
     /// Write the trace to this file, as gzip if it ends in .gz; or into this folder
     #[arg(long, value_name = "FILE")]
     pub export: Option<PathBuf>,
-    /// Allow every tool and {"state": "App"}, and stay open from the start time until `finish`
+    /// Allow every tool, "by" and {"state": "App"}, play both sides, and stay open from the start time until `finish`
     #[arg(long)]
     pub debug: bool,
     #[command(flatten)]
@@ -56,7 +56,7 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct Judge {
-    /// Trace files, folders of them, or run folders
+    /// Trace files, folders of them, run folders, or a benchmark's own files of results
     #[arg(required = true, value_name = "TRACE")]
     pub traces: Vec<PathBuf>,
     /// Store one run folder's new verdicts as another run, for `report`; the same command goes on with it
@@ -65,7 +65,7 @@ pub struct Judge {
     /// How many traces are judged at a time
     #[arg(short, long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u32).range(1..=2000))]
     pub jobs: u32,
-    /// The contents of files that the trace names and does not hold
+    /// The contents of files that the trace names and does not hold, or the data that results were made on
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
     #[command(flatten)]

@@ -7,12 +7,22 @@ use soundstage_worker::options::WorldOptions;
 
 #[derive(Args)]
 pub struct List {
-    /// `scenario`, `app`, `agent`, `evaluator`, `resident`, `environment`, a pack's own group, or `all`
+    /// `scenario`, `app`, `agent`, `user`, `evaluator`, `suite`, `resident`, `environment`, a pack's own
+    /// group, or `all`; or the path of a suite
     #[arg(default_value = "scenario")]
     pub group: String,
     /// Only those that have all of these tags
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     pub tags: Vec<String>,
+    /// That part of a suite [default: the suite's own, else all of it]
+    #[arg(long, value_name = "NAME")]
+    pub split: Option<String>,
+}
+
+impl List {
+    pub fn has_tags(&self, own: &[String]) -> bool {
+        self.tags.iter().all(|wanted| own.iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim())))
+    }
 }
 
 #[derive(Args)]
@@ -64,10 +74,13 @@ pub struct Compiling {
 
 #[derive(Args)]
 pub struct Check {
-    /// Ids, files, libraries or folders; source packs in a folder are built first [default: all in the
+    /// Ids, suites, files, libraries or folders; source packs in a folder are built first [default: all in the
     /// plugin folders and the workspace, else the built-in scenarios]
     #[arg(value_name = "SCENARIO or DIR")]
     pub targets: Vec<String>,
+    /// That part of a suite [default: the suite's own, else all of it]
+    #[arg(long, value_name = "NAME")]
+    pub split: Option<String>,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,

@@ -16,7 +16,7 @@ use super::resuming::Resuming;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Ids, files, folders, .jsonl, .parquet, or hf://datasets/OWNER/NAME/CONFIG/SPLIT
+    /// Ids, suites, PATH#ID, files, folders, .jsonl, .parquet, or hf://datasets/OWNER/NAME/CONFIG/SPLIT
     #[arg(value_name = "SCENARIO or DIR", required_unless_present = "leaderboard")]
     pub sources: Vec<String>,
     /// The run folder [default: a new one under ./runs]
@@ -63,6 +63,9 @@ pub struct Selection {
     /// Only scenarios that have all of these tags
     #[arg(long, alias = "tag", value_name = "A,B", value_delimiter = ',')]
     pub tags: Vec<String>,
+    /// That part of a suite [default: the suite's own, else all of it]
+    #[arg(long, value_name = "NAME")]
+    pub split: Option<String>,
     /// Only the first N scenarios that match
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub limit: Option<u32>,
@@ -73,6 +76,7 @@ impl Selection {
         gather::Selection {
             capabilities: self.capabilities.clone(),
             tags: self.tags.clone(),
+            split: self.split.clone(),
             limit: self.limit,
         }
     }

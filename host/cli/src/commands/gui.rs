@@ -31,7 +31,7 @@ pub fn gui(
         launcher: workers::launcher(global)?,
         limits: limits.of_workers(),
     };
-    let prices = cost.prices(options.episode.judge.judge_model.is_some())?;
+    let prices = cost.prices_for(&options)?;
     let mut state = AppState::new(packs, registry, options, prices, runs)?;
     if let Some(source) = first {
         state.begin_with_episode(&scenario[0], source)?;

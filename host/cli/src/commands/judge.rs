@@ -15,8 +15,13 @@ pub fn judge(
     global: &Global,
     args: &Judge,
 ) -> Result<Exit> {
-    let traces =
-        Traces::open(&args.traces, args.out.as_deref(), &args.judging, args.files.as_deref())?;
+    let traces = Traces::open(
+        &registry,
+        &args.traces,
+        args.out.as_deref(),
+        &args.judging,
+        args.files.as_deref(),
+    )?;
     let pool = workers::pool(global, &registry, workers::cores(), args.limits.of_workers())?;
     let mut all = Vec::new();
     traces.judge(&pool, args.jobs as usize, |judged| {

@@ -1,13 +1,15 @@
 //! `list` and `packs`
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use soundstage_api::suggest;
-use soundstage_api::wire::{ComponentInfo, ENVIRONMENT, group};
+use soundstage_api::wire::{ENVIRONMENT, group};
 use soundstage_formats::text::{counted, shortened};
 use soundstage_scenarios::registry::{Rights, Status, flags, lacking};
+use soundstage_scenarios::suite::SuitePath;
 use soundstage_worker::can_confine;
 
 use crate::Exit;
@@ -25,7 +27,9 @@ pub fn components(
         group::SCENARIO,
         group::APP,
         group::AGENT,
+        group::USER,
         group::EVALUATOR,
+        group::SUITE,
         group::RESIDENT,
         ENVIRONMENT,
     ]
@@ -33,11 +37,17 @@ pub fn components(
     groups.extend(registry.entries().map(|entry| entry.info.group.as_str()));
     let singular = args.group.strip_suffix('s').unwrap_or(&args.group);
     let Some(&group) = groups.get(args.group.as_str()).or(groups.get(singular)) else {
+        if let Some(path) = SuitePath::find(&registry, &args.group, Path::new(""))? {
+            return super::suite::list(&mut console, &registry, &path, args).map(|()| Exit::Done);
+        }
+        ensure!(
+            !Path::new(&args.group).exists(),
+            "{}: no suite reads it; `soundstage bench --dry-run` lists scenario files",
+            args.group
+        );
         bail!("there is no group `{}`{}", args.group, suggest::hint(&args.group, groups));
     };
-    let has_tag = |info: &ComponentInfo, wanted: &str| {
-        info.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim()))
-    };
+    ensure!(args.split.is_none(), "--split is for the path of a suite");
     let pack = |id: &str| registry.get(id).map(|entry| entry.source.name());
     let host = (!global.no_builtin).then(|| "soundstage".to_owned());
     let mut entries: Vec<_> =
@@ -47,7 +57,7 @@ pub fn components(
                 ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
                 _ => info.group == group,
             })
-            .filter(|(info, _)| args.tags.iter().all(|tag| has_tag(info, tag)))
+            .filter(|(info, _)| args.has_tags(&info.tags))
             .collect();
     entries.sort_by_key(|(info, _)| &info.id);
 

@@ -15,6 +15,7 @@ mod run;
 mod serve;
 mod show;
 mod society;
+mod suite;
 
 use anyhow::Result;
 use soundstage_api::Pack;

@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::{Context, Result};
-use soundstage_episode::{Action, Limits, lines};
+use soundstage_episode::{Action, Limits, Outcome, lines};
 use soundstage_runs::Export;
 use soundstage_scenarios::ScenarioSource;
 use soundstage_worker::options::RunOptions;
@@ -29,10 +29,11 @@ pub fn play(
     let pool = workers::pool(global, &registry, 1, args.limits.of_workers())?;
     let mut episode = RemoteEpisode::open(&pool, &args.cost.services(&options)?, task)?;
 
-    let (mut input, mut tools) = (io::stdin().lock(), episode.tools());
-    // A pack that has broken the episode leaves nothing to show but that.
-    while episode.played().is_none_or(|played| played.outcome.ended.is_some()) {
-        console.value(&lines::show(tools.take().as_deref(), episode.observation()))?;
+    let (mut input, mut offer) = (io::stdin().lock(), episode.offer());
+    // A pack or a user that has broken the episode leaves nothing to show but that.
+    let is_shown = |outcome: &Outcome| outcome.ended.is_some() && !outcome.is_abandoned();
+    while episode.played().is_none_or(|played| is_shown(&played.outcome)) {
+        console.value(&lines::show(offer.take().as_ref(), episode.observation()))?;
         let line = if console.is_closed() { None } else { lines::read(&mut input)? };
         let is_last =
             line.as_deref().is_none_or(|line| matches!(lines::parse(line), Action::Finish));

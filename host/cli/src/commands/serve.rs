@@ -1,7 +1,6 @@
 //! `serve`
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -69,12 +68,7 @@ fn scenarios(
         [] => all.map(|entry| entry.info.id.clone()).collect(),
         given => given.to_vec(),
     };
-    let items =
-        Gatherer::new(registry, args.selection.filters()).gather(&sources, &|digest, bytes| {
-            let path = copies.join(digest);
-            fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-            Ok(path)
-        })?;
+    let items = Gatherer::new(registry, args.selection.filters()).gather_into(&sources, copies)?;
 
     let trace = if args.export.is_some() { TraceForm::Whole } else { TraceForm::None };
     let listed = items.into_iter().filter_map(|Item { id, capability, found, .. }| {

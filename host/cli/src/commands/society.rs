@@ -24,7 +24,7 @@ pub fn run(
     args: &SocietyRun,
 ) -> Result<Exit> {
     let spec = args.model.spec();
-    let services = Services::new(args.cost.prices(false)?)
+    let services = Services::new(args.cost.prices(false, false)?)
         .with_models(Models { agent: spec.clone(), ..Models::default() })?;
     let libraries = registry.entries().map(|entry| &entry.source);
     let libraries = libraries.filter(|source| source.is_library());

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use soundstage_api::suggest;
-use soundstage_api::wire::{Action, CallSpec, Caller, EventSpec, PlanSpec, Polling, When};
+use soundstage_api::wire::{Action, CallSpec, Caller, EventSpec, PlanSpec, Polling, Role, When};
+use soundstage_api::words::Words;
 
 use super::{Call, Event, EventIx, Fault, Kind, Reference};
 use crate::requests::{TIMES, check_length};
@@ -25,6 +26,41 @@ pub(super) fn limit_faults(spec: &PlanSpec) -> Vec<Fault> {
     faults.into_iter().map(|message| Fault { event: None, message }).collect()
 }
 
+pub(super) fn talk_faults(spec: &PlanSpec, apps: &AppTable) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let roles = [
+        (Caller::Agent, Role::EndsTurn, "ends_turn"),
+        (Caller::User, Role::OpensTurn, "opens_turn"),
+        (Caller::User, Role::EndsConversation, "ends_conversation"),
+    ];
+    for (caller, role, word) in roles.into_iter().filter(|_| spec.conversation.is_some()) {
+        if apps.saying(caller, role, "").is_none() {
+            faults.push(format!(
+                "a conversation needs a tool that is marked `{word}` and takes text"
+            ));
+        }
+    }
+    let phrases = spec.sayings.iter().map(|saying| &saying.phrases);
+    if phrases.clone().any(Vec::is_empty) || phrases.flatten().any(|it| Words::of(it).0.is_empty())
+    {
+        faults.push(
+            "what must or must not be said needs phrases, each with a word or a number".into(),
+        );
+    }
+    let mut owners = HashMap::new();
+    for target in apps.targets().filter(|_| apps.has_bare_names) {
+        let (tool, app) = (apps.tool(target), &apps.members[target.app].name);
+        if let Some(other) = (!tool.is_internal()).then(|| owners.insert(&tool.name, app)).flatten()
+        {
+            faults.push(format!(
+                "`{other}` and `{app}` both have `{}`, so names cannot be bare",
+                tool.name
+            ));
+        }
+    }
+    faults.into_iter().take(MAX_FAULTS).map(|message| Fault { event: None, message }).collect()
+}
+
 pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<Fault>) -> Positions {
     let mut positions = HashMap::with_capacity(specs.len());
     for (at, EventSpec { id, .. }) in specs.iter().enumerate() {
@@ -37,13 +73,14 @@ pub(super) fn positions(specs: &[EventSpec], faults: &mut Vec<Fault>) -> Positio
 
 pub(super) fn events(
     specs: Vec<EventSpec>,
+    plan: &PlanSpec,
     positions: &Positions,
     apps: &AppTable,
     faults: &mut Vec<Fault>,
 ) -> Vec<Event> {
     let mut events = Vec::with_capacity(specs.len());
     for spec in specs {
-        let mut binder = Binder { positions, apps, faults: Vec::new() };
+        let mut binder = Binder { plan, positions, apps, faults: Vec::new() };
         let event = binder.event(spec);
         faults.extend(binder.faults.iter().map(|fault| Fault::at(&event.id, fault)));
         events.push(event);
@@ -55,6 +92,7 @@ pub(super) fn events(
 }
 
 struct Binder<'a> {
+    plan: &'a PlanSpec,
     positions: &'a Positions,
     apps: &'a AppTable,
     faults: Vec<String>,
@@ -129,12 +167,14 @@ impl Binder<'_> {
     fn call(&mut self, spec: CallSpec, oracle: bool) -> Option<Call> {
         let target = self.target(&spec.app, &spec.tool)?;
         let tool = self.apps.tool(target);
+        let is_conversation = self.plan.conversation.is_some();
         let caller = match oracle {
+            true if is_conversation && !tool.is_for(Caller::Agent) => Caller::User,
             true => Caller::Agent,
             false if tool.is_for(Caller::User) => Caller::User,
             false => Caller::Env,
         };
-        if oracle && !tool.is_for(Caller::Agent) {
+        if oracle && !tool.is_for(caller) {
             let name = self.apps.full_name(target);
             self.faults.push(format!("it is an oracle step, but agents cannot call `{name}`"));
         }
@@ -156,7 +196,10 @@ impl Binder<'_> {
             .faults(&spec.args, is_open)
             .into_iter()
             .map(|fault| format!("`{}`: {fault}", name()));
-        self.faults.extend(faults.collect::<Vec<_>>());
-        Some(Call { target, caller, role: tool.role, args: Json::of(&spec.args), references })
+        let is_unchecked = oracle && self.plan.oracle_may_fail;
+        self.faults.extend(faults.filter(|_| !is_unchecked).collect::<Vec<_>>());
+        // A conversation is one turn, whatever the oracle has either side say.
+        let role = tool.role.filter(|_| !(oracle && is_conversation));
+        Some(Call { target, caller, role, args: Json::of(&spec.args), references })
     }
 }

@@ -9,8 +9,8 @@ use std::fmt;
 
 pub use placeholder::Reference;
 use soundstage_api::wire::{
-    Action, CallSpec, Caller, ComponentSpec, EventSpec, Object, PlanSpec, Polling, Role, Timing,
-    Watch, When,
+    Action, CallSpec, Caller, ComponentSpec, ConversationSpec, EventSpec, Object, PlanSpec,
+    Polling, Role, Saying, Timing, Watch, When,
 };
 
 use crate::{AppTable, Json, Target};
@@ -30,6 +30,12 @@ pub struct Plan {
     pub validates: bool,
     pub evaluators: Vec<ComponentSpec>,
     pub judged_by_oracle: bool,
+    pub judged_by_state: bool,
+    pub ignored_state: Vec<String>,
+    pub sayings: Vec<Saying>,
+    pub conversation: Option<ConversationSpec>,
+    pub instructions: Option<String>,
+    pub oracle_may_fail: bool,
     /// The events that are messages from the user.
     pub(crate) tasks: Vec<EventIx>,
     /// The events that wait for something that the agent does.
@@ -121,10 +127,12 @@ impl Event {
 }
 
 impl Plan {
-    pub(crate) fn new(spec: PlanSpec, apps: &AppTable, start: f64) -> Result<Self, Unsound> {
+    pub(crate) fn new(mut spec: PlanSpec, apps: &AppTable, start: f64) -> Result<Self, Unsound> {
         let mut faults = bind::limit_faults(&spec);
+        faults.extend(bind::talk_faults(&spec, apps));
         let positions = bind::positions(&spec.events, &mut faults);
-        let mut events = bind::events(spec.events, &positions, apps, &mut faults);
+        let mut events =
+            bind::events(std::mem::take(&mut spec.events), &spec, &positions, apps, &mut faults);
         Unsound::check(faults)?;
 
         let order = graph::sort(&mut events)?;
@@ -132,6 +140,10 @@ impl Plan {
         let has_milestone =
             events.iter().filter_map(Event::watch).any(|w| !w.milestones.is_empty());
         let by_default = !spec.validates && !has_milestone && events.iter().any(Event::is_oracle);
+        let is_conversation = spec.conversation.is_some();
+        let judged_by_state = (spec.judged_by_state)
+            .unwrap_or(by_default && is_conversation && spec.judged_by_oracle != Some(true));
+        let by_default = by_default && !is_conversation && !judged_by_state;
         let those =
             |is: fn(&Event) -> bool| order.iter().copied().filter(|at| is(&events[*at])).collect();
         Ok(Self {
@@ -142,6 +154,12 @@ impl Plan {
             validates: spec.validates,
             evaluators: spec.evaluators,
             judged_by_oracle: spec.judged_by_oracle.unwrap_or(by_default),
+            judged_by_state,
+            ignored_state: spec.ignored_state,
+            sayings: spec.sayings,
+            conversation: spec.conversation,
+            instructions: spec.instructions,
+            oracle_may_fail: spec.oracle_may_fail,
             tasks: those(|event| {
                 event.call().is_some_and(|call| call.role == Some(Role::OpensTurn))
             }),
@@ -194,7 +212,25 @@ impl Plan {
             validates: self.validates,
             evaluators: self.evaluators.clone(),
             judged_by_oracle: Some(self.judged_by_oracle),
+            judged_by_state: (self.judged_by_state || self.conversation.is_some())
+                .then_some(self.judged_by_state),
+            ignored_state: self.ignored_state.clone(),
+            sayings: self.sayings.clone(),
+            conversation: self.conversation.clone(),
+            instructions: self.instructions.clone(),
+            bare_tool_names: apps.has_bare_names,
+            oracle_may_fail: self.oracle_may_fail,
         }
+    }
+
+    /// The one who answers the agent.
+    pub fn user(&self) -> Option<&ComponentSpec> {
+        self.conversation.as_ref()?.user.as_ref()
+    }
+
+    /// Whether it asks anything of an agent.
+    pub fn has_task(&self) -> bool {
+        !self.tasks.is_empty() || self.conversation.is_some()
     }
 
     /// The user's messages to the agent.

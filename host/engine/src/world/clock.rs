@@ -59,6 +59,7 @@ impl World {
             self.run_call(reply);
         }
         self.advance_to(self.now);
+        self.end_conversation("");
         let end = if self.is_answered() {
             End::Answered
         } else if self.plan_is_live() {
@@ -68,6 +69,18 @@ impl World {
             End::Finished
         };
         self.close(end);
+    }
+
+    /// A fork of this ended world in which the rest of the plan has happened all the same. Two runs that
+    /// ended at different times can then be compared.
+    pub fn settled(&self) -> Self {
+        let mut fork = Self { end: None, ..self.clone() };
+        fork.rules.stay_open = false;
+        let has_events = |world: &Self| world.agenda.items().any(|it| matches!(it, Item::Event(_)));
+        if matches!(self.end, Some(End::Answered | End::Finished)) {
+            fork.run_while(f64::INFINITY, has_events);
+        }
+        fork
     }
 
     pub(super) fn wait_for_notification(&mut self, timeout: f64, app: AppIx) {

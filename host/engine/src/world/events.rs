@@ -150,9 +150,13 @@ impl World {
         }
     }
 
-    /// Whether every turn has been answered, with no message from the user still to come.
+    /// Whether every turn has been answered, with no message from the user still to come. A conversation
+    /// has no last turn, and lasts until it is ended.
     pub fn is_answered(&self) -> bool {
         let plan = self.plan();
+        if plan.conversation.is_some() {
+            return self.is_conversation_over;
+        }
         self.replies >= plan.turns.len()
             && plan.tasks.iter().all(|task| !matches!(self.progress[*task], Progress::Due(_)))
     }

@@ -32,6 +32,11 @@ impl World {
         Inspector::new(self).peek(|transaction| transaction.request::<to_app::Snapshot>(app))
     }
 
+    /// An app's state as it is compared with the oracle's.
+    pub fn final_state(&self, app: AppIx) -> Result<Json> {
+        Inspector::new(self).peek(|transaction| transaction.final_state(app))
+    }
+
     /// Whether no tool has had the chance to change an app between this world and a fork of it.
     pub fn shares_state(&self, fork: &Self, app: AppIx) -> bool {
         Arc::ptr_eq(&self.apps.states[app].instance, &fork.apps.states[app].instance)
@@ -167,6 +172,9 @@ impl RawHost for Inspector<'_> {
             CallTool::NAME => relay(&json, |op: CallTool| self.call(&op.call)),
             HasApp::NAME => answer(&json, |op: HasApp| Ok(apps.position(&op.app).is_some())),
             Log::NAME => relay(&json, |op: Log| self.log(op.tool)),
+            Transcript::NAME => {
+                answer(&json, |op: Transcript| Ok(self.world.transcript(|_| op.calls)))
+            }
             State::NAME => relay(&json, |op: State| {
                 let app = apps.app(&op.app)?;
                 self.peek(|transaction| transaction.request::<to_app::Snapshot>(app))

@@ -2,6 +2,7 @@
 
 mod agenda;
 mod clock;
+mod conversation;
 mod events;
 mod inspect;
 mod shared;
@@ -16,7 +17,7 @@ pub use inspect::Evaluator;
 use serde::{Deserialize, Serialize};
 pub use shared::{SavedApp, SavedWorld};
 use soundstage_api::abi::ScenarioBox;
-use soundstage_api::wire::{AppSource, Caller, Urgency};
+use soundstage_api::wire::{AppSource, Caller, Role, Urgency};
 pub use unfired::Unfired;
 pub use watch::WatchResult;
 use watch::Watching;
@@ -44,6 +45,7 @@ pub struct World {
     /// The oracle's reply, due but waiting for the rest of its turn.
     held_reply: Option<EventIx>,
     replies: usize,
+    is_conversation_over: bool,
     log: Log,
     /// False in a shared world, where asking for the log must not pass for finding it empty.
     keeps_log: bool,
@@ -94,7 +96,7 @@ pub enum Level {
 /// Why a world stopped.
 #[derive(Clone, Debug, PartialEq)]
 pub enum End {
-    /// The last turn was answered.
+    /// The last turn was answered, or the conversation was ended.
     Answered,
     /// The agent gave up its place, or the oracle ran out of steps.
     Finished,
@@ -128,6 +130,7 @@ impl World {
             outstanding,
             held_reply: None,
             replies: 0,
+            is_conversation_over: false,
             log: Log::new(),
             keeps_log: true,
             inbox: Vec::new(),
@@ -196,6 +199,12 @@ impl World {
 
     /// Makes a call from outside the plan. Unless the tool waits, no time passes.
     pub fn call(&mut self, caller: Caller, target: Target, args: Json) -> Result<Json, String> {
+        if self.is_out_of_reach(caller, target) {
+            // It is logged, since a judge may count the attempt.
+            let outcome = Err(format!("there is no tool `{}`", self.apps().full_name(target)));
+            let entry = Entry { time: self.now, caller, event: None, target, args, outcome };
+            return self.record(entry).outcome.clone();
+        }
         let (entry, wait) = self.perform(caller, None, target, args);
         if let Some(timeout) = wait {
             self.wait_for_notification(timeout, target.app);
@@ -225,6 +234,12 @@ impl World {
         if entry.caller == Caller::Agent {
             self.show_to_agent_validators(&entry);
             self.follow_agent(&entry);
+        }
+        if entry.outcome.is_ok()
+            && self.apps().tool(entry.target).role == Some(Role::EndsConversation)
+        {
+            self.is_conversation_over = true;
+            self.stop(End::Answered);
         }
         entry
     }

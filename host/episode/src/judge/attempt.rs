@@ -63,7 +63,7 @@ impl<'a> Attempt<'a> {
                 happenings
                     .extend(entry.event.map(|event| (event, WorldCall { entry, place, turn })));
             } else if entry.outcome.is_ok() {
-                let is_reply = tool.role == Some(Role::EndsTurn);
+                let is_reply = tool.role == Some(Role::EndsTurn) && plan.conversation.is_none();
                 // An agent may always close with an answer, even if the oracle does not.
                 let is_spare = is_reply && plan.turns[turn].is_none();
                 let args = (tool.write && !is_spare).then(|| entry.full_args(apps));

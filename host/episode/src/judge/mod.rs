@@ -11,17 +11,21 @@ mod fold;
 mod progress;
 mod question;
 mod rubric;
+mod sayings;
 mod search;
 mod show;
+mod state;
 
 pub use align::{Argument, Fit, Pair};
 use attempt::Attempt;
 pub use compare::{Likeness, compare, rule_for};
 pub use question::{Answer, Consultation, Field, Question, Ruling, TextJudge};
 pub use rubric::{Rubric, failed_events};
+pub(crate) use sayings::sayings;
 pub use show::{call_text, first_mismatch, seconds, value_text};
 pub use soundstage_api::wire::{Criterion, Verdict};
 use soundstage_engine::{EventIx, Json, Log};
+pub(crate) use state::final_state;
 
 /// The judge's finding on the turns that it was asked about.
 pub struct Judgement {

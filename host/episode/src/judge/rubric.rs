@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 use soundstage_api::AppClass;
 use soundstage_api::interfaces::{User, UserProfile};
-use soundstage_api::wire::{CallSpec, Compare, Timing, When};
+use soundstage_api::wire::{CallSpec, Caller, Compare, Timing, When};
 use soundstage_engine::{AppTable, End, Entry, EventIx, Json, Kind, Reference, Target, World};
 
 use crate::judge::compare::rule_for;
@@ -78,15 +78,19 @@ pub fn failed_events(reference: &World) -> Vec<String> {
     }
     let failed = reference.log().iter().filter_map(|entry| {
         let (event, error) = (&plan.events[entry.event?], entry.outcome.as_ref().err()?);
-        let matters = event.is_oracle() || plan.judged_by_oracle && event.precedes_reply();
+        let matters = match event.is_oracle() {
+            true => !plan.oracle_may_fail,
+            false => plan.judged_by_oracle && event.precedes_reply(),
+        };
         let call = || call_text(apps, entry.target, &entry.args);
         matters.then(|| {
             format!("event `{}` fails in the oracle's own run: {}: {error}", event.id, call())
         })
     });
+    let is_binding = plan.judged_by_oracle || plan.judged_by_state;
     let cut_off = plan.order.iter().filter_map(|&at| {
         let event = &plan.events[at];
-        let is_due = event.is_oracle() && !event.conditional && plan.judged_by_oracle;
+        let is_due = event.is_oracle() && !event.conditional && is_binding;
         let cause = is_due.then(|| reference.awaited_by(at))??;
         Some(format!("oracle step `{}` never runs: it waits for {cause}", event.id))
     });
@@ -167,7 +171,7 @@ impl Rubric {
 }
 
 impl Step {
-    /// `None` for a read, which is free.
+    /// `None` for a read, which is free, and for a call of the user's.
     fn new(
         world: &World,
         at: EventIx,
@@ -176,7 +180,7 @@ impl Step {
     ) -> Option<Self> {
         let (event, apps) = (&world.plan().events[at], world.apps());
         let (tool, args) = (apps.tool(entry.target), entry.full_args(apps));
-        if !tool.writes(&args) {
+        if !tool.writes(&args) || entry.caller != Caller::Agent {
             return None;
         }
         let references = &event.call()?.references;

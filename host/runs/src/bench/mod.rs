@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use soundstage_api::wire::{ComponentSpec, group};
 use soundstage_episode::Agent;
 use soundstage_formats::digest;
+use soundstage_scenarios::ScenarioSource;
 use soundstage_scenarios::datasets::{self, CAPABILITIES, GAIA2};
 use soundstage_scenarios::gather::{Found, Gatherer, Item, Keep, Selection};
 use soundstage_scenarios::registry::{Cache, PackSource, Registry, folder_digest};
@@ -145,7 +146,8 @@ impl<'a> Planner<'a> {
     fn jobs(&self, keep: Keep) -> Result<Vec<PlannedEpisode>> {
         let (Benchmark { leaderboard, runs, .. }, options) = (self.benchmark, &self.options);
         let items = self.gatherer.gather(&self.sources, keep)?;
-        let is_file = |item: &Item| item.found.as_ref().is_ok_and(|found| found.digest().is_some());
+        let is_file =
+            |item: &Item| item.found.as_ref().is_ok_and(|found| found.source.file().is_some());
         ensure!(
             options.episode.world.config.is_none() || !items.iter().all(is_file),
             "scenario files take no --config"
@@ -214,7 +216,8 @@ impl<'a> Planner<'a> {
         let task = item.found.as_ref().map_err(String::clone).map(|found| {
             let mut task = options.task_among_many(&item.id, found.source.clone());
             (task.build.duration, task.build.noise) = (duration, noise);
-            task.trace = TraceForm::Linked(found.digest().map(String::from));
+            task.trace =
+                TraceForm::Linked(found.source.world_file().map(|file| file.digest.clone()));
             let packs = self.packs(found, &task);
             inputs = self.inputs(found, &task, &packs);
             self.inputs.borrow_mut().entry(item.id.clone()).or_insert_with(|| inputs.clone());
@@ -241,10 +244,14 @@ impl<'a> Planner<'a> {
         packs: &[&PackSource],
     ) -> Value {
         let dropped = packs.iter().filter(|pack| !pack.digest().is_empty());
+        let configured = match &found.source {
+            ScenarioSource::Suite(scenario) => &scenario.task.origin.suite,
+            _ => name,
+        };
         json!({
-            "scenario": {name: found.digest()},
+            "scenario": {name: found.source.digest()},
             "seed": build.seed.or(found.seed).unwrap_or(0),
-            "config": without_defaults(self.registry, name, build.config.as_ref().unwrap_or(&Value::Null)),
+            "config": without_defaults(self.registry, configured, build.config.as_ref().unwrap_or(&Value::Null)),
             "pack": BTreeMap::from_iter(dropped.map(|pack| (pack.name(), pack.digest()))),
         })
     }
@@ -254,10 +261,12 @@ impl<'a> Planner<'a> {
         let mut ids: Vec<&str> = task.build.evaluators.iter().map(|spec| &*spec.id).collect();
         ids.extend(task.rules.experts.as_ref().map(|experts| &*experts.agent.id));
         ids.extend(matches!(task.agent, Agent::Pack(_)).then(|| task.agent.name()));
+        ids.extend(task.rules.user.component.as_ref().map(|user| &*user.id));
         ids.extend(found.classes.iter().flatten().map(String::as_str));
         let may_run = self.registry.entries().filter(|entry| {
             let is_possible = entry.info.id == task.name
-                || [group::APP, group::EVALUATOR].contains(&&*entry.info.group);
+                || [group::APP, group::EVALUATOR, group::USER, group::SUITE]
+                    .contains(&&*entry.info.group);
             ids.contains(&&*entry.info.id) || found.classes.is_none() && is_possible
         });
         may_run.map(|entry| &*entry.source).collect()
@@ -304,7 +313,7 @@ fn settings(
     }
     let mut judge = episode.judge.settings();
     judge["evaluators"] = json!(Vec::from_iter(episode.judge.evaluators.iter().map(plain)));
-    json!({
+    let mut settings = json!({
         "agent": agent,
         "program": program_files.map(ProgramFiles::identity),
         "model": options.agent.model.spec().map(|spec| spec.identity(digest)),
@@ -314,7 +323,9 @@ fn settings(
         "noise": episode.noise,
         "a2a_app_prop": episode.experts.a2a.filter(|share| *share > 0.0).unwrap_or(1.0),
         "judge": judge,
-    })
+    });
+    episode.user.add_to(&mut settings);
+    settings
 }
 
 /// The sources of the standard phase, and those of the other two if they are not the same.

@@ -96,6 +96,10 @@ impl Plan {
         Index::deserialize(&earlier.settings).is_ok_and(|index| !index.is_thinking_fixed)
     }
 
+    pub fn has_user_model(&self) -> bool {
+        self.variants.iter().any(|variant| variant.options.episode.user.user_model.is_some())
+    }
+
     pub fn has_judge_model(&self) -> bool {
         self.variants.iter().any(|variant| variant.options.models().judge.is_some())
     }
@@ -181,7 +185,7 @@ fn combinations(experiment: &Experiment) -> Vec<Vec<Change>> {
 fn inputs(variant: &Variant) -> Value {
     let Variant { id, source, config, options, provenance, setting, .. } = variant;
     let dropped = provenance.packs.iter().filter(|(_, about)| !about["digest"].is_null());
-    let is_own_file = |name: &String| source.file().is_some() && name == id;
+    let is_own_file = |name: &String| source.digest().is_some() && name == id;
     let data = provenance.inputs.iter().filter(|(name, _)| !is_own_file(name));
     let data = data.filter(|(name, _)| *name != "files" || setting.contains_key("run.files"));
     let (models, judge) = (options.models(), &options.episode.judge);
@@ -198,6 +202,7 @@ fn inputs(variant: &Variant) -> Value {
         "votes": models.judge_votes,
     });
     inputs["scenario"] = json!(provenance.inputs.get(id).filter(|_| is_own_file(id)).unwrap_or(id));
+    options.episode.user.add_to(&mut inputs);
     inputs["config"] = config.clone();
     inputs["pack"] = dropped.map(|(name, about)| (name.clone(), about["digest"].clone())).collect();
     inputs["data"] = json!(BTreeMap::from_iter(data));

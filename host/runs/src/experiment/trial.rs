@@ -54,6 +54,7 @@ impl Plan {
                 expert: (usual.expert).map(|spec| {
                     if is_beside(&spec) { reached(spec, access.clone()) } else { elsewhere(spec) }
                 }),
+                user: usual.user.map(elsewhere),
                 judge: usual.judge.map(elsewhere),
                 ..usual
             };

@@ -121,7 +121,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        provenance.inputs.extend(source.file().map(|file| (id.into(), file.digest.clone())));
+        provenance.inputs.extend(source.digest().map(|digest| (id.into(), digest.into())));
         if let Some(files) = options.get("files") {
             let folder = absolute(&experiment.folder.join(files.as_text().unwrap_or_default()));
             let digest = self.digest(&folder, files_digest);
@@ -140,7 +140,13 @@ impl<'a> Resolver<'a> {
             let experts = variant_options.rules().experts;
             used.extend(experts.and_then(|experts| registry.get(&experts.agent.id)));
             // Which apps a world has is known only once it is built.
-            used.extend(registry.entries().filter(|entry| entry.info.group == group::APP));
+            used.extend(
+                registry
+                    .entries()
+                    .filter(|entry| [group::APP, group::SUITE].contains(&&*entry.info.group)),
+            );
+            let users = registry.entries().filter(|entry| entry.info.group == group::USER);
+            used.extend(users.filter(|entry| !needs_model(&entry.info)));
         }
         check_options(is_procedure, &options, &variant_options, &used)
             .map_err(|f| Faults(vec![f]))?;
@@ -173,7 +179,7 @@ impl<'a> Resolver<'a> {
         if !self.sources.contains_key(id) {
             let named =
                 Named::look_up(self.registry, id, &absolute(&self.experiment.folder.join(".")))?;
-            let source = ScenarioSource::pin(&named)?;
+            let source = ScenarioSource::pin(self.registry, &named)?;
             source.file().map(|file| file.document()).transpose()?;
             self.sources.insert(id.into(), source);
         }

@@ -1,4 +1,4 @@
-//! Judging traces that were recorded earlier: files, folders of them, and runs.
+//! Judging traces that were recorded earlier: files, folders of them, runs, and other programs' results.
 
 mod rejudged;
 mod rulings;
@@ -11,15 +11,17 @@ use rejudged::Rejudged;
 use rulings::Rulings;
 use serde::Serialize;
 use serde_json::Value;
+use soundstage_api::wire::Recording;
 use soundstage_episode::Outcome;
 use soundstage_episode::judge::{Criterion, Verdict};
 use soundstage_formats::{first_release, side_by_side};
 use soundstage_models::Budget;
 use soundstage_models::judge::CachedJudge;
-use soundstage_scenarios::ScenarioFile;
-use soundstage_scenarios::registry::{is_scenario_file, walk};
+use soundstage_scenarios::registry::{Registry, is_scenario_file, walk};
+use soundstage_scenarios::suite::{Suite, SuitePath};
+use soundstage_scenarios::{BuildOptions, ScenarioFile, ScenarioSource};
 use soundstage_worker::options::JudgeOptions;
-use soundstage_worker::{Pool, Review, Reviewed, Spent};
+use soundstage_worker::{Pool, Review, ReviewRecording, Reviewed, Spent};
 
 use crate::store::{Planned, Row, Run, RunWriter, is_run_folder, kind};
 
@@ -36,6 +38,8 @@ enum Source {
     File(PathBuf),
     /// With the folder of its run.
     Episode(PathBuf, Box<(Planned, Row)>),
+    /// In another program's file of results, by its place there.
+    Recording(Arc<Suite>, usize),
 }
 
 #[derive(Serialize)]
@@ -56,6 +60,7 @@ pub struct Judged {
 impl<'a> Traces<'a> {
     /// `out` takes the new verdicts of one run, as another run.
     pub fn open(
+        registry: &Registry,
         paths: &[PathBuf],
         out: Option<&Path>,
         options: &'a JudgeOptions,
@@ -76,7 +81,12 @@ impl<'a> Traces<'a> {
             let (found, rulings) = match &out {
                 Some(out) => of_run(&out.first, Some(out.writer.clone()))?,
                 None if is_run_folder(path) => of_run(&Run::open(path)?, None)?,
-                None => (files_in(path)?, Rulings::unstored(&judge)),
+                None => {
+                    let found =
+                        files_in(path)?.into_iter().map(|file| in_file(registry, file, files));
+                    let found = found.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+                    (found.collect(), Rulings::unstored(&judge))
+                }
             };
             sources.extend(found.into_iter().zip(std::iter::repeat(Arc::new(rulings))));
         }
@@ -109,12 +119,22 @@ fn episodes(run: &Run) -> Vec<Source> {
     played.map(|episode| Source::Episode(run.folder.clone(), episode.into())).collect()
 }
 
-fn files_in(given: &Path) -> Result<Vec<Source>> {
+/// A trace, or the episodes in a file of results that a suite reads.
+fn in_file(registry: &Registry, file: PathBuf, files: Option<&Path>) -> Result<Vec<Source>> {
+    let Some(path) = SuitePath::of_results(registry, &file)? else {
+        return Ok(vec![Source::File(file)]);
+    };
+    let suite = Arc::new(path.read(registry, files)?);
+    ensure!(!suite.recordings.is_empty(), "{}: it records no episode", file.display());
+    Ok((0..suite.recordings.len()).map(|place| Source::Recording(suite.clone(), place)).collect())
+}
+
+fn files_in(given: &Path) -> Result<Vec<PathBuf>> {
     if !given.is_dir() {
-        return Ok(vec![Source::File(given.into())]);
+        return Ok(vec![given.into()]);
     }
     let found = walk(given).map(|(path, _)| path).filter(|path| is_scenario_file(path));
-    let found: Vec<_> = found.map(Source::File).collect();
+    let found: Vec<_> = found.collect();
     ensure!(!found.is_empty(), "{}: there is no .json or .json.gz file in it", given.display());
     Ok(found)
 }
@@ -169,6 +189,26 @@ fn judge_one(
     };
     let (trace, (reviewed, spent)) = match source {
         Source::File(path) => review(path),
+        Source::Recording(suite, place) => {
+            let Recording { task, label, config, lines } = suite.recordings[*place].clone();
+            match suite.tasks.iter().find(|its| its.id == task) {
+                Some(task) => {
+                    let (config, evaluators) = (Some(config), options.evaluators.clone());
+                    let build = BuildOptions { config, evaluators, ..BuildOptions::default() };
+                    let source = ScenarioSource::Suite(suite.scenario(task).into());
+                    let review = ReviewRecording { source, build, lines, soft: options.fallback() };
+                    (
+                        format!("{} ({label})", suite.address(task)),
+                        pool.review(review, files, &**rulings),
+                    )
+                }
+                None => {
+                    let why = format!("the file has no task `{task}`");
+                    let failed = Reviewed::Failed { scenario: None, why, broke: false };
+                    (format!("{task} ({label})"), (failed, Spent::default()))
+                }
+            }
+        }
         Source::Episode(folder, episode) => match &**episode {
             (_, Row { trace: Some(trace), .. }) => review(&folder.join(trace)),
             (planned, row) => {

@@ -25,6 +25,8 @@ pub struct RunReport {
     pub agent: String,
     pub model: Option<String>,
     pub provider: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_model: Option<String>,
     pub soft: Option<Soft>,
     /// The versions of soundstage that gave its verdicts.
     pub hosts: Vec<String>,
@@ -84,6 +86,7 @@ impl RunReport {
             agent: run.manifest.agent.clone(),
             model: run.manifest.model.clone(),
             provider: run.manifest.provider.clone(),
+            user_model: run.manifest.settings["user"]["model"]["model"].as_str().map(String::from),
             soft: Soft::of(run),
             hosts: Vec::from_iter(BTreeSet::from_iter(
                 run.episodes().filter_map(|(_, row)| Some(row?.host.clone())),

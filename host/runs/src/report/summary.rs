@@ -41,6 +41,11 @@ pub struct Summary {
     pub tokens: Option<Known<Usage>>,
     pub judge_tokens: Option<Known<Usage>>,
     pub cost: Option<Known<f64>>,
+    /// Of the user's model, and no part of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_tokens: Option<Known<Usage>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_cost: Option<Known<f64>>,
     pub seconds: Seconds,
 }
 
@@ -116,7 +121,10 @@ impl Summary {
             tokens: Known::sum(rows().filter_map(|row| row.tokens)),
             judge_tokens: Known::sum(rows().filter_map(|row| row.judge_tokens)),
             cost: Known::sum(rows().filter_map(|row| row.cost)),
+            user_tokens: Known::sum(rows().filter_map(|row| row.user_tokens)),
+            user_cost: Known::sum(rows().filter_map(|row| row.user_cost)),
             seconds: Seconds {
+                user: time(|seconds| seconds.user),
                 model: time(|seconds| seconds.model),
                 judge: time(|seconds| seconds.judge),
                 simulation: time(|seconds| seconds.simulation),

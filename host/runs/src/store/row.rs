@@ -28,6 +28,11 @@ pub struct Row {
     pub tokens: Option<Usage>,
     pub judge_tokens: Option<Usage>,
     pub cost: Option<f64>,
+    /// Of the user's model, and no part of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_tokens: Option<Usage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_cost: Option<f64>,
     pub seconds: Seconds,
     /// The trace's path, relative to the run folder.
     pub trace: Option<String>,
@@ -51,11 +56,17 @@ pub struct Seconds {
     pub model: f64,
     pub judge: f64,
     pub simulation: f64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub user: f64,
+}
+
+fn is_zero(seconds: &f64) -> bool {
+    *seconds == 0.0
 }
 
 impl Seconds {
     pub fn total(self) -> f64 {
-        self.model + self.judge + self.simulation
+        self.model + self.judge + self.simulation + self.user
     }
 }
 
@@ -72,6 +83,7 @@ impl Row {
             malformed: effort.malformed,
             cut: effort.cut,
             tokens: effort.tokens,
+            user_tokens: effort.user_tokens,
             missing_files: match outcome.is_error_of_files()
                 || outcome.verdict == Verdict::Undecided
             {
@@ -96,6 +108,8 @@ impl Row {
             tokens: None,
             judge_tokens: None,
             cost: None,
+            user_tokens: None,
+            user_cost: None,
             seconds: Seconds::default(),
             trace: None,
             host: HOST.into(),

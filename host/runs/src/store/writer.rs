@@ -59,10 +59,12 @@ impl<'a> EpisodeResult<'a> {
                 files: files.clone(),
                 judge_tokens: spent.judge_tokens,
                 cost: spent.cost,
+                user_cost: spent.user_cost,
                 seconds: Seconds {
                     model: spent.model_seconds,
                     judge: spent.judge_seconds,
                     simulation: spent.simulation_seconds,
+                    user: spent.user_seconds,
                 },
                 ..Row::of(key, outcome)
             },

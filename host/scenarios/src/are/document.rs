@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Number, Value};
 use soundstage_api::wire::{Caller, Object, PackInfo, PlanSpec};
+use soundstage_engine::Json;
 use soundstage_episode::Origin;
 
 pub const VERSION: &str = "are_simulation_v1";
@@ -221,6 +222,9 @@ pub struct Extension {
     /// For a trace in a run folder, the digest of the file in its `worlds` that holds the scenario.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world: Option<String>,
+    /// For a task of a suite, the data that all its tasks share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared: Option<Json>,
     /// How the run was made and judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<Value>,

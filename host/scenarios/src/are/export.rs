@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::value::RawValue;
-use soundstage_api::wire::{Caller, Object, Verdict, When};
+use soundstage_api::wire::{Caller, Object, PlanSpec, Verdict, When};
 use soundstage_engine::{AppTable, Entry, Json, Kind, Log, Target, World};
 use soundstage_episode::Scenario;
 
@@ -16,6 +16,12 @@ impl Document {
     /// The scenario as a file, and a warning for each part of it that ARE will not see.
     pub fn of(scenario: &Scenario) -> Result<(Self, Vec<String>)> {
         let (world, plan) = (scenario.world(), scenario.world().plan());
+        if let Some(shared) = &scenario.shared {
+            let mut document = Self::linked(scenario, "");
+            let ours = document.soundstage.get_or_insert_default();
+            (ours.world, ours.shared, ours.needs_pack) = (None, Some((shared.fetch)()?), true);
+            return Ok((document, Vec::new()));
+        }
         let visible = visible_to_are(plan);
         let mut ours = Extension {
             format: FORMAT,
@@ -46,11 +52,7 @@ impl Document {
 
         let (whole, read_back) = (plan.to_spec(world.apps()), document.plan()?);
         let has_oracle = plan.events.iter().any(|event| event.is_oracle());
-        let is_complete = (&whole.events, whole.duration, whole.tick)
-            == (&read_back.events, read_back.duration, read_back.tick)
-            && whole.evaluators.is_empty()
-            && !plan.validates
-            && plan.judged_by_oracle == has_oracle;
+        let is_complete = whole == PlanSpec { judged_by_oracle: Some(has_oracle), ..read_back };
         ours.plan = (!is_complete).then_some(whole);
         document.soundstage = Some(ours);
         Ok((document, warnings(scenario, &visible)))
@@ -58,8 +60,22 @@ impl Document {
 
     /// The scenario by the digest under which a run folder keeps it.
     pub fn linked(scenario: &Scenario, world: &str) -> Self {
-        let ours = Extension { format: FORMAT, world: Some(world.into()), ..Extension::default() };
+        let origin = scenario.origin.clone().filter(|origin| origin.task.is_some());
+        let ours =
+            Extension { format: FORMAT, origin, world: Some(world.into()), ..Extension::default() };
         Self { soundstage: Some(ours), ..Self::bare(scenario) }
+    }
+
+    /// The world of all the tasks of a suite.
+    pub fn of_shared(name: &str, shared: &Json) -> Self {
+        let ours =
+            Extension { format: FORMAT, shared: Some(shared.clone()), ..Extension::default() };
+        let definition = Definition { scenario_id: name.into(), ..Definition::default() };
+        Self { soundstage: Some(ours), ..Self::defined_as(definition) }
+    }
+
+    pub fn shared(&self) -> Option<Json> {
+        self.soundstage.as_ref()?.shared.clone()
     }
 
     /// ARE knows only passed and not passed.
@@ -70,7 +86,7 @@ impl Document {
 
     fn bare(scenario: &Scenario) -> Self {
         let plan = scenario.world().plan();
-        let definition = Definition {
+        Self::defined_as(Definition {
             scenario_id: scenario.id.clone(),
             seed: Some(scenario.seed),
             duration: plan.duration,
@@ -78,7 +94,10 @@ impl Document {
             start_time: Some(plan.start),
             tags: scenario.tags.clone(),
             hf_metadata: None,
-        };
+        })
+    }
+
+    fn defined_as(definition: Definition) -> Self {
         Self {
             version: VERSION.into(),
             metadata: Metadata { definition, ..Metadata::default() },
@@ -103,6 +122,10 @@ fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
              and the trace needs pack `{}` to be judged or replayed",
             origin.pack.name
         ));
+    }
+    if plan.conversation.is_some() || plan.judged_by_state || !plan.sayings.is_empty() {
+        warnings
+            .push("ARE knows no user who answers, and judges by the oracle's calls alone".into());
     }
     let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
     warnings.extend(evaluators.map(|its| format!("ARE will not see the evaluator `{}`", its.id)));

@@ -1,12 +1,14 @@
 //! From a document to a scenario.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use soundstage_api::wire::{
     Action, AppSource, CallSpec, EventSpec, PackInfo, PlanSpec, Timing, When, group,
 };
-use soundstage_episode::{Build, Scenario};
+use soundstage_episode::{Build, Scenario, SharedData};
+use soundstage_formats::digest;
 
 use crate::are::argument::decode_all;
 use crate::are::{Document, Event, printed};
@@ -53,10 +55,11 @@ impl Document {
             .and_then(|ours| ours.origin.as_ref())
         {
             let (id, pack) = (self.id(), &origin.pack);
-            let is_there = build
-                .catalog
-                .component(group::SCENARIO, id)
-                .is_ok_and(|found| found.pack.name == pack.name);
+            let code = match &origin.task {
+                Some(task) => build.catalog.component(group::SUITE, &task.suite),
+                None => build.catalog.component(group::SCENARIO, id),
+            };
+            let is_there = code.is_ok_and(|found| found.pack.name == pack.name);
             let lack = format!(
                 "scenario `{id}` has code in pack `{}` {}; install that pack",
                 pack.name, pack.version
@@ -125,12 +128,18 @@ impl Document {
         let seed = build.seed.or(definition.seed).unwrap_or(0);
         let origin = ours.and_then(|ours| ours.origin.clone());
         if let Some(origin) = origin.as_ref().filter(|_| ours.is_some_and(|ours| ours.needs_pack)) {
-            let component = build.catalog.component(group::SCENARIO, self.id())?;
-            return Scenario::from_pack(
-                &component,
-                &origin.config,
-                &Build { seed: Some(seed), ..build.clone() },
-            );
+            let build = Build { seed: Some(seed), ..build.clone() };
+            let Some(task) = &origin.task else {
+                let component = build.catalog.component(group::SCENARIO, self.id())?;
+                return Scenario::from_pack(&component, &origin.config, &build);
+            };
+            let data = self.shared().context("`soundstage.shared` is missing")?;
+            let shared = SharedData {
+                digest: digest(data.text()),
+                fetch: Arc::new(move || Ok(data.clone())),
+            };
+            let label = (self.id(), &definition.tags[..]);
+            return Scenario::from_suite(label, task, shared, &origin.config, &build);
         }
 
         let mut setup = build.setup(self.id(), seed);

@@ -38,6 +38,10 @@ pub(crate) fn with_world(mut trace: Document, path: &Path) -> Result<Document> {
         })?;
     let ours = world.soundstage.get_or_insert_default();
     (ours.format, ours.run) = (link.format, link.run);
+    // All tasks of a suite have one world, so each trace tells which it is of.
+    if link.origin.is_some() {
+        (ours.origin, ours.needs_pack) = (link.origin, true);
+    }
     let metadata = Metadata { execution: world.metadata.execution.take(), ..trace.metadata };
     Ok(Document { metadata, completed_events: trace.completed_events, ..world })
 }
@@ -48,28 +52,39 @@ pub fn read_alone(path: &Path) -> Result<Document> {
 }
 
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let read = || {
-        ensure!(!path.is_dir(), "it is a folder, not a scenario file");
-        let file = File::open(path)?;
-        check_size(file.metadata()?.len())?;
-        bounded(file)
-    };
-    read().with_context(|| path.display().to_string())
+    bytes_of(path).with_context(|| path.display().to_string())
 }
 
-/// [`read_file`] for bytes that are already in memory.
-pub fn decode(bytes: &[u8]) -> Result<Document> {
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    ensure!(!path.is_dir(), "it is a folder, not a scenario file");
+    let file = File::open(path)?;
+    check_size(file.metadata()?.len())?;
+    bounded(file)
+}
+
+/// Any text, plain or gzip, within a scenario file's limits.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    text_of(&bytes_of(path)?)
+}
+
+fn text_of(bytes: &[u8]) -> Result<String> {
     let bytes = match bytes {
         [0x1f, 0x8b, ..] => {
             Cow::Owned(bounded(MultiGzDecoder::new(bytes)).context("cannot unpack it as gzip")?)
         }
-        [b'P', b'A', b'R', b'1', ..] => {
-            bail!("it is Parquet, which holds many scenarios; play them with `soundstage bench`")
-        }
         _ => Cow::Borrowed(bytes),
     };
     let text = soundstage_formats::text::decode(&bytes)?;
-    soundstage_formats::text::check_values(text.as_bytes(), MAX_VALUES)?;
+    soundstage_formats::text::check_values(text.as_bytes(), MAX_VALUES).map(|()| text)
+}
+
+/// [`read_file`] for bytes that are already in memory.
+pub fn decode(bytes: &[u8]) -> Result<Document> {
+    ensure!(
+        !bytes.starts_with(b"PAR1"),
+        "it is Parquet, which holds many scenarios; play them with `soundstage bench`"
+    );
+    let text = text_of(bytes)?;
     let document: Document = serde_json::from_str(&text).map_err(|error| explain(&text, &error))?;
     check_versions(Some(&document.version), document.soundstage.as_ref().map(|ours| ours.format))?;
     Ok(document)

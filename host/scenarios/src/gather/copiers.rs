@@ -1,6 +1,7 @@
 //! Threads that store scenario files while the next ones are read. Packing a world takes as long as
 //! playing it, so on one thread it would leave the other cores idle for half of a run.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -12,11 +13,11 @@ use parking_lot::Mutex;
 /// Stores a scenario file under its digest, and gives the copy's path.
 pub type Keep<'a> = &'a (dyn Fn(&str, &[u8]) -> Result<PathBuf> + Sync);
 
-/// A ticket, a digest and the bytes.
-type File = (usize, String, Vec<u8>);
+/// A digest and the bytes.
+type File = (String, Vec<u8>);
 
-/// Each file's ticket, and the path of its copy.
-type Copies = Vec<(usize, PathBuf)>;
+/// The path of each copy, by digest.
+type Copies = HashMap<String, PathBuf>;
 
 pub struct Copiers(SyncSender<File>);
 
@@ -30,8 +31,8 @@ impl Copiers {
             let copier = |files: Arc<Mutex<Receiver<File>>>| {
                 scope.spawn(move || {
                     let files = iter::from_fn(|| files.lock().recv().ok());
-                    let kept =
-                        files.map(|(ticket, digest, bytes)| Ok((ticket, keep(&digest, &bytes)?)));
+                    let kept = files
+                        .map(|(digest, bytes)| keep(&digest, &bytes).map(|path| (digest, path)));
                     kept.collect::<Result<Copies>>()
                 })
             };
@@ -39,7 +40,7 @@ impl Copiers {
             let threads: Vec<_> =
                 iter::repeat_n(Arc::new(Mutex::new(files)), count).map(copier).collect();
             let read = read(&Self(sender));
-            let mut copies = Vec::new();
+            let mut copies = Copies::new();
             for thread in threads {
                 copies.extend(
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
@@ -50,7 +51,7 @@ impl Copiers {
     }
 
     /// Waits until a thread is free, so that only a few files are ever in memory.
-    pub fn hand_over(&self, ticket: usize, digest: String, bytes: Vec<u8>) -> Result<()> {
-        self.0.send((ticket, digest, bytes)).ok().context("no file can be stored")
+    pub fn hand_over(&self, digest: String, bytes: Vec<u8>) -> Result<()> {
+        self.0.send((digest, bytes)).ok().context("no file can be stored")
     }
 }

@@ -4,16 +4,18 @@ mod copiers;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use copiers::Copiers;
 pub use copiers::Keep;
 use soundstage_formats::digest;
 
 use crate::datasets::{Record, capability};
 use crate::registry::{Cache, Registry};
+use crate::suite::{SuitePath, SuiteScenario};
 use crate::{Named, ScenarioFile, ScenarioSource};
 
 /// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
@@ -24,6 +26,8 @@ const MAX_UNPLAYABLE: usize = 10_000;
 pub struct Selection {
     pub capabilities: Vec<&'static str>,
     pub tags: Vec<String>,
+    /// Of the suites among them.
+    pub split: Option<String>,
     pub limit: Option<u32>,
 }
 
@@ -40,13 +44,6 @@ pub struct Found {
     pub seed: Option<u64>,
     /// The components whose code it runs; `None` if that is known only once it is built.
     pub classes: Option<Vec<String>>,
-}
-
-impl Found {
-    /// That of the file, for a scenario that is one.
-    pub fn digest(&self) -> Option<&str> {
-        self.source.file().map(|file| &*file.digest)
-    }
 }
 
 /// All that is needed of a scenario file before it is played.
@@ -76,12 +73,21 @@ impl<'a> Gatherer<'a> {
             let (items, firsts) = Default::default();
             Pass { gatherer: self, copiers, items, firsts, passed_over: 0 }.over(sources)
         })?;
-        for (item, copy) in copies {
-            if let Ok(Found { source: ScenarioSource::File(file), .. }) = &mut items[item].found {
-                *file = ScenarioFile::copy(copy, std::mem::take(&mut file.digest));
-            }
+        let found = items.iter_mut().flat_map(|item| &mut item.found);
+        for file in found.filter_map(|found| found.source.world_file_mut()) {
+            let copy = copies.get(&file.digest).cloned().unwrap_or_default();
+            *file = ScenarioFile::copy(copy, std::mem::take(&mut file.digest));
         }
         Ok(items)
+    }
+
+    /// The same, with the copies in a temporary folder.
+    pub fn gather_into(&self, sources: &[String], folder: &Path) -> Result<Vec<Item>> {
+        self.gather(sources, &|digest, bytes| {
+            let path = folder.join(digest);
+            fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            Ok(path)
+        })
     }
 
     fn header(&self, digest: &str, bytes: &[u8]) -> Result<Header> {
@@ -114,10 +120,17 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn over(mut self, sources: &[String]) -> Result<Vec<Item>> {
-        let registry = self.gatherer.registry;
-        for source in sources {
-            match Named::look_up(registry, source, Path::new(""))? {
+        let look_up = |source| Named::look_up(self.gatherer.registry, source, Path::new(""));
+        let named = sources.iter().map(|source| look_up(source)).collect::<Result<Vec<_>>>()?;
+        ensure!(
+            self.gatherer.selection.split.is_none()
+                || named.iter().any(|it| matches!(it, Named::Suite(_))),
+            "--split is for a suite, and none is named; a data set on the hub has its split in its address"
+        );
+        for (source, named) in sources.iter().zip(named) {
+            match named {
                 _ if self.is_full() => {}
+                Named::Suite(path) => self.read_suite(&path)?,
                 Named::Pack(entry) => {
                     let pack = ScenarioSource::Pack(source.clone());
                     let found = || Ok(Found { source: pack, seed: None, classes: None });
@@ -151,6 +164,33 @@ impl Pass<'_> {
         kept
     }
 
+    fn read_suite(&mut self, path: &SuitePath) -> Result<()> {
+        let (suite, copiers) = (path.read(self.gatherer.registry, None)?, self.copiers);
+        let mut unkept = suite.shared.bytes();
+        for task in suite.select(self.gatherer.selection.split.as_deref())? {
+            if self.is_full() {
+                break;
+            }
+            let (own, digest) = (suite.task(task), suite.shared.digest.clone());
+            let tagged = task.tags.iter().find_map(|tag| capability(tag));
+            let group = Some(tagged.unwrap_or(&suite.name).into());
+            self.offer(&own.id.clone(), suite.address(task), &task.tags, group, || {
+                unkept
+                    .take()
+                    .map(|bytes| copiers.hand_over(digest.clone(), bytes.into()))
+                    .transpose()?;
+                let scenario =
+                    SuiteScenario { task: own, shared: ScenarioFile::copy(PathBuf::new(), digest) };
+                Ok(Found {
+                    source: ScenarioSource::Suite(scenario.into()),
+                    seed: None,
+                    classes: None,
+                })
+            })?;
+        }
+        Ok(())
+    }
+
     fn check_unplayable(&self) -> Result<()> {
         if self.items.len() - self.firsts.len() <= MAX_UNPLAYABLE {
             return Ok(());
@@ -173,9 +213,9 @@ impl Pass<'_> {
                 return Ok(());
             }
         };
-        let (copiers, item) = (self.copiers, self.items.len());
+        let copiers = self.copiers;
         self.offer(&id, source, &tags, capability, || {
-            copiers.hand_over(item, digest.clone(), bytes)?;
+            copiers.hand_over(digest.clone(), bytes)?;
             // Its path is known once the file has been kept.
             let source = ScenarioSource::File(ScenarioFile::copy(PathBuf::new(), digest));
             Ok(Found { source, seed, classes })

@@ -10,11 +10,12 @@ use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
 use soundstage_episode::Agent;
 
-use crate::registry::scan::Waiting;
+use crate::registry::scan::{Reader, Waiting};
 use crate::registry::{
     FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, Withheld, is_library, library,
     walk,
 };
+use crate::suite::{Contents, ReadSuite};
 
 #[derive(Default)]
 pub struct Registry {
@@ -24,6 +25,8 @@ pub struct Registry {
     firsts: HashMap<String, usize>,
     warnings: Vec<String>,
     pinned: Pinned,
+    /// A registry that was not scanned is where pack code runs, and reads for itself.
+    reader: Option<Arc<Reader>>,
 }
 
 pub struct Entry {
@@ -51,7 +54,7 @@ fn examine(folders: &[PathBuf], scanner: &Scanner) -> Result<Vec<Examined>> {
 impl Registry {
     /// Of two components with one id, the earlier folder's wins, and built-in packs come last.
     pub fn scan(folders: &[PathBuf], built_in: &[Pack], scanner: Scanner) -> Result<Self> {
-        let mut registry = Self::default();
+        let mut registry = Self { reader: Some(scanner.reader.clone()), ..Self::default() };
         registry.add_files(examine(folders, &scanner)?);
         registry.with_built_in(built_in)
     }
@@ -74,7 +77,7 @@ impl Registry {
             .iter()
             .flat_map(|(_, source)| source)
             .for_each(|it| *it.withheld.lock() = Some(withheld));
-        let mut registry = Self::default();
+        let mut registry = Self { reader: Some(scanner.reader), ..Self::default() };
         registry.add_files(files);
         registry = registry.with_built_in(built_in)?;
         registry.add_files(libraries);
@@ -223,6 +226,10 @@ impl Registry {
 
     pub fn pinned(&self) -> &Pinned {
         &self.pinned
+    }
+
+    pub(crate) fn read_suite(&self, read: &ReadSuite) -> Result<Contents> {
+        self.reader.as_ref().map_or_else(|| read.run(self), |reader| reader(&self.pinned, read))
     }
 
     /// How many files have this status.

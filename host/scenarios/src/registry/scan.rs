@@ -15,7 +15,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::registry::data::DataFolder;
 use crate::registry::pack_source::Original;
-use crate::registry::{Cache, Copies, Grants, PackSource, Rights, Trust, library, sniff};
+use crate::registry::{Cache, Copies, Grants, PackSource, Pinned, Rights, Trust, library, sniff};
+use crate::suite::{self, ReadSuite};
 
 const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 /// How many files are looked at side by side, so that packs that hang do not take turns.
@@ -45,11 +46,15 @@ pub type Finding = Result<Contents, String>;
 /// is not remembered.
 type Probe = dyn Fn(Copies, &Rights) -> Result<Finding> + Send + Sync;
 
+/// Has another process, with these libraries, read a suite.
+pub(crate) type Reader = dyn Fn(&Pinned, &ReadSuite) -> Result<suite::Contents> + Send + Sync;
+
 pub struct Scanner {
     pub cache: Arc<Cache>,
     pub trust: Trust,
     pub grants: Grants,
     pub probe: Box<Probe>,
+    pub reader: Arc<Reader>,
     /// Look again at files that were rejected before, in case the cause lay outside the file.
     pub retry_rejected: bool,
 }

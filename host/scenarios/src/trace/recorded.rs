@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use soundstage_api::wire::{Caller, ComponentSpec};
+use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::{Catalog, Log};
 use soundstage_episode::judge::{Answer, Criterion, Verdict};
 use soundstage_episode::{Build, Outcome, Scenario, Settings, oracle_criterion};
@@ -138,7 +138,7 @@ impl Trace {
             let told = recorded.map_or(replay.outcome.warnings.clone(), |_| Vec::new());
             Outcome { warnings: doubt.into_iter().chain(told).collect(), ..replay.outcome }
         };
-        outcome.calls = self.log.iter().filter(|entry| entry.caller == Caller::Agent).count();
+        outcome.calls = Outcome::count_calls(scenario.world().apps(), &self.log);
         match recorded {
             Some(recorded) => {
                 (outcome.ended, outcome.unfired) =

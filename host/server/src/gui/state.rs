@@ -40,7 +40,7 @@ pub struct AppState {
     pub(crate) run_folders: RunFolders,
     registry: Mutex<Arc<Registry>>,
     /// Scenario files that the command line named or the page sent, by name.
-    files: Mutex<Vec<(String, ScenarioFile)>>,
+    files: Mutex<Vec<(String, ScenarioSource)>>,
     sessions: Mutex<Vec<Arc<Session>>>,
     count: AtomicU64,
 }
@@ -107,13 +107,14 @@ impl AppState {
 
     /// Opens a scenario, paused, or shows a trace. Returns the episode's id.
     fn open(&self, name: &str, scenario: ScenarioSource) -> Result<String> {
-        if let ScenarioSource::File(file) = scenario {
-            if !file.document_alone()?.completed_events.is_empty() {
-                return self.review(name, file, None);
-            }
+        if let Some(file) = scenario.file()
+            && !file.document_alone()?.completed_events.is_empty()
+        {
+            return self.review(name, file.clone(), None);
+        } else if !matches!(scenario, ScenarioSource::Pack(_)) {
             let mut files = self.files.lock();
             files.retain(|(earlier, _)| earlier != name);
-            files.push((name.into(), file));
+            files.push((name.into(), scenario));
         }
         let player = self.usual_player.clone();
         self.start(NewEpisode { scenario: name.into(), player, ..NewEpisode::default() })
@@ -156,12 +157,16 @@ impl AppState {
 
     /// The page names scenarios, and never paths.
     fn locate(&self, name: &str) -> Result<ScenarioSource> {
-        if let Some((_, file)) = self.files.lock().iter().find(|(known, _)| known == name) {
-            // So that an author sees each edit in the next episode.
-            return file.read_again().map(ScenarioSource::File);
-        }
+        let opened = self.files.lock().iter().find(|(known, _)| known == name).cloned();
         let registry = self.registry();
-        registry.find(soundstage_api::wire::group::SCENARIO, name)?;
+        // What was opened is read again, so that an author sees each edit in the next episode.
+        match opened {
+            Some((_, ScenarioSource::File(file))) => {
+                return file.read_again().map(ScenarioSource::File);
+            }
+            Some(_) => {}
+            None => drop(registry.find(soundstage_api::wire::group::SCENARIO, name)?),
+        }
         ScenarioSource::resolve(&registry, name)
     }
 

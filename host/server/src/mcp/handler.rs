@@ -17,11 +17,14 @@ use soundstage_worker::RemoteEpisode;
 use tokio::sync::Mutex;
 
 use crate::mcp::pictures;
-use crate::mcp::session::{FINISH, GET_TASK, OnVerdict, Session, WAIT};
+use crate::mcp::session::{FINISH, GET_TASK, OnVerdict, Session, WAIT, offered_name};
 
+const ASSISTANT: &str =
+    "You are the assistant of a user in a simulated world, and these tools are that user's apps.";
+const INSTRUCTED: &str =
+    "You work in a simulated world, by the instructions that come with your task.";
 const INSTRUCTIONS: &str = "\
-You are the assistant of a user in a simulated world, and these tools are that user's apps. Begin with \
-`get_task`. Every result has the world's time and any new notifications, further messages from the user \
+Begin with `get_task`. Every result has the world's time and any new notifications, further messages from the user \
 among them. The clock moves only when you call a tool. The user sees only what you send with a tool. \
 Stop when a result has `done: true`; if you have nothing left to do before that, call `finish`.";
 
@@ -30,16 +33,20 @@ Stop when a result has `done: true`; if you have nothing left to do before that,
 pub struct Server {
     session: Arc<Mutex<Session>>,
     tools: Arc<[Tool]>,
+    role: &'static str,
 }
 
 impl Server {
     pub fn new(remote: RemoteEpisode, on_verdict: OnVerdict) -> Self {
-        let offered =
-            remote.tools().into_iter().flatten().map(|OfferedTool { spec, read_only }| {
-                tool(spec.name, spec.description, spec.parameters, read_only)
-            });
+        let (offered, own) = remote.offer().map(|offer| (offer.tools, offer.instructions)).unzip();
+        let offered = offered.into_iter().flatten().map(|OfferedTool { spec, read_only }| {
+            // Words change no app, but they do move a conversation on.
+            let read_only = read_only && !spec.is_implied;
+            tool(offered_name(spec.name), spec.description, spec.parameters, read_only)
+        });
+        let role = if own.flatten().is_some() { INSTRUCTED } else { ASSISTANT };
         let tools = own_tools().into_iter().chain(offered).collect();
-        Self { session: Arc::new(Session::new(remote, on_verdict).into()), tools }
+        Self { session: Arc::new(Session::new(remote, on_verdict).into()), tools, role }
     }
 
     /// Once serving has stopped: finishes an episode that was begun, and gives its verdict. An `Err`
@@ -77,7 +84,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("soundstage", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(format!("{} {INSTRUCTIONS}", self.role))
     }
 
     async fn list_tools(

@@ -8,10 +8,14 @@ use soundstage_api::wire::{Notification, NotificationKind, Object, Verdict};
 use soundstage_episode::{Action, Observation, lines};
 use soundstage_worker::{Played, RemoteEpisode};
 
-// An app's tools all have `__` in their names, so none can be one of these.
 pub const GET_TASK: &str = "get_task";
 pub const WAIT: &str = "wait";
 pub const FINISH: &str = "finish";
+
+/// The name under which a scenario's tool is offered. A bare one may be one of ours, and gives way.
+pub fn offered_name(tool: String) -> String {
+    if [GET_TASK, WAIT, FINISH].contains(&&*tool) { format!("app__{tool}") } else { tool }
+}
 
 /// Saves the episode. It is called once, before the client learns that the episode is over.
 pub type OnVerdict = Box<dyn FnOnce(&Played) -> Result<()> + Send>;
@@ -79,7 +83,12 @@ impl Session {
 
     fn answer(&mut self, tool: &str, args: Object) -> Result<Value, String> {
         let action = match tool {
-            GET_TASK => return Ok(json!({ "task": self.requests.join("\n\n") })),
+            GET_TASK => {
+                let mut told = json!({ "task": self.requests.join("\n\n") });
+                let instructions = self.remote.offer().and_then(|offer| offer.instructions);
+                instructions.into_iter().for_each(|text| told["instructions"] = text.into());
+                return Ok(told);
+            }
             FINISH => Action::Finish,
             _ if self.remote.played().is_some() => return Err(Observation::OVER.into()),
             WAIT => wait(args).map_err(|error| error.to_string())?,

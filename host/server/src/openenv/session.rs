@@ -70,7 +70,8 @@ impl Session {
         let words: Vec<_> =
             episode.unheard.iter().filter(is_users).map(|news| &*news.text).collect();
         let (task, tools) = (Some(words.join("\n\n")), Some(episode.tools()));
-        let observation = Observation { task, tools, ..episode.observe() };
+        let instructions = episode.remote.offer().and_then(|offer| offer.instructions);
+        let observation = Observation { task, instructions, tools, ..episode.observe() };
         self.episode = Some(episode);
         Ok(self.reply(observation, None))
     }
@@ -87,6 +88,10 @@ impl Session {
                 Observation { tools: Some(episode.tools()), ..episode.observe() }
             }
             Action::Finish {} => episode.play(environment, episode::Action::Finish),
+            Action::Say { text } => {
+                let observation = episode.play(environment, episode::Action::Say(text));
+                Observation { call: Some(episode.called("say".into())), ..observation }
+            }
             Action::Wait { seconds } => {
                 episode.play(environment, crate::wait(seconds).map_err(Problem::invalid)?)
             }
@@ -146,6 +151,8 @@ impl ServedEpisode {
             tokens: outcome.and_then(|outcome| outcome.effort.tokens),
             judge_tokens: spent.and_then(|spent| spent.judge_tokens),
             cost: spent.and_then(|spent| spent.cost),
+            user_tokens: outcome.and_then(|outcome| outcome.effort.user_tokens),
+            user_cost: spent.and_then(|spent| spent.user_cost),
             ..Observation::default()
         }
     }
@@ -169,7 +176,7 @@ impl ServedEpisode {
             description: spec.description,
             input_schema: spec.parameters,
         };
-        self.remote.tools().into_iter().flatten().map(tool).collect()
+        self.remote.offer().into_iter().flat_map(|offer| offer.tools).map(tool).collect()
     }
 }
 

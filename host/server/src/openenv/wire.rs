@@ -41,6 +41,8 @@ pub struct Reset {
 pub enum Action {
     /// Calls a tool.
     CallTool { tool_name: String, arguments: Option<Object> },
+    /// Speaks to the user, whose answer is among the notifications.
+    Say { text: String },
     /// Lets time pass: this many seconds, or else until the next notification. If none can come, the
     /// episode ends.
     Wait { seconds: Option<f64> },
@@ -103,6 +105,9 @@ pub struct Observation {
     /// The user's opening words; after a reset.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
+    /// What the scenario has its agent follow, such as a policy; after a reset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
     /// After a reset, and for `list_tools`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<Vec<Tool>>,
@@ -131,6 +136,12 @@ pub struct Observation {
     pub judge_tokens: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    /// At the end: what the user's model spent, and its cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Object>")]
+    pub user_tokens: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_cost: Option<f64>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -78,7 +78,7 @@ impl Places {
     }
 
     /// A folder without what is hidden directly in it, such as a project's `.env`; or else a file.
-    fn read_visible(&mut self, path: &Path) {
+    pub(crate) fn read_visible(&mut self, path: &Path) {
         let entries: Vec<_> = fs::read_dir(path).into_iter().flatten().flatten().collect();
         if !entries.iter().any(|entry| is_hidden(&entry.file_name())) {
             self.read.insert(path.into());
@@ -92,7 +92,7 @@ impl Places {
     }
 
     pub fn of_source(source: &ScenarioSource) -> Self {
-        source.file().map(Self::of_file).unwrap_or_default()
+        source.world_file().map(Self::of_file).unwrap_or_default()
     }
 
     pub fn of_file(file: &ScenarioFile) -> Self {

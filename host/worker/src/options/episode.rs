@@ -11,8 +11,8 @@ use soundstage_engine::Level;
 use soundstage_episode::Settings;
 use soundstage_scenarios::BuildOptions;
 
-use super::JudgeOptions;
 use super::parse::{choice, component, fields, json_object, model_arg, non_negative, one, share};
+use super::{JudgeOptions, UserOptions};
 
 #[derive(Args, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -56,7 +56,7 @@ pub struct EpisodeOptions {
     #[schemars(with = "Option<String>", extend("enum" = LEVELS))]
     notifications: Option<Level>,
 
-    /// In one episode [default: 80 calls of a model, or 1000 moves without one]
+    /// In one episode [default: 80 calls of a model, 200 in a conversation, or 1000 moves without one]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub max_steps: Option<u64>,
     /// In one episode, in and out together
@@ -70,6 +70,9 @@ pub struct EpisodeOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub experts: ExpertOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub user: UserOptions,
     #[command(flatten)]
     #[serde(flatten)]
     pub judge: JudgeOptions,

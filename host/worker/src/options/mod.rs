@@ -6,6 +6,7 @@ mod episode;
 mod judge;
 mod model;
 pub mod parse;
+mod user;
 
 pub use agent::{AgentOptions, ThinkingMode};
 use anyhow::{Result, ensure};
@@ -22,6 +23,7 @@ use soundstage_episode::{Agent, Experts, Limits, Program, Rules, Thinking};
 use soundstage_models::{ModelSpec, Prices};
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::{BuildOptions, ScenarioSource, files_folder};
+pub use user::UserOptions;
 
 use crate::program::program_name;
 use crate::{Models, Services, Task, TraceForm};
@@ -91,6 +93,14 @@ impl RunOptions {
             let has_model = has_model || self.episode.experts.a2a_model.is_some();
             check(&agent, has_model, "--a2a-model, with --a2a-provider or --a2a-endpoint")?;
         }
+        if let Some(spec) = &self.episode.user.user {
+            let is_served = self.episode.user.user_model.is_some();
+            ensure!(
+                !needs_model(&registry.find(group::USER, &spec.id)?.info) || is_served,
+                "the user `{}` needs a model; give --user-model, with --user-provider or --user-endpoint",
+                spec.id
+            );
+        }
         let mut evaluators = self.episode.judge.evaluators.iter();
         evaluators.try_for_each(|spec| registry.find(group::EVALUATOR, &spec.id).map(drop))
     }
@@ -128,6 +138,7 @@ impl RunOptions {
             },
             limits: Limits { steps: *max_steps, tokens: *max_tokens, seconds: self.agent.max_time },
             experts: share.zip(self.expert()).map(|(share, agent)| Experts { share, agent }),
+            user: self.episode.user.choice(),
         }
     }
 
@@ -168,6 +179,7 @@ impl RunOptions {
             agent: self.agent.model.spec(),
             is_model_open: false,
             expert: self.expert_model(),
+            user: self.episode.user.spec(),
             judge: judge.spec(),
             judge_votes: judge.judge_votes.unwrap_or(1),
             soft: judge.fallback(),

@@ -55,7 +55,18 @@ impl Default for Cabs {
 }
 
 /// A cab service: get quotations, and order and cancel rides.
-#[app(class = "CabApp")]
+#[app(
+    class = "CabApp",
+    ignore(
+        "quotation_history",
+        "current_ride",
+        "price",
+        "duration",
+        "distance_km",
+        "delay",
+        "delay_history"
+    )
+)]
 impl Cabs {
     /// Get a quotation for one service type, without ordering: the price, the distance in km, and in
     /// minutes the wait for the cab (`delay`) and the ride's `duration`. Prices vary between calls.

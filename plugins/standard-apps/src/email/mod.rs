@@ -35,7 +35,7 @@ struct Saved<'a> {
 }
 
 /// The user's mailbox: read, search, send and file emails.
-#[app(class = "EmailClientV2", interfaces("view"))]
+#[app(class = "EmailClientV2", interfaces("view"), ignore("is_read", "timestamp"))]
 impl EmailClient {
     /// List a page of the emails in a folder, in full and usually newest first. Also returns the
     /// folder's total, so you can tell whether more pages follow. Marks nothing as read.

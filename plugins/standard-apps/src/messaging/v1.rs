@@ -36,7 +36,7 @@ struct Saved<'a> {
 }
 
 /// The user's chats, with people who are known by name alone.
-#[app(class = "MessagingApp", interfaces("view"))]
+#[app(class = "MessagingApp", interfaces("view"), ignore("timestamp", "last_updated"))]
 impl MessagingV1 {
     /// Start a new conversation, even if one with the same people exists. Returns its id.
     #[tool(callers(agent, env, setup))]

@@ -48,7 +48,7 @@ impl Default for Messaging {
 }
 
 /// The user's chats, one to one and in groups, with people who have user ids.
-#[app(class = "MessagingAppV2", interfaces("view"))]
+#[app(class = "MessagingAppV2", interfaces("view"), ignore("timestamp", "last_updated"))]
 impl Messaging {
     /// Get a person's user id in this app, or null if nobody has exactly that name. The other tools
     /// need this id, which may be a phone number; ids from other apps do not work here.

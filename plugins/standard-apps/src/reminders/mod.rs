@@ -31,7 +31,7 @@ struct Entry {
 }
 
 /// The user's reminders, which notify when they fall due.
-#[app(class = "ReminderApp", interfaces("view"))]
+#[app(class = "ReminderApp", interfaces("view"), ignore("time_notified", "is_delivered"))]
 impl Reminders {
     /// Set a reminder, and return its id. You are notified when it falls due. Repeats are made at
     /// once, as reminders with ids of their own: at most 100, and up to 12 weeks ahead.

@@ -16,7 +16,7 @@ struct Lines(Mutex<Cursor<Vec<u8>>>);
 impl Inputs for Lines {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
         let Request::Act(turn) = request else { unreachable!("a program has no model") };
-        lines::show(turn.tools.as_deref(), &turn.observation);
+        lines::show(turn.offer.as_ref(), &turn.observation);
         let value = lines::read(&mut *self.0.lock().unwrap()).unwrap();
         Ok(Input::Act(Timed { value, seconds: 0.0 }))
     }

@@ -6,7 +6,7 @@ mod select;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use print::print;
 use select::Selection;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use soundstage_api::Pack;
 use soundstage_check::module::{Depth, Examiner};
 use soundstage_check::workspace::Kind;
 use soundstage_check::{Checker, Finding, Severity};
+use soundstage_scenarios::gather::{self, Gatherer};
 use soundstage_scenarios::registry::{is_library, walk};
 use soundstage_worker::WorkerLimits;
 
@@ -56,7 +57,12 @@ pub fn check(
     let mut session = Session::open(&global, console, built_in, true)?;
     soundstage_scenarios::trace::SuppliedFiles::new(args.building.files.as_deref())?;
     selection.add(&session, &args.targets)?;
-    let Selection { mut reports, scenarios: names, modules, .. } = selection;
+    let Selection { mut reports, scenarios, suites, modules, .. } = selection;
+    let copies = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let filters = gather::Selection { split: args.split.clone(), ..Default::default() };
+    let tasks = Gatherer::new(&session.registry, filters).gather_into(&suites, copies.path())?;
+    let tasks = tasks.into_iter().map(|item| (item.source, item.found.ok().map(|it| it.source)));
+    let subjects = Vec::from_iter(scenarios.into_iter().map(|name| (name, None)).chain(tasks));
 
     let limits = WorkerLimits { time: Duration::from_secs(args.timeout), memory: u64::MAX };
     let checker = Checker {
@@ -66,8 +72,10 @@ pub fn check(
         build: args.building.build(),
         files: args.building.files.clone(),
     };
-    let checked = names.iter().zip(checker.check(&names)?);
-    reports.extend(checked.map(|(name, findings)| Report::new(Subject::Scenario, name, findings)));
+    let checked = subjects.iter().zip(checker.check(&subjects)?);
+    reports.extend(
+        checked.map(|((name, _), findings)| Report::new(Subject::Scenario, name, findings)),
+    );
     let examiner = Examiner { launcher: workers::launcher(&global)?, limits, flag: "--timeout" };
     reports.extend(try_modules(&session, &examiner, modules)?);
 

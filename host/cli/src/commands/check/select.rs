@@ -9,6 +9,7 @@ use soundstage_check::Finding;
 use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
 use soundstage_scenarios::ScenarioSource;
 use soundstage_scenarios::registry::{Registry, Status, is_library, is_scenario_file, walk};
+use soundstage_scenarios::suite::SuitePath;
 
 use super::{Report, Subject};
 use crate::args::{Check, Global, LogLevel};
@@ -20,6 +21,7 @@ pub struct Selection {
     /// For each pack that does not build, or is rejected.
     pub reports: Vec<Report>,
     pub scenarios: Vec<String>,
+    pub suites: Vec<String>,
     pub modules: Vec<(Kind, String)>,
     /// The library of an earlier build may still be in these.
     unbuilt: Vec<PathBuf>,
@@ -58,6 +60,9 @@ impl Selection {
             let entry = registry.get(target);
             if let Some(kind) = entry.and_then(|entry| Kind::of(&entry.info)) {
                 self.modules.push((kind, target.clone()));
+            } else if entry.is_none() && SuitePath::find(registry, target, Path::new(""))?.is_some()
+            {
+                self.suites.push(target.clone());
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
                 if let ScenarioSource::File(file) = ScenarioSource::resolve(registry, target)? {
@@ -111,7 +116,7 @@ impl Selection {
     }
 
     fn len(&self) -> usize {
-        self.reports.len() + self.scenarios.len() + self.modules.len()
+        self.reports.len() + self.scenarios.len() + self.suites.len() + self.modules.len()
     }
 }
 

@@ -44,7 +44,8 @@ pub fn run(
     if args.dry_run {
         return preview(&mut console, &plan, earlier.as_ref()).map(|()| Exit::Done);
     }
-    let mut services = Services::new(args.cost.prices(plan.has_judge_model())?);
+    let mut services =
+        Services::new(args.cost.prices(plan.has_judge_model(), plan.has_user_model())?);
     services.is_batch = true;
     plan.connect(&services, &args.model.access(), &[changes, args.sweep.clone()].concat())?;
     services.warnings().iter().for_each(|warning| console.warn(warning));

@@ -3,10 +3,14 @@
 mod component;
 mod scenario;
 
+use std::path::Path;
+
 use anyhow::Result;
+pub(super) use component::print_config;
 use soundstage_api::wire::group;
 use soundstage_check::describe::{DescribeApp, DescribeScenario};
-use soundstage_scenarios::ScenarioSource;
+use soundstage_scenarios::suite::SuitePath;
+use soundstage_scenarios::{Named, ScenarioSource};
 use soundstage_worker::Mode;
 
 use crate::args::{Global, Show};
@@ -28,6 +32,11 @@ pub fn show(
             .then(|| pool.run(&DescribeApp(name), None, Mode::Once));
         let (tools, kwargs) = app.transpose()?.unwrap_or_default();
         return component::show(&mut console, entry, &tools, kwargs);
+    }
+    if let Named::Suite(path @ SuitePath { id: None, .. }) =
+        Named::look_up(&registry, &name, Path::new(""))?
+    {
+        return super::suite::show(&mut console, &registry, &path).map(|()| Exit::Done);
     }
     let source = ScenarioSource::resolve(&registry, &name)?;
     let job = DescribeScenario { name, source, build: args.world.build() };

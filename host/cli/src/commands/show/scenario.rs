@@ -19,15 +19,17 @@ pub fn print(scenario: &Description, console: &mut Console, full: bool) -> Resul
         &scenario.id,
         format!("  {}", scenario.summary.as_deref().unwrap_or_default()),
     )?;
+    let end = if scenario.user.is_some() { "the user ends it" } else { "it is answered" };
     let facts = [
         ("task", scenario.task.clone().unwrap_or_default()),
+        ("user", scenario.user.as_ref().map(|user| user.id.clone()).unwrap_or_default()),
         ("pack", scenario.pack.clone().unwrap_or_default()),
         ("tags", scenario.tags.join(", ")),
         (
             "starts",
             format!("{} UTC, with seed {}", time::format(scenario.start_time), scenario.seed),
         ),
-        ("lasts", scenario.duration.map_or("until it is answered".into(), seconds)),
+        ("lasts", scenario.duration.map_or(format!("until {end}"), seconds)),
         ("judged by", scenario.judges.join(", ")),
         (
             "records",
@@ -45,20 +47,38 @@ pub fn print(scenario: &Description, console: &mut Console, full: bool) -> Resul
     console.table("  ", &facts.collect::<Vec<_>>())?;
     print_config(console, &scenario.config)?;
 
+    if let Some(instructions) = &scenario.instructions {
+        console.heading("Instructions")?;
+        let (lines, most) = (instructions.lines(), if full { usize::MAX } else { 3 });
+        lines.clone().take(most).try_for_each(|line| console.line(format!("  {line}")))?;
+        if let rest @ 1.. = lines.skip(most).count() {
+            console.line(format!("  … and {} more, which --full shows", counted(rest, "line")))?;
+        }
+    }
+    if let Some(user) = scenario.user.as_ref().filter(|_| full) {
+        console.heading("User")?;
+        let config = serde_json::to_string_pretty(&user.config)?;
+        config.lines().try_for_each(|line| console.line(format!("  {line}")))?;
+    }
+
     console.heading("Apps")?;
     for app in &scenario.apps {
         let state = app.state.as_ref().map(Json::value).unwrap_or_default();
         let class = if app.class == app.name { String::new() } else { format!(" ({})", app.class) };
         console.styled(Style::new().bold(), &format!("  {}", app.name), class)?;
         if full {
-            app.tools.iter().try_for_each(|tool| print_tool(console, "    ", tool))?;
+            app.tools
+                .iter()
+                .chain(&app.user_tools)
+                .try_for_each(|tool| print_tool(console, "    ", tool))?;
             serde_json::to_string_pretty(&state)?
                 .lines()
                 .try_for_each(|line| console.line(format!("    {line}")))?;
             continue;
         }
-        let tools: Vec<_> = app.tools.iter().map(|tool| tool.name.as_str()).collect();
-        for (label, text) in [("tools", tools.join(", ")), ("data ", outline(&state))] {
+        let [tools, users] = [&app.tools, &app.user_tools]
+            .map(|all| Vec::from_iter(all.iter().map(|tool| tool.name.as_str())).join(", "));
+        for (label, text) in [("tools", tools), ("user ", users), ("data ", outline(&state))] {
             if !text.is_empty() {
                 console.line(format!("    {label}  {text}"))?;
             }

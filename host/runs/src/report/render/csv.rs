@@ -45,8 +45,17 @@ const FIGURES: &[Column] = &[
     ("pass_hat_k_upper", |s| s.pass_hat_k_upper),
 ];
 
+/// After `soft`, since programs may read columns by their place.
+const USER_FIGURES: &[Column] = &[
+    ("user_input_tokens", |s| Some(s.user_tokens?.total.input_tokens as f64)),
+    ("user_output_tokens", |s| Some(s.user_tokens?.total.output_tokens as f64)),
+    ("user_cost", |s| Some(s.user_cost?.total)),
+];
+
 pub(super) fn render(report: &BenchReport) -> String {
-    let header = LABELS.into_iter().chain(FIGURES.iter().map(|(title, _)| *title)).chain(["soft"]);
+    let titles = |columns: &'static [Column]| columns.iter().map(|(title, _)| *title);
+    let header =
+        LABELS.into_iter().chain(titles(FIGURES)).chain(["soft"]).chain(titles(USER_FIGURES));
     write(
         [header.map(String::from).collect()]
             .into_iter()
@@ -78,10 +87,13 @@ fn records(run: &RunReport) -> Vec<Vec<String>> {
         let k = run.k.to_string();
         let labels: [&str; LABELS.len()] =
             [&run.folder, &run.agent, model, provider, &k, scope, phase, capability];
-        let figures = FIGURES
-            .iter()
-            .map(|(_, figure)| figure(summary).map_or(String::new(), |x| x.to_string()));
-        labels.into_iter().map(text).chain(figures).chain([soft.clone()]).collect()
+        let figures = |columns: &'static [Column]| {
+            columns
+                .iter()
+                .map(|(_, figure)| figure(summary).map_or(String::new(), |x| x.to_string()))
+        };
+        let cells = labels.into_iter().map(text).chain(figures(FIGURES));
+        cells.chain([soft.clone()]).chain(figures(USER_FIGURES)).collect()
     };
     let mut records = vec![record("overall", "", &None, &run.overall)];
     for (scope, groups) in [("phase", &run.by_phase), ("capability", &run.by_capability)] {

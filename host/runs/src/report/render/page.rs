@@ -94,6 +94,7 @@ fn about(run: &RunReport) -> String {
         Some(format!("agent {}", run.agent)),
         named("model", &run.model),
         named("provider", &run.provider),
+        named("user model", &run.user_model),
         Some(format!(
             "{} of {}",
             counted(run.k, "run"),
@@ -147,6 +148,14 @@ fn notes(summary: &Summary) -> Vec<String> {
         let (cached, all) = (total.cached_tokens, total.input_tokens);
         notes.push(format!(
             "Tokens in that were read from the provider's cache: {cached} of {all}."
+        ));
+    }
+    if let Some(used) = summary.user_tokens.map(|known| known.total) {
+        let [sent, received] = [used.input_tokens, used.output_tokens].map(|it| tokens(Some(it)));
+        let cost = summary.user_cost.map(|known| format!(", and cost {:.4}", known.total));
+        let cost = cost.unwrap_or_default();
+        notes.push(format!(
+            "Beside these, the user's model took {sent} tokens in and {received} out{cost}."
         ));
     }
     if !summary.limits.is_empty() {

@@ -65,6 +65,7 @@ impl Stepper {
         if episode.driver() == PlayedBy::Agent {
             self.follow(episode, &[]);
             episode.advance_to_task();
+            episode.hear_user();
         }
         self.follow(episode, &[]);
     }
