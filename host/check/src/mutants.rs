@@ -15,7 +15,8 @@ const MAX_STEPS: usize = 200;
 pub fn findings(script: &Script) -> Vec<Finding> {
     let (plan, apps) = (script.scenario.world().plan(), script.scenario.world().apps());
     // A mutant that passes here has left all that counts as it should be, and so is just another route.
-    if plan.judged_by_state {
+    // Nor need each step count where the steps are someone else's, and may even fail.
+    if plan.judged_by_state || plan.oracle_may_fail {
         return Vec::new();
     }
     let is_write =

@@ -179,7 +179,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Takes an oracle step that fails as it comes, for steps from someone else's data. `check` still
-    /// names each.
+    /// names each, but does not ask that every step be needed.
     pub fn let_oracle_fail(&mut self) {
         self.script.plan.oracle_may_fail = true;
     }

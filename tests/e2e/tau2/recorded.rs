@@ -235,10 +235,7 @@ fn check_finds_the_known_faults_of_the_tasks() {
         );
         let count = |check| checks.iter().filter(|found| found.contains(&check)).count();
         assert_eq!((count("noop"), count("failed_step")), (idle_passes, failing), "{domain}");
-        let is_true = |check: &str| {
-            matches!(check, "noop" | "failed_step")
-                || domain == "telecom" && check.ends_with("_write")
-        };
-        assert_eq!(checks.concat().into_iter().find(|check| !is_true(check)), None, "{domain}");
+        let other = checks.concat().into_iter().find(|it| !matches!(*it, "noop" | "failed_step"));
+        assert_eq!(other, None, "{domain}");
     }
 }

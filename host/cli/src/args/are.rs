@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 /// Once underscores have become dashes. An empty name makes the value a positional argument.
-const RENAMED: [(&str, &str); 22] = [
+const RENAMED: [(&str, &str); 21] = [
     ("-s", ""),
     ("--scenario-id", ""),
     ("--scenario-file", ""),
@@ -26,7 +26,6 @@ const RENAMED: [(&str, &str); 22] = [
     ("--a2a-model-provider", "--a2a-provider"),
     ("--enable-caching", "--resume"),
     ("--output-dir", "--out"),
-    ("--split", "--hf-split"),
     ("-e", "--export"),
 ];
 
@@ -44,6 +43,9 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
         _ => return args,
     };
 
+    let is_from_hub = args.iter().any(|word| {
+        word.to_str().is_some_and(|word| word.replace('_', "-").starts_with("--hf-dataset"))
+    });
     let (mut ours, mut hub, mut folder, mut exports) = (Vec::new(), HashMap::new(), None, false);
     let (mut dataset, mut config) = (None, None);
     let mut words = args.into_iter().peekable();
@@ -88,9 +90,9 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
                     config = Some(value);
                 }
             }
-            _ if HUB_PARTS.contains(&name) => {
+            _ if HUB_PARTS.contains(&name) || name == "--split" && is_from_hub => {
                 hub.insert(
-                    name.to_owned(),
+                    name.replace("--split", "--hf-split"),
                     value().unwrap_or_default().to_string_lossy().into_owned(),
                 );
             }
@@ -162,6 +164,8 @@ mod tests {
                 "bench --hf-dataset a/b --hf-config mini -l 2",
                 "bench -l 2 hf://datasets/a/b/mini/validation",
             ),
+            ("bench --split t --hf_dataset=a/b --hf-config c", "bench hf://datasets/a/b/c/t"),
+            ("bench -d retail --split test", "bench retail --split test"),
             ("gui -s x -mp local", "gui x --provider local"),
             ("run --list-scenarios --json", "list --json"),
             ("bench -- -s", "bench -- -s"),

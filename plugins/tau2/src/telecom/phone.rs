@@ -242,7 +242,7 @@ impl Phone {
     ) -> String {
         let permission = permission.to_lowercase();
         let news = match self.device.app_statuses.get_mut(app_name) {
-            None => no_app(app_name),
+            None => format!("That cannot be granted. {}", no_app(app_name)),
             Some(app) if PERMISSIONS.contains(&&*permission) => {
                 app.permissions.insert(permission.clone(), true);
                 format!("The app `{app_name}` now has the permission {permission}.")
