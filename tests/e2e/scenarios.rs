@@ -45,8 +45,9 @@ fn the_built_in_examples() {
 #[test]
 fn the_examples_and_the_standard_apps_as_libraries() {
     let sandbox = Sandbox::new();
-    sandbox.add_pack("example_pack");
-    sandbox.add_pack("standard_apps");
+    for pack in ["example_pack", "standard_apps", "agent_pack"] {
+        sandbox.add_pack(pack);
+    }
     examples(&sandbox, &["--no-builtin"]);
 }
 

@@ -74,15 +74,13 @@ def flags(options):
     """The command line's form of Python's options."""
     words = []
     for name, value in options.items():
-        if name == "a2a_model":
-            words += ["--a2a-model", value.model, "--a2a-endpoint", value.endpoint]
-        elif name == "price":
-            words += ["--price", ",".join(map(str, value))]
+        flag = "--" + name.replace("_", "-")
+        if name.endswith("_model"):
+            words += [flag, value.model, flag.replace("model", "endpoint"), value.endpoint]
+        elif name.endswith("price"):
+            words += [flag, ",".join(map(str, value))]
         else:
-            words += [
-                "--" + name.replace("_", "-"),
-                *([] if value is True else [str(value)]),
-            ]
+            words += [flag] if value is True else [flag, str(value)]
     return words
 
 
@@ -127,19 +125,19 @@ def exported(path):
     return json.loads(Path(path).read_text())
 
 
-def through_play(script, options):
+def through_play(id, script, options):
     *_, outcome = run(
-        "play", ID, "--export", "play.json", *flags(options), feed=lines(script)
+        "play", id, "--export", "play.json", *flags(options), feed=lines(script)
     )
     return exported("play.json"), outcome
 
 
-def through_a_program(script, options):
+def through_a_program(id, script, options):
     Path("script.jsonl").write_text(lines(script))
     agent = "import sys\nfor line, _ in zip(open('script.jsonl'), sys.stdin): print(end=line, flush=1)"
     Path("agent.py").write_text(agent)
     who = ["--agent-cmd", f"'{sys.executable}' agent.py", "--thinking-seconds", "0"]
-    (outcome,) = run("run", ID, "--json", "--export", "run.json", *who, *flags(options))
+    (outcome,) = run("run", id, "--json", "--export", "run.json", *who, *flags(options))
     return exported("run.json"), outcome
 
 
@@ -147,8 +145,14 @@ def seconds(line):
     return {} if line["wait"] == "notification" else {"seconds": line["wait"]}
 
 
-def through_serve(script, options):
-    with serving("serve", ID, "--export", "served", *flags(options)) as request:
+def with_calls(script):
+    """For the doors that speak only through a tool."""
+    tool = "UserConversation__send_message_to_user"
+    return [{"call": tool, "args": {"content": it["say"]}} if "say" in it else it for it in script]
+
+
+def through_serve(id, script, options):
+    with serving("serve", id, "--export", "served", *flags(options)) as request:
         session = {"session_id": request("/reset", {})["metadata"]["session_id"]}
         for line in script:
             if "call" in line:
@@ -157,6 +161,8 @@ def through_serve(script, options):
                     "tool_name": line["call"],
                     "arguments": line["args"],
                 }
+            elif "say" in line:
+                action = {"type": "say", "text": line["say"]}
             else:
                 action = {"type": "wait", **seconds(line)}
             if request("/step", {**session, "action": action})["done"]:
@@ -172,12 +178,12 @@ def through_serve(script, options):
     }
 
 
-def through_mcp(script, options):
+def through_mcp(id, script, options):
     about = {"name": "test", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}
     calls = [
         (it["call"], it["args"]) if "call" in it else ("wait", seconds(it))
-        for it in script
+        for it in with_calls(script)
     ]
     asked = [("initialize", hello)]
     asked += [("tools/call", {"name": name, "arguments": args}) for name, args in calls]
@@ -187,7 +193,7 @@ def through_mcp(script, options):
     ]
     run(
         "mcp",
-        ID,
+        id,
         "--export",
         "mcp.json",
         "--out",
@@ -200,9 +206,9 @@ def through_mcp(script, options):
     return exported("mcp.json"), {key: row.get(key) for key in told}
 
 
-def through_the_page(script, options):
+def through_the_page(id, script, options):
     with serving("gui", *flags(options)) as request:
-        episode = "/api/episodes/" + request("/api/episodes", {"scenario": ID})["id"]
+        episode = "/api/episodes/" + request("/api/episodes", {"scenario": id})["id"]
 
         def settled():
             while (status := request(episode))["queued"] or status["phase"] not in (
@@ -212,7 +218,7 @@ def through_the_page(script, options):
                 time.sleep(0.005)
             return status
 
-        for line in [*script, {}]:
+        for line in [*with_calls(script), {}]:
             if settled()["phase"] == "over":
                 break
             if "call" in line:
@@ -229,14 +235,14 @@ def through_the_page(script, options):
         return request(f"{episode}/trace"), outcome
 
 
-def through_python(script, options):
-    env = ss.Environment(ID, **options)
+def through_python(id, script, options):
+    env = ss.Environment(id, **options)
     state, _ = env.reset()
     for line in script:
         action = (
             ss.ToolCall(line["call"], line["args"])
             if "call" in line
-            else ss.Action(**line)
+            else ss.Action(line.get("say"), wait=line.get("wait"))
         )
         state = (result := env.step(state, action)).next_state
         if result.done:
@@ -255,8 +261,8 @@ def without_the_agent(trace):
     return trace
 
 
-def through_every_door(script, truncated, **options):
-    trace, outcome = through_play(script, options)
+def through_every_door(script, truncated, id=ID, **options):
+    trace, outcome = through_play(id, script, options)
     trace, expected = without_the_agent(trace), {**outcome, "truncated": truncated}
     for door in (
         through_a_program,
@@ -265,7 +271,7 @@ def through_every_door(script, truncated, **options):
         through_the_page,
         through_python,
     ):
-        its_trace, told = door(script, options)
+        its_trace, told = door(id, script, options)
         assert without_the_agent(its_trace) == trace, door.__name__
         assert told == {key: expected.get(key) for key in told}, door.__name__
     return trace, outcome
@@ -327,3 +333,34 @@ def test_with_experts_at_a_price(model_server):
     trace, outcome = through_every_door(SCRIPT[-8:], truncated=False, **options)
     assert agents_calls(trace) == ["get_all_tags", "send_message_to_user"]
     assert (outcome["tokens"]["input_tokens"], outcome["cost"]) == (2000, 2.0)
+
+
+REFUND = [
+    {"say": "What is your email?"},
+    {"say": "I will refund the lamp and the rug of order 1042. Confirm?"},
+    {"call": "Desk__refund_items", "args": {"order_id": "1042", "items": ["rug"]}},
+    {"call": "Desk__refund_items", "args": {"order_id": "1042", "items": ["lamp"]}},
+    {"say": "I have refunded $125.50."},
+]
+
+
+def test_a_conversation():
+    trace, outcome = through_every_door(REFUND, truncated=False, id="support_refund")
+    assert outcome["verdict"] == "pass"
+    assert "ada@example.org" in json.dumps(trace["completed_events"])
+
+
+def test_a_conversation_with_a_model_at_a_price(model_server):
+    def customer(_, request):
+        text = "Thanks. [END]" if "125" in request["messages"][-1]["content"] else "Do."
+        return {
+            "choices": [{"message": {"role": "assistant", "content": text}}],
+            "usage": {"prompt_tokens": 1000, "completion_tokens": 100},
+        }
+
+    model_server.reply = customer
+    model = ss.UserModel("customer", endpoint=f"{model_server.address}/v1")
+    options = {"id": "support_refund", "user_model": model, "user_price": (1000, 0)}
+    _, outcome = through_every_door(REFUND, truncated=False, **options)
+    assert (outcome["verdict"], outcome["tokens"]) == ("pass", None)
+    assert (outcome["user_tokens"]["input_tokens"], outcome["user_cost"]) == (4000, 4.0)

@@ -1,14 +1,15 @@
 //! Measures soundstage and ARE side by side. docs/internals/performance.md gives the method.
 
-mod are;
 mod commands;
 mod growth;
 mod mail;
 mod measure;
+mod peer;
 mod python;
 mod rig;
 mod sheet;
 mod society;
+mod tau2;
 mod versus;
 
 use std::path::{Path, PathBuf};
@@ -16,10 +17,10 @@ use std::process::Command;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use are::Are;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use flate2::read::MultiGzDecoder;
+use peer::Peer;
 use rig::{BINARY, ROOT, Rig, library_name, scratch};
 use sheet::Sheet;
 
@@ -44,6 +45,7 @@ const SECTIONS: &[Section] = &[
     ("log", growth::log),
     ("forks", growth::forks),
     ("society", society::society),
+    ("tau2", tau2::episodes),
     ("batch", commands::batch),
 ];
 
@@ -57,7 +59,14 @@ struct Args {
     /// Only these sections
     #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(SECTIONS.iter().map(|section| section.0)))]
     only: Vec<String>,
-    /// Leave out ARE's side
+    /// tau2-bench's folder of domains
+    #[arg(
+        long,
+        value_name = "DIR",
+        default_value = "../shared/data/tau2/upstream/data/tau2/domains"
+    )]
+    tau2: PathBuf,
+    /// Leave out the sides of ARE and tau2-bench
     #[arg(long)]
     no_are: bool,
     /// A wheel of the Python package to measure, instead of building one
@@ -75,14 +84,18 @@ struct Args {
 pub struct Bench {
     rig: Rig,
     mail: Option<mail::Mail>,
-    are: Option<Are>,
+    are: Option<Peer>,
+    tau2: PathBuf,
     wheel: Option<PathBuf>,
     sheet: Sheet,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    if let Some(job) = &args.alone {
+    if args.alone.as_deref() == Some("tau2") {
+        println!("{}", tau2::live_bytes(&args.tau2, args.size)?);
+        return Ok(());
+    } else if let Some(job) = &args.alone {
         let work = if job.starts_with("society") { society::do_alone } else { growth::do_alone };
         println!("{}", work(&Rig::new(args.world)?, job, args.size)?);
         return Ok(());
@@ -91,10 +104,16 @@ fn main() -> Result<()> {
         format!("{}; name a scenario file: cargo bench -- FILE", args.world.display())
     })?;
     install_packs()?;
-    let are = (!args.no_are).then(Are::install).transpose()?;
+    let are = (!args.no_are).then(Peer::are).transpose()?;
     let rig = Rig::new(world)?;
-    let mut bench =
-        Bench { mail: rig.mail()?, rig, are, wheel: args.wheel, sheet: Sheet::default() };
+    let mut bench = Bench {
+        mail: rig.mail()?,
+        rig,
+        are,
+        tau2: args.tau2,
+        wheel: args.wheel,
+        sheet: Sheet::default(),
+    };
     if bench.mail.is_none() {
         println!("The world has no email in an inbox, so the work that needs one is left out.");
     }

@@ -72,13 +72,18 @@ impl Rig {
     }
 }
 
+/// An episode that the oracle has played, and that is not yet judged.
+pub fn played_out(scenario: &Arc<Scenario>) -> Episode {
+    let judge = Arc::new(Ruling::Accept);
+    let mut episode =
+        Episode::at_start(scenario.clone(), PlayedBy::Oracle, Settings::default(), judge);
+    episode.play_out();
+    episode
+}
+
 /// Starts an episode, has the oracle play it, and judges it. It must pass.
 pub fn play(scenario: &Arc<Scenario>) -> Result<()> {
-    let nobody = Arc::new(Ruling::Undecided);
-    let mut episode =
-        Episode::at_start(scenario.clone(), PlayedBy::Oracle, Settings::default(), nobody);
-    episode.play_out();
-    let outcome = episode.finish();
+    let outcome = played_out(scenario).finish();
     ensure!(outcome.verdict == Verdict::Pass, "the oracle does not pass: {:?}", outcome.reasons);
     Ok(())
 }

@@ -47,8 +47,20 @@ fn three_digits(number: f64) -> String {
 impl Sheet {
     /// ARE's figure beside ours, which is to be so many times smaller.
     pub fn versus(&mut self, work: &str, theirs: Option<Figure>, ours: Figure, times: f64) {
+        self.beside("ARE", work, theirs, ours, times);
+    }
+
+    /// The same for any peer.
+    pub fn beside(
+        &mut self,
+        peer: &'static str,
+        work: &str,
+        theirs: Option<Figure>,
+        ours: Figure,
+        times: f64,
+    ) {
         let ratio = theirs.map(|theirs| theirs.value() / ours.value());
-        self.row(["ARE", "soundstage"], work, theirs, ours, ratio, Target::AtLeast(times));
+        self.row([peer, "soundstage"], work, theirs, ours, ratio, Target::AtLeast(times));
     }
 
     /// Two figures of ours. The ratio is the second to the first.

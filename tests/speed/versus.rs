@@ -1,6 +1,7 @@
 //! The same work in ARE and here, in one process each.
 
 use std::collections::HashMap;
+use std::fs;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -10,15 +11,16 @@ use soundstage_episode::{Action, Episode};
 use crate::Bench;
 use crate::mail::{Mail, step};
 use crate::measure::{alone, median, seconds, seconds_each};
-use crate::rig::{Rig, play};
+use crate::rig::{Rig, play, scratch};
 use crate::sheet::Figure::{Bytes, Seconds};
 
 impl Bench {
     /// ARE's figures for a job; none without ARE.
     pub fn theirs(&self, job: &str) -> Result<HashMap<String, f64>> {
-        self.are
-            .as_ref()
-            .map_or(Ok(HashMap::new()), |are| are.measure(job, &self.rig.file, self.mail.as_ref()))
+        let Some(are) = &self.are else { return Ok(HashMap::new()) };
+        let work = scratch("work")?.join("work.json");
+        fs::write(&work, serde_json::to_vec(&self.mail)?)?;
+        are.measure(&[job.as_ref(), self.rig.file.as_ref(), work.as_ref()])
     }
 }
 

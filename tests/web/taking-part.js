@@ -53,3 +53,21 @@ inBrowser("the user writes to the agent, even after its last answer", async (tab
   await press(tab, "Finish and judge");
   await see(tab, ".outcome", "missing call");
 });
+
+inBrowser("a person is the agent of a conversation, and its user answers", async (tab) => {
+  /** @param {string} tool @param {Record<string, string>} args @param {string} expected */
+  async function call(tool, args, expected) {
+    await fillCall(tab, tool, args);
+    await press(tab, "Call");
+    await see(tab, ".step", expected);
+  }
+  await begin(tab, "support_address", null);
+  await tab.getByText("The agent's instructions").click();
+  await see(tab, ".step details p", "wait for a yes");
+  await call("UserConversation__send_message_to_user", { content: "Which order, and where to?" }, "12 Harbour Road");
+  await call("Desk__change_address", { order_id: "1108", address: "12 Harbour Road" }, "change_address");
+  await call("UserConversation__send_message_to_user", { content: "It is changed." }, "Goodbye");
+  await see(tab, "h1 .badge", "Pass");
+  await look(tab, "conversation");
+  await soundstage(["replay", await download(tab, "Download the trace"), "--json"]).then((output) => assert.equal(JSON.parse(output).difference, null));
+});

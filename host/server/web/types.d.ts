@@ -31,7 +31,7 @@ interface Library { components: Component[]; packs: Pack[]; player: Player }
 
 interface Tool { name: string; description: string; parameters: Schema; callers: string[]; role: string | null }
 interface App { name: string; summary: string; tools: Tool[]; offered: Pick<Tool, "name" | "description" | "parameters">[] }
-interface About { scenario: string; seed: string; start: number; duration: number | null; judged_by_oracle: boolean; apps: App[] }
+interface About { scenario: string; seed: string; start: number; duration: number | null; judged_by_oracle: boolean; instructions: string | null; apps: App[] }
 
 interface Tokens { input_tokens: number; output_tokens: number }
 interface Moment { time: number; changed: number[] }

@@ -8,6 +8,12 @@ mod writing_a_pack {}
 #[doc = include_str!("../../../docs/guides/agents.md")]
 mod agents {}
 
+#[doc = include_str!("../../../docs/guides/conversations.md")]
+mod conversations {}
+
+#[doc = include_str!("../../../docs/guides/suites.md")]
+mod suites {}
+
 #[doc = include_str!("../../../docs/guides/experiments.md")]
 mod experiments {}
 

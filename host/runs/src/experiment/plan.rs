@@ -237,9 +237,12 @@ fn trial(experiment: &Experiment, variant: &Arc<Variant>, place: usize, repeat: 
 fn former_key(variant: &Variant, seed: u64, keeps_own_seed: bool) -> String {
     let Variant { experiment: name, id, config, written_options, provenance, .. } = variant;
     let options: BTreeMap<_, _> = written_options.iter().collect();
-    let mut provenance = json!(provenance);
-    let packs = provenance["packs"].as_object_mut().into_iter().flat_map(Object::values_mut);
-    packs
+    const BUILT_IN_THEN: [&str; 4] = ["agents", "examples", "society", "standard-apps"];
+    let mut provenance = provenance.clone();
+    provenance
+        .packs
+        .retain(|name, about| !about["digest"].is_null() || BUILT_IN_THEN.contains(&&**name));
+    (provenance.packs.values_mut())
         .filter(|about| about["digest"].is_null())
         .for_each(|about| about["version"] = json!(first_release()));
     digest(

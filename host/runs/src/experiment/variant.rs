@@ -41,7 +41,7 @@ pub struct Variant {
 }
 
 /// What a result depends on, beside the settings.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Provenance {
     /// By name. A pack that is built in has no digest.
     pub packs: BTreeMap<String, Value>,
@@ -146,7 +146,10 @@ impl<'a> Resolver<'a> {
                     .filter(|entry| [group::APP, group::SUITE].contains(&&*entry.info.group)),
             );
             let users = registry.entries().filter(|entry| entry.info.group == group::USER);
-            used.extend(users.filter(|entry| !needs_model(&entry.info)));
+            used.extend(
+                users
+                    .filter(|entry| !entry.source.digest().is_empty() && !needs_model(&entry.info)),
+            );
         }
         check_options(is_procedure, &options, &variant_options, &used)
             .map_err(|f| Faults(vec![f]))?;

@@ -116,6 +116,10 @@ fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
     const MAX_NAMED: usize = 8;
     let plan = scenario.world().plan();
     let mut warnings = Vec::new();
+    // ARE lacks the app of a conversation, so such a trace is not meant for it.
+    if plan.conversation.is_some() {
+        return warnings;
+    }
     if let Some(origin) = scenario.origin.as_ref().filter(|_| !scenario.world().is_plain_data()) {
         warnings.push(format!(
             "ARE will not see this scenario's conditions, validators, validation or timers: they are code, \
@@ -123,9 +127,10 @@ fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
             origin.pack.name
         ));
     }
-    if plan.conversation.is_some() || plan.judged_by_state || !plan.sayings.is_empty() {
-        warnings
-            .push("ARE knows no user who answers, and judges by the oracle's calls alone".into());
+    if plan.judged_by_state || !plan.sayings.is_empty() {
+        warnings.push(
+            "ARE judges by the oracle's calls alone, not by the final state or what is said".into(),
+        );
     }
     let evaluators = plan.evaluators.iter().chain(&scenario.added_evaluators);
     warnings.extend(evaluators.map(|its| format!("ARE will not see the evaluator `{}`", its.id)));

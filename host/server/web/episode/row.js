@@ -7,7 +7,7 @@ import { facts } from "../lib/parts.js";
 
 /** @typedef {import("../lib/icons.js").IconName} IconName */
 
-/** @param {Step} step @param {number} start When the episode began. @param {Child} [details] In place of a call's short form. */
+/** @param {Step} step @param {number} start When the episode began. @param {Child} [details] In place of a call's short form, or below the start. */
 export function stepRow(step, start, details) {
   const [tone, symbol, title, body] = parts(step, details);
   return h("li", `step ${tone}`,
@@ -26,7 +26,7 @@ export function toolName(app, tool) {
 function parts(step, details) {
   switch (step.kind) {
     case "start":
-      return ["note", "flag", "The world before anything happens", null];
+      return ["note", "flag", "The world before anything happens", details];
     case "note":
       return ["note", "branch", step.text, null];
     case "notice":

@@ -28,7 +28,9 @@ export function timeline(episode) {
 
   /** @param {number} at @param {Child} [details] */
   function makeRow(at, details) {
-    const row = stepRow(episode.steps[at], episode.about.start, details);
+    const { start, instructions } = episode.about;
+    const policy = at === 0 && instructions && h("details", null, h("summary", null, "The agent's instructions"), h("p", "text", instructions));
+    const row = stepRow(episode.steps[at], start, details ?? (policy || undefined));
     row.addEventListener("click", () => episode.goTo(at));
     row.dataset.key = `step ${at}`;
     rows.set(at, row);

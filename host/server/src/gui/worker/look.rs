@@ -55,6 +55,7 @@ fn about(history: &History) -> Value {
         "start": world.plan().start,
         "duration": world.plan().duration,
         "judged_by_oracle": world.plan().judged_by_oracle,
+        "instructions": world.plan().instructions,
         "apps": apps.collect::<Vec<_>>(),
     })
 }
