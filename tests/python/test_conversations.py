@@ -73,6 +73,25 @@ def test_a_suite_is_evaluated_by_split_and_resumed_without_its_user(customer, mo
     assert sorted(it["verdict"] for it in json.loads(judged.stdout)) == ["fail", "fail", "pass"]
 
 
+def test_after_an_outage_of_the_judge_the_same_conversation_is_judged(customer, model_server):
+    talk, is_down = model_server.reply, True
+
+    def reply(path, request):
+        if request["model"] == "customer":
+            return talk(path, request)
+        text = "" if is_down else "[[Success]]"
+        return {"choices": [{"message": {"role": "assistant", "content": text}}]}
+
+    model_server.reply = reply
+    judge = ss.JudgeModel("judge", endpoint=customer.endpoint)
+    env = ss.Environment(f"{RETAIL}#spare", user_model=customer, judge=judge)
+    with pytest.warns(UserWarning, match="unscored"):
+        ss.evaluate(env, lambda _: "Bye.", out="run")
+    is_down = False
+    assert ss.evaluate(env, lambda _: "Bye.", out="run").success_rate == 1
+    assert model_server.asked == 2
+
+
 def test_a_user_that_needs_a_model_says_so():
     with pytest.raises(ss.SetupError, match="user_model"):
         ss.Environment("support_refund", user="model_user").reset()

@@ -12,7 +12,7 @@ from . import _native
 from ._identity import digest, identity
 from .errors import ResumeError, SetupError
 from .rewards import Rewards, RewardType, Signal
-from .state import State
+from .state import Origin
 
 if TYPE_CHECKING:
     from .trajectories import Trajectory
@@ -96,11 +96,11 @@ class ResumableWriter(RunWriter):
                 "give same_agent=True if that changes none of its actions, or choose another",
             )
 
-    def restore(self, trajectory: Trajectory, start: State) -> None:
+    def restore(self, trajectory: Trajectory, origin: Origin) -> None:
         """Fills in a trajectory that `has` knows."""
         kept = json.loads(self._folder.kept(self._key(trajectory)) or "")
         try:
-            trajectory.states = start._origin.resume(kept["episode"], all=True)
+            trajectory.states = origin.resume(kept["episode"], all=True)
         except ResumeError as error:
             raise self._refusal(f"an episode that would not be the same now ({error})") from None
         trajectory.metadata = kept["metadata"]

@@ -274,7 +274,7 @@ class Environment:
                 stream = self._random
             task_index = stream.randrange(len(self))
         task_index = self._check_index(task_index)
-        state = self._start(self.scenarios[task_index], task_index, seed, episode_id)
+        state = self._origin(self.scenarios[task_index], task_index, seed, episode_id).start()
         return state, state.metadata.info
 
     def step(self, state: State, action: ActionLike) -> StepResult:
@@ -351,13 +351,12 @@ class Environment:
             raise SetupError(f"task_index={index}: this environment has tasks 0 to {len(self) - 1}")
         return index
 
-    def _start(
+    def _origin(
         self, scenario: Scenario, task_index: int, seed: int | None, episode_id: str | None = None
-    ) -> State:
+    ) -> Origin:
         world = self._host.world(scenario, seed)
         episode_id = episode_id or f"{scenario.id}/{world.native.seed}"
-        origin = Origin(world, task_index, episode_id, self.system_prompt)
-        return State(origin, world.native.start())
+        return Origin(world, task_index, episode_id, self.system_prompt)
 
 
 def check_seed(seed: int | None) -> int | None:

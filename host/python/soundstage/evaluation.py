@@ -19,6 +19,7 @@ from .actions import ActionLike
 from .environment import Environment, StepResult, check_seed
 from .errors import SetupError
 from .observation import Observation
+from .state import State
 from .trajectories import Evaluation, Trajectory
 
 if TYPE_CHECKING:
@@ -171,7 +172,7 @@ class Plan:
         writer.check(settings, code, same_agent=same_agent)
         earlier = [trajectory for trajectory in self.trajectories if writer.has(trajectory)]
         for it in earlier:
-            writer.restore(it, self.env._start(it.scenario, it.task_index, it.seed))
+            writer.restore(it, self.env._origin(it.scenario, it.task_index, it.seed))
         writer.begin(settings)
 
         for trajectory in earlier:
@@ -190,8 +191,12 @@ class Plan:
     def _play_again(self, trajectory: Trajectory) -> None:
         """The agent did its part, and a pack or the judge model failed, so its actions may do."""
         again = Trajectory(trajectory.scenario, trajectory.task_index, trajectory.seed)
+        last = trajectory.states[-1]
         actions = (transition.action for transition in trajectory.transitions)
-        play(self.env, lambda _: next(actions), again, Waiter())
+        with _failures_into(again):
+            # The actions answer what the user and the experts said then.
+            again.states.append(State(last._origin, last._episode.restart()))
+            play(self.env, lambda _: next(actions), again, Waiter())
         if again.failure:
             again = Trajectory(trajectory.scenario, trajectory.task_index, trajectory.seed)
         vars(trajectory).update(vars(again))
@@ -267,10 +272,12 @@ class Waiter(contextlib.AbstractContextManager["Waiter"]):
 
 
 def play(env: Environment, agent: Agent, trajectory: Trajectory, waiter: Waiter) -> None:
-    """Fills in a trajectory that has only been planned."""
+    """Fills in a trajectory that has at most its first state."""
     with _failures_into(trajectory):
         states = trajectory.states
-        states.append(env._start(trajectory.scenario, trajectory.task_index, trajectory.seed))
+        if not states:
+            origin = env._origin(trajectory.scenario, trajectory.task_index, trajectory.seed)
+            states.append(origin.start())
         while not states[-1].done:
             action = agent(states[-1].observation)
             chosen = waiter.result(action) if inspect.isawaitable(action) else action

@@ -61,6 +61,9 @@ class Origin(NamedTuple):
     episode_id: str
     system_prompt: str | None
 
+    def start(self) -> State:
+        return State(self, self.world.native.start())
+
     def resume(self, saved: str, *, all: bool) -> list[State]:
         return [State(self, episode) for episode in self.world.native.resume(saved, all)]
 

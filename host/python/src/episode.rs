@@ -11,6 +11,7 @@ use soundstage_worker::{Played, Spent, Task, TraceForm};
 
 use crate::action::Reply;
 use crate::errors::{EpisodeOverError, raise};
+use crate::inputs::SharedInputs;
 use crate::saved;
 use crate::state::{State, Step};
 
@@ -150,6 +151,13 @@ impl PyEpisode {
             .outcome
             .as_ref()
             .map(|outcome| Json::of(&self.spent(outcome).beside(outcome)).to_string())
+    }
+
+    /// The first state again. What models have answered is kept, and what failed is asked anew.
+    fn restart(&self, py: Python<'_>) -> PyResult<Self> {
+        let State { world, inputs, .. } = &self.0;
+        let inputs = SharedInputs::new(&world.services, inputs.save().without_failures());
+        py.detach(|| State::start(world.clone(), inputs)).map(Self).map_err(raise)
     }
 
     fn save(&self, py: Python<'_>) -> PyResult<String> {

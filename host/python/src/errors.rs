@@ -14,6 +14,12 @@ pub fn raise(error: anyhow::Error) -> PyErr {
         Some(_) => {
             PackError::new_err(format!("{error:#}; mend the pack, or leave its scenario out"))
         }
-        None => SetupError::new_err(format!("{error:#}")),
+        None => SetupError::new_err(["a2a", "user"].iter().fold(format!("{error:#}"), as_keyword)),
     }
+}
+
+/// A model's three flags are one keyword here.
+fn as_keyword(message: String, role: &&str) -> String {
+    let flags = format!("--{role}-model, with --{role}-provider or --{role}-endpoint");
+    message.replace(&flags, &format!("`{role}_model`"))
 }

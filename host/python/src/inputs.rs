@@ -31,6 +31,14 @@ pub struct SavedInputs {
     replies: Replies,
 }
 
+impl SavedInputs {
+    pub fn without_failures(mut self) -> Self {
+        self.failures.clear();
+        self.replies.retain(|_, reply| reply.is_ok());
+        self
+    }
+}
+
 impl SharedInputs {
     pub fn new(
         services: &Services,

@@ -53,8 +53,8 @@ def evaluate(
             for it, (saved, played) in zip(batches[at], ends, strict=True):
                 vars(it).update(played)
                 if saved:
-                    start = plan.env._start(it.scenario, it.task_index, it.seed)
-                    it.states = start._origin.resume(saved, all=True)
+                    origin = plan.env._origin(it.scenario, it.task_index, it.seed)
+                    it.states = origin.resume(saved, all=True)
                 plan.store(it)
             for _ in ends:
                 plan.count()

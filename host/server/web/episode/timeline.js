@@ -29,7 +29,7 @@ export function timeline(episode) {
   /** @param {number} at @param {Child} [details] */
   function makeRow(at, details) {
     const { start, instructions } = episode.about;
-    const policy = at === 0 && instructions && h("details", null, h("summary", null, "The agent's instructions"), h("p", "text", instructions));
+    const policy = at === 0 && instructions && h("details", { onclick: (/** @type {Event} */ event) => event.stopPropagation() }, h("summary", null, "The agent's instructions"), h("p", "text", instructions));
     const row = stepRow(episode.steps[at], start, details ?? (policy || undefined));
     row.addEventListener("click", () => episode.goTo(at));
     row.dataset.key = `step ${at}`;
