@@ -363,4 +363,4 @@ def test_a_conversation_with_a_model_at_a_price(model_server):
     options = {"id": "support_refund", "user_model": model, "user_price": (1000, 0)}
     _, outcome = through_every_door(REFUND, truncated=False, **options)
     assert (outcome["verdict"], outcome["tokens"]) == ("pass", None)
-    assert (outcome["user_tokens"]["input_tokens"], outcome["user_cost"]) == (4000, 4.0)
+    assert (outcome["user_tokens"]["input_tokens"], outcome["user_cost"]) == (3000, 3.0)

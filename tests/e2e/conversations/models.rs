@@ -21,7 +21,6 @@ fn agent() -> Server {
 
 fn user_reply(request: &Request) -> Response {
     match step_of(request) {
-        0 => request.reply("No internet.", &[]),
         1 => request.reply("", &[("restart", json!({}))]),
         2 => request.reply("It blinks.", &[]),
         _ => request.reply("Thanks! [END]", &[]),
@@ -44,8 +43,8 @@ fn a_model_plays_the_persona_and_each_side_sees_only_its_own() {
         let outcome = sandbox.run(&args).exits(0).json();
 
         assert_eq!(outcome["tokens"], json!({"input_tokens": 300, "output_tokens": 30}));
-        assert_eq!(outcome["user_tokens"], json!({"input_tokens": 400, "output_tokens": 40}));
-        assert_eq!((&outcome["cost"], &outcome["user_cost"]), (&json!(0.00033), &json!(0.0044)));
+        assert_eq!(outcome["user_tokens"], json!({"input_tokens": 300, "output_tokens": 30}));
+        assert_eq!((&outcome["cost"], &outcome["user_cost"]), (&json!(0.00033), &json!(0.0033)));
         let [to_agent, to_user] = [&agent, &user].map(|server| server.requests().pop().unwrap());
         assert_eq!(tool_names(&to_agent), ["credit", "wait"]);
         assert_eq!(to_user.body["temperature"], 0.0);
@@ -94,11 +93,11 @@ fn a_resumed_run_asks_neither_model_twice_and_reports_the_user_apart() {
 
     is_down.store(false, Ordering::SeqCst);
     let overall = sandbox.run(&args).exits(0).json()["runs"][0]["overall"].take();
-    assert_eq!((agent.requests().len(), user.requests().len()), (3, 5));
-    assert_eq!((&overall["user_cost"]["total"], &overall["cost"]), (&json!(0.0044), &Value::Null));
+    assert_eq!((agent.requests().len(), user.requests().len()), (3, 4));
+    assert_eq!((&overall["user_cost"]["total"], &overall["cost"]), (&json!(0.0033), &Value::Null));
     assert_mentions(
         &sandbox.run(&["report", "run"]).stdout,
-        &["user model customer", "took 400 tokens in"],
+        &["user model customer", "took 300 tokens in"],
     );
 
     let other =
@@ -115,13 +114,13 @@ fn a_budget_counts_the_user_too() {
     assert_mentions(&sandbox.run(&args).exits(2).stderr, &["--user-price"]);
     args.extend(["--user-price", "10,10"]);
     assert_mentions(&sandbox.run(&args).exits(3).stdout, &["--max-cost"]);
-    assert_eq!((user.requests().len(), agent.requests().len()), (1, 0));
+    assert_eq!((user.requests().len(), agent.requests().len()), (1, 1));
 }
 
 #[test]
 fn a_users_model_that_says_nothing_is_an_error() {
     let user = Server::with(|request| request.reply("", &[]));
-    let (_, outcome) = talk(&helpline(), &with_user(&["router_help"], &user.url()), &[]);
+    let (_, outcome) = talk(&helpline(), &with_user(&["router_help"], &user.url()), &["Hello."]);
     assert_eq!((&outcome["verdict"], user.requests().len()), (&json!("error"), 3));
 }
 
@@ -132,9 +131,10 @@ fn a_real_model_plays_the_customer() {
         return writeln!(std::io::stderr(), "skipped: SOUNDSTAGE_TEST_ENDPOINT is not set")
             .unwrap();
     };
-    let args = with_user(&["support_refusal", "--user-temperature", "0"], &url);
-    let (replies, outcome) = talk(&Sandbox::new(), &args, &["I cannot refund it after 30 days."]);
-    // So small a model proves the way through, not ability.
-    assert!(!replies[0].is_empty() && outcome["verdict"] != "error", "{replies:?}: {outcome}");
+    let play = ["support_refusal", "--user-temperature", "0", "--user-model-arg", "max_tokens=200"];
+    let said = ["What is your email?", "I cannot refund it after 30 days."];
+    let (replies, outcome) = talk(&Sandbox::new(), &with_user(&play, &url), &said);
+    assert_mentions(&replies.concat(), &["ada@example.org"]);
+    assert_eq!(outcome["verdict"], "pass");
     assert!(outcome["user_tokens"]["output_tokens"].as_u64() > Some(0));
 }

@@ -29,6 +29,10 @@ what happened.";
 /// A model plays the persona, and calls the user's tools.
 #[user(tags("model"))]
 pub async fn model_user(seat: &mut UserSeat<'_>, persona: Persona) -> Result<UserReply> {
+    // A small model that must open by itself takes the assistant's part.
+    if let ([], None, Some(goal)) = (seat.transcript(), &persona.prompt, persona.goals.first()) {
+        return Ok(UserReply::Say(goal.clone()));
+    }
     let (mut conversation, mut failures) = (conversation(seat, &persona), 0);
     loop {
         let reply = seat.think(&conversation).await?;
