@@ -34,7 +34,10 @@ def test_each_fork_has_a_user_of_its_own():
     state, _ = env.reset()
     assert "I have moved" in state.observation.prompt
     system = state.observation.to_openai()["messages"][0]
-    assert (system["role"], system["content"]) == ("system", state.observation.instructions)
+    assert (system["role"], system["content"]) == (
+        "system",
+        state.observation.instructions,
+    )
 
     asked = ["What is your email?", "Which order?", "Go away."]
     results = env.step_batch([state] * 3, asked)
@@ -48,17 +51,23 @@ def test_each_fork_has_a_user_of_its_own():
     assert [(it.terminated, it.reward) for it in ends] == [(True, 1), (True, 0)]
 
 
-def test_a_pickle_of_a_suites_conversation_asks_no_model_and_needs_no_data(customer, model_server):
+def test_a_pickle_of_a_suites_conversation_asks_no_model_and_needs_no_data(
+    customer, model_server
+):
     env = ss.Environment(f"{RETAIL}#too_late", user_model=customer)
     state = env.step(env.reset()[0], "No.").next_state
     Path("state.pickle").write_bytes(pickle.dumps(state))
     shutil.rmtree("data")
-    load = "import pickle; print(pickle.load(open('state.pickle', 'rb')).observation.task)"
+    load = (
+        "import pickle; print(pickle.load(open('state.pickle', 'rb')).observation.task)"
+    )
     printed = subprocess.check_output([sys.executable, "-c", load], text=True)
     assert (printed, model_server.asked) == ("Message 2.\n", 2)
 
 
-def test_a_suite_is_evaluated_by_split_and_resumed_without_its_user(customer, model_server):
+def test_a_suite_is_evaluated_by_split_and_resumed_without_its_user(
+    customer, model_server
+):
     assert [len(ss.load(RETAIL, split=it)) for it in (None, "test")] == [3, 1]
     with pytest.raises(ss.SetupError, match="`test`"):
         ss.load(RETAIL, split="tset")
@@ -70,10 +79,16 @@ def test_a_suite_is_evaluated_by_split_and_resumed_without_its_user(customer, mo
         assert model_server.asked == 6
     judge = [sys.executable, "-m", "soundstage", "judge", "run", "--json"]
     judged = subprocess.run(judge, capture_output=True, check=False)
-    assert sorted(it["verdict"] for it in json.loads(judged.stdout)) == ["fail", "fail", "pass"]
+    assert sorted(it["verdict"] for it in json.loads(judged.stdout)) == [
+        "fail",
+        "fail",
+        "pass",
+    ]
 
 
-def test_after_an_outage_of_the_judge_the_same_conversation_is_judged(customer, model_server):
+def test_after_an_outage_of_the_judge_the_same_conversation_is_judged(
+    customer, model_server
+):
     talk, is_down = model_server.reply, True
 
     def reply(path, request):

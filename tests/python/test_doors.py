@@ -76,7 +76,12 @@ def flags(options):
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
         if name.endswith("_model"):
-            words += [flag, value.model, flag.replace("model", "endpoint"), value.endpoint]
+            words += [
+                flag,
+                value.model,
+                flag.replace("model", "endpoint"),
+                value.endpoint,
+            ]
         elif name.endswith("price"):
             words += [flag, ",".join(map(str, value))]
         else:
@@ -148,7 +153,10 @@ def seconds(line):
 def with_calls(script):
     """For the doors that speak only through a tool."""
     tool = "UserConversation__send_message_to_user"
-    return [{"call": tool, "args": {"content": it["say"]}} if "say" in it else it for it in script]
+    return [
+        {"call": tool, "args": {"content": it["say"]}} if "say" in it else it
+        for it in script
+    ]
 
 
 def through_serve(id, script, options):

@@ -16,7 +16,9 @@ from tau2.evaluator.evaluator_env import EnvironmentEvaluator
 
 def read(path: Path) -> bytes:
     packed = path.with_name(path.name + ".gz")
-    return gzip.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
+    return (
+        gzip.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
+    )
 
 
 def main() -> None:

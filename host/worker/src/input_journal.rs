@@ -86,7 +86,7 @@ pub struct InputJournal {
 
 /// What the journal knows of a request.
 pub(crate) enum Replayed {
-    Answer(Result<Input, Interrupt>),
+    Answer(Box<Result<Input, Interrupt>>),
     Unknown,
     /// It is not the one that was answered, and that answer was a move, which nobody can take back.
     Diverged,
@@ -144,7 +144,9 @@ impl InputJournal {
     pub(crate) fn replay(&mut self, request: &Request) -> Replayed {
         self.asked = digest(serde_json::to_vec(request).unwrap_or_default());
         match self.entries.get(self.given) {
-            Some(entry) if entry.answers(request, &self.asked) => Replayed::Answer(self.next()),
+            Some(entry) if entry.answers(request, &self.asked) => {
+                Replayed::Answer(self.next().into())
+            }
             _ if self.has_moves_left() => Replayed::Diverged,
             _ => Replayed::Unknown,
         }

@@ -184,7 +184,7 @@ impl<J: Job> RemoteJob<J> {
                 }
             };
             match self.journal.replay(&request) {
-                Replayed::Answer(answer) => message = ToWorker::Answer(lease.id, answer),
+                Replayed::Answer(answer) => message = ToWorker::Answer(lease.id, *answer),
                 Replayed::Diverged => return Err(diverged()),
                 Replayed::Unknown => {
                     self.lease = Some(lease);

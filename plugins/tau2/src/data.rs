@@ -90,7 +90,7 @@ pub fn read_domain(source: &Source) -> Result<SuiteContents<Data, Task>> {
                 "<main_policy>\n{main}\n</main_policy>\n<tech_support_policy>\n{manual}\n</tech_support_policy>"
             )
         };
-        data.policy = whole(source.text("main_policy.md")?);
+        data.policy = source.text("main_policy.md").map(whole)?;
         data.solo_policy = source.find_text("main_policy_solo.md")?.map(whole);
         "simulation_guidelines_tools.md"
     } else {
