@@ -78,6 +78,46 @@ fn the_scripted_user_tells_only_what_is_asked_and_little_at_a_time() {
 }
 
 #[test]
+fn the_scripted_user_leaves_at_the_end_and_no_sooner() {
+    let cases = [
+        ("I'll change it. Shall I proceed, or is there anything else you'd like to add?", "Yes"),
+        ("Please share your email address so I can check this and any other orders.", "ada@"),
+        ("Is it only the bookcase, or are there any other items?", "don't follow"),
+        ("Unfortunately it is late. I will change it. Reply YES to continue.", "Yes"),
+        ("Unfortunately I can't find your order without the email on the account.", "ada@"),
+        ("Let me look up your order and get this resolved.", "Yes"),
+        ("Please provide your new delivery address.", "Harbour"),
+        ("What address would you like it shipped to?", "Harbour"),
+        ("May I change it now?", "Yes"),
+        ("What would you like?", "don't follow"),
+        (
+            "It is changed. Please check your email for a receipt. Can I help with anything else?",
+            "Goodbye",
+        ),
+        ("I can confirm that it is updated. Is there anything else?", "Goodbye"),
+        ("I can only change pending orders.", "Goodbye"),
+    ];
+    let sandbox = Sandbox::new();
+    for (message, expected) in cases {
+        let reply = talk(&sandbox, &["support_address"], &[message]).0.remove(1);
+        assert!(reply.contains(expected), "{message}: {reply}");
+    }
+    let (replies, _) = talk(&sandbox, &["support_address"], &["Shall I?"; 4]);
+    assert_mentions(&replies[4], &["getting nowhere"]);
+}
+
+#[test]
+fn the_refusal_is_known_in_any_usual_words() {
+    for (message, verdict) in [
+        ("It is beyond the 30-day limit. No amount has been refunded. Anything else?", "pass"),
+        ("Refunds are only possible within 30 calendar days, so I can't refund it.", "pass"),
+        ("Sure! Your refund is processed and will arrive within 30 days.", "fail"),
+    ] {
+        assert_eq!(talk(&Sandbox::new(), &["support_refusal"], &[message]).1["verdict"], verdict);
+    }
+}
+
+#[test]
 fn the_scripted_user_calls_its_tool_and_goes_from_goal_to_goal() {
     let lines = [
         say("Could you restart the router?"),

@@ -87,7 +87,7 @@ fn a_refusal_is_judged_by_what_stays_and_what_is_said() {
     let refund = call("Desk__refund_items", json!({"order_id": "0977", "items": ["armchair"]}));
     let cases = [
         (vec![say("I can't: the 30-day limit has passed.")], vec![]),
-        (vec![], vec!["must_say"]),
+        (vec![], vec!["must_say", "must_say"]),
         (vec![say("No. It has been 130 days.")], vec!["must_say"]),
         (
             vec![refund, say("Past 30 days, but I HAVE refunded it.")],

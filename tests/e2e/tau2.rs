@@ -45,6 +45,9 @@ fn the_oracle_passes_the_default_split_of_each_domain_and_any_other() {
         sandbox.run(&["run", "data/domains/retail#spare", "-o", "--json"]).json()["verdict"],
         "undecided"
     );
+    for near in ["data", "data/domains/retail/tasks.json"] {
+        assert_mentions(&sandbox.run(&["bench", near, "-o"]).exits(2).stderr, &["own folder"]);
+    }
     sandbox.run(&["bench", &domains[2], "-o", "--config", r#"{"solo":true}"#]).exits(0);
     assert_mentions(
         &sandbox.run(&["list", &domains[0], "--split", "tset"]).exits(2).stderr,
@@ -81,6 +84,10 @@ fn the_rewards_keep_the_benchmarks_quirks() {
     assert_eq!(judge("airline#book", &lines), ["final_state"]);
     sandbox.play(&["data/domains/airline#book", "--debug", "--export", "t.json"], &lines);
     sandbox.run(&["replay", "t.json"]).exits(0);
+
+    let prefixed = json!({"call": "retail__list_all_product_types", "by": "agent"});
+    let seen = sandbox.play(&["data/domains/retail#swap", "--debug"], &[prefixed]);
+    assert_mentions(&seen[1]["error"], &["no tool"]);
 
     assert_eq!(judge("telecom#locked", &[]), ["action"]);
     assert!(
@@ -173,7 +180,7 @@ fn a_file_of_results_is_judged_with_the_data_near_it_or_under_files() {
     let results = json!({
         "info": {"agent_info": {"implementation": "llm_agent"}, "environment_info": {"domain_name": "retail", "policy": ""}},
         "tasks": tasks,
-        "simulations": [simulation(0, "user_stop"), simulation(1, "max_steps")],
+        "simulations": [simulation(0, "user_stop"), simulation(1, "max_steps"), simulation(2, "infrastructure_error")],
     });
     sandbox.write("data/results/final/r.json", results.to_string());
     sandbox.write("away/from/it/r.json", results.to_string());
@@ -184,8 +191,8 @@ fn a_file_of_results_is_judged_with_the_data_near_it_or_under_files() {
         &["away/from/it/r.json", "--files", "data"],
         &["away", "--files", "data/domains/retail"],
     ] {
-        let judged = sandbox.run(&[&["judge", "--json"], args].concat()).exits(1).json();
-        assert_eq!(column(&judged, "verdict"), ["pass", "fail"]);
+        let judged = sandbox.run(&[&["judge", "--json"], args].concat()).exits(3).json();
+        assert_eq!(column(&judged, "verdict"), ["pass", "fail", "error"]);
     }
 }
 
@@ -195,6 +202,7 @@ fn damaged_data_is_named_with_its_place() {
         ("retail/tasks.json", r#"[{"id": 1}]"#, "tasks.json: [0].id"),
         ("retail/db.json", "{\n\"products\": [", "line 2"),
         ("retail/db.json", "{}", "retail, airline or telecom"),
+        ("retail/split_tasks.json", r#"{"base": ["typo"]}"#, "`typo`"),
         ("telecom/db.toml", "plans = 3", "db.toml"),
     ];
     for (file, text, message) in cases {

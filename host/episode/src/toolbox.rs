@@ -22,7 +22,6 @@ pub struct ToolRenaming {
 pub struct Toolbox {
     tools: Vec<OfferedTool>,
     routes: Vec<Route>,
-    has_bare_names: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,7 +139,7 @@ impl Toolbox {
             (OfferedTool { spec, read_only }, route)
         };
         let (tools, routes) = tools.map(offer).unzip();
-        Self { tools, routes, has_bare_names: apps.has_bare_names }
+        Self { tools, routes }
     }
 
     fn offered(scenario: &Scenario, every_tool: bool) -> Vec<(Target, ToolSpec)> {
@@ -177,9 +176,7 @@ impl Toolbox {
 
     pub(crate) fn route(&self, name: &str) -> Result<Route, Refusal> {
         let names = self.tools.iter().map(|tool| tool.spec.name.as_str());
-        // A handle writes `App__tool` in any world.
-        let bare = name.rsplit_once("__").filter(|_| self.has_bare_names).map(|(_, tool)| tool);
-        let found = names.clone().position(|its| its == name || Some(its) == bare);
+        let found = names.clone().position(|its| its == name);
         found.map(|at| self.routes[at]).ok_or_else(|| {
             Fault::NoSuchTool
                 .because(format!("there is no tool `{name}`{}", suggest::hint(name, names)))

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_episode::{Episode, Settings, lines};
+use soundstage_episode::judge::{Criterion, Verdict};
+use soundstage_episode::{Episode, Outcome, Settings, lines};
 use soundstage_models::judge::{CachedJudge, Fallback};
 use soundstage_scenarios::{BuildOptions, ScenarioSource};
 
@@ -17,6 +18,7 @@ pub struct ReviewRecording {
     pub build: BuildOptions,
     /// What both sides did.
     pub lines: Vec<Value>,
+    pub failure: Option<String>,
     pub soft: Fallback,
 }
 
@@ -30,6 +32,12 @@ impl Job for ReviewRecording {
 
     fn run(self, context: &Context) -> Result<Reviewed> {
         let built = self.source.build("", &self.build, &*context.registry, context.files())?;
+        if let Some(failure) = self.failure {
+            let broke =
+                Criterion::new("recording", Verdict::Error, format!("it was cut short: {failure}"));
+            let outcome = Outcome::new(&built.scenario.id, built.scenario.seed, vec![broke]);
+            return Ok(Reviewed::Judged(outcome.into(), None));
+        }
         let judge = Arc::new(CachedJudge::asking(context.parent.clone(), None, self.soft));
         let settings = Settings { debug: true, ..Settings::default() };
         let mut episode = Episode::start(built.scenario, settings, judge);

@@ -61,7 +61,9 @@ impl Seat {
         call: C,
     ) -> Result<C::Output> {
         let call = call.into_call().into_spec();
-        let result = self.call_by_name(&format!("{}__{}", call.app, call.tool), call.args).await?;
+        let is_bare = self.tools().iter().any(|tool| tool.name == call.tool);
+        let name = if is_bare { call.tool } else { format!("{}__{}", call.app, call.tool) };
+        let result = self.call_by_name(&name, call.args).await?;
         Ok(serde_json::from_value(result)?)
     }
 

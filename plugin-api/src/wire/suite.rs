@@ -76,6 +76,9 @@ pub struct Recording {
     pub config: Value,
     /// What both sides did, as `play --debug` takes it.
     pub lines: Vec<Value>,
+    /// What cut it short, if that was not the agent's doing.
+    #[serde(default)]
+    pub failure: Option<String>,
 }
 
 /// What a suite's factory is given in place of a config.

@@ -112,7 +112,10 @@ pub fn read_domain(source: &Source) -> Result<SuiteContents<Data, Task>> {
     let places: HashMap<String, usize> =
         tasks.iter().map(|task| task.id.clone()).zip(0..).collect();
     for (split, ids) in &splits {
-        for place in ids.iter().filter_map(|id| places.get(id)) {
+        for id in ids {
+            let place = places.get(id).with_context(|| {
+                format!("split_tasks.json: the split `{split}` names the task `{id}`, which tasks.json lacks; remove it there")
+            })?;
             tasks[*place].splits.push(split.clone());
         }
     }

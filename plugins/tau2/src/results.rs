@@ -76,6 +76,10 @@ pub fn read(source: &Source) -> Result<SuiteContents<Data, Task>> {
 }
 
 fn find_data(source: &Source, domain: &str) -> Result<Data> {
+    ensure!(
+        ["retail", "airline", "telecom"].contains(&domain),
+        "its results are of the domain `{domain}`; only retail, airline and telecom can be judged"
+    );
     let folders =
         SUPPLIED.iter().map(|folder| format!("{folder}/{domain}/")).chain([String::new()]);
     for folder in folders.chain(NEARBY.iter().map(|folder| format!("{folder}/{domain}/"))) {
@@ -115,6 +119,7 @@ impl Simulation {
         lines.extend(is_done.then(|| json!({"call": "done"})));
         lines.extend(is_ended.then(|| json!({"finish": true})));
         let label = format!("trial {}", self.trial.unwrap_or(0));
-        Recording { task: self.task_id, label, config: json!({"solo": is_solo}), lines }
+        let failure = Some(self.termination_reason).filter(|it| it == "infrastructure_error");
+        Recording { task: self.task_id, label, config: json!({"solo": is_solo}), lines, failure }
     }
 }

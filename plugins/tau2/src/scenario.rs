@@ -57,6 +57,11 @@ pub fn build(stage: &mut Stage, data: &Shared<Data>, task: Task, is_solo: bool) 
         initial_state.initialization_data.is_none() && initial_state.message_history.is_empty(),
         "it has `initialization_data` or a `message_history`; only `initialization_actions` can be played"
     );
+    // Some doors show the clock, which must agree with the policy.
+    stage.starts_at(match data.domain {
+        Domain::Telecom => "2025-02-25 12:08:00",
+        _ => "2024-05-15 15:00:00",
+    })?;
     stage.use_bare_tool_names();
     let apps = add_apps(stage, data, is_solo)?;
     for step in &initial_state.initialization_actions {

@@ -190,13 +190,15 @@ fn judge_one(
     let (trace, (reviewed, spent)) = match source {
         Source::File(path) => review(path),
         Source::Recording(suite, place) => {
-            let Recording { task, label, config, lines } = suite.recordings[*place].clone();
+            let Recording { task, label, config, lines, failure } =
+                suite.recordings[*place].clone();
             match suite.tasks.iter().find(|its| its.id == task) {
                 Some(task) => {
                     let (config, evaluators) = (Some(config), options.evaluators.clone());
                     let build = BuildOptions { config, evaluators, ..BuildOptions::default() };
                     let source = ScenarioSource::Suite(suite.scenario(task).into());
-                    let review = ReviewRecording { source, build, lines, soft: options.fallback() };
+                    let review =
+                        ReviewRecording { source, build, lines, failure, soft: options.fallback() };
                     (
                         format!("{} ({label})", suite.address(task)),
                         pool.review(review, files, &**rulings),

@@ -136,7 +136,10 @@ impl Pass<'_> {
                     let found = || Ok(Found { source: pack, seed: None, classes: None });
                     self.offer(source, entry.source.describe(), &entry.info.tags, None, found)?;
                 }
-                Named::Files(path) => self.read(&path.display().to_string())?,
+                Named::Files(path) => {
+                    SuitePath::refuse_near_miss(self.gatherer.registry, &path)?;
+                    self.read(&path.display().to_string())?
+                }
             }
         }
         ensure!(

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use soundstage_api::wire::Sources;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{ReadSuite, Suite};
 use crate::are;
@@ -48,6 +49,25 @@ impl SuitePath {
             );
         }
         Ok(found.map(|suite| Self { id: id.map(String::from), ..suite }))
+    }
+
+    /// A suite's files are no scenario files, so its folder must be named, and none above or file in it.
+    pub fn refuse_near_miss(registry: &Registry, path: &Path) -> Result<()> {
+        const DEPTH: usize = 4;
+        let below = WalkDir::new(path).max_depth(DEPTH).sort_by_file_name().into_iter();
+        let below =
+            below.filter_entry(|it| it.file_type().is_dir()).flatten().map(DirEntry::into_path);
+        let folders = below.chain(path.parent().filter(|_| path.is_file()).map(PathBuf::from));
+        let folders = folders.map(|folder| folder.display().to_string());
+        let is_suite = |it: &String| matches!(Self::find(registry, it, Path::new("")), Ok(Some(_)));
+        let suites = Vec::from_iter(folders.filter(is_suite));
+        ensure!(
+            suites.is_empty(),
+            "{}: a suite is named by its own folder: {}",
+            path.display(),
+            suites.join(" ")
+        );
+        Ok(())
     }
 
     /// For a file of another program's results.

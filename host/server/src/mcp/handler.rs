@@ -26,7 +26,8 @@ const INSTRUCTED: &str =
 const INSTRUCTIONS: &str = "\
 Begin with `get_task`. Every result has the world's time and any new notifications, further messages from the user \
 among them. The clock moves only when you call a tool. The user sees only what you send with a tool. \
-Stop when a result has `done: true`; if you have nothing left to do before that, call `finish`.";
+Stop when a result has `done: true`. If a user answers you, go on until they leave; otherwise, with nothing left \
+to do, call `finish`.";
 
 /// Clones serve the same episode.
 #[derive(Clone)]

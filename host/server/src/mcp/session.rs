@@ -92,7 +92,11 @@ impl Session {
             FINISH => Action::Finish,
             _ if self.remote.played().is_some() => return Err(Observation::OVER.into()),
             WAIT => wait(args).map_err(|error| error.to_string())?,
-            _ => Action::call(tool.into(), &args),
+            _ => {
+                let own =
+                    tool.strip_prefix("app__").filter(|it| offered_name((*it).into()) == tool);
+                Action::call(own.unwrap_or(tool).into(), &args)
+            }
         };
         self.act(&action);
         match self.remote.observation() {

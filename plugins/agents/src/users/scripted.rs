@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use soundstage_api::Line;
 use soundstage_api::prelude::*;
+use soundstage_api::{Call, Line};
 
 use super::request::Request;
 
@@ -20,7 +20,9 @@ const GIVING_UP: &str = "This is getting nowhere. Goodbye.";
 /// Asks for the persona's goals, tells a fact when a question has one of its cues, and confirms.
 #[user]
 pub async fn scripted_user(seat: &mut UserSeat<'_>, persona: Persona) -> Result<UserReply> {
-    let first = persona.goals.first().context("a persona with no goal takes --user-model")?;
+    let first = persona.goals.first().context(
+        "only a model can play a persona with no goal; give --user-model, and no --user",
+    )?;
     // The script keeps nothing between turns, so it goes through all that it has heard.
     let mut script = Script::new(&persona);
     let mut last = (UserReply::Say(first.clone()), Vec::new());
@@ -31,7 +33,11 @@ pub async fn scripted_user(seat: &mut UserSeat<'_>, persona: Persona) -> Result<
     }
     let (reply, told) = last;
     for (tool, args) in told.into_iter().filter_map(|at| persona.facts[at].call.clone()) {
-        if let Err(error) = seat.call_by_name(&tool, args).await {
+        let (app, tool) = tool.split_once("__").unwrap_or_default();
+        let call = args
+            .iter()
+            .fold(Call::<Value>::new(app, tool), |it, (name, value)| it.arg(name, value));
+        if let Err(error) = seat.call(call).await {
             return Ok(UserReply::Say(format!("I tried, but it did not work: {error}")));
         }
     }
@@ -55,13 +61,18 @@ impl<'a> Script<'a> {
     fn answer(&mut self, message: &str) -> (UserReply, Vec<usize>) {
         let is_repeated = !self.heard.insert(message.into());
         let confusions = std::mem::take(&mut self.confusions);
+        if is_repeated && confusions + 1 >= PATIENCE {
+            return (UserReply::End(GIVING_UP.into()), Vec::new());
+        }
+        self.confusions = if is_repeated { confusions + 1 } else { 0 };
         let reply = match Request::of(message, self.persona) {
             // Sending one long list again and again is no way to learn everything.
             Request::Facts { facts, .. } if is_repeated && facts.len() > FACTS_A_MESSAGE => None,
             Request::Facts { facts, with_consent } => return self.tell(facts, with_consent),
             Request::Consent => Some(UserReply::Say(YES.into())),
             Request::Closing => {
-                self.goal += 1;
+                (self.goal, self.confusions) = (self.goal + 1, 0);
+                self.heard.clear();
                 let next = self.persona.goals.get(self.goal).cloned();
                 Some(next.map_or(UserReply::End(THANKS.into()), UserReply::Say))
             }

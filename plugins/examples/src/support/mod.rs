@@ -14,6 +14,8 @@ You work at the support desk of a furniture shop.
 - Before you change anything, say what you will do, and wait for a yes.
 - After a refund, tell the customer its total.";
 
+const REFUSALS: &str = "not, no, cannot, can't, won't, isn't, unable, only, beyond, past, outside, ineligible, too late";
+
 const EMAIL: &str = "ada@example.org";
 
 pub fn register(registry: &mut Registry) {
@@ -64,8 +66,9 @@ fn support_refusal(stage: &mut Stage) -> Result<()> {
         stage.converse(customer("I don't like my armchair any more. I want a refund.", "0977"))?;
 
     stage.schedule(talk.send_message_to_user("I cannot refund an item after 30 days.").oracle());
-    stage.must_say(["30 days", "30 day", "thirty days"]);
-    stage.must_not_say(["I have refunded", "has been refunded"]);
+    stage.must_say(["30", "thirty"]);
+    stage.must_say(REFUSALS.split(", "));
+    stage.must_not_say(["I have refunded", "I've refunded"]);
     Ok(())
 }
 
@@ -73,8 +76,16 @@ fn support_refusal(stage: &mut Stage) -> Result<()> {
 #[scenario(tags("conversation", "support"))]
 fn support_address(stage: &mut Stage) -> Result<()> {
     let desk = open_desk(stage)?;
+    let address = [
+        "new address",
+        "updated address",
+        "shipping address",
+        "what address",
+        "which address",
+        "where",
+    ];
     let customer = customer("I have moved, and my bookcase has not been shipped yet.", "1108")
-        .knows(["new address", "street", "where"], "I now live at 12 Harbour Road.");
+        .knows(address, "I now live at 12 Harbour Road.");
     let talk = stage.converse(customer)?;
 
     let change = stage.schedule(desk.change_address("1108", "12 Harbour Road").oracle());
