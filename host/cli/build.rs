@@ -12,6 +12,11 @@ fn main() {
         ("AGENT", "host/cli/templates/agent"),
         ("ENV", "host/cli/templates/env"),
         ("EXPERIMENT", "host/cli/templates/experiment"),
+        ("PYTHON_SCENARIO", "host/cli/templates/python/scenario"),
+        ("PYTHON_AGENT", "host/cli/templates/python/agent"),
+        ("PYTHON_ENV", "host/cli/templates/python/env"),
+        ("PYTHON_EXPERIMENT", "host/cli/templates/python/experiment"),
+        ("YAML", "host/cli/templates/yaml"),
         ("API", "plugin-api"),
     ];
     let mut code = folders.map(|(name, path)| folder(name, &root.join(path))).concat();
@@ -30,7 +35,7 @@ fn folder(name: &str, folder: &Path) -> String {
     let files: String = (entries.map(|entry| entry.unwrap().into_path()))
         .filter(|path| {
             path.extension().is_some_and(|extension| {
-                ["rs", "toml", "md", "yaml", "csv"].iter().any(|its| extension == *its)
+                ["rs", "toml", "md", "yaml", "csv", "py"].iter().any(|its| extension == *its)
             })
         })
         .map(|path| {

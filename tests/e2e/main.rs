@@ -42,3 +42,4 @@ mod tau2;
 mod traces;
 mod workbench;
 mod workspace;
+mod yaml;

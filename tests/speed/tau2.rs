@@ -76,10 +76,12 @@ pub fn episodes(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// The peak of a process that builds so many episodes, each anew, and keeps them with their reference played.
+/// The peak of a process that keeps so many episodes with their reference played. As in every door, a task is
+/// built once for a seed.
 pub fn live_bytes(domains: &Path, count: usize) -> Result<f64> {
     let domain = Domain::open(domains, "airline")?;
-    let tasks = (0..domain.suite.tasks.len()).cycle().take(count);
-    let _live = tasks.map(|at| Ok(played_out(&domain.build(at)?))).collect::<Result<Vec<_>>>()?;
+    let tasks =
+        (0..domain.suite.tasks.len()).map(|at| domain.build(at)).collect::<Result<Vec<_>>>()?;
+    let _live = Vec::from_iter(tasks.iter().cycle().take(count).map(played_out));
     peak_bytes()
 }

@@ -38,6 +38,11 @@ impl Component {
             .map_err(|reply| self.failure(&reply))
     }
 
+    pub fn clock_reads(&self) -> Vec<String> {
+        self.read(self.factory.request(to_factory::ClockReads::NAME.into(), "{}".into()))
+            .unwrap_or_default()
+    }
+
     /// Reads a reply of this component's code. A panic, or a body of another shape, is a [`Broke`].
     pub(crate) fn read<T: DeserializeOwned>(&self, reply: Reply) -> Result<T> {
         match reply.status {
@@ -64,16 +69,24 @@ pub struct AppClass {
     pub component: Arc<Component>,
     pub tools: Vec<Tool>,
     pub state: StateRules,
+    /// Null unless the app gives one.
+    pub state_schema: Value,
     positions: HashMap<String, usize>,
 }
 
 impl AppClass {
     pub fn new(component: Arc<Component>) -> Result<Self> {
         let reply = component.factory.request(to_factory::Tools::NAME.into(), "{}".into());
-        let AppInfo { tools, state } = component.read(reply)?;
+        let AppInfo { tools, state, schema: state_schema } = component.read(reply)?;
         let positions =
             tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect();
-        Ok(Self { component, tools: tools.into_iter().map(Tool::new).collect(), state, positions })
+        Ok(Self {
+            component,
+            tools: tools.into_iter().map(Tool::new).collect(),
+            state,
+            state_schema,
+            positions,
+        })
     }
 
     pub fn id(&self) -> &str {

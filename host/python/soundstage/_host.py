@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,7 +17,10 @@ from .tools import Tool, read_tools
 if TYPE_CHECKING:
     from .scenarios import Scenario
 
-Folders: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+Register: TypeAlias = Callable[[Any], object]
+Plugin: TypeAlias = str | os.PathLike[str] | Register
+"""A folder, a pack's file, or this program's own `register_scenarios`."""
+Plugins: TypeAlias = Plugin | Iterable[Plugin] | None
 
 DEFAULTS: dict[str, Any] = {
     "plugins": [],
@@ -30,9 +33,23 @@ DEFAULTS: dict[str, Any] = {
 WORLDS_KEPT = 128
 
 
-def folders(plugins: Folders) -> list[str]:
-    given = [plugins] if isinstance(plugins, str | os.PathLike) else plugins or ()
-    paths = [os.fspath(path) for path in given]
+def _listed(plugins: Plugins) -> list[Plugin]:
+    is_one = isinstance(plugins, str | os.PathLike) or callable(plugins)
+    return [plugins] if is_one else list(plugins or ())  # type: ignore[arg-type, list-item]
+
+
+def own_packs(plugins: Plugins) -> tuple[Register, ...]:
+    return tuple(filter(callable, _listed(plugins)))
+
+
+def _server(register: Register) -> object:
+    from .pack._server import Server
+
+    return Server(lambda: (register.__module__, "0", register)).answer
+
+
+def folders(plugins: Plugins) -> list[str]:
+    paths = [os.fspath(path) for path in _listed(plugins) if not callable(path)]
     for path in paths:
         if not os.path.exists(path):
             raise SetupError(f"plugins={path!r}: there is no such folder")
@@ -63,7 +80,13 @@ def _flags(role: str, model: dict[str, Any] | None) -> dict[str, Any]:
 
 
 class Host:
-    def __init__(self, options: dict[str, Any], worlds_kept: int | None = WORLDS_KEPT) -> None:
+    def __init__(
+        self,
+        options: dict[str, Any],
+        worlds_kept: int | None = WORLDS_KEPT,
+        own: tuple[Register, ...] = (),
+    ) -> None:
+        self._own = own
         options = {**DEFAULTS, **options}
         flat = {
             **options,
@@ -71,7 +94,9 @@ class Host:
             **_flags("a2a", options.get("a2a_model")),
             **_flags("user", options.get("user_model")),
         }
-        self.native = _native.Host(json.dumps(flat), _command.PROGRAM, _command.LEADING)
+        self.native = _native.Host(
+            json.dumps(flat), _command.PROGRAM, _command.LEADING, list(map(_server, own))
+        )
         for warning in self.native.warnings():
             warnings.warn(warning, stacklevel=3)
         given = [os.path.abspath(path) for path in options["plugins"]]
@@ -93,16 +118,19 @@ class Host:
         self.worlds_kept = worlds_kept
         self.world = functools.lru_cache(maxsize=worlds_kept)(functools.partial(World, self))
 
-    def identity(self) -> tuple[str, tuple[str, ...], int | None]:
+    def identity(self) -> tuple[Any, ...]:
         """The arguments of `reopen`."""
-        return json.dumps(self.options), tuple(self.native.digests()), self.worlds_kept
+        own = [self._own] if self._own else []
+        return json.dumps(self.options), tuple(self.native.digests()), self.worlds_kept, *own
 
     def __reduce__(self) -> tuple[Any, ...]:
         return reopen, self.identity()
 
 
 @functools.lru_cache(maxsize=8)
-def reopen(saved: str, digests: tuple[str, ...], worlds_kept: int | None) -> Host:
+def reopen(
+    saved: str, digests: tuple[str, ...], worlds_kept: int | None, own: tuple[Register, ...] = ()
+) -> Host:
     """One host serves all that was pickled with the same options and libraries."""
     options = json.loads(saved)
     if not all(map(os.path.exists, options["plugins"])):
@@ -110,4 +138,4 @@ def reopen(saved: str, digests: tuple[str, ...], worlds_kept: int | None) -> Hos
         options["plugins"] = []
         # The first release named all that it had found.
         options.setdefault("named", list(digests))
-    return Host(options, worlds_kept)
+    return Host(options, worlds_kept, own)

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native, rewards
-from ._host import WORLDS_KEPT, Folders, Host, folders
+from ._host import WORLDS_KEPT, Plugins, Host, folders, own_packs
 from .actions import ActionLike
 from .errors import SetupError
 from .observation import Observation
@@ -142,7 +142,7 @@ class Environment:
         system_prompt: The first of an observation's messages, before the scenario's instructions.
         judge: Decides on free text. Without it, `soft` does.
         evaluators: Ids, or ids with their configs, that judge beside the scenario's own criteria.
-        plugins: Folders of packs; by default, those that the command looks in.
+        plugins: Plugins of packs; by default, those that the command looks in.
         builtin: Whether the standard apps and the examples are there.
         files: The folder that holds the contents of the files that a scenario names.
         step_seconds: The world time that a call takes.
@@ -178,7 +178,7 @@ class Environment:
         judge: JudgeModel | None = None,
         soft: Literal["undecided", "accept", "reject"] = "undecided",
         evaluators: Iterable[str] | Mapping[str, Mapping[str, Any]] = (),
-        plugins: Folders = None,
+        plugins: Plugins = None,
         builtin: bool = True,
         files: str | os.PathLike[str] | None = None,
         step_seconds: float = 1.0,
@@ -235,7 +235,7 @@ class Environment:
             "judge_price": judge_price and list(judge_price),
         }
         options.update({name: value for name, value in given.items() if value})
-        self._host = Host(options, worlds_kept)
+        self._host = Host(options, worlds_kept, own_packs(plugins))
         found = find(self._host, sources, split)
         if not found:
             raise SetupError("no scenario was given; `soundstage list` shows those there are")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from . import _native
-from ._host import Folders, Host, folders
+from ._host import Plugins, Host, folders, own_packs
 from .errors import SetupError
 
 
@@ -35,9 +35,9 @@ Source: TypeAlias = str | os.PathLike[str] | Scenario | Mapping[str, Any]
 Sources: TypeAlias = Source | Iterable[Source]
 
 
-def load(sources: Sources, *, split: str | None = None, plugins: Folders = None) -> list[Scenario]:
+def load(sources: Sources, *, split: str | None = None, plugins: Plugins = None) -> list[Scenario]:
     """The scenarios that these lead to, in a stable order. `split` is that of a suite."""
-    return find(Host({"plugins": folders(plugins)}), listed(sources), split)
+    return find(Host({"plugins": folders(plugins)}, own=own_packs(plugins)), listed(sources), split)
 
 
 def listed(sources: Sources) -> list[Source]:

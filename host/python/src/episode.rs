@@ -86,7 +86,8 @@ impl PyEpisode {
 impl PyEpisode {
     fn step(&self, action: &Bound<'_, PyAny>, max_steps: Option<u64>) -> PyResult<Self> {
         let (py, state, action) = (action.py(), self.open()?, Reply::read(action)?);
-        Ok(Self(self.work(py, || state.step(action, max_steps))))
+        let next = self.work(py, || state.step(action, max_steps));
+        crate::own_packs::check_interrupt().map(|()| Self(next))
     }
 
     #[getter]
@@ -140,9 +141,9 @@ impl PyEpisode {
         Value::from_iter(shown).to_string()
     }
 
-    fn app_state(&self, app: &str) -> PyResult<String> {
+    fn app_state(&self, py: Python<'_>, app: &str) -> PyResult<String> {
         let world = self.0.episode.world();
-        let state = world.apps().app(app).and_then(|app| world.saved_state(app));
+        let state = self.work(py, || world.apps().app(app).and_then(|app| world.saved_state(app)));
         Ok(state.map_err(raise)?.to_string())
     }
 

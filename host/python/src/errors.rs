@@ -10,6 +10,9 @@ import_exception!(soundstage.errors, SetupError);
 
 /// A pack that broke is told apart from what the user gave.
 pub fn raise(error: anyhow::Error) -> PyErr {
+    if let Err(interrupt) = crate::own_packs::check_interrupt() {
+        return interrupt;
+    }
     match error.downcast_ref::<Broke>() {
         Some(_) => {
             PackError::new_err(format!("{error:#}; mend the pack, or leave its scenario out"))

@@ -50,7 +50,7 @@ pub struct Host {
 }
 
 impl Host {
-    fn open(setup: &str, mut launcher: Launcher) -> Result<Self> {
+    fn open(setup: &str, mut launcher: Launcher, own: Vec<Py<PyAny>>) -> Result<Self> {
         let Setup { plugins, mut found, named, builtin, price, judge_price, user_price, options } =
             serde_json::from_str(setup)?;
         let workspace = PathBuf::from(std::env::var_os("WORKSPACE_PATH").unwrap_or_default());
@@ -60,6 +60,7 @@ impl Host {
         found.extend(plugin_folders_in(&workspace, &plugins));
         let built_in = if builtin { crate::BUILT_IN } else { &[] };
         let registry = Arc::new(Registry::scan_to_embed(
+            own.into_iter().map(crate::own_packs::transport).collect(),
             &plugins,
             &found,
             built_in,
@@ -148,10 +149,11 @@ impl Host {
         options: &str,
         program: PathBuf,
         leading: Vec<OsString>,
+        own: Vec<Py<PyAny>>,
     ) -> PyResult<Self> {
         let launcher =
             Launcher { args: [leading, vec!["worker".into()]].concat(), ..Launcher::of(program) };
-        py.detach(|| Self::open(options, launcher)).map_err(raise)
+        py.detach(|| Self::open(options, launcher, own)).map_err(raise)
     }
 
     /// The files that were loaded, in the order in which they win; a library with its digest.

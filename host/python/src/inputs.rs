@@ -56,9 +56,9 @@ impl SharedInputs {
         SavedInputs { answers, failures, replies: self.replies.lock().clone() }
     }
 
-    /// Whether a step may wait for a model.
+    /// Whether a step may wait for a model, or for the GIL.
     pub fn may_block(&self) -> bool {
-        self.judge.has_model() || self.live.is_some()
+        self.judge.has_model() || self.live.is_some() || crate::own_packs::are_in_use()
     }
 }
 

@@ -8,6 +8,7 @@ mod episode;
 mod errors;
 mod host;
 mod inputs;
+mod own_packs;
 mod run_folder;
 mod saved;
 mod sources;

@@ -3,9 +3,11 @@
 pub mod are;
 pub mod datasets;
 pub mod gather;
+pub mod python;
 pub mod registry;
 mod source;
 pub mod suite;
 pub mod trace;
+pub mod yaml;
 
 pub use source::{BuildOptions, Built, Named, ScenarioFile, ScenarioSource, files_folder};

@@ -34,9 +34,7 @@ pub enum Named<'a> {
 impl<'a> Named<'a> {
     /// An id wins over a file of the same name, which can be written `./name`. A path is from `folder`.
     pub fn look_up(registry: &'a Registry, name: &str, folder: &Path) -> Result<Self> {
-        if registry.get(name).is_none()
-            && let Some(suite) = SuitePath::find(registry, name, folder)?
-        {
+        if let Some(suite) = SuitePath::find(registry, name, folder)? {
             return Ok(Self::Suite(suite));
         }
         let path = if datasets::is_address(name) { name.into() } else { folder.join(name) };
@@ -183,13 +181,6 @@ impl Built {
 impl ScenarioSource {
     /// The one scenario with a world that this id, path or address on the hub leads to.
     pub fn resolve(registry: &Registry, name: &str) -> Result<Self> {
-        let is_yaml = Path::new(name).extension().is_some_and(|it| it == "yaml" || it == "yml");
-        let is_read = || matches!(SuitePath::find(registry, name, Path::new("")), Ok(Some(_)));
-        ensure!(
-            !is_yaml || registry.get(name).is_some() || is_read(),
-            "{name}: a scenario file is JSON; YAML is for `soundstage experiment run`, whose --dry-run \
-             checks it, and for `soundstage society run`"
-        );
         let named = Named::look_up(registry, name, Path::new(""))?;
         ensure!(
             !matches!(named, Named::Pack(entry) if entry.info.is_procedure()),

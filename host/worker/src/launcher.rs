@@ -1,7 +1,7 @@
 //! How a worker is started, and with what rights.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -41,6 +41,11 @@ impl Launcher {
         Self { program, args, has_built_in: true, trust: Trust::default(), report: |_| () }
     }
 
+    /// The interpreter that the command runs in, if it needs more than `worker` to be one.
+    pub(crate) fn python(&self) -> Option<&Path> {
+        (self.args.len() > 1).then_some(&self.program)
+    }
+
     pub(crate) fn confines(&self) -> bool {
         !self.trust.is_unconfined && can_confine()
     }
@@ -48,9 +53,7 @@ impl Launcher {
     pub(crate) fn launch(&self, libraries: &Pinned, reach: &Reach, print: Print) -> Result<Worker> {
         let (Reach { mut places, granted }, is_free) = (reach.clone(), self.trust.is_unconfined);
         let libraries = libraries.hold(|library| is_free || library.granted == granted)?;
-        for copies in libraries.iter().flat_map(|library| library.copies.clone()) {
-            places.read.extend(copies.data.into_iter().chain([copies.library]));
-        }
+        libraries.iter().flat_map(|library| &library.copies).for_each(|it| places.read_pack(it));
         let (mut command, mut temporary) = (Command::new(&self.program), None);
         command.args(&self.args);
         if !is_free {

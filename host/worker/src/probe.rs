@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+use soundstage_scenarios::python::Python;
 use soundstage_scenarios::registry::{
     Cache, Contents, Copies, Finding, Grants, Rights, Scanner, Trust,
 };
@@ -12,6 +13,8 @@ use soundstage_scenarios::registry::{
 use crate::{Context, Failure, Job, Launcher, Mode, Places, Pool, WorkerLimits};
 
 const LIMITS: WorkerLimits = WorkerLimits { time: Duration::from_secs(5), memory: 4096 << 20 };
+/// A pack in Python may import large libraries.
+const IMPORTING: Duration = Duration::from_secs(30);
 const CURE: &str = "registering must only list components; mend the pack, or remove it";
 
 #[derive(Serialize, Deserialize)]
@@ -26,8 +29,9 @@ impl Job for Probe {
     }
 
     fn places(&self) -> Places {
-        let Copies { library, data } = self.0.clone();
-        Places { read: data.into_iter().chain([library]).collect(), ..Places::default() }
+        let mut places = Places::default();
+        places.read_pack(&self.0);
+        places
     }
 }
 
@@ -43,6 +47,7 @@ impl Launcher {
             cache: Cache::open()?.into(),
             trust,
             grants: Grants::read()?,
+            python: Python::new(self.python()),
             probe,
             reader: Arc::new(move |libraries, read| own.read_suite(libraries, read)),
             retry_rejected,
@@ -52,13 +57,18 @@ impl Launcher {
     fn probe(&self, copies: Copies, granted: &Rights) -> Result<Finding> {
         let launcher =
             Self { trust: Trust { given: granted.clone(), ..self.trust.clone() }, ..self.clone() };
-        let pool = Pool::new(&launcher, &Default::default(), 1, LIMITS)?.printing_to(|_| ());
+        let limits = if copies.python.is_some() {
+            WorkerLimits { time: IMPORTING, ..LIMITS }
+        } else {
+            LIMITS
+        };
+        let pool = Pool::new(&launcher, &Default::default(), 1, limits)?.printing_to(|_| ());
         Ok(match pool.run(&Probe(copies), None, Mode::Once) {
             Ok(contents) => Ok(contents),
             Err(Failure::Refused(why)) => Err(why),
             Err(Failure::Broke(how)) => Err(format!("it crashed while registering: {how}; {CURE}")),
             Err(Failure::Hung(_)) => {
-                bail!("it hangs while registering (timed out after {:?}); {CURE}", LIMITS.time)
+                bail!("it hangs while registering (timed out after {:?}); {CURE}", limits.time)
             }
             Err(ours) => bail!(ours.to_string()),
         })

@@ -1,6 +1,8 @@
 //! One worker process, watched for its time and its memory.
 
+use std::fs;
 use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
@@ -123,13 +125,19 @@ impl Worker {
         }
     }
 
+    /// With that of the programs that it has started, such as Python.
     fn resident_bytes(&self) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))
-            .unwrap_or_default();
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-        kilobytes.map_or(0, |kilobytes: u64| kilobytes * 1024)
+        let read = |path: PathBuf| fs::read_to_string(path).unwrap_or_default();
+        let own = self.child.id().to_string();
+        let threads = fs::read_dir(format!("/proc/{own}/task")).into_iter().flatten().flatten();
+        let children: String = threads.map(|thread| read(thread.path().join("children"))).collect();
+        let kilobytes = |process: &str| -> Option<u64> {
+            let status = read(format!("/proc/{process}/status").into());
+            status.lines().find_map(|line| {
+                line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok()
+            })
+        };
+        1024 * children.split_whitespace().chain([&*own]).filter_map(kilobytes).sum::<u64>()
     }
 }
 

@@ -16,7 +16,7 @@ impl Job for ReadSuite {
     type Output = Contents;
 
     fn run(self, context: &Context) -> Result<Contents> {
-        ReadSuite::run(&self, &*context.registry)
+        ReadSuite::run(&self, &context.registry)
     }
 
     fn places(&self) -> Places {

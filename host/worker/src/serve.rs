@@ -36,6 +36,7 @@ pub fn serve(
         .map(confine)
         .transpose()
         .context("cannot confine a worker; --unconfined runs packs without that")?;
+    soundstage_scenarios::python::end_with_packs();
     let cures = Cures::new(registry.pinned().clone(), granted);
     let (registry, scenarios) = (Arc::new(registry), Arc::<ScenarioCache>::default());
     let output: Output = Arc::new(Mutex::new(output));

@@ -46,7 +46,11 @@ impl<A: App> RawFactory for AppFactory<A> {
                 let callers = tools.iter_mut().flat_map(|tool| &mut tool.callers);
                 callers.filter(|caller| **caller == from).for_each(|caller| *caller = to);
             }
-            Ok(Reply::ok(to_json(&AppInfo { tools, state: A::state_rules() })?))
+            Ok(Reply::ok(to_json(&AppInfo {
+                tools,
+                state: A::state_rules(),
+                schema: Default::default(),
+            })?))
         })
     }
 }

@@ -107,9 +107,18 @@ impl<'a> Stage<'a> {
         self.add_app::<A>(name, Some(serde_json::to_value(state)?))
     }
 
-    fn add_app<A: AppClass>(&self, name: &'static str, state: Option<Value>) -> Result<A::Handle> {
-        self.host.send(&to_host::AddApp { name: name.into(), class: A::CLASS.into(), state })?;
-        Ok(A::named(name))
+    /// Adds an app that has no handle, such as one written in Python. [`Call::new`](crate::Call::new) makes
+    /// its calls.
+    pub fn add_class(&mut self, name: &str, class: &str, state: Option<Value>) -> Result<()> {
+        self.host.send(&to_host::AddApp { name: name.into(), class: class.into(), state })
+    }
+
+    fn add_app<A: AppClass>(
+        &mut self,
+        name: &'static str,
+        state: Option<Value>,
+    ) -> Result<A::Handle> {
+        self.add_class(name, A::CLASS, state).map(|()| A::named(name))
     }
 
     /// Makes a call now, to populate an app. It is not logged, and notifies nobody.

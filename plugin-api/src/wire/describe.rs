@@ -46,6 +46,9 @@ pub struct AppInfo {
     pub tools: Vec<ToolInfo>,
     #[serde(default)]
     pub state: StateRules,
+    /// The JSON schema of its state as a scenario file holds it, or null if it does not say.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub schema: Value,
 }
 
 /// What counts when an app's final state is compared with the one that the oracle leaves.

@@ -177,5 +177,7 @@ pub mod to_factory {
     ops! {
         /// The tools of an app class.
         "tools" Tools {} -> AppInfo;
+        /// Where its code reads the real clock, if its language can tell.
+        "clock_reads" ClockReads {} -> Vec<String>;
     }
 }

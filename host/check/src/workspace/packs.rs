@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use soundstage_scenarios::registry::{is_library, python_module_refusal};
+use soundstage_scenarios::python;
+use soundstage_scenarios::registry::is_pack;
 use walkdir::{DirEntry, WalkDir};
 
 pub struct Pack {
@@ -50,9 +51,9 @@ pub fn packs_under(folder: &Path, is_allowed: &dyn Fn(&Path) -> bool) -> Vec<Pac
             }
         };
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-        let form = if let Some(refusal) = python_module_refusal(path) {
+        let form = if let Some(refusal) = python::refusal(path) {
             Form::Barred(refusal)
-        } else if !is_folder && !is_library(path) {
+        } else if !is_folder && !is_pack(path) {
             continue;
         } else if !is_allowed(path) {
             Form::Barred(format!("it {STRAYS}"))

@@ -23,7 +23,7 @@ pub use global::{Global, LogLevel};
 pub use gui::Gui;
 pub use limits::PackLimits;
 pub use listening::Listening;
-pub use packs::{Check, Compiling, Install, List, New, PackKind};
+pub use packs::{Check, Compiling, Install, Language, List, New, PackKind};
 pub use runs::{Bench, Format, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
 

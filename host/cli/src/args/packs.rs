@@ -33,9 +33,20 @@ pub struct New {
     /// What the pack starts with
     #[arg(long, default_value = "scenario", conflicts_with = "update")]
     pub kind: PackKind,
+    /// What it is written in; only Rust needs a compiler
+    #[arg(long, default_value = "rust", conflicts_with = "update")]
+    pub lang: Language,
     /// Refresh an existing pack's copy of the API, and nothing else
     #[arg(long)]
     pub update: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Language {
+    Rust,
+    Python,
+    /// Scenarios only, with a table of tasks
+    Yaml,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,19 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use serde_json::json;
 use soundstage_check::workspace::Kind;
 use soundstage_runs::report::quoted;
+use soundstage_scenarios::yaml;
 
 use crate::Exit;
-use crate::args::{New, PackKind};
+use crate::args::{Language, New, PackKind};
 use crate::console::Console;
 
 // `API` and each kind's template, as lists of paths with their text; and the texts `LOCK` and `RUSTFMT`.
 include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
 
+const SCHEMA: &str = "scenario.schema.json";
 const API_FOLDER: &str = "soundstage-api";
 /// Rust's keywords, and the crates that a pack's source names.
 const RESERVED: &str = "abstract alloc as async await become box break const continue core crate do dyn \
@@ -25,7 +27,7 @@ const RESERVED: &str = "abstract alloc as async await become box break const con
 
 pub fn new(mut console: Console, args: &New) -> Result<Exit> {
     let folder = args.name.clone().unwrap_or_else(|| PathBuf::from("."));
-    let lines = if args.update { update(&folder)? } else { create(&folder, args.kind)? };
+    let lines = if args.update { update(&folder)? } else { create(&folder, args.kind, args.lang)? };
     match console.json {
         true => console.value(
             &json!({"path": folder.display().to_string(), "api": soundstage_api::abi::VERSION}),
@@ -44,14 +46,22 @@ struct Template {
 }
 
 impl PackKind {
-    fn template(self) -> Template {
-        let (files, name, suffix) = match self {
-            Self::Scenario => (SCENARIO, "sdk-template", ""),
-            Self::Agent => (AGENT, "agent-template", "Agent"),
-            Self::Env => (ENV, "env-template", "Env"),
-            Self::Experiment => (EXPERIMENT, "experiment-template", ""),
+    fn template(self, language: Language) -> Result<Template> {
+        let (rust, python, name, suffix) = match self {
+            Self::Scenario => (SCENARIO, PYTHON_SCENARIO, "sdk-template", ""),
+            Self::Agent => (AGENT, PYTHON_AGENT, "agent-template", "Agent"),
+            Self::Env => (ENV, PYTHON_ENV, "env-template", "Env"),
+            Self::Experiment => (EXPERIMENT, PYTHON_EXPERIMENT, "experiment-template", ""),
         };
-        Template { files, name, suffix }
+        let files = match (language, self) {
+            (Language::Rust, _) => rust,
+            (Language::Python, _) => python,
+            (Language::Yaml, Self::Scenario) => YAML,
+            (Language::Yaml, _) => {
+                bail!("YAML holds only scenarios; for this --kind, give --lang python")
+            }
+        };
+        Ok(Template { files, name, suffix })
     }
 
     /// What follows `soundstage` to run a new pack of this kind.
@@ -69,11 +79,11 @@ impl PackKind {
     }
 }
 
-fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
+fn create(folder: &Path, kind: PackKind, language: Language) -> Result<Vec<String>> {
     let name =
         folder.file_name().context("name the folder to create, as in `soundstage new demo`")?;
     let name = name.to_string_lossy();
-    check_name(&name)?;
+    check_name(&name, language)?;
     let is_free =
         !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
     ensure!(
@@ -83,7 +93,7 @@ fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
     );
 
     let (crate_name, id) = (name.replace('-', "_"), name.to_snake_case());
-    let template = kind.template();
+    let template = kind.template(language)?;
     let (their_id, camel) = (template.name.to_snake_case(), name.to_upper_camel_case());
     let class =
         format!("{}{}", camel.strip_suffix(template.suffix).unwrap_or(&camel), template.suffix);
@@ -98,7 +108,16 @@ fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
         for (path, text) in template.files {
             // Its own workspace, so that it builds even inside another.
             let ending = if *path == "Cargo.toml" { "\n[workspace]\n" } else { "" };
-            write(&draft.join(path), &(rename(text) + ending))?;
+            write(&draft.join(rename(path)), &(rename(text) + ending))?;
+        }
+        match language {
+            Language::Rust => {}
+            Language::Python => {
+                return write(&draft.join(".gitignore"), "__pycache__\n/plugins\n/runs\n");
+            }
+            Language::Yaml => {
+                return write(&draft.join(SCHEMA), &format!("{:#}\n", yaml::editor_schema()));
+            }
         }
         write(&draft.join(".gitignore"), "/target\n/plugins\n/runs\n")?;
         write(&draft.join("rustfmt.toml"), RUSTFMT)?;
@@ -110,15 +129,28 @@ fn create(folder: &Path, kind: PackKind) -> Result<Vec<String>> {
     // In a workspace `check` builds it in place, and a second copy would hide the next build.
     let in_workspace = std::path::absolute(folder).is_ok_and(|at| Kind::expected_at(&at).is_some());
     let build = if in_workspace { "check" } else { "install" };
+    let (test, build) = match language {
+        Language::Rust => {
+            (format!("cargo test --manifest-path {}", quoted(&folder.join("Cargo.toml"))), build)
+        }
+        Language::Python => {
+            (format!("pytest {shown}"), if in_workspace { build } else { "install --link" })
+        }
+        Language::Yaml => (format!("soundstage check --strict {shown}"), "install --link"),
+    };
+    let first_run = match language {
+        Language::Yaml => format!("bench {id} --oracle"),
+        _ => kind.first_run(folder, &id),
+    };
     Ok(vec![
         format!("Created the pack `{name}` in {shown}. Next:"),
-        format!("  cargo test --manifest-path {}", quoted(&folder.join("Cargo.toml"))),
+        format!("  {test}"),
         format!("  soundstage {build} {shown}"),
-        format!("  soundstage {}", kind.first_run(folder, &id)),
+        format!("  soundstage {first_run}"),
     ])
 }
 
-fn check_name(name: &str) -> Result<()> {
+fn check_name(name: &str, language: Language) -> Result<()> {
     let is_allowed = |letter: char| {
         letter.is_ascii_lowercase() || letter.is_ascii_digit() || matches!(letter, '-' | '_')
     };
@@ -130,7 +162,7 @@ fn check_name(name: &str) -> Result<()> {
     );
     let crate_name = name.replace('-', "_");
     ensure!(
-        !RESERVED.split(' ').any(|word| word == crate_name),
+        language != Language::Rust || !RESERVED.split(' ').any(|word| word == crate_name),
         "Rust has another use for the name `{name}`; try `{name}-pack`"
     );
     Ok(())

@@ -162,6 +162,12 @@ impl World {
         &self.apps.apps
     }
 
+    /// Those whose code it runs: its apps' classes, and its scenario.
+    pub fn components(&self) -> impl Iterator<Item = &crate::Component> {
+        let apps = self.apps().members.iter().map(|app| &*app.class.component);
+        apps.chain(self.constants.script.as_ref().map(|script| &*script.component))
+    }
+
     pub fn now(&self) -> f64 {
         self.now
     }

@@ -18,7 +18,7 @@ from typing import Any
 import ray
 
 from .. import _command
-from .._host import Folders, Host, folders
+from .._host import Plugins, Host, folders
 from .._run import check_out
 from ..errors import SetupError, SoundstageError
 from ..evaluation import Progress
@@ -51,7 +51,7 @@ def bench(
     *,
     out: str | os.PathLike[str],
     flags: Sequence[str] = (),
-    plugins: Folders = None,
+    plugins: Plugins = None,
     files: str | os.PathLike[str] | None = None,
     ship: Iterable[str | os.PathLike[str]] = (),
     shards: int | None = None,
@@ -138,7 +138,7 @@ def _complaint(ended: subprocess.CompletedProcess[str]) -> str:
 def _portable(
     sources: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     flags: Sequence[str],
-    plugins: Folders,
+    plugins: Plugins,
     files: str | os.PathLike[str] | None,
 ) -> tuple[list[str], list[str]]:
     """The arguments of `bench` with every path relative, and those paths."""

@@ -14,9 +14,9 @@ pub use copiers::Keep;
 use soundstage_formats::digest;
 
 use crate::datasets::{Record, capability};
-use crate::registry::{Cache, Registry};
+use crate::registry::{Cache, Registry, is_scenario_file, walk};
 use crate::suite::{SuitePath, SuiteScenario};
-use crate::{Named, ScenarioFile, ScenarioSource};
+use crate::{Named, ScenarioFile, ScenarioSource, yaml};
 
 /// Of scenarios that cannot be read, or that repeat an id. Each is kept, to be a row of the results.
 const MAX_UNPLAYABLE: usize = 10_000;
@@ -136,6 +136,9 @@ impl Pass<'_> {
                     let found = || Ok(Found { source: pack, seed: None, classes: None });
                     self.offer(source, entry.source.describe(), &entry.info.tags, None, found)?;
                 }
+                Named::Files(path) if walk(&path).any(|(file, _)| yaml::is_yaml(&file)) => {
+                    self.read_mixed(&path)?
+                }
                 Named::Files(path) => {
                     SuitePath::refuse_near_miss(self.gatherer.registry, &path)?;
                     self.read(&path.display().to_string())?
@@ -165,6 +168,21 @@ impl Pass<'_> {
             }
         })?;
         kept
+    }
+
+    /// A folder with scenarios in YAML, whose own JSON is no scenario file.
+    fn read_mixed(&mut self, folder: &Path) -> Result<()> {
+        let (suites, others): (Vec<_>, Vec<_>) =
+            walk(folder).map(|it| it.0).partition(|it| yaml::is_yaml(it));
+        let mut parts = Vec::new();
+        for path in suites {
+            parts.extend(yaml::files_of(&path)?);
+            self.read_suite(&SuitePath { suite: yaml::SUITE.into(), path, id: None })?;
+        }
+        let is_own = |file: &&PathBuf| {
+            is_scenario_file(file) && !file.canonicalize().is_ok_and(|it| parts.contains(&it))
+        };
+        others.iter().filter(is_own).try_for_each(|file| self.read(&file.display().to_string()))
     }
 
     fn read_suite(&mut self, path: &SuitePath) -> Result<()> {

@@ -17,6 +17,7 @@ const MAX_BYTES: u64 = 1 << 30;
 #[derive(Clone)]
 pub(crate) struct DataFolder {
     folder: PathBuf,
+    files: Vec<PathBuf>,
     pub digest: String,
 }
 
@@ -32,28 +33,38 @@ impl DataFolder {
              from where it is built",
             beside.display()
         );
-        let files = files(&folder)?;
+        let files = visible_files(&folder)?;
+        Self::of_files(folder, files, cache).map(Some)
+    }
+
+    /// Only these of the files in a folder, which are in order.
+    pub fn of_files(folder: PathBuf, files: Vec<PathBuf>, cache: &Cache) -> Result<Self> {
         let stamps: Option<String> = files.iter().map(|file| stamp(&folder.join(file))).collect();
         let stamp = stamps.map(|stamps| digest(stamps) + "-stamp");
         if let Some(digest) = stamp.as_ref().and_then(|stamp| cache.recall(stamp)) {
-            return Ok(Some(Self { folder, digest }));
+            return Ok(Self { folder, files, digest });
         }
         let digest = digest_of(&folder, &files)?;
         stamp.inspect(|stamp| cache.note(stamp, &digest));
-        Ok(Some(Self { folder, digest }))
+        Ok(Self { folder, files, digest })
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| self.folder.join(file)).collect()
     }
 
     /// A private copy of it as it was when it was scanned.
     pub fn copy(&self, cache: &Cache) -> Result<PathBuf> {
-        let is_whole =
-            |copy: &Path| digest_of(copy, &files(copy).ok()?).ok().filter(|it| *it == self.digest);
+        let is_whole = |copy: &Path| {
+            digest_of(copy, &visible_files(copy).ok()?).ok().filter(|it| *it == self.digest)
+        };
         cache.copy_folder(
             &format!("{}.{DATA}", self.digest),
             |copy| is_whole(copy).is_some(),
             |copy| {
-                for file in files(&self.folder)? {
-                    fs::create_dir_all(copy.join(&file).with_file_name(""))?;
-                    fs::write(copy.join(&file), fs::read(self.folder.join(&file))?)?;
+                for file in &self.files {
+                    fs::create_dir_all(copy.join(file).with_file_name(""))?;
+                    fs::write(copy.join(file), fs::read(self.folder.join(file))?)?;
                 }
                 is_whole(copy)
                     .map(drop)
@@ -64,7 +75,7 @@ impl DataFolder {
 }
 
 /// Relative to the folder, in order. Hidden files and links are none of them.
-fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use soundstage_api::abi::{RegistryRef, Reply};
 use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_api::{Pack, suggest};
 use soundstage_engine::{AppClass, Broke, Catalog, Component};
 use soundstage_episode::Agent;
 
+use crate::python::{self, Transport};
 use crate::registry::scan::{Reader, Waiting};
 use crate::registry::{
-    FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, Withheld, is_library, library,
-    walk,
+    FileReport, PackSource, Pinned, PinnedLibrary, Scanner, Status, Withheld, library, walk,
 };
 use crate::suite::{Contents, ReadSuite};
+use crate::yaml;
 
 #[derive(Default)]
 pub struct Registry {
@@ -48,7 +50,19 @@ fn examine(folders: &[PathBuf], scanner: &Scanner) -> Result<Vec<Examined>> {
     let sources = scanner.examine_all(&paths)?;
     let unreachable =
         unreachable.into_iter().map(|(path, why)| (path, Err(anyhow!(why.unwrap_or_default()))));
-    Ok(paths.into_iter().zip(sources).chain(unreachable).collect())
+    let installed = scanner.python.installed(&scanner.cache).into_iter().map(|(path, module)| {
+        let source = module.and_then(|module| scanner.examine_module(&path, module));
+        (path, source)
+    });
+    let mut all =
+        Vec::from_iter(paths.into_iter().zip(sources).chain(installed).chain(unreachable));
+    // A pack's or a scenario's own JSON is no scenario file.
+    let parts = all.iter().flat_map(|(_, source)| source).flat_map(|source| source.files.clone());
+    let parts: HashSet<PathBuf> = parts.collect();
+    all.retain(|(path, source)| {
+        source.is_ok() || !path.canonicalize().is_ok_and(|it| parts.contains(&it))
+    });
+    Ok(all)
 }
 
 impl Registry {
@@ -59,9 +73,10 @@ impl Registry {
         registry.with_built_in(built_in)
     }
 
-    /// For a program that runs packs in its own process. A library that is only `found` takes the place of
+    /// For a program that runs packs in its own process, and may have some of its `own`. A library that is only `found` takes the place of
     /// no built-in pack, and is not loaded until it is [admitted](PackSource::admit).
     pub fn scan_to_embed(
+        own: Vec<Box<dyn Transport>>,
         named: &[PathBuf],
         found: &[PathBuf],
         built_in: &[Pack],
@@ -69,15 +84,21 @@ impl Registry {
         withheld: Withheld,
     ) -> Result<Self> {
         let mut files = examine(&[named, found].concat(), &scanner)?;
-        let is_only_found = |(path, _): &mut Examined| {
-            is_library(path) && !named.iter().any(|it| path.starts_with(it))
+        let is_only_found = |(path, source): &mut Examined| {
+            source.as_ref().is_ok_and(PackSource::is_library)
+                && !named.iter().any(|it| path.starts_with(it))
         };
         let libraries: Vec<_> = files.extract_if(.., is_only_found).collect();
         libraries
             .iter()
             .flat_map(|(_, source)| source)
             .for_each(|it| *it.withheld.lock() = Some(withheld));
-        let mut registry = Self { reader: Some(scanner.reader), ..Self::default() };
+        // No other process has those.
+        let mut registry =
+            Self { reader: own.is_empty().then_some(scanner.reader), ..Self::default() };
+        for transport in own {
+            registry.add_loaded(|registry| python::register(transport, registry))?;
+        }
         registry.add_files(files);
         registry = registry.with_built_in(built_in)?;
         registry.add_files(libraries);
@@ -98,13 +119,17 @@ impl Registry {
     }
 
     pub fn with_built_in(mut self, packs: &[Pack]) -> Result<Self> {
-        for pack in packs {
-            let mut loaded =
-                library::register(Default::default(), |registry| pack.register_with(registry))?;
-            let contents = std::mem::take(&mut loaded.contents);
-            self.add(PackSource { contents, loaded: Ok(loaded).into(), ..PackSource::default() });
+        for pack in packs.iter().chain([&yaml::PACK]) {
+            self.add_loaded(|registry| pack.register_with(registry))?;
         }
         Ok(self)
+    }
+
+    fn add_loaded(&mut self, pack: impl FnOnce(&RegistryRef<'_>) -> Reply) -> Result<()> {
+        let mut loaded = library::register(Default::default(), pack)?;
+        let contents = std::mem::take(&mut loaded.contents);
+        self.add(PackSource { contents, loaded: Ok(loaded).into(), ..PackSource::default() });
+        Ok(())
     }
 
     fn add_files(&mut self, files: Vec<Examined>) {

@@ -35,7 +35,8 @@ pub enum Status {
 
 impl FileReport {
     pub(crate) fn new(path: &Path, status: Status, error: Option<String>) -> Self {
-        let error = error.map(|error| error.split_whitespace().collect::<Vec<_>>().join(" "));
+        let lines = |error: String| Vec::from_iter(error.lines().map(str::trim_end)).join("\n");
+        let error = error.map(lines);
         Self {
             path: path.display().to_string(),
             name: None,

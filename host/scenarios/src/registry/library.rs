@@ -20,6 +20,7 @@ use soundstage_api::wire::to_registry::{Needs, ReadData};
 use soundstage_api::wire::{ComponentInfo, Op, PackInfo};
 use soundstage_engine::{Component, FileSource, STACK_BYTES, answer};
 
+use crate::python;
 use crate::registry::{Contents, Copies, Rights};
 use crate::trace::SuppliedFiles;
 
@@ -36,6 +37,9 @@ const REBUILD: &str = "run `soundstage new --update` in the pack's folder and bu
 /// mimalloc gives that thread its static heap, destroys the heap when the thread ends, and hands the
 /// remains to the next thread that gets the same id.
 pub(crate) fn open_for_any_thread(copies: Copies) -> Result<LoadedPack> {
+    if copies.python.is_some() {
+        return open(&copies);
+    }
     let (opened, pack) = channel();
     spawn_for_good(Box::new(move || {
         let _ = panic::catch_unwind(AssertUnwindSafe(move || opened.send(open(&copies))));
@@ -93,6 +97,10 @@ fn spawn_for_good(task: Task) -> io::Result<()> {
 pub(crate) fn open(copies: &Copies) -> Result<LoadedPack> {
     let (path, data) =
         (Path::new(&copies.library), SuppliedFiles::new(copies.data.as_deref().map(Path::new))?);
+    if let Some(program) = &copies.python {
+        let transport = program.start(path, copies.data.as_deref().map_or(path, Path::new))?;
+        return register(data, |registry| python::register(transport, registry));
+    }
     // SAFETY: see above.
     let library = unsafe { Library::new(path) }.map_err(|error| {
         let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);

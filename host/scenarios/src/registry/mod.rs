@@ -16,12 +16,11 @@ mod scan;
 mod sniff;
 
 pub use cache::Cache;
+pub(crate) use data::visible_files;
 pub use digest::folder_digest;
 pub use entries::{Entry, Registry};
 pub use file_report::{FileReport, Status};
 pub use folders::{plugin_folders_in, unnamed_folders, user_folder};
 pub use pack_source::{Copies, PackSource, Pinned, PinnedLibrary, Withheld};
 pub use rights::{Grants, Rights, Trust, flags, lacking};
-pub use scan::{
-    Contents, Finding, Scanner, is_library, is_scenario_file, python_module_refusal, walk,
-};
+pub use scan::{Contents, Finding, Scanner, is_library, is_pack, is_scenario_file, walk};

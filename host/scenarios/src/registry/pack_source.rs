@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use soundstage_engine::Broke;
 
+use crate::python::Program;
 use crate::registry::data::DataFolder;
 use crate::registry::library::{self, LoadedPack};
 use crate::registry::{Cache, Contents, Rights, scan};
@@ -23,6 +24,8 @@ pub struct PackSource {
     pub path: Option<PathBuf>,
     /// For this command, or when it was installed.
     pub granted: Rights,
+    /// The real paths of all the files that a pack in Python or a scenario in YAML is made of.
+    pub files: Vec<PathBuf>,
     pub(crate) digest: String,
     /// A worker has none, and is given its copies.
     pub(crate) original: Option<Original>,
@@ -39,13 +42,17 @@ pub(crate) struct Original {
     /// Of the file alone.
     pub digest: String,
     pub data: Option<DataFolder>,
+    /// A pack in Python is all in `data`. This is how it is run, and its data's folder within that.
+    pub python: Option<(Program, PathBuf)>,
 }
 
 /// A library and its data, in the cache.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Copies {
+    /// For a pack in Python, the folder of its modules.
     pub library: OsString,
     pub data: Option<OsString>,
+    pub python: Option<Program>,
 }
 
 /// The libraries of a scan as they then were, whatever is rebuilt or pruned later. They are in the order
@@ -132,6 +139,14 @@ impl PackSource {
             (Some((copies, _)), _) if exists(&copies.library) && copies.data.iter().all(exists) => {
                 return Ok(copies.clone());
             }
+            (_, Some(Original { cache, data: Some(files), python: Some((program, data)), .. })) => {
+                let copy = files.copy(cache)?;
+                let (data, python) = (Some(copy.join(data).into()), Some(program.clone()));
+                return Ok(held
+                    .insert((Copies { library: copy.into(), data, python }, None))
+                    .0
+                    .clone());
+            }
             (Some((_, Some(file))), Some(original)) => {
                 let mut bytes = Vec::new();
                 file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
@@ -147,7 +162,7 @@ impl PackSource {
         };
         let (file, data) =
             (File::open(&library)?, data.as_ref().map(|data| data.copy(cache)).transpose()?);
-        let copies = Copies { library: library.into(), data: data.map(Into::into) };
+        let copies = Copies { library: library.into(), data: data.map(Into::into), python: None };
         Ok(held.insert((copies, Some(file))).0.clone())
     }
 

@@ -9,14 +9,16 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use soundstage_api::testing::DATA;
-use soundstage_api::wire::{ComponentInfo, PackInfo, group};
+use soundstage_api::wire::{ComponentInfo, PackInfo, SuiteTask, group};
 use soundstage_formats::{digest, side_by_side};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::python::{self, Module, Program, Python};
 use crate::registry::data::DataFolder;
 use crate::registry::pack_source::Original;
 use crate::registry::{Cache, Copies, Grants, PackSource, Pinned, Rights, Trust, library, sniff};
 use crate::suite::{self, ReadSuite};
+use crate::yaml;
 
 const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 /// How many files are looked at side by side, so that packs that hang do not take turns.
@@ -53,6 +55,7 @@ pub struct Scanner {
     pub cache: Arc<Cache>,
     pub trust: Trust,
     pub grants: Grants,
+    pub python: Python,
     pub probe: Box<Probe>,
     pub reader: Arc<Reader>,
     /// Look again at files that were rejected before, in case the cause lay outside the file.
@@ -69,19 +72,15 @@ pub fn is_library(path: &Path) -> bool {
 }
 
 pub fn is_scenario_file(path: &Path) -> bool {
-    has_ending(path, &[".json", ".json.gz"])
+    has_ending(path, &[".json", ".json.gz"]) && !has_ending(path, &[".schema.json"])
 }
 
-/// What to say of a file that lies where AgentSociety keeps its modules, and so was meant to be found.
-pub fn python_module_refusal(path: &Path) -> Option<String> {
-    let kind = path.parent()?.file_name()?.to_str()?.strip_suffix('s')?;
-    let is_module = has_ending(path, &[".py"]) && !has_ending(path, &["__init__.py"]);
-    (is_module && matches!(kind, "agent" | "env")).then(|| {
-        format!("it is Python, and a module is a Rust pack; start one with `soundstage new NAME --kind {kind}`")
-    })
+/// A library, or a module in Python that registers.
+pub fn is_pack(path: &Path) -> bool {
+    is_library(path) || python::defines_pack(path)
 }
 
-/// The libraries and scenario files under a folder, in the order of their names, each with its error if
+/// The packs and scenario files under a folder, in the order of their names, each with its error if
 /// it cannot be reached or is no use.
 pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_skipped = |entry: &DirEntry| {
@@ -90,15 +89,18 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
         let is_packs = matches!(&*name, "runs" | DATA)
             && entry.path().with_file_name("soundstage-api").is_dir()
             || entry.path().extension().is_some_and(|ending| ending == DATA);
-        let is_spare =
-            entry.file_type().is_dir() && (matches!(&*name, "examples" | "target") || is_packs);
+        let is_spare = entry.file_type().is_dir()
+            && (matches!(&*name, "examples" | "target")
+                || is_packs
+                || entry.path().join("pyvenv.cfg").exists());
         entry.depth() > 0 && (name.starts_with('.') || is_spare)
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     entries.filter_entry(move |entry| !is_skipped(entry)).filter_map(|entry| match entry {
         Ok(entry) => {
-            let is_wanted = !entry.file_type().is_dir() && (is_library(entry.path()) || is_scenario_file(entry.path()));
-            let refusal = python_module_refusal(entry.path());
+            let kinds = [is_pack, is_scenario_file, yaml::is_scenario];
+            let is_wanted = !entry.file_type().is_dir() && kinds.iter().any(|is| is(entry.path()));
+            let refusal = python::refusal(entry.path());
             (is_wanted || refusal.is_some()).then(|| (entry.into_path(), refusal))
         }
         // A link back to a folder above has no I/O error, and leads to nothing new.
@@ -131,6 +133,11 @@ impl Scanner {
 
     /// The error is one line: the cause, then the cure.
     pub fn examine(&self, path: &Path) -> Result<PackSource> {
+        if has_ending(path, &[".py"]) {
+            return self.examine_module(path, Module::at(path)?);
+        } else if yaml::is_yaml(path) {
+            return examine_yaml(path);
+        }
         let stamp = stamp(path);
         let file = match stamp.as_ref().and_then(|stamp| self.cache.recall(stamp)) {
             Some(known) => known,
@@ -152,25 +159,58 @@ impl Scanner {
     }
 
     fn examine_library(&self, path: &Path, mut source: PackSource) -> Result<PackSource> {
-        let (Trust { given, is_unconfined, waiting_in, named }, file) =
-            (&self.trust, source.digest.clone());
-        let data = DataFolder::of(path, &self.grants, &self.cache)?;
+        let (file, data) =
+            (source.digest.clone(), DataFolder::of(path, &self.grants, &self.cache)?);
         if let Some(data) = &data {
             source.digest = digest(format!("{file} {}", data.digest));
         }
+        source.original =
+            Some(Original { cache: self.cache.clone(), digest: file.clone(), data, python: None });
+        self.try_pack(path, source, "", || Ok(sniff::check(&read_same(path, &file)?)))
+    }
+
+    pub(crate) fn examine_module(&self, path: &Path, module: Module) -> Result<PackSource> {
+        let interpreter = self.python.interpreter(&self.cache)?.clone();
+        let files = DataFolder::of_files(module.root.clone(), module.files()?, &self.cache)?;
+        let (data, stamp, Module { root, name, function }) =
+            (module.data_folder().into(), interpreter.stamp(), module);
+        let own = digest(json!([files.digest, name, function]).to_string());
+        let mut source = PackSource {
+            path: Some(path.into()),
+            files: files.paths(),
+            digest: own.clone(),
+            ..PackSource::default()
+        };
+        let program =
+            Program { interpreter, original: root.display().to_string(), module: name, function };
+        // Its tracebacks name its folder, and what it can import depends on what is installed.
+        let setting = json!([stamp, program.original]).to_string();
+        let (cache, python) = (self.cache.clone(), Some((program, data)));
+        source.original = Some(Original { cache, digest: own, data: Some(files), python });
+        self.try_pack(path, source, &setting, || Ok(Ok(())))
+    }
+
+    /// Finds its grant, and has it probed unless a `look` at it finds a fault.
+    fn try_pack(
+        &self,
+        path: &Path,
+        mut source: PackSource,
+        setting: &str,
+        look: impl FnOnce() -> Result<Result<()>>,
+    ) -> Result<PackSource> {
+        let Trust { given, is_unconfined, waiting_in, named } = &self.trust;
         let kept = self.grants.of(path, &source.digest);
         let is_in = |folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
         ensure!(kept.is_some() || !is_in(waiting_in) || is_in(named), Waiting);
         source.granted = kept.map_or(given.clone(), |kept| kept | given);
-        source.original = Some(Original { cache: self.cache.clone(), digest: file.clone(), data });
 
         // With other rights, it may register other things.
         let key = format!(
             "{}-{}",
             source.digest,
-            digest(json!([source.granted, is_unconfined]).to_string())
+            digest(json!([source.granted, is_unconfined, setting]).to_string())
         );
-        source.contents = self.recall(key, || match sniff::check(&read_same(path, &file)?) {
+        source.contents = self.recall(key, || match look()? {
             Ok(()) => (self.probe)(source.copies()?, &source.granted),
             Err(error) => Ok(Err(error.to_string())),
         })?;
@@ -235,6 +275,30 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     ensure!(about.is_file(), "it is not a regular file; remove it");
     ensure!(about.len() <= limit, "it is larger than the limit of {} MiB; remove it", limit >> 20);
     fs::read(path).map_err(unreadable)
+}
+
+/// It is read anew each time, since an edit to its table must show at once.
+fn examine_yaml(path: &Path) -> Result<PackSource> {
+    let (name, tasks, mut files) = yaml::list(path)?;
+    files.push(path.canonicalize()?);
+    files.sort();
+    let digests = files.iter().map(|file| read(file).map(digest)).collect::<Result<String>>()?;
+    let scenario = |task: SuiteTask<()>| ComponentInfo {
+        id: suite::task_id(&name, &task.id),
+        group: group::SCENARIO.into(),
+        summary: task.summary,
+        tags: task.tags,
+        ..ComponentInfo::default()
+    };
+    let contents =
+        Contents { components: tasks.into_iter().map(scenario).collect(), ..Contents::default() };
+    Ok(PackSource {
+        contents,
+        path: Some(path.into()),
+        files,
+        digest: digest(digests + &name),
+        ..PackSource::default()
+    })
 }
 
 fn describe_scenario(bytes: &[u8]) -> Finding {

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::de::IgnoredAny;
 use soundstage_api::wire::Sources;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{ReadSuite, Suite};
-use crate::are;
 use crate::registry::{Entry, Registry};
+use crate::{are, yaml};
 
 /// A file or a folder that a suite reads.
 #[derive(Clone)]
@@ -25,6 +25,12 @@ pub struct SuitePath {
 impl SuitePath {
     /// `name` is `PATH` or `PATH#ID`, from `folder`.
     pub fn find(registry: &Registry, name: &str, folder: &Path) -> Result<Option<Self>> {
+        if let Some(dropped) = Self::of_dropped(registry, name) {
+            return Ok(Some(dropped));
+        }
+        if registry.get(name).is_some() {
+            return Ok(None);
+        }
         let parts = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
         let mut readings = [(name, None)].into_iter().chain(parts);
         let Some((path, id)) =
@@ -49,6 +55,16 @@ impl SuitePath {
             );
         }
         Ok(found.map(|suite| Self { id: id.map(String::from), ..suite }))
+    }
+
+    /// For the id of a scenario in a YAML file in the plugin folders, or of the suite that it is in.
+    fn of_dropped(registry: &Registry, name: &str) -> Option<Self> {
+        let (start, own) = (format!("{name}#"), registry.get(name));
+        let entry =
+            own.or_else(|| registry.entries().find(|entry| entry.info.id.starts_with(&start)))?;
+        let path = entry.source.scenario_file().filter(|file| yaml::is_yaml(file))?;
+        let id = own.and(name.split_once('#')).map(|(_, id)| id.into());
+        Some(Self { suite: yaml::SUITE.into(), path: path.into(), id })
     }
 
     /// A suite's files are no scenario files, so its folder must be named, and none above or file in it.
@@ -87,7 +103,10 @@ impl SuitePath {
             let entry = registry.find(soundstage_api::wire::group::SUITE, &self.suite)?;
             Suite::new(self, registry.read_suite(&ReadSuite::new(self, entry, files)?)?)
         };
-        read().with_context(|| self.path.display().to_string())
+        let shown = self.path.display().to_string();
+        read().map_err(|error| {
+            if error.to_string().starts_with(&shown) { error } else { error.context(shown) }
+        })
     }
 }
 

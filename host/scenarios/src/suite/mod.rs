@@ -52,6 +52,11 @@ pub struct TaskOfSuite {
     pub digest: String,
 }
 
+/// The one task of a source that holds no more needs no id.
+pub(crate) fn task_id(suite: &str, task: &str) -> String {
+    if task.is_empty() { suite.into() } else { format!("{suite}#{task}") }
+}
+
 impl Suite {
     fn new(path: &SuitePath, contents: Contents) -> Result<Self> {
         let Contents { name, shared, tasks, default_split, recordings } = contents;
@@ -97,13 +102,13 @@ impl Suite {
 
     /// `PATH#ID`, by which the user can name the task.
     pub fn address(&self, task: &SuiteTask<Json>) -> String {
-        format!("{}#{}", self.path.path.display(), task.id)
+        task_id(&self.path.path.display().to_string(), &task.id)
     }
 
     pub fn task(&self, task: &SuiteTask<Json>) -> TaskOfSuite {
         let (suite, shared_digest) = (self.path.suite.clone(), self.shared_digest.clone());
         TaskOfSuite {
-            id: format!("{}#{}", self.name, task.id),
+            id: task_id(&self.name, &task.id),
             summary: task.summary.clone(),
             tags: task.tags.clone(),
             digest: digest(json!([suite, shared_digest, task.data.text()]).to_string()),

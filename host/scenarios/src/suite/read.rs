@@ -10,8 +10,8 @@ use soundstage_api::{Right, suggest};
 use soundstage_engine::{Catalog, Json};
 
 use super::SuitePath;
-use crate::are;
-use crate::registry::Entry;
+use crate::registry::{Entry, Registry};
+use crate::{are, yaml};
 
 pub type Contents = SuiteContents<Json, Json>;
 
@@ -20,6 +20,8 @@ pub type Contents = SuiteContents<Json, Json>;
 pub struct ReadSuite {
     suite: String,
     source: OsString,
+    /// What messages call it.
+    shown: OsString,
     is_folder: bool,
     /// Only this task is wanted.
     id: Option<String>,
@@ -35,6 +37,7 @@ impl ReadSuite {
         let mut read = Self {
             suite: path.suite.clone(),
             source: real(&path.path)?,
+            shown: path.path.clone().into(),
             is_folder: path.path.is_dir(),
             id: path.id.clone(),
             files: files.transpose()?,
@@ -50,15 +53,25 @@ impl ReadSuite {
             nearby.filter(|_| entry.source.path.is_none()).map(|it| read.folder().join(it));
         let others = granted.chain(nearby).flat_map(|path| real(&path));
         read.readable = others.chain([read.source.clone()]).chain(read.files.clone()).collect();
+        if path.suite == yaml::SUITE {
+            read.readable = yaml::files_of(&path.path)?.into_iter().map(Into::into).collect();
+            read.readable.push(read.source.clone());
+        }
         Ok(read)
     }
 
     /// This runs pack code.
-    pub fn run(&self, catalog: &dyn Catalog) -> Result<Contents> {
+    pub fn run(&self, registry: &Registry) -> Result<Contents> {
         let name = Path::new(&self.source).file_name().unwrap_or_default().to_string_lossy().into();
         let read = to_suite::Read { name, is_folder: self.is_folder };
-        let suite = catalog.component(group::SUITE, &self.suite)?;
-        let mut contents = suite.read_suite(&read, &|path| self.text(path))?;
+        let mut contents = match &*self.suite {
+            yaml::SUITE => {
+                yaml::read(self.source.as_ref(), self.shown.as_ref(), self.id.as_deref(), registry)?
+            }
+            id => {
+                registry.component(group::SUITE, id)?.read_suite(&read, &|path| self.text(path))?
+            }
+        };
         if let Some(id) = &self.id {
             let ids = contents.tasks.iter().map(|task| &*task.id);
             if !ids.clone().any(|its| its == id) {

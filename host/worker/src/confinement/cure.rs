@@ -12,13 +12,17 @@ use soundstage_scenarios::registry::{Pinned, Rights, flags, lacking};
 
 const UNSET: &str = "environment variable not found";
 
-/// How Rust words a refusal, and the flags that may lift it.
-const SIGNS: [(&str, &str); 5] = [
+/// How Rust and Python word a refusal, and the flags that may lift it.
+const SIGNS: [(&str, &str); 9] = [
     ("Permission denied (os error 13)", "--allow-read PATH or --allow-write PATH"),
     ("Network is unreachable (os error 101)", "--allow-net"),
     ("failed to lookup address", "--allow-net"),
     (UNSET, "--allow-env NAME"),
     ("Operation not permitted (os error 1)", "--unconfined"),
+    ("[Errno 13] Permission denied", "--allow-read PATH or --allow-write PATH"),
+    ("[Errno 101] Network is unreachable", "--allow-net"),
+    ("failure in name resolution", "--allow-net"),
+    ("[Errno 1] Operation not permitted", "--unconfined"),
 ];
 
 const ADVICE: &str = "if you trust it, give that to the command, or in its tests to `Harness::with_flags`; \

@@ -24,7 +24,7 @@ use std::{env, fs};
 pub(crate) use cure::{Cures, is_repeated};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Right;
-use soundstage_scenarios::registry::Rights;
+use soundstage_scenarios::registry::{Copies, Rights};
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 pub use system::can_confine;
 pub(crate) use system::confine;
@@ -48,6 +48,8 @@ const VARIABLES: [&str; 10] = [
 pub struct Places {
     pub(crate) read: BTreeSet<OsString>,
     pub(crate) write: BTreeSet<OsString>,
+    /// These are read without what is hidden directly in them.
+    pub(crate) visible: BTreeSet<OsString>,
 }
 
 impl Places {
@@ -91,6 +93,11 @@ impl Places {
         self.read.extend(visible.map(|entry| entry.path().into()));
     }
 
+    pub(crate) fn read_pack(&mut self, Copies { library, data, python }: &Copies) {
+        self.read.extend(data.iter().chain([library]).cloned());
+        self.visible.extend(python.iter().flat_map(|it| it.interpreter.readable()).map(Into::into));
+    }
+
     pub fn of_source(source: &ScenarioSource) -> Self {
         source.world_file().map(Self::of_file).unwrap_or_default()
     }
@@ -120,6 +127,7 @@ impl Confinement {
         let searched = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let mut read: Vec<_> =
             env::split_paths(&searched).filter(|folder| folder.is_absolute()).collect();
+        read.extend(std::mem::take(&mut places.visible).into_iter().map(Into::into));
         for right in rights {
             match right {
                 Right::Read(path) => read.push(path.into()),

@@ -15,7 +15,7 @@ use soundstage_check::module::{Depth, Examiner};
 use soundstage_check::workspace::Kind;
 use soundstage_check::{Checker, Finding, Severity};
 use soundstage_scenarios::gather::{self, Gatherer};
-use soundstage_scenarios::registry::{is_library, walk};
+use soundstage_scenarios::registry::{is_pack, walk};
 use soundstage_worker::WorkerLimits;
 
 use crate::args::{Check, Global};
@@ -50,10 +50,10 @@ pub fn check(
 ) -> Result<Exit> {
     let mut selection = Selection::build(&global, args);
     // A folder or a library that is named is a source of packs as well, ahead of the others.
-    let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_library(&path));
+    let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_pack(&path));
     let libraries =
         args.targets.iter().filter(has_packs).flat_map(|target| walk(Path::new(target)));
-    global.named = libraries.map(|(path, _)| path).filter(|path| is_library(path)).collect();
+    global.named = libraries.map(|(path, _)| path).filter(|path| is_pack(path)).collect();
     let mut session = Session::open(&global, console, built_in, true)?;
     soundstage_scenarios::trace::SuppliedFiles::new(args.building.files.as_deref())?;
     selection.add(&session, &args.targets)?;

@@ -8,8 +8,9 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
 use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
 use soundstage_scenarios::ScenarioSource;
-use soundstage_scenarios::registry::{Registry, Status, is_library, is_scenario_file, walk};
+use soundstage_scenarios::registry::{Registry, Status, is_pack, is_scenario_file, walk};
 use soundstage_scenarios::suite::SuitePath;
+use soundstage_scenarios::yaml::is_yaml;
 
 use super::{Report, Subject};
 use crate::args::{Check, Global, LogLevel};
@@ -60,8 +61,7 @@ impl Selection {
             let entry = registry.get(target);
             if let Some(kind) = entry.and_then(|entry| Kind::of(&entry.info)) {
                 self.modules.push((kind, target.clone()));
-            } else if entry.is_none() && SuitePath::find(registry, target, Path::new(""))?.is_some()
-            {
+            } else if SuitePath::find(registry, target, Path::new(""))?.is_some() {
                 self.suites.push(target.clone());
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
@@ -69,10 +69,9 @@ impl Selection {
                     file.document()?;
                 }
                 self.scenarios.push(target.clone());
-            } else if path.is_dir() || is_library(path) {
-                self.add_files(registry, &|file| is_library(file) && file.starts_with(path));
-                let files = walk(path).map(|(file, _)| file).filter(|file| is_scenario_file(file));
-                self.scenarios.extend(files.map(|file| file.display().to_string()));
+            } else if path.is_dir() || is_pack(path) {
+                self.add_files(registry, &|file| is_pack(file) && file.starts_with(path));
+                self.add_data(registry, path);
             } else {
                 self.scenarios.push(target.clone());
             }
@@ -82,6 +81,21 @@ impl Selection {
             );
         }
         Ok(())
+    }
+
+    /// The scenarios under a folder that are data, and no part of a pack or of one in YAML.
+    fn add_data(&mut self, registry: &Registry, folder: &Path) {
+        let files = Vec::from_iter(walk(folder).map(|(file, _)| file));
+        let mut parts =
+            Vec::from_iter(registry.pinned().0.iter().flat_map(|pack| pack.files.clone()));
+        for file in files.iter().filter(|file| is_yaml(file)) {
+            self.suites.push(file.display().to_string());
+            parts.extend(soundstage_scenarios::yaml::files_of(file).unwrap_or_default());
+        }
+        let is_own = |file: &&PathBuf| {
+            is_scenario_file(file) && !file.canonicalize().is_ok_and(|it| parts.contains(&it))
+        };
+        self.scenarios.extend(files.iter().filter(is_own).map(|file| file.display().to_string()));
     }
 
     fn add_files(&mut self, registry: &Registry, is_named: &dyn Fn(&Path) -> bool) {
@@ -97,11 +111,17 @@ impl Selection {
         let mut packs = BTreeMap::<&Path, Vec<&ComponentInfo>>::new();
         for entry in registry.entries() {
             if let Some(file) = entry.source.path.as_deref().filter(|file| is_wanted(file)) {
-                self.scenarios.extend(scenario(&entry.info));
+                match is_yaml(file) {
+                    true if !packs.contains_key(file) => {
+                        self.suites.push(file.display().to_string())
+                    }
+                    true => {}
+                    false => self.scenarios.extend(scenario(&entry.info)),
+                }
                 packs.entry(file).or_default().push(&entry.info);
             }
         }
-        for (library, components) in packs.into_iter().filter(|(file, _)| is_library(file)) {
+        for (library, components) in packs.into_iter().filter(|(file, _)| is_pack(file)) {
             let expected = std::path::absolute(library).ok().and_then(|at| Kind::expected_at(&at));
             let (modules, lack) = modules_of(&components, expected);
             self.modules.extend(modules.into_iter().map(|(kind, info)| (kind, info.id.clone())));

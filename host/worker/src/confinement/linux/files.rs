@@ -52,7 +52,7 @@ const NETWORK: &[&str] = &[
 ];
 
 pub fn restrict(
-    Confinement { places: Places { read, write }, listed, has_network }: &Confinement,
+    Confinement { places: Places { read, write, .. }, listed, has_network }: &Confinement,
 ) -> Result<()> {
     let reading = AccessFs::from_read(VERSION);
     // No links, pipes or devices: the parent reads and writes in these folders too.

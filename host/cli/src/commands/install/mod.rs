@@ -1,5 +1,7 @@
 //! `install`
 
+mod text;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +12,8 @@ use soundstage_api::testing::{DATA, build_library, copy_data};
 use soundstage_formats::files::write_atomically;
 use soundstage_runs::store::Outputs;
 use soundstage_scenarios::registry::{
-    Grants, Scanner, flags, is_library, is_scenario_file, lacking, user_folder,
+    Grants, PackSource, Rights, Scanner, Trust, flags, is_library, is_scenario_file, lacking,
+    user_folder,
 };
 use soundstage_worker::can_confine;
 
@@ -28,6 +31,9 @@ pub fn install(
 ) -> Result<Exit> {
     ensure!(args.path.exists(), "{}: there is no such file or folder", args.path.display());
     session::ensure_workspace(global)?;
+    if let texts @ [_, ..] = &text::packs_at(&args.path)[..] {
+        return text::install(console, global, built_in, args, texts);
+    }
     let source = if args.path.is_dir() {
         build_library(&args.path, &["--profile", &args.compiling.profile])?
     } else {
@@ -36,26 +42,12 @@ pub fn install(
     let shown = source.display().to_string();
     ensure!(
         is_library(&source) || is_scenario_file(&source),
-        "{shown}: expected a pack's folder, a library (.so, .dylib, .dll) or a scenario file (.json, .json.gz)"
+        "{shown}: expected a pack's folder, a library (.so, .dylib, .dll), a .py file that defines `register_scenarios`, or a scenario (.yaml, .json, .json.gz)"
     );
-    // The flags grant nothing to any other library, such as the one that this replaces.
-    let (trust, mut others) =
-        (global.trust(), Global { allowed: Default::default(), ..global.clone() });
-    let scanner = |global: &Global, named: &Path| {
-        workers::launcher(&Global { named: vec![named.into()], ..global.clone() })?.scanner(true)
-    };
-    // It is tried with just the rights that it will have.
-    let pack = Scanner { grants: Grants::read()?.without_rights(), ..scanner(global, &source)? }
-        .examine(&source);
-    let pack = pack.with_context(|| format!("{shown} was not installed"))?;
-    let contents = &pack.contents;
-
-    let folder = match args.user {
-        true => user_folder().context("you have no data folder; name one with --plugins")?,
-        false => global.plugin_folders().swap_remove(0),
-    };
-    let destination = folder.join(source.file_name().unwrap_or_default());
-    let scanner = scanner(&others, &destination)?;
+    let (pack, folder) = (examine(global, &source)?, plugin_folder(global, args)?);
+    let (contents, destination) =
+        (&pack.contents, folder.join(source.file_name().unwrap_or_default()));
+    let scanner = scanner(&without_grants(global), &destination)?;
     let is_same = fs::read(&destination).ok().map(|old| fs::read(&source).ok() == Some(old));
     let old = scanner.examine(&destination).ok();
     let is_rebuilt = old
@@ -103,7 +95,7 @@ pub fn install(
         }
     }
 
-    let granted = trust.given;
+    let granted = global.trust().given;
     if pack.is_library() && !is_in_place {
         copy_data(if args.link { "".as_ref() } else { &data }, &destination)?;
         (args.link && data.is_dir()).then(|| link(&data, &data_there)).transpose()?;
@@ -118,42 +110,86 @@ pub fn install(
         }
     }
 
+    let installed = Installed { source: &source, destination, pack: &pack, earlier };
+    report(console, global, built_in, args, &[installed])
+}
+
+struct Installed<'a> {
+    source: &'a Path,
+    destination: PathBuf,
+    pack: &'a PackSource,
+    /// The grant of what it has replaced.
+    earlier: Option<&'a Rights>,
+}
+
+/// The flags grant nothing to any other pack, such as the one that is replaced.
+fn without_grants(global: &Global) -> Global {
+    Global { allowed: Default::default(), ..global.clone() }
+}
+
+fn scanner(global: &Global, named: &Path) -> Result<Scanner> {
+    workers::launcher(&Global { named: vec![named.into()], ..global.clone() })?.scanner(true)
+}
+
+/// It is tried with just the rights that it will have.
+fn examine(global: &Global, source: &Path) -> Result<PackSource> {
+    let pack = Scanner { grants: Grants::read()?.without_rights(), ..scanner(global, source)? }
+        .examine(source);
+    pack.with_context(|| format!("{} was not installed", source.display()))
+}
+
+fn plugin_folder(global: &Global, args: &Install) -> Result<PathBuf> {
+    match args.user {
+        true => user_folder().context("you have no data folder; name one with --plugins"),
+        false => Ok(global.plugin_folders().swap_remove(0)),
+    }
+}
+
+fn report(
+    console: Console,
+    global: &Global,
+    built_in: &[Pack],
+    args: &Install,
+    all: &[Installed],
+) -> Result<Exit> {
+    let (mut others, Trust { given: granted, is_unconfined, .. }) =
+        (without_grants(global), global.trust());
     others.plugins.retain(|folder| folder.exists());
     // This warns of any id that the pack takes from another, or loses to one.
     let Session { mut console, .. } = Session::open(&others, console, built_in, false)?;
 
-    let dropped = earlier.map(|earlier| lacking(earlier, &granted)).unwrap_or_default();
+    let dropped = Rights::from_iter(
+        all.iter().flat_map(|it| it.earlier).flat_map(|it| lacking(it, &granted)),
+    );
     if !dropped.is_empty() {
         console.warn(&format!("it no longer has {}, as this replaces its grant", flags(&dropped)));
     }
-    if trust.is_unconfined {
+    if is_unconfined {
         console.warn("--unconfined is not kept; give it to each command that needs it");
     }
 
-    let (name, version) = contents.pack.as_ref().map(|pack| (&pack.name, &pack.version)).unzip();
+    let (contents, Installed { source, destination, .. }) =
+        (all.iter().map(|it| &it.pack.contents), &all[0]);
+    let components = contents.clone().flat_map(|it| it.components.clone());
+    let needs = Rights::from_iter(contents.clone().flat_map(|it| it.needs.clone()));
     if console.json {
-        let ids: Vec<_> = contents.components.iter().map(|component| &component.id).collect();
-        console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids, "needs": contents.needs, "granted": granted}))?;
+        let (name, version) =
+            contents.flat_map(|it| &it.pack).next().map(|it| (&it.name, &it.version)).unzip();
+        let ids = Vec::from_iter(components.map(|component| component.id));
+        console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids, "needs": needs, "granted": granted}))?;
         return Ok(Exit::Done);
     }
+    let (source, destination) = (source.display(), destination.display());
     console.line(match args.link {
-        true => format!(
-            "Linked {} to {shown}; whatever is built there next is used at once.",
-            destination.display()
-        ),
-        false => format!("Installed {}", destination.display()),
+        true => format!("Linked {destination} to {source}; whatever is built or saved there next is used at once."),
+        false => format!("Installed {destination}"),
     })?;
-    let rows = contents
-        .components
-        .iter()
-        .cloned()
-        .map(|component| [component.group, component.id, component.summary]);
-    console.table("  ", &rows.collect::<Vec<_>>())?;
-    rights_line(&contents.needs, &granted)
+    console.table("  ", &Vec::from_iter(components.map(|it| [it.group, it.id, it.summary])))?;
+    rights_line(&needs, &granted)
         .iter()
         .try_for_each(|line| console.line(format!("Rights: {line}")))?;
-    if !lacking(&contents.needs, &granted).is_empty() {
-        let all = flags(&(&granted | &lacking(&contents.needs, &granted)));
+    if !lacking(&needs, &granted).is_empty() {
+        let all = flags(&(&granted | &lacking(&needs, &granted)));
         console.line(format!("If you trust it, install it again with {all}"))?;
     }
     Ok(Exit::Done)
