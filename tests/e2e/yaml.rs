@@ -117,7 +117,7 @@ fn a_scenario_has_data_events_and_every_kind_of_check() {
     assert_mentions(&play(&[delete]).pop().unwrap()["reasons"], &["deleted"]);
 
     fs::remove_dir_all(sandbox.path("plugins")).unwrap();
-    sandbox.run(&["replay", "traces/lunch.json.gz"]).exits(0);
+    sandbox.run(&["replay", "traces/lunch.json"]).exits(0);
     assert_eq!(
         sandbox.run(&["judge", "traces", "--json"]).exits(1).json().as_array().unwrap().len(),
         5
@@ -182,10 +182,7 @@ fn a_list_of_scenarios_shares_the_rest_of_the_file() {
          - {id: a, task: Make /a., oracle: [{call: mkdir, args: {path: /a}}], split: train}\n\
          - {task: Make /b., oracle: [{call: mkdir, args: {path: /b}}], apps: {Calendar: }}\n",
     );
-    assert_eq!(
-        column(&sandbox.run(&["list", "two.yaml", "--json"]).json(), "id"),
-        ["two#a", "two#2"]
-    );
+    assert_eq!(column(&sandbox.run(&["list", "two.yaml", "--json"]).json(), "id"), ["a", "2"]);
     sandbox.run(&["check", "two.yaml", "--strict"]).exits(0);
     let lines = [call("Files__mkdir", json!({"path": "/a"})), say("Done.")];
     let verdicts = ["two.yaml#a", "two.yaml#2"]
@@ -210,7 +207,7 @@ fn every_fault_is_named_with_its_line_and_the_nearest_name() {
         (
             "lunch",
             "Mail.create_and_add_email",
-            "Mail.create_add_email",
+            "Mail.creat_and_add_email",
             &["lunch.yaml:9", "`create_and_add_email`"],
         ),
         ("lunch", "{sender: ben", "{sendr: ben", &["lunch.yaml:10", "`sender`"]),

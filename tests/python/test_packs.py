@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -149,10 +150,10 @@ def test_a_societys_modules_are_found_by_the_scan_and_run(model_server):
             "success"
         ]
     endpoint = answering(model_server, lambda _: "It was splendid.")
-    ran = command(
-        f"society run --config society.yaml --steps steps.yaml -m m {endpoint}"
+    command(f"society run --config society.yaml --steps steps.yaml -m m {endpoint}")
+    assert any(
+        "splendid" in it.read_text() for it in Path("runs/society").glob("**/ask*")
     )
-    assert "splendid" in ran.stdout + ran.stderr
 
 
 def test_every_other_component(model_server):
@@ -361,3 +362,25 @@ def test_the_standard_handles_are_those_of_the_apps():
     assert ast.dump(ast.parse(written.read_text())) == ast.dump(
         ast.parse(standard_handles.source())
     )
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/start/your-own-world.md", "docs/guides/python-packs.md"]
+)
+def test_the_manual(page):
+    """A block with a title is a file, or its next part. A `shell` block needs the package."""
+    text = (Path(__file__).parents[2] / page).read_text()
+    blocks = re.findall(
+        r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', text, re.DOTALL | re.MULTILINE
+    )
+    script = 'soundstage() { python -m soundstage "$@"; }\n'
+    assert any(language == "shell" for language, _, _ in blocks)
+    for language, title, body in blocks:
+        if title:
+            Path(title).parent.mkdir(exist_ok=True)
+            with open(title, "a") as file:
+                file.write(body)
+        elif language == "shell":
+            subprocess.run(["/bin/bash", "-ec", script + body], check=True)
+    if files := list(Path("plugins").glob("*.py")):
+        subprocess.run([sys.executable, "-m", "mypy", "--strict", *files], check=True)

@@ -1,5 +1,6 @@
 //! Measures soundstage and ARE side by side. docs/internals/performance.md gives the method.
 
+mod authoring;
 mod commands;
 mod growth;
 mod mail;
@@ -45,6 +46,8 @@ const SECTIONS: &[Section] = &[
     ("log", growth::log),
     ("forks", growth::forks),
     ("society", society::society),
+    ("python-pack", authoring::python_pack),
+    ("yaml", authoring::yaml),
     ("tau2", tau2::episodes),
     ("batch", commands::batch),
 ];
@@ -86,6 +89,7 @@ pub struct Bench {
     mail: Option<mail::Mail>,
     are: Option<Peer>,
     tau2: PathBuf,
+    python: Option<PathBuf>,
     wheel: Option<PathBuf>,
     sheet: Sheet,
 }
@@ -111,6 +115,7 @@ fn main() -> Result<()> {
         rig,
         are,
         tau2: args.tau2,
+        python: None,
         wheel: args.wheel,
         sheet: Sheet::default(),
     };

@@ -1,7 +1,8 @@
 //! A step from Python, through the package as `pip` installs it.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -11,16 +12,29 @@ use crate::measure::output;
 use crate::rig::{ROOT, scratch};
 use crate::sheet::Figure::Seconds;
 
+/// An interpreter that has the package: the one in `SOUNDSTAGE_PYTHON`, or else one that is made once a run.
+pub fn installed(bench: &mut Bench) -> Result<PathBuf> {
+    if let Some(known) = bench.python.clone().or(env::var_os("SOUNDSTAGE_PYTHON").map(Into::into)) {
+        return Ok(known);
+    }
+    let venv = scratch("python")?;
+    let (python, package) =
+        (venv.join("bin/python"), bench.wheel.as_deref().unwrap_or(Path::new(ROOT)));
+    output(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
+    output(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "--force-reinstall"])
+            .arg(package),
+    )?;
+    Ok(bench.python.insert(python).clone())
+}
+
 pub fn step(bench: &mut Bench) -> Result<()> {
     if bench.mail.is_none() {
         return Ok(());
     }
-    let venv = scratch("python")?;
-    let python = || Command::new(venv.join("bin/python"));
-    output(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-    let package = bench.wheel.as_deref().unwrap_or(Path::new(ROOT));
-    output(python().args(["-m", "pip", "install", "--quiet", "--force-reinstall"]).arg(package))?;
-
+    let program = installed(bench)?;
+    let python = || Command::new(&program);
     let theirs = bench.theirs("calls")?.get("read").copied().map(Seconds);
     let script = Path::new(ROOT).join("tests/speed/python_step.py");
     let printed = output(python().arg(script).arg(&bench.rig.file))?;

@@ -69,7 +69,7 @@ impl Suite for Yaml {
         match &task.user {
             Some(user) => converse(stage, user, &results)?,
             None if world.class_of(voice).is_none() && task.speaks() => {
-                drop(stage.add::<UserInterface>()?)
+                stage.add::<UserInterface>()?;
             }
             None => {}
         }

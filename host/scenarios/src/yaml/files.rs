@@ -35,7 +35,7 @@ impl Files {
     }
 
     /// The scenario may be a stranger's, so it gets nothing that is hidden or outside its folder.
-    pub fn text(&self, name: &str, at: &Node) -> Result<String, Fault> {
+    fn text(&self, name: &str, at: &Node) -> Result<String, Fault> {
         let Some(real) = self.folder.join(name).canonicalize().ok().filter(|it| it.is_file())
         else {
             let near = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
@@ -58,6 +58,13 @@ impl Files {
         let text = read_text(&real, MAX_BYTES).map_err(|error| at.fault(format!("{error:#}")))?;
         self.texts.borrow_mut().insert(real, text.clone());
         Ok(text)
+    }
+
+    /// Finds every file that is included in a node, and reads nothing into it.
+    pub fn fetch_all(&self, node: &Node) -> Result<(), Fault> {
+        included(node).map(|name| self.text(name, node)).transpose()?;
+        let values = node.as_map().into_iter().flat_map(IndexMap::values);
+        node.as_list().into_iter().flatten().chain(values).try_for_each(|part| self.fetch_all(part))
     }
 
     /// What a file holds. The names of a table's columns are spelt as in `columns`.
@@ -84,10 +91,7 @@ impl Files {
 
     /// Puts the file in the place of `{include: FILE}`, if that is what the node is.
     pub fn include(&self, node: &mut Node, columns: &[&str]) -> Result<(), Fault> {
-        let Some(name) = node.get(INCLUDE).and_then(Node::as_text) else { return Ok(()) };
-        if node.as_map().into_iter().flatten().any(|(key, _)| key != INCLUDE && key != "key") {
-            return Ok(());
-        }
+        let Some(name) = included(node) else { return Ok(()) };
         let key = node.get("key").and_then(Node::as_text);
         let file = self.read(name, node, &Vec::from_iter(columns.iter().copied().chain(key)))?;
         *node = match key {
@@ -96,6 +100,12 @@ impl Files {
         };
         Ok(())
     }
+}
+
+fn included(node: &Node) -> Option<&str> {
+    node.get(INCLUDE)?.as_text().filter(|_| {
+        node.as_map().into_iter().flatten().all(|(key, _)| key == INCLUDE || key == "key")
+    })
 }
 
 fn ending(name: &str) -> String {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use soundstage_api::wire::{SuiteContents, SuitePart, SuiteTask, group};
@@ -45,20 +44,11 @@ struct File {
 /// What `list` shows of a file, and the files that it reads. It takes no pack.
 pub(crate) fn list(path: &Path) -> Result<(String, Vec<SuiteTask<()>>, Vec<PathBuf>)> {
     let File { name, scenarios, files } = File::read(&path.canonicalize()?, path)?;
-    fn note_includes(node: &Node, files: &Files) {
-        node.get(INCLUDE).and_then(Node::as_text).inspect(|name| drop(files.text(name, node)));
-        let parts = node
-            .as_list()
-            .into_iter()
-            .flatten()
-            .chain(node.as_map().into_iter().flat_map(IndexMap::values));
-        parts.for_each(|part| note_includes(part, files));
-    }
     let mut seen = HashSet::new();
     let parts = scenarios.iter().flat_map(|it| [&it.world, &it.node]);
     parts
         .filter(|it| seen.insert(it.to_value().to_string()))
-        .for_each(|part| note_includes(part, &files));
+        .try_for_each(|it| files.fetch_all(it))?;
     Ok((name, scenarios.iter().map(|it| it.listed(())).collect(), files.into_paths()))
 }
 
