@@ -28,7 +28,7 @@ fn a_module_in_python_is_rejected_and_not_overlooked() {
     }
     let files = sandbox.run(&["packs", "--json"]).json();
     assert_eq!(column(&files, "path"), ["custom/envs/my_env.py"]);
-    assert_mentions(&files[0]["error"], &["Python", "--kind env"]);
+    assert_mentions(&files[0]["error"], &["register_scenarios", "--lang python"]);
     assert_mentions(&sandbox.run(&["check"]).exits(1).stdout, &["my_env.py"]);
 }
 

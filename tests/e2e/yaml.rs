@@ -192,6 +192,29 @@ fn a_list_of_scenarios_shares_the_rest_of_the_file() {
 }
 
 #[test]
+fn a_check_means_what_it_seems_to_in_every_scenario_and_row() {
+    let sandbox = with_files();
+    let text = "\
+apps: {Desk: {class: SupportDesk, state: {include: desk.json}}, Mail: }
+task: Go.
+success:
+  checks:
+    digits: {state: Desk.orders.1042.days_since_delivery, equals: '3'}
+    zero: {state: Desk.orders, contains: 0977}
+    any: {not: {state: Desk.orders.*.address}}
+scenarios:
+  - tasks: [{id: a, item: lamp}, {id: b}]
+    success:
+      checks: {own: {agent_did: refund_items, args: {items: $item}}}
+";
+    sandbox.write("plugins/checks.yaml", text);
+    let criteria = |id| sandbox.play(&[id], &[]).pop().unwrap();
+    assert_eq!(unmet(&criteria("checks#a")), ["own"]);
+    assert_eq!(column(&criteria("checks#a")["criteria"], "name").len(), 4);
+    assert_eq!(column(&criteria("checks#b")["criteria"], "verdict"), ["pass"; 3]);
+}
+
+#[test]
 fn every_fault_is_named_with_its_line_and_the_nearest_name() {
     let cases: &[(&str, &str, &str, &[&str])] = &[
         ("lunch", "lasts:", "last:", &["lunch.yaml:4", "`lasts`"]),
@@ -236,6 +259,28 @@ fn every_fault_is_named_with_its_line_and_the_nearest_name() {
             "{count: 3}",
             &["lunch.yaml:31", "`state`"],
         ),
+        ("lunch", "emails.0.content", "emials.0.content", &["lunch.yaml:32", "`emails`"]),
+        (
+            "lunch",
+            "ask: Mail.list_emails, args: {folder_name: SENT}",
+            "ask: Mail.send_email",
+            &["lunch.yaml:32", "reads"],
+        ),
+        (
+            "lunch",
+            "Mail.delete_email}",
+            "Mail.delete_email, path: '*.emailid'}",
+            &["lunch.yaml:37", "`email_id`"],
+        ),
+        (
+            "lunch",
+            "Mail.delete_email}",
+            "Mail.delete_email, contains: x}",
+            &["lunch.yaml:37", "`args`"],
+        ),
+        ("lunch", "title, contains:", "title, equals:", &["lunch.yaml:34", "`contains`"]),
+        ("lunch", "Ben knows.", "'See {{question}}.'", &["lunch.yaml:27", "whole argument"]),
+        ("lunch", "3600", "{include: lunch.yaml}", &["lunch.yaml:4", "include another"]),
         ("lunch", "call_budget", "call_buget", &["lunch.yaml:39", "`call_budget`"]),
         ("lunch", "max_calls: 8", "max_calls: few", &["lunch.yaml:39", "whole number"]),
         ("lunch", "  - say: Ben", " - say: Ben", &["lunch.yaml:27"]),
@@ -279,6 +324,13 @@ fn the_scaffold_is_sound_and_is_installed_with_its_table() {
             sandbox.run(&["bench", "my_demo", "-o", "--json"]).json()["runs"][0]["overall"]["pass"],
             3
         );
+    }
+    fs::remove_dir_all(sandbox.path("plugins")).unwrap();
+    sandbox.write("my-demo/old.yaml", "task: Go.");
+    for count in [2, 1] {
+        sandbox.run(&["install", "my-demo"]).exits(0);
+        assert_eq!(sandbox.run(&["packs", "--json"]).json().as_array().unwrap().len(), count);
+        let _ = fs::remove_file(sandbox.path("my-demo/old.yaml"));
     }
     let readme = fs::read_to_string(sandbox.path("my-demo/README.md")).unwrap();
     sandbox

@@ -1,6 +1,7 @@
 """Packs that the program itself defines, and the state of an app in Python."""
 
 import copy
+import functools
 import heapq
 import json
 import pickle
@@ -8,11 +9,12 @@ import random
 from collections import Counter, OrderedDict, defaultdict, deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 import soundstage as ss
-from soundstage.pack import Refusal, Stage, tool
+from soundstage.pack import Refusal, Stage, World, tool
 from soundstage.pack._types import to_json
 from soundstage.pack.apps import UserInterface
 
@@ -175,3 +177,106 @@ def test_ctrl_c_in_a_tool_reaches_the_program():
     with pytest.raises(KeyboardInterrupt):
         env.step(start, ss.ToolCall("Tree__sleep"))
     assert env.step(start, shake(1)).observation.tool_results[0].ok
+
+
+@dataclass
+class Credit:
+    amount: Decimal
+
+    def __post_init__(self):
+        self.amount = abs(self.amount)
+
+
+@dataclass
+class Debit:
+    amount: Decimal
+
+
+@dataclass
+class Fee(Debit):
+    reason: str = "late"
+
+
+class Till:
+    """A till."""
+
+    @tool(write=True, callers=["env"])
+    def reset(self) -> None:
+        """Start anew."""
+
+
+@dataclass
+class Bank(Till):
+    """State that JSON alone would not bring back."""
+
+    entries: list[Credit | Debit] = field(default_factory=list)
+    last: deque[int] = field(default_factory=lambda: deque(maxlen=2))
+    limits: defaultdict[tuple[int, int], int] = field(
+        default_factory=lambda: defaultdict(lambda: 100)
+    )
+
+    def __post_init__(self):
+        self._seen: list[Credit] = []
+
+    @functools.cached_property
+    def _count(self):
+        return len(self._seen)
+
+    def reset(self) -> None:
+        self._seen.clear()
+
+    def quote(self, amount: Decimal) -> Credit:
+        """Makes a record, and changes nothing."""
+        return Credit(amount)
+
+    @tool(write=True)
+    def book(self, fails: bool = False) -> int:
+        """Makes each kind of entry."""
+        amount = Decimal("1.10")
+        self.entries += [Credit(amount), Debit(amount), Fee(amount)]
+        self.limits[1, 2] -= 1
+        self.later = [1]
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(self._seen.append, Credit(amount)).result()
+        if fails:
+            raise Refusal("no")
+        return self._count
+
+
+def test_ordinary_classes_are_undone_saved_and_loaded_whole():
+    loaded = []
+
+    def banking(stage: Stage) -> None:
+        """Anything goes."""
+        stage.schedule(stage.add(UserInterface).send_message_to_agent, "Go.")
+        bank = stage.add(Bank())
+
+        @stage.validate
+        def keep(world: World) -> bool:
+            loaded.append(world.state(bank))
+            return True
+
+    env = ss.Environment(
+        "banking", plugins=lambda it: (it.app(Bank), it.scenario(banking))
+    )
+    start, _ = env.reset()
+    assert "Bank__reset" not in [it.name for it in start.observation.available_tools]
+    book, refused = (ss.ToolCall("Bank__book", {"fails": it}) for it in (False, True))
+    env.step(start, [book, book])
+    result = env.step(
+        start, [refused, book, ss.ToolCall("Bank__quote", {"amount": -1})]
+    )
+    assert [it.output for it in result.observation.tool_results[1:]] == [
+        1,
+        {"amount": 1},
+    ]
+    env.step(result.next_state, "Done.")
+
+    plain, (bank,) = Bank(), loaded
+    plain.book()
+    assert (repr(bank.entries), bank._seen, bank.later) == (
+        repr(plain.entries),
+        plain._seen,
+        [1],
+    )
+    assert (bank.last.maxlen, bank.limits[1, 2], bank.limits[3, 4]) == (2, 99, 100)

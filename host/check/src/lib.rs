@@ -126,7 +126,11 @@ pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     findings.extend(reload::finding(&script));
     let reads = scenario.world().components().flat_map(|component| component.clock_reads());
     let cure = "take the time from the `Context`, the `Stage` or the `World`";
-    findings.extend(reads.map(|read| Finding::error("determinism", read, cure)));
+    findings.extend(
+        std::collections::BTreeSet::from_iter(reads)
+            .into_iter()
+            .map(|read| Finding::error("determinism", read, cure)),
+    );
     findings
 }
 

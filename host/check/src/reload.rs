@@ -8,7 +8,7 @@ use crate::script::{Script, make};
 use crate::{Finding, Record};
 
 pub const CHECK: &str = "state";
-const CURE: &str = "let serde write and read every field of the app: no `skip`, and no lossy form";
+const CURE: &str = "have all of the app saved: in Rust no `skip` and no lossy form; in Python, annotate each attribute, and hold each object in one place";
 
 pub fn finding(script: &Script) -> Option<Finding> {
     let record = |episode| Record::of_run(episode, &script.calls);

@@ -35,7 +35,7 @@ pub fn examine(Subject { catalog, info, companions, depth }: Subject, log: &mut 
         match fields(info).any(|(_, its)| its.get("description").is_some()) {
             false if fields(info).next().is_some() => Err(Fault::warning(
                 "none of its fields is described",
-                "write a doc comment on each field that a profile may set",
+                "describe each field that a profile may set: in a doc comment, or under `Attributes:` in the docstring",
             )),
             _ => Ok(excerpt(&settings)),
         }

@@ -116,7 +116,7 @@ pub fn examine(subject: Subject, tell: &mut dyn FnMut(News)) {
         false => Ok(summary.clone()),
         true => Err(Fault::warning(
             "it has no description",
-            "write a doc comment on an agent's struct, or on an environment's `impl`",
+            "write a doc comment on an agent's struct, or on an environment's `impl`; in Python, the class's docstring",
         )),
     });
     match subject.info.group.as_str() {

@@ -111,7 +111,10 @@ impl TestSociety<'_> {
 }
 
 fn unsaved(how: impl std::fmt::Display) -> Fault {
-    Fault::error(how, "let serde write and read every field: no `skip`, and no lossy form")
+    Fault::error(
+        how,
+        "have every field saved: in Rust no `skip` and no lossy form; in Python, annotate each attribute",
+    )
 }
 
 fn line(event: Event) -> Option<String> {

@@ -57,6 +57,7 @@ pub fn components(
                 ENVIRONMENT => info.interfaces.iter().any(|its| its == ENVIRONMENT),
                 _ => info.group == group,
             })
+            .filter(|(info, _)| !global.no_builtin || info.id != soundstage_scenarios::yaml::SUITE)
             .filter(|(info, _)| args.has_tags(&info.tags))
             .collect();
     entries.sort_by_key(|(info, _)| &info.id);
@@ -119,7 +120,12 @@ pub fn packs(Session { mut console, registry }: Session, global: &Global) -> Res
             (Status::Waiting, error) => ("waiting", error.clone().unwrap_or_default()),
         };
         let rights = rights_line(&report.needs, &report.granted).map(|line| format!("; {line}"));
-        rows.push([status.into(), report.path.clone(), news + &rights.unwrap_or_default()]);
+        let (news, mut heads) =
+            (news + &rights.unwrap_or_default(), [status.into(), report.path.clone()]);
+        for line in news.lines() {
+            let [status, path] = std::mem::take(&mut heads);
+            rows.push([status, path, line.into()]);
+        }
     }
     let built_in = registry.entries().filter(|entry| entry.source.path.is_none());
     let names: Vec<String> = built_in.map(|entry| entry.source.name()).collect();

@@ -6,6 +6,7 @@ import datetime
 import dis
 import inspect
 import itertools
+import sys
 import time
 import types
 from collections.abc import Iterable, Iterator
@@ -17,22 +18,25 @@ _READERS = (
 
 
 def clock_reads(things: Iterable[object]) -> list[str]:
-    """In these functions and classes, and in all of their own package that they name."""
+    """In these functions and classes, and in all of the author's own that they name."""
     waiting, seen, found = list(things), set(), []
-    packages = {getattr(it, "__module__", "").partition(".")[0] for it in waiting}
+    packages = {_package(it) for it in waiting}
     while waiting:
         thing: Any = waiting.pop()
-        is_own = str(getattr(thing, "__module__", "")).partition(".")[0] in packages
-        if not is_own or id(thing) in seen:
+        if id(thing) in seen or (_package(thing) not in packages and _is_library(_package(thing))):
             continue
         seen.add(id(thing))
         if isinstance(thing, type):
             fields = getattr(thing, "__dataclass_fields__", {}).values()
-            named = [*vars(thing).values(), *(it.default_factory for it in fields)]
+            members = [
+                getattr(it, "fget", getattr(it, "__func__", it)) for it in vars(thing).values()
+            ]
+            named = [*thing.__bases__, *members, *(it.default_factory for it in fields)]
         else:
             named = (
                 list(_named(thing.__code__, thing.__globals__)) if inspect.isfunction(thing) else []
             )
+            named.append(getattr(thing, "__wrapped__", None))
         readers = [
             it for it in named if isinstance(it, types.BuiltinFunctionType) and it in _READERS
         ]
@@ -43,12 +47,30 @@ def clock_reads(things: Iterable[object]) -> list[str]:
     return sorted(set(found))
 
 
+def _package(thing: object) -> str:
+    return str(getattr(thing, "__module__", "")).partition(".")[0]
+
+
+def _is_library(package: str) -> bool:
+    file = getattr(sys.modules.get(package), "__file__", None)
+    return not file or "-packages" in file or package in {*sys.stdlib_module_names, "soundstage"}
+
+
 def _named(code: types.CodeType, scope: dict[str, Any]) -> Iterator[object]:
     """Each global that it names, and each attribute of one that is a module or a class."""
     value: object = None
+    module, imported = None, dict[str, object]()
     for step in dis.get_instructions(code):
         if step.opname == "LOAD_GLOBAL":
             yield (value := scope.get(step.argval))
+        elif step.opname == "IMPORT_NAME":
+            value = module = sys.modules.get(step.argval)
+        elif step.opname == "IMPORT_FROM":
+            value = getattr(module, step.argval, None)
+        elif step.opname == "STORE_FAST":
+            imported[step.argval] = value
+        elif step.opname.startswith("LOAD_FAST"):
+            yield (value := imported.get(step.argval))
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(
             value, type | types.ModuleType
         ):

@@ -63,7 +63,7 @@ class Server:
         """The author's own."""
         import traceback
 
-        ours = (os.path.dirname(__file__), "<frozen ", "<string>")
+        ours = (os.path.dirname(__file__), "<frozen ")
         own = [
             it
             for it in traceback.extract_tb(error.__traceback__)
@@ -82,4 +82,6 @@ class Server:
             )
             cause = error.msg
         heading = "\nTraceback (most recent call last):\n" * bool(frames)
-        return f"raised {type(error).__name__}: {cause}{heading}{''.join(frames).rstrip()}"
+        earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        before = f"\nBefore that, it {self._report(earlier)}" if earlier else ""
+        return f"raised {type(error).__name__}: {cause}{heading}{''.join(frames).rstrip()}{before}"

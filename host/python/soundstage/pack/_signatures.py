@@ -77,9 +77,13 @@ def parameters(function: Callable[..., Any], skipped: int) -> list[Field]:
 def fields_of(kind: Any) -> list[Field]:
     kinds, notes = hints(kind), documentation(kind)[1]
     if dataclasses.is_dataclass(kind):
-        return [
+        own = [
             Field(it.name, kinds[it.name], _default(it), notes.get(it.name, ""), it.init)
             for it in dataclasses.fields(kind)
+        ]
+        later = _assigned(getattr(kind, "__post_init__", None)).items()
+        return own + [
+            Field(name, it, ..., is_keyword=False) for name, it in later if name not in kinds
         ]
     kinds = {n: it for n, it in kinds.items() if typing.get_origin(it) is not typing.ClassVar}
     if typing.is_typeddict(kind):
@@ -93,7 +97,7 @@ def fields_of(kind: Any) -> list[Field]:
         ]
     taken = inspect.signature(kind).parameters
     for base in reversed(kind.__mro__):
-        for name, annotation in _assigned(base).items():
+        for name, annotation in _assigned(vars(base).get("__init__")).items():
             if kinds.get(name, Any) is Any:
                 kinds[name] = annotation
 
@@ -112,16 +116,16 @@ def _default(field: dataclasses.Field[Any]) -> Any:
     return REQUIRED if field.init and field.default_factory is dataclasses.MISSING else ...
 
 
-def _assigned(kind: type) -> dict[str, Any]:
-    """The attributes that `__init__` sets, with their types. Python keeps those only in the source."""
+def _assigned(init: Any) -> dict[str, Any]:
+    """The attributes that a constructor sets, with their types. Python keeps those only in the source."""
     import ast
 
-    if not inspect.isfunction(init := vars(kind).get("__init__")):
+    if not inspect.isfunction(init):
         return {}
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(init)))
     except (OSError, SyntaxError):
-        return dict.fromkeys(vars(kind()), Any)
+        return {name: it for name, it in hints(init).items() if name in init.__code__.co_names}
     given, assigned, own = hints(init), {}, init.__code__.co_varnames[0]
     for node in ast.walk(tree):
         for target in getattr(node, "targets", None) or [getattr(node, "target", None)]:

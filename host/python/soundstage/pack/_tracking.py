@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import heapq
 import sys
-from collections import deque
+import weakref
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ._signatures import by_class
-from ._types import SCALARS, attributes, in_order, is_record
+from ._signatures import by_class, fields_of
+from ._types import SCALARS, attributes, in_order, is_record, like
 from ._versions import Change, recording
 
 ABSENT: Any = object()
@@ -79,7 +81,9 @@ def _set_member(target: set[Any], member: object, is_in: bool) -> Change:
 
 def _note(change: Change) -> None:
     if (undo := recording.undo) is not None:
-        undo.append(change)
+        target = change[1]
+        if not isinstance(target, Tracked) or hasattr(target, "_is_adopted"):
+            undo.append(change)
 
 
 def _noting_all(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -87,7 +91,7 @@ def _noting_all(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(method)
     def noted(self: Any, /, *args: Any, **keywords: Any) -> Any:
-        if not isinstance(self, Tracked) or (undo := recording.undo) is None:
+        if not hasattr(self, "_is_adopted") or (undo := recording.undo) is None:
             return method(self, *args, **keywords)
         undo.append((_set_contents, self, None, _contents(self)))
         return method(self, *args, **keywords)
@@ -104,7 +108,7 @@ class Tracked:
         return _identity, (self.copy(),)
 
     def copy(self: Any) -> Any:
-        return _like(self, self._plain, _contents(self))
+        return like(self, self._plain, _contents(self))
 
 
 class _Dict(Tracked):
@@ -202,85 +206,108 @@ clear difference_update extend extendleft insert intersection_update move_to_end
 reverse rotate sort subtract symmetric_difference_update update""".split()
 
 
+_MIXINS = {
+    dict: _Dict, OrderedDict: _Dict, Counter: _Dict, defaultdict: _DefaultDict,
+    list: _List, set: _Set, deque: Tracked,
+}  # fmt: skip
+
+
 @by_class
 def _tracked(plain: type) -> type:
-    has_default = hasattr(plain, "default_factory")
-    own = {dict: _DefaultDict if has_default else _Dict, list: _List, set: _Set, deque: Tracked}
-    base = next(mixin for kind, mixin in own.items() if issubclass(plain, kind))
+    base = _MIXINS[plain]
     names = [name for name in _CHANGING if hasattr(plain, name) and not hasattr(base, name)]
-    methods: dict[str, Any] = {name: _noting_all(getattr(plain, name)) for name in names}
-    shown = {"__repr__": lambda self: repr(self.copy())}
-    return type(
-        plain.__name__, (base, plain), {**methods, **shown, "_plain": plain, "__slots__": ()}
-    )
+    members: dict[str, Any] = {name: _noting_all(getattr(plain, name)) for name in names}
+    members.update(_plain=plain, __slots__=("_is_adopted",), __repr__=lambda it: repr(it.copy()))
+    return type(plain.__name__, (base, plain), members)
 
 
 def _identity(value: Any) -> Any:
     return value
 
 
-def _like(model: Any, kind: Any, contents: Any) -> Any:
-    if isinstance(model, deque):
-        return kind(contents, model.maxlen)
-    if hasattr(model, "default_factory"):
-        return kind(model.default_factory, contents)
-    return kind(dict(contents) if isinstance(model, dict) else contents)
+#: The records that are part of a state, by their ids.
+_adopted: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary()
 
 
-def _watch(kind: Any) -> None:
-    """Has a class of records note changes. It stays the same class, as equality wants."""
-    if getattr(kind.__setattr__, "is_watching", False):
-        return
+@by_class
+def _watch(kind: Any) -> list[str]:
+    """Has a class of records note changes, and gives the attributes whose default its objects share.
+
+    It stays the same class, as equality wants.
+    """
     assign, delete = kind.__setattr__, kind.__delattr__
 
+    def is_in_state(self: object) -> bool:
+        if kind.__weakrefoffset__:
+            return id(self) in _adopted
+        # With slots there is no telling, but for one that is being made.
+        return sys._getframe(2).f_code.co_name not in _MAKERS
+
     def __setattr__(self: object, name: str, value: object) -> None:
-        undo = recording.undo
-        old = ABSENT if undo is None else _attribute(self, name)
+        if recording.undo is None or type(self) is not kind or not is_in_state(self):
+            assign(self, name, value)
+            return
+        old = _attribute(self, name)
         assign(self, name, value)
-        if undo is not None and _attribute(self, name) is not old:
-            # An object that is being made has no earlier state.
-            if old is not ABSENT or sys._getframe(1).f_code.co_name not in _MAKERS:
-                undo.append((_set_attribute, self, name, old))
+        if _attribute(self, name) is not old:
+            _note((_set_attribute, self, name, old))
 
     def __delattr__(self: object, name: str) -> None:
         old = _attribute(self, name)
         delete(self, name)
-        _note((_set_attribute, self, name, old))
+        if type(self) is kind and is_in_state(self):
+            _note((_set_attribute, self, name, old))
 
-    __setattr__.is_watching = True  # type: ignore[attr-defined]
     kind.__setattr__, kind.__delattr__ = __setattr__, __delattr__
+    members = {name: it for base in reversed(kind.__mro__) for name, it in vars(base).items()}
+    for name, member in members.items():
+        # What it kept would outlast the state that it was made from.
+        if isinstance(member, functools.cached_property):
+            setattr(kind, name, property(member.func))
+    return [it.name for it in fields_of(kind) if type(members.get(it.name)) in _MIXINS]
 
 
 def adopt(value: Any, seen: dict[int, Any]) -> Any:
     """The value as a part of a state: its containers replaced by tracked ones, and its records watched."""
     kind = type(value)
-    if kind in _LEAVES or isinstance(value, Tracked):
+    if kind in _LEAVES or isinstance(value, SCALARS):
         return value
+    if isinstance(value, Tracked):
+        # An operator may have made it from one that is adopted.
+        if hasattr(value, "_is_adopted"):
+            return value
+        kind = value._plain
     if id(value) in seen:
         return seen[id(value)][1]
-    if isinstance(value, SCALARS):
-        return value
     own: Any
-    if isinstance(value, dict):
-        own = _like(value, _tracked(kind), [(k, adopt(v, seen)) for k, v in value.items()])
-    elif isinstance(value, list | set | deque):
-        own = _like(value, _tracked(kind), [adopt(item, seen) for item in value])
+    if kind in _MIXINS:
+        if isinstance(value, dict):
+            own = like(value, _tracked(kind), [(k, adopt(v, seen)) for k, v in value.items()])
+        else:
+            own = like(value, _tracked(kind), [adopt(item, seen) for item in value])
+        own._is_adopted = True
     elif isinstance(value, tuple | frozenset):
         own = getattr(kind, "_make", kind)(adopt(item, seen) for item in value)
     elif is_record(kind):
-        _watch(kind)
         seen[id(value)] = value, value
-        for name, part in attributes(value).items():
-            if type(part) not in _LEAVES:
-                object.__setattr__(value, name, adopt(part, seen))
-        return value
+        return value if id(value) in _adopted else _adopt_record(value, seen)
     else:
         raise TypeError(
             f"an app's state cannot hold a {kind.__qualname__}; keep to data: numbers, text, dates, "
-            "containers, and classes of your own"
+            "Python's own containers, and classes of your own that hold those"
         )
     seen[id(value)] = value, own
     return own
+
+
+def _adopt_record(record: Any, seen: dict[int, Any]) -> Any:
+    shared = {name: copy.deepcopy(getattr(record, name)) for name in _watch(type(record))}
+    for name, part in {**shared, **attributes(record)}.items():
+        if type(part) not in _LEAVES:
+            object.__setattr__(record, name, adopt(part, seen))
+    if type(record).__weakrefoffset__:
+        _adopted[id(record)] = record
+    return record
 
 
 def adopt_changes(undo: list[Change]) -> None:
@@ -296,7 +323,10 @@ def adopt_changes(undo: list[Change]) -> None:
             for name in [key] if change is _set_item else list(target):
                 if type(value := dict.get(target, name)) not in _LEAVES:
                     _set_item(target, name, adopt(value, seen))
-        elif not isinstance(target, set):
+        elif isinstance(target, set):
+            for member in [key] if change is _set_member else list(target):
+                adopt(member, seen)
+        else:
             start, stop = key or (0, len(target))
             is_last = id(target) not in kept
             _, head, _ = kept.get(id(target), (target, start, 0))

@@ -14,7 +14,7 @@ from collections import abc
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from enum import Enum
+from enum import Enum, Flag
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 from uuid import UUID
@@ -24,6 +24,10 @@ from .errors import did_you_mean
 
 SCALARS = (str, int, float, bytes, date, time, timedelta, Decimal, Enum, UUID, PurePath)
 Schema = dict[str, Any]
+#: In a saved record: its class, where its place does not tell; and the attributes that it does not declare.
+CLASS, MORE = "$class", "$more"
+#: The records that share a union with another.
+_ALTERNATIVES: set[object] = set()
 
 
 class Misfit(Exception):
@@ -83,7 +87,7 @@ _SIMPLE: dict[object, Codec] = {
     bool: _plain("boolean", "true or false", (bool,)),
     int: _plain("integer", "a whole number", (int, float), _whole),
     float: _plain("number", "a number", (int, float), float),
-    Decimal: _plain("number", "a number", (int, float), lambda it: Decimal(str(it))),
+    Decimal: _plain("number", "a number", (int, float, str), lambda it: Decimal(str(it))),
     timedelta: _plain("number", "a number of seconds", (int, float), lambda it: timedelta(0, it)),
     date: _plain("string", "a date as YYYY-MM-DD", (str,), date.fromisoformat, format="date"),
     datetime: _plain("string", "a time as YYYY-MM-DD HH:MM:SS", (str,), _datetime),
@@ -101,6 +105,8 @@ def codec(kind: Any, outer: tuple[Any, ...] = ()) -> Codec:
     if origin in _SIMPLE:
         return _SIMPLE[origin]
     if origin in (Union, types.UnionType):
+        records = [arg for arg in args if isinstance(arg, type) and is_record(arg)]
+        _ALTERNATIVES.update(records if len(records) > 1 else ())
         return _union([codec(arg, outer) for arg in args])
     if origin is Literal:
         return _choice({arg.value if isinstance(arg, Enum) else arg: arg for arg in args})
@@ -112,6 +118,8 @@ def codec(kind: Any, outer: tuple[Any, ...] = ()) -> Codec:
         raise TypeError(f"the type {kind} has no form in JSON")
     if hasattr(origin, "__codec__"):
         return typing.cast(Codec, origin.__codec__(*args))
+    if issubclass(origin, Flag):
+        return _plain("integer", "a whole number", (int,), origin)
     if issubclass(origin, Enum):
         return _choice({member.value: member for member in origin})
     if origin in outer:
@@ -252,22 +260,64 @@ def _is_nullable(of: Codec) -> bool:
 def _record(kind: Any, outer: tuple[Any, ...], *, is_open: bool = False) -> Codec:
     fields = fields_of(kind)
     schema, read_values = named_values(fields, (*outer, kind), is_open=is_open)
-    made_with = {field.name for field in fields if field.is_keyword}
+    subclass = functools.cache(codec)
 
     def read(value: Any) -> Any:
+        more = {}
         if isinstance(value, list) and hasattr(kind, "_fields"):
             value = dict(zip(kind._fields, value, strict=False))
-        values = read_values(value)
-        # All of a state is as it was saved, whatever the constructor would make of it.
-        if len(values) == len(fields) and is_record(kind) and not hasattr(kind, "model_fields"):
-            record = object.__new__(kind)
-        else:
-            record = kind(**{name: values.pop(name) for name in made_with & values.keys()})
-        for name, part in values.items():
-            object.__setattr__(record, name, part)
-        return record
+        elif isinstance(value, dict) and (CLASS in value or MORE in value):
+            if (name := value.get(CLASS, kind.__name__)) != kind.__name__:
+                return subclass(_subclass(kind, name)).read(value)
+            more = value.get(MORE, {})
+            value = {key: part for key, part in value.items() if key not in (CLASS, MORE)}
+        return _made(kind, {**read_values(value), **more})
 
     return Codec(schema, read)
+
+
+def _subclass(kind: type, name: str) -> type:
+    family = [kind]
+    for member in family:
+        if member.__name__ == name:
+            return member
+        family += member.__subclasses__()
+    raise Misfit(f"must be a {kind.__name__}, not a {name}")
+
+
+def _made(kind: Any, values: dict[str, Any]) -> Any:
+    """It has just these values, whatever its constructor makes of them."""
+    if not is_record(kind):
+        return kind(**values)
+    fields = fields_of(kind)
+    try:
+        record = kind(
+            **{it.name: values[it.name] for it in fields if it.is_keyword and it.name in values}
+        )
+    except Exception:
+        # A state that play has led to need not be one that the constructor takes.
+        if any(it.name not in values for it in fields):
+            raise
+        record = object.__new__(kind)
+    for name, part in values.items():
+        # JSON has no place for a deque's bound, nor for a defaultdict's default.
+        if isinstance(part, collections.deque | collections.defaultdict):
+            factory = getattr(
+                getattr(kind, "__dataclass_fields__", {}).get(name), "default_factory", None
+            )
+            model = factory() if callable(factory) else getattr(record, name, None)
+            part = like(model, type(part), part) if isinstance(model, type(part)) else part
+        object.__setattr__(record, name, part)
+    return record
+
+
+def like(model: Any, kind: Any, contents: Any) -> Any:
+    """A container of this kind, with the model's bound or default."""
+    if isinstance(model, collections.deque):
+        return kind(contents, model.maxlen)
+    if isinstance(model, collections.defaultdict):
+        return kind(model.default_factory, contents)
+    return kind(dict(contents) if isinstance(model, dict) else contents)
 
 
 def record_codec(kind: type, *, is_open: bool) -> Codec:
@@ -279,16 +329,21 @@ def is_record(kind: type) -> bool:
     """Whether all that its objects hold is in their attributes."""
     is_ours = kind.__module__.partition(".")[0] not in sys.stdlib_module_names
     is_bare = all(base.__flags__ & _WRITTEN_IN_PYTHON for base in kind.__mro__[:-1])
-    return (is_ours or dataclasses.is_dataclass(kind)) and is_bare
+    return (is_ours or dataclasses.is_dataclass(kind)) and is_bare and not issubclass(kind, Enum)
 
 
 _WRITTEN_IN_PYTHON = 1 << 9
 
 
 def attributes(record: Any) -> dict[str, Any]:
-    if dataclasses.is_dataclass(record) or not hasattr(record, "__dict__"):
-        return {field.name: getattr(record, field.name) for field in fields_of(type(record))}
-    return dict(vars(record))
+    if hasattr(record, "__dict__"):
+        # A dataclass leaves a default that is no parameter in its class.
+        names = getattr(record, "__dataclass_fields__", {}).keys() - vars(record).keys()
+        lacking = (
+            (it.name for it in dataclasses.fields(record) if it.name in names) if names else ()
+        )
+        return {**vars(record), **{name: getattr(record, name, None) for name in lacking}}
+    return {it.name: getattr(record, it.name) for it in fields_of(type(record))}
 
 
 def in_order(members: Any) -> list[Any]:
@@ -323,25 +378,55 @@ def _as_json(value: Any) -> Any:
     raise TypeError(f"a {type(value).__qualname__} has no form in JSON")
 
 
-def _with_text_keys(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_with_text_keys(key): _with_text_keys(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_text_keys(part) for part in value]
-    is_plain = value is None or isinstance(value, str | int | float)
-    return value if is_plain else _with_text_keys(_as_json(value))
+def _as_saved(value: Any) -> Any:
+    """With what it takes to load the very same again."""
+    if isinstance(value, Decimal):
+        number = float(value) if "." in str(value) else int(value)
+        return number if str(number) == str(value) else str(value)
+    return _as_compared(value)
 
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_as_json
-).encode
+def _as_compared(value: Any) -> Any:
+    kind = type(value)
+    if not is_record(kind):
+        return _as_json(value)
+    saved, declared = attributes(value), _declared(kind)
+    if more := {name: saved.pop(name) for name in list(saved) if name not in declared}:
+        saved[MORE] = more
+    has_kin = kind in _ALTERNATIVES or any(map(is_record, kind.__mro__[1:]))
+    return {CLASS: kind.__name__, **saved} if has_kin else saved
 
 
-def to_json(value: object) -> str:
-    try:
-        return _encode(value)
-    except TypeError as error:
-        # The encoder has no hook for a key, such as a date.
-        if not str(error).startswith("keys must be"):
-            raise
-    return _encode(_with_text_keys(value))
+@by_class
+def _declared(kind: type) -> frozenset[str]:
+    return frozenset(field.name for field in fields_of(kind))
+
+
+def _writer(convert: Callable[[Any], Any]) -> Callable[[object], str]:
+    encode = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=convert
+    ).encode
+
+    def with_text_keys(value: Any) -> Any:
+        if isinstance(value, dict):
+            keys = [with_text_keys(key) for key in value]
+            keys = [encode(key) if isinstance(key, list | dict) else key for key in keys]
+            return dict(zip(keys, map(with_text_keys, value.values()), strict=True))
+        if isinstance(value, list | tuple):
+            return [with_text_keys(part) for part in value]
+        is_plain = value is None or isinstance(value, str | int | float)
+        return value if is_plain else with_text_keys(convert(value))
+
+    def write(value: object) -> str:
+        try:
+            return encode(value)
+        except TypeError as error:
+            # The encoder has no hook for a key, such as a date.
+            if not str(error).startswith("keys must be"):
+                raise
+        return encode(with_text_keys(value))
+
+    return write
+
+
+to_json, saved_json, compared_json = map(_writer, (_as_json, _as_saved, _as_compared))

@@ -7,7 +7,6 @@ costs what it changes.
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -15,8 +14,8 @@ from typing import Any, TypeAlias
 Change: TypeAlias = tuple[Callable[..., Any], Any, Any, Any]
 
 
-class Recording(threading.local):
-    """How to undo what the running tool has changed, oldest first."""
+class Recording:
+    """How to undo what the running tool has changed, on any thread, oldest first. One tool runs at a time."""
 
     undo: list[Change] | None = None
     #: How many of those only filled in a `defaultdict`.

@@ -12,7 +12,16 @@ from ._clock import clock_reads
 from ._host import Host, Served, Unsupported
 from ._signatures import REQUIRED, documentation, fields_of, parameters, summary
 from ._tracking import adopt, adopt_changes
-from ._types import Codec, Misfit, named_values, record_codec, to_json
+from ._types import (
+    Codec,
+    Misfit,
+    named_values,
+    attributes,
+    compared_json,
+    record_codec,
+    saved_json,
+    to_json,
+)
 from ._versions import Change, Version, apply, recording
 from .calls import class_name, takes_context
 from .context import Context
@@ -123,6 +132,15 @@ class _Method(NamedTuple):
         return cls(function, takes_context(function), arguments, info)
 
 
+def _inherit(method: Any, overridden: list[Any]) -> None:
+    """A tool that is overridden stays what it was, and for whom, unless it says otherwise."""
+    for earlier in filter(None, overridden):
+        method.__doc__ = method.__doc__ or earlier.__doc__
+        for mark in ("__tool__", "__hook__"):
+            if hasattr(earlier, mark) and not hasattr(method, mark):
+                setattr(method, mark, getattr(earlier, mark))
+
+
 class AppFactory(Served):
     def __init__(self, kind: type) -> None:
         if not isinstance(kind, type):
@@ -130,6 +148,13 @@ class AppFactory(Served):
         self.kind, self._options = kind, vars(kind).get("__app__", {})
         members = {n: it for base in reversed(kind.__mro__) for n, it in vars(base).items()}
         public = {n: it for n, it in members.items() if inspect.isfunction(it) and n[0] != "_"}
+        for name, member in members.items():
+            if name in public:
+                _inherit(member, [vars(base).get(name) for base in kind.__mro__[1:]])
+            elif name[0] != "_" and hasattr(member, "cache_info"):
+                raise TypeError(
+                    f"`{kind.__name__}.{name}` is cached, so it would not follow the state"
+                )
         methods = {name: _Method.of(name, function) for name, function in public.items()}
         self.hooks = {n: it for n, it in methods.items() if hasattr(it.function, "__hook__")}
         self.tools = [method for name, method in methods.items() if name not in self.hooks]
@@ -171,9 +196,9 @@ class AppFactory(Served):
 
 
 def _own_copy(instance: Any, saved: dict[str, Any]) -> object:
-    for field in fields_of(instance.__class__):
-        if field.name not in saved and hasattr(instance, field.name):
-            object.__setattr__(instance, field.name, copy.deepcopy(getattr(instance, field.name)))
+    made = {name: part for name, part in attributes(instance).items() if name not in saved}
+    for name, part in copy.deepcopy(made).items():
+        object.__setattr__(instance, name, part)
     return instance
 
 
@@ -191,8 +216,8 @@ class AppState(Served):
         if method := self._factory.hooks.get(op):  # type: ignore[assignment]
             given = body if method.arguments.schema["properties"] else "{}"
             return self._run(method, given, host, is_read=op == "final_state")
-        if op in ("snapshot", "save"):
-            return to_json(self._instance), None
+        if op in ("snapshot", "save", "final_state"):
+            return (compared_json if op == "final_state" else saved_json)(self._instance), None
         if op in ("start", "step"):
             return "null", None
         raise Unsupported

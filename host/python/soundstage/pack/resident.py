@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from ._host import Host, InWorld, OwnChance, Request, Served, Task, Unsupported, send
 from ._signatures import summary
-from ._types import Misfit, record_codec, to_json
+from ._types import Misfit, record_codec, saved_json, to_json
 from .calls import make_call
 from .context import Context
 from .errors import Refusal
@@ -128,7 +128,7 @@ class _Life(Served):
     def answer(self, op: str, body: str, host: Host) -> tuple[str, Served | None]:
         given = json.loads(body)
         if op == "snapshot":
-            return to_json(self._resident), None
+            return saved_json(self._resident), None
         if op == "act":
             # After an error it is as it was before.
             draft, me, cue = copy.deepcopy(self._resident), Actor(given, host), given["cue"]

@@ -17,7 +17,7 @@ from ._host import (
     send,
     unix_seconds,
 )
-from ._types import to_json
+from ._types import saved_json, to_json
 from .calls import LoggedCall, about, as_tool, class_name, handle, make_call
 from .context import Context
 from .errors import Refusal
@@ -71,7 +71,7 @@ class Stage(InWorld, Chance):
     def add(self, app: Any, name: str | None = None, state: object = None) -> Any:
         """Adds an app, and gives its handle: by its class, its id, or an object that is its first state."""
         if not isinstance(app, str | type):
-            app, state = type(app), app
+            app, state = type(app), json.loads(saved_json(app))
         added, id = handle(app, name), app if isinstance(app, str) else class_name(app)
         try:
             send(self._host, "add_app", name=about(added)[1], state=state, **{"class": id})

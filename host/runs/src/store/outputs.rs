@@ -26,11 +26,23 @@ impl Outputs {
         self.0.iter().try_for_each(|(path, bytes)| write_atomically(&folder.join(path), bytes))
     }
 
+    /// Removes what was written under this path, stands as it was, and is none of these files.
+    pub fn remove_others(&self, folder: &Path, under: &Path) -> Result<()> {
+        for (path, digests) in written_in(folder) {
+            let is_other =
+                Path::new(&path).starts_with(under) && self.0.iter().all(|(own, _)| *own != path);
+            let is_ours =
+                || fs::read(folder.join(&path)).is_ok_and(|bytes| digests.contains(&digest(bytes)));
+            if is_other && !path.contains("..") && Path::new(&path).is_relative() && is_ours() {
+                fs::remove_file(folder.join(&path))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Writes all or none. A file that is there is replaced only if it stands as this wrote it.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let list = fs::read(folder.join(WRITTEN)).unwrap_or_default();
-        let mut written: BTreeMap<String, Vec<String>> =
-            serde_json::from_slice(&list).unwrap_or_default();
+        let mut written = written_in(folder);
         let mut foreign = Vec::new();
         for (path, bytes) in &self.0 {
             let (new, known) = (digest(bytes), written.entry(path.clone()).or_default());
@@ -56,6 +68,10 @@ impl Outputs {
         write_json(&folder.join(WRITTEN), &written)?;
         self.write_into_own(folder)
     }
+}
+
+fn written_in(folder: &Path) -> BTreeMap<String, Vec<String>> {
+    serde_json::from_slice(&fs::read(folder.join(WRITTEN)).unwrap_or_default()).unwrap_or_default()
 }
 
 /// Writes `STEM.ENDING` in a folder, or else `STEM-2.ENDING` and so on: the first that is not there.

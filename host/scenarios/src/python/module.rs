@@ -12,7 +12,7 @@ use crate::registry::visible_files;
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
 /// Of the files beside a module that it may name.
-const DATA_ENDINGS: [&str; 8] = ["csv", "tsv", "json", "jsonl", "md", "txt", "yaml", "toml"];
+const DATA_ENDINGS: [&str; 9] = ["csv", "tsv", "json", "jsonl", "md", "txt", "yaml", "yml", "toml"];
 
 /// The module that registers a pack.
 #[derive(Clone)]
@@ -38,10 +38,21 @@ fn is_test(path: &Path) -> bool {
     stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"
 }
 
+fn is_data(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| DATA_ENDINGS.iter().any(|it| ending == *it))
+}
+
+/// As in `Path(__file__).parent / "data" / "orders.json"`.
+fn quoted_in(text: &str, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    text.split(['"', '\'']).any(|it| it == name)
+}
+
 pub fn defines_pack(path: &Path) -> bool {
     let defines = |line: &str| {
         let rest = line.strip_prefix("def ").unwrap_or(line).strip_prefix(ENTRY_POINT);
         rest.is_some_and(|rest| rest.trim_start().starts_with(['(', '=']))
+            || line.trim_end().strip_suffix(ENTRY_POINT).is_some_and(|it| it.ends_with(" as "))
     };
     !is_test(path) && source(path).is_some_and(|text| text.lines().any(defines))
 }
@@ -116,40 +127,65 @@ impl Module {
                 continue;
             }
             let file = format!("{name}.py");
-            if self.is_package(&name) && !self.root.join(&name).is_symlink() {
-                let inside = visible_files(&self.root.join(&name))?.into_iter();
-                let inside = inside
-                    .filter(|file| !file.iter().any(|it| it == "__pycache__" || it == "runs"));
-                files.extend(inside.map(|file| Path::new(&name).join(file)));
+            if self.is_package(&name) {
+                files.extend(self.files_in(&name, &|_| true)?);
             } else if let Some(text) = source(&self.root.join(&file)).filter(|_| self.holds(&file))
             {
-                let imports =
-                    text.lines().filter(|it| matches!(words(it).next(), Some("import" | "from")));
-                let named = imports.flat_map(|line| match line.split_once(" import") {
-                    Some((module, _)) => words(module),
-                    None => words(line),
+                let is_import = |it: &&str| matches!(words(it).next(), Some("import" | "from"));
+                let imports = text.split(['\n', ':', ';']).filter(is_import);
+                let named = imports.flat_map(|it| {
+                    words(
+                        it.split_once(" import ")
+                            .filter(|_| it.contains("from "))
+                            .map_or(it, |it| it.0),
+                    )
                 });
                 // What lies beside an installed module is other packages, which it imports from there.
                 waiting.extend(named.filter(|_| !self.is_among_packages()).map(String::from));
-                let is_data = |it: &&str| {
-                    it.rsplit_once('.').is_some_and(|(_, it)| DATA_ENDINGS.contains(&it))
-                };
-                let quoted = text.split(['"', '\'']).filter(is_data).filter(|it| self.holds(it));
-                files.extend(quoted.chain([&*file]).map(PathBuf::from));
+                let quoted = Vec::from_iter(
+                    text.split(['"', '\'']).filter(|it| it.len() < 256 && self.holds(it)),
+                );
+                let is_wanted = |file: &Path| is_data(file) && quoted_in(&text, file);
+                for name in quoted {
+                    files.extend(
+                        Some(PathBuf::from(name))
+                            .filter(|it| is_data(it) && self.root.join(it).is_file()),
+                    );
+                    files.extend(self.files_in(name, &is_wanted)?);
+                }
+                files.insert(file.into());
+            } else {
+                // A package may do without `__init__.py`.
+                files.extend(
+                    self.files_in(&name, &|file| file.extension().is_some_and(|it| it == "py"))?,
+                );
             }
         }
         Ok(files.into_iter().collect())
+    }
+
+    /// Nothing unless it is a folder.
+    fn files_in(&self, folder: &str, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+        if !self.holds(folder) || !self.root.join(folder).is_dir() {
+            return Ok(Vec::new());
+        }
+        let is_made = |file: &Path| file.iter().any(|it| it == "__pycache__" || it == "runs");
+        let inside = visible_files(&self.root.join(folder))?.into_iter();
+        Ok(inside
+            .filter(|it| !is_made(it) && is_wanted(it))
+            .map(|it| Path::new(folder).join(it))
+            .collect())
     }
 
     fn is_among_packages(&self) -> bool {
         self.root.ends_with("site-packages") || self.root.ends_with("dist-packages")
     }
 
-    /// Whether it is a file under the root, and neither hidden nor reached by a link.
+    /// Whether it is under the root, and neither hidden nor reached by a link.
     fn holds(&self, file: &str) -> bool {
         let is_plain = |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b"."));
         let path = self.root.join(file);
         let is_itself = || path.canonicalize().is_ok_and(|real| real == path);
-        Path::new(file).components().all(is_plain) && path.is_file() && is_itself()
+        !file.is_empty() && Path::new(file).components().all(is_plain) && is_itself()
     }
 }

@@ -3,13 +3,15 @@
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use soundstage_api::wire::{Caller, Object};
 use soundstage_api::words::Words;
 use soundstage_api::{Line, World};
+use soundstage_formats::config::Schema;
 use soundstage_formats::text::shortened;
 
 use super::build::call;
+use super::files::is_code;
 
 /// One of agent_did, ask, state, said, all, any and not. With no comparison, its value must be true or not empty.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -58,7 +60,10 @@ impl Check {
         let value = self.value(world, results)?;
         let items = value.as_array().map(Vec::len).or(value.as_object().map(Object::len));
         let items = items.or(value.is_null().then_some(0));
-        let size = value.as_f64().or(items.map(|count| count as f64));
+        let size = value
+            .as_f64()
+            .or(value.as_str().and_then(|it| it.parse().ok()))
+            .or(items.map(|count| count as f64));
         let tests = [
             self.equals.as_ref().map(|wanted| is_same(&value, wanted)),
             self.contains.as_ref().map(|part| contains(&value, part)),
@@ -66,8 +71,10 @@ impl Check {
             self.at_least.map(|least| size.is_some_and(|size| size >= least)),
             self.at_most.map(|most| size.is_some_and(|size| size <= most)),
         ];
-        let is_something = size != Some(0.0) && value != false && value != "";
-        let holds = tests.into_iter().flatten().reduce(|a, b| a && b).unwrap_or(is_something);
+        let holds = tests.into_iter().flatten().reduce(|a, b| a && b).unwrap_or_else(|| {
+            self.agent_did.is_some() && self.path.is_none() && size != Some(0.0)
+                || is_something(&value)
+        });
         let found = match (&self.agent_did, &self.said, items) {
             (Some(tool), _, Some(count)) if self.path.is_none() => {
                 format!("the agent made {count} such calls of {tool}")
@@ -108,6 +115,15 @@ impl Check {
     }
 }
 
+/// So `orders.*.is_refunded` asks whether any is.
+fn is_something(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(is_something),
+        Value::Object(fields) => !fields.is_empty(),
+        other => !other.is_null() && *other != false && *other != "" && other.as_f64() != Some(0.0),
+    }
+}
+
 /// Null where there is nothing. A key may have dots in it.
 pub fn part(value: &Value, path: &str) -> Value {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
@@ -138,8 +154,14 @@ fn is_same(found: &Value, wanted: &Value) -> bool {
             (found - wanted).abs() <= 1e-12 * wanted.abs() && wanted.fract() != 0.0
                 || found == wanted
         }
-        (Value::String(text), Value::Number(_) | Value::Bool(_)) => {
-            text.parse::<Value>().is_ok_and(|it| it == *wanted)
+        (Value::String(text), other @ (Value::Number(_) | Value::Bool(_)))
+        | (other @ (Value::Number(_) | Value::Bool(_)), Value::String(text)) => {
+            let (mut read, schema) = (
+                Value::from(&**text),
+                json!({"type": if other.is_number() { "number" } else { "boolean" }}),
+            );
+            Schema::new(&schema).unquote(&mut read, "");
+            !read.is_string() && !is_code(text) && is_same(&read, other)
         }
         (Value::Array(found), Value::Array(wanted)) => {
             found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| is_same(a, b))

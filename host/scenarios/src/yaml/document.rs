@@ -56,6 +56,7 @@ pub struct TaskPart {
     /// The splits of the suite that it is in.
     pub split: Vec<String>,
     /// Seconds after which the episode ends.
+    #[schemars(range(min = 0))]
     pub lasts: Option<f64>,
     /// The user's one message. Events can depend on it as `task`.
     pub task: Option<String>,
@@ -112,6 +113,7 @@ pub struct Step {
     /// The ids of the steps and events that come first. By default the task.
     pub depends_on: Option<Vec<String>>,
     /// Seconds after those, or after `when` has come true.
+    #[schemars(range(min = 0))]
     pub after: Option<f64>,
     /// A date and time, in place of `after`.
     pub at: Option<String>,
@@ -196,12 +198,16 @@ pub fn editor_schema() -> Value {
         let Some(Value::Object(properties)) = object.get_mut("properties") else { return };
         for property in properties.values_mut().filter(|it| it.is_object()) {
             let description = property.get("description").cloned().unwrap_or("".into());
-            let other = [json!({"type": ["string", "number"]}), json!({"$ref": "#/$defs/Include"})];
-            if let Some(items) = property.get_mut("items").filter(|it| it["$ref"].is_null()) {
-                *items = json!({"anyOf": [items, other[0]]});
+            let mut forms =
+                vec![json!({"type": ["string", "number"]}), json!({"$ref": "#/$defs/Include"})];
+            let lone = property.get("items").cloned();
+            for key in ["items", "additionalProperties"] {
+                if let Some(part) = property.get_mut(key).filter(|it| it.is_object()) {
+                    *part = json!({"anyOf": [part, forms[0], forms[1]]});
+                }
             }
-            *property =
-                json!({"description": description, "anyOf": [property, other[0], other[1]]});
+            forms.splice(..0, [property.take()].into_iter().chain(lone));
+            *property = json!({"description": description, "anyOf": forms});
         }
         for (key, verb) in [("if", "Keeps"), ("unless", "Drops")] {
             let text = format!(

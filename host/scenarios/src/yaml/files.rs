@@ -62,9 +62,8 @@ impl Files {
 
     /// Finds every file that is included in a node, and reads nothing into it.
     pub fn fetch_all(&self, node: &Node) -> Result<(), Fault> {
-        included(node).map(|name| self.text(name, node)).transpose()?;
-        let values = node.as_map().into_iter().flat_map(IndexMap::values);
-        node.as_list().into_iter().flatten().chain(values).try_for_each(|part| self.fetch_all(part))
+        let fetch = |node| self.text(included(node).unwrap_or_default(), node).map(drop);
+        includes(node).into_iter().try_for_each(fetch)
     }
 
     /// What a file holds. The names of a table's columns are spelt as in `columns`.
@@ -94,12 +93,23 @@ impl Files {
         let Some(name) = included(node) else { return Ok(()) };
         let key = node.get("key").and_then(Node::as_text);
         let file = self.read(name, node, &Vec::from_iter(columns.iter().copied().chain(key)))?;
+        if let Some(inner) = includes(&file).first() {
+            return Err(inner.fault(
+                "a file that is included cannot include another; name both in the scenario",
+            ));
+        }
         *node = match key {
             Some(key) => keyed(&file, key, columns.contains(&key) || columns.is_empty())?,
             None => file,
         };
         Ok(())
     }
+}
+
+fn includes(node: &Node) -> Vec<&Node> {
+    let values = node.as_map().into_iter().flat_map(IndexMap::values);
+    let inner = node.as_list().into_iter().flatten().chain(values).flat_map(includes);
+    included(node).map_or_else(|| inner.collect(), |_| vec![node])
 }
 
 fn included(node: &Node) -> Option<&str> {
@@ -120,7 +130,10 @@ fn keyed(table: &Node, key: &str, keeps_column: bool) -> Result<Node, Fault> {
     let mut rows = IndexMap::new();
     for row in table.as_list().ok_or_else(|| table.fault("`key` takes a file of rows"))? {
         let mut cells = row.as_map().cloned().unwrap_or_default();
-        let hint = || suggest::hint(key, cells.keys().map(String::as_str));
+        let hint = || match cells.contains_key(key) {
+            true => "; fill it in".into(),
+            false => suggest::hint(key, cells.keys().map(String::as_str)),
+        };
         let id = row.get(key).and_then(Node::as_text);
         let id = id.ok_or_else(|| row.fault(format!("this row has no `{key}`{}", hint())))?;
         cells.retain(|name, _| keeps_column || name != key);
@@ -152,13 +165,16 @@ fn spelt_out(mut node: Node) -> Node {
 }
 
 /// Such as 0977 or +4420, which a number would lose a part of.
-fn is_code(text: &str) -> bool {
+pub fn is_code(text: &str) -> bool {
     matches!(text.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
 }
 
 /// An empty cell is null.
 fn rows(source: &str, text: &str, columns: &[&str]) -> Result<Vec<Node>, Fault> {
     let mut sheet = Sheet::open(source, text, &Value::Null, columns)?;
+    if sheet.columns().is_empty() {
+        return Err(Place::of(source).fault("it is empty; its first row must name the columns"));
+    }
     let most = MAX_VALUES / (sheet.columns().len() + 1);
     let rows = sheet.by_ref().take(most + 1).collect::<Result<Vec<_>, _>>()?;
     if rows.len() > most {

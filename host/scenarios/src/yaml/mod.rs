@@ -1,7 +1,7 @@
 //! Scenarios as data: a suite that reads a YAML file, and the tables and texts beside it.
 
+mod binder;
 mod build;
-mod calls;
 mod check;
 mod document;
 mod files;

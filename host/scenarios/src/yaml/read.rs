@@ -13,10 +13,10 @@ use soundstage_formats::config::{Checker, Content, Fault, Faults, MAX_BYTES, Nod
 use soundstage_formats::digest;
 use soundstage_formats::text::read_text;
 
+use super::binder::Binder;
 use super::build::Task;
-use super::calls::Binder;
 use super::document::{FILE, TaskPart, WorldPart};
-use super::files::{Files, INCLUDE, items_of};
+use super::files::{Files, INCLUDE, is_code, items_of};
 use super::template::{Uses, fill};
 use crate::registry::Registry;
 use crate::suite::Contents;
@@ -61,7 +61,7 @@ pub(crate) fn read(
 ) -> Result<Contents> {
     let File { name, scenarios, files } = File::read(real, shown)?;
     let (mut worlds, mut binders, mut places) = (Vec::new(), Vec::new(), HashMap::new());
-    let (mut tasks, mut faults) = (Vec::new(), Vec::new());
+    let (mut tasks, mut faults, mut told) = (Vec::new(), Vec::new(), HashSet::new());
     for mut written in scenarios {
         let world = *places.entry(written.world.to_value().to_string()).or_insert_with(|| {
             let (mut binder, mut node) = (Binder::new(registry, &files), written.world.clone());
@@ -76,7 +76,19 @@ pub(crate) fn read(
             worlds.len() - 1
         });
         if id.is_none_or(|id| id == written.id) && faults.is_empty() {
-            binders[world].task(&mut written.part, &worlds[world], &written.node);
+            let (binder, id) = (&mut binders[world], &written.id);
+            let before = binder.faults.len();
+            binder.task(&mut written.part, &worlds[world], &written.node);
+            // A fault of the template is told of its first task alone.
+            let found = binder
+                .faults
+                .split_off(before)
+                .into_iter()
+                .filter(|it| told.insert(it.to_string()));
+            let task = if id.is_empty() { String::new() } else { format!(" (in the task `{id}`)") };
+            binder
+                .faults
+                .extend(Vec::from_iter(found.map(|it| it.place.fault(it.message + &task))));
         }
         let part = TaskPart {
             id: None,
@@ -110,6 +122,7 @@ fn try_world(
         for (at, name) in world.apps.keys().enumerate() {
             binder.states.insert(name.clone(), built.snapshot(at)?.value());
         }
+        binder.world = Some(built);
         anyhow::Ok(())
     };
     let Err(error) = build().map_err(|error| format!("{error:#}")) else { return Ok(()) };
@@ -202,11 +215,19 @@ fn merged(file: &Node, own: &Node) -> Node {
     for (key, value) in fields {
         let mut value = value.clone();
         match (&**key, all.get(key), &mut value.content) {
-            ("apps" | "user" | "success", Some(common), Content::Map(_)) => {
-                value = merged(common, &value)
-            }
-            ("setup" | "tags", Some(common), _) => {
-                let items = |it: &Node| it.as_list().map_or_else(|| items_of(it, true), Vec::from);
+            (
+                "apps" | "user" | "success" | "checks" | "milestones" | "minefields" | "evaluators",
+                Some(common),
+                Content::Map(_),
+            ) => value = merged(common, &value),
+            (
+                "setup" | "tags" | "knows" | "ignore" | "must_say" | "must_not_say",
+                Some(common),
+                _,
+            ) => {
+                let lone =
+                    |it: &Node| if key == "tags" { items_of(it, true) } else { vec![it.clone()] };
+                let items = |it: &Node| it.as_list().map_or_else(|| lone(it), Vec::from);
                 value.content = Content::List([items(common), items(&value)].concat());
             }
             _ => {}
@@ -311,6 +332,13 @@ pub(super) fn prepare(
                     fields.iter().find(|field| field.name == name).map(|field| field.schema);
                 prepare(value, schema.or(others).unwrap_or(any), name, files)?;
             }
+            Ok(())
+        }
+        // Where no type is known, 0977 is an id.
+        (Content::Scalar(value @ serde_json::Value::Number(_), Some(spelling)), Shape::Any)
+            if is_code(spelling) =>
+        {
+            *value = spelling.as_str().into();
             Ok(())
         }
         _ => Ok(()),

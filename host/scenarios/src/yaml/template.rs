@@ -1,5 +1,6 @@
 //! Fills a scenario with a row of a table: `$column` is a cell, and `if` keeps an item for some rows.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
@@ -151,15 +152,43 @@ pub fn fill(node: &Node, row: &Node) -> Option<Node> {
             if wanted == Some(false) || unwanted == Some(true) {
                 return None;
             }
+            // Without one of its parts a check would mean something else.
+            if fields.get("when").is_some_and(|check| has_empty_cell(check, row)) {
+                return None;
+            }
             let fields = fields.iter().filter(|(key, _)| !CONDITIONS.contains(&key.as_str()));
             Content::Map(
                 fields
-                    .filter_map(|(key, it)| Some((fill_text(key, row), fill(it, row)?)))
+                    .filter_map(|(key, it)| {
+                        Some((fill_text(key, row), fill(&whole_checks(key, it, row), row)?))
+                    })
                     .collect(),
             )
         }
     };
     Some(Node { place: node.place.clone(), content })
+}
+
+fn has_empty_cell(node: &Node, row: &Node) -> bool {
+    let is_empty =
+        |text| matches!(pieces(text)[..], [Piece::Column(name)] if row.get(name).is_none());
+    let is_kept =
+        |it: &&Node| CONDITIONS.iter().all(|key| it.get(key).is_none()) || fill(it, row).is_some();
+    let values =
+        node.as_map().into_iter().flatten().filter(|(key, _)| !CONDITIONS.contains(&key.as_str()));
+    let parts = node.as_list().into_iter().flatten().chain(values.map(|(_, it)| it));
+    node.as_text().is_some_and(is_empty)
+        || parts.filter(is_kept).any(|part| has_empty_cell(part, row))
+}
+
+fn whole_checks<'a>(key: &str, node: &'a Node, row: &Node) -> Cow<'a, Node> {
+    let mut node = Cow::Borrowed(node);
+    if matches!(key, "checks" | "milestones" | "minefields")
+        && let Content::Map(checks) = &mut node.to_mut().content
+    {
+        checks.retain(|_, check| !has_empty_cell(check, row));
+    }
+    node
 }
 
 fn fill_text(text: &str, row: &Node) -> String {

@@ -25,7 +25,7 @@ const SIGNS: [(&str, &str); 9] = [
     ("[Errno 1] Operation not permitted", "--unconfined"),
 ];
 
-const ADVICE: &str = "if you trust it, give that to the command, or in its tests to `Harness::with_flags`; \
+const ADVICE: &str = "if you trust it, give that to the command, or in a Rust pack's tests to `Harness::with_flags`; \
                       `soundstage install` keeps --allow flags for good";
 
 /// For one worker.

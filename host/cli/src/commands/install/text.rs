@@ -89,6 +89,7 @@ pub fn install(
         // Writing through it would replace the author's own files.
         destination.is_symlink().then(|| fs::remove_file(&destination)).transpose()?;
         outputs.write(base)?;
+        outputs.remove_others(base, destination.strip_prefix(base)?)?;
     }
     let granted = global.trust().given;
     for (file, it) in files.iter().zip(&installed).filter(|(_, it)| it.pack.is_library()) {

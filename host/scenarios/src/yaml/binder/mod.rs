@@ -1,16 +1,17 @@
 //! Holds what a scenario names against the registry: apps, tools, arguments, events and evaluators.
 
+mod checks;
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 use soundstage_api::wire::{Object, group};
 use soundstage_api::{AppClass as _, apps, suggest};
-use soundstage_engine::{AppClass, Catalog};
+use soundstage_engine::{AppClass, Catalog, World};
 use soundstage_formats::config::{Checker, Content, Fault, Node, Schema, Shape, unix_seconds};
 
 use super::build::{TASK, placeholder};
-use super::check::Check;
 use super::document::{SetupCall, Step, TaskPart, WorldPart};
 use super::files::Files;
 use super::read::prepare;
@@ -25,6 +26,7 @@ pub struct Binder<'a> {
     results: Vec<String>,
     /// Each app's first state, once the world has been built.
     pub states: Object,
+    pub world: Option<World>,
     pub faults: Vec<Fault>,
     /// If an app is unknown, so are its tools.
     lacks_app: bool,
@@ -41,7 +43,7 @@ fn at<'n>(node: &'n Node, key: &str) -> &'n Node {
 impl<'a> Binder<'a> {
     pub fn new(registry: &'a Registry, files: &'a Files) -> Self {
         let (apps, results, states, faults) = Default::default();
-        Self { registry, files, apps, results, states, faults, lacks_app: false }
+        Self { registry, files, apps, results, states, world: None, faults, lacks_app: false }
     }
 
     fn refuse(&mut self, node: &Node, message: impl Into<String>) {
@@ -148,6 +150,18 @@ impl<'a> Binder<'a> {
         None
     }
 
+    fn refuse_inner_placeholder(&mut self, node: &Node, events: &[String]) {
+        let text = node.as_text().filter(|text| placeholder(text).is_none()).unwrap_or_default();
+        let is_in =
+            |id: &&String| ["}}", "."].iter().any(|end| text.contains(&format!("{{{{{id}{end}")));
+        if let Some(id) = events.iter().chain(&self.results).find(is_in).cloned() {
+            self.refuse(
+                node,
+                format!("the result of `{id}` can be a whole argument, but no part of a text"),
+            );
+        }
+    }
+
     fn no_app(&self, name: &str) -> String {
         format!(
             "there is no app `{name}` under `apps`{}",
@@ -190,6 +204,7 @@ impl<'a> Binder<'a> {
             let parts = value.as_list().unwrap_or(std::slice::from_ref(value));
             let ids =
                 Vec::from_iter(parts.iter().filter_map(|it| Some(placeholder(it.as_text()?)?.0)));
+            parts.iter().for_each(|part| self.refuse_inner_placeholder(part, events));
             for id in &ids {
                 let known = events.iter().chain(&self.results).map(String::as_str);
                 if !known.clone().any(|it| it == *id) {
@@ -254,6 +269,12 @@ impl<'a> Binder<'a> {
                 .iter_mut()
                 .for_each(|(name, it)| self.check(it, at(at(written, key), name), key == "checks"));
         }
+        if success.milestones_within.is_some() && written.get("milestones").is_none() {
+            self.refuse(
+                at(written, "milestones_within"),
+                "`milestones_within` goes with `milestones`",
+            );
+        }
         for (id, config) in &mut success.evaluators {
             let written = at(at(written, "evaluators"), id);
             match self.registry.find(group::EVALUATOR, id) {
@@ -297,6 +318,7 @@ impl<'a> Binder<'a> {
         let oracles_calls = Vec::from_iter(calls.filter_map(|(step, ..)| step.id.clone()));
         for (step, written, is_oracle) in steps {
             self.step(step, written, is_oracle);
+            self.refuse_inner_placeholder(at(written, "say"), &ids);
             let mut before =
                 step.depends_on.take().unwrap_or_else(|| match is_oracle && step.say.is_some() {
                     true => [first.clone(), std::mem::take(&mut unanswered)].concat(),
@@ -358,73 +380,5 @@ impl<'a> Binder<'a> {
         }
         self.time(node, "at");
         step.when.iter_mut().for_each(|check| self.check(check, at(node, "when"), false));
-    }
-
-    fn check(&mut self, check: &mut Check, node: &Node, may_ask_judge: bool) {
-        let given = |keys: &[&str]| keys.iter().filter(|key| node.get(key).is_some()).count();
-        let (joins, tests) = (
-            given(&["all", "any", "not"]),
-            given(&["equals", "contains", "count", "at_least", "at_most"]),
-        );
-        if joins + given(&["agent_did", "ask", "state", "said"]) != 1 {
-            return self.refuse(
-                node,
-                "give one of `agent_did`, `ask`, `state`, `said`, `all`, `any` and `not`",
-            );
-        } else if joins > 0 && tests + given(&["args", "path", "meets"]) > 0 {
-            self.refuse(node, "`all`, `any` and `not` stand alone; indent the rest below them");
-        } else if check.meets.is_some() && (!may_ask_judge || tests > 0) {
-            self.refuse(
-                at(node, "meets"),
-                "`meets` is the only comparison of a check directly under `checks`",
-            );
-        } else if node.as_map().and_then(|it| it.get("equals")).is_some_and(Node::is_null) {
-            self.refuse(
-                at(node, "equals"),
-                "`equals` needs a value; for nothing, write `count: 0`",
-            );
-        }
-        for (key, name) in [("agent_did", &mut check.agent_did), ("ask", &mut check.ask)] {
-            name.iter_mut().for_each(|name| drop(self.call(name, &mut check.args, node, key, &[])));
-        }
-        for (key, checks) in [("all", &mut check.all), ("any", &mut check.any)] {
-            checks
-                .iter_mut()
-                .flatten()
-                .zip(items(node, key))
-                .for_each(|(it, node)| self.check(it, node, false));
-        }
-        check.not.iter_mut().for_each(|inner| self.check(inner, at(node, "not"), false));
-        check.state.iter().for_each(|path| self.state_path(path, at(node, "state")));
-    }
-
-    /// A record may be made during play, so only a name that looks misspelt is a fault below the top.
-    fn state_path(&mut self, path: &str, node: &Node) {
-        let mut keys = path.split('.');
-        let app = keys.next().unwrap_or_default();
-        if !self.apps.contains_key(app) && !self.lacks_app {
-            return self.refuse(node, self.no_app(app));
-        }
-        let nothing = json!(null);
-        let mut value = self.states.get(app).unwrap_or(&nothing);
-        for (depth, key) in keys.enumerate() {
-            value = match value {
-                Value::Array(items) => items.first().unwrap_or(&nothing),
-                Value::Object(fields) if key == "*" => fields.values().next().unwrap_or(&nothing),
-                Value::Object(fields) if !fields.contains_key(key) => {
-                    let names = fields.keys().map(String::as_str);
-                    let is_name = !key.contains(|it: char| it.is_numeric() || it == '@');
-                    if depth == 0 || is_name && suggest::nearest(key, names.clone()).is_some() {
-                        let message = format!(
-                            "the state of {app} has no `{key}` there{}",
-                            suggest::hint(key, names)
-                        );
-                        self.refuse(node, message);
-                    }
-                    return;
-                }
-                other => &other[key],
-            };
-        }
     }
 }
