@@ -1,6 +1,7 @@
 """`pip install`, into an empty environment."""
 
 import os
+import shutil
 import subprocess
 import venv
 from pathlib import Path
@@ -44,6 +45,13 @@ def test_from_a_wheel(scripts: Path) -> None:
     assert "-cp310-abi3-" in wheel.name
     run(scripts / "pip", "install", "--no-index", wheel)
     assert_works(scripts)
+
+    run(scripts / "pip", "install", "pytest", "mypy")
+    run(scripts / "python", "-m", "pytest", ROOT / "tests/python/test_packs.py")
+    shutil.copytree(ROOT / "tests/python/packs/mail", "mail")
+    for how in ([], ["--editable"]):
+        run(scripts / "pip", "install", *how, "./mail")
+        run(scripts / "soundstage", "run", "urgent_email", "--oracle")
 
 
 @pytest.mark.usefixtures("workbench")

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native, rewards
-from ._host import WORLDS_KEPT, Plugins, Host, folders, own_packs
+from ._host import WORLDS_KEPT, Host, Plugins, folders, own_packs
 from .actions import ActionLike
 from .errors import SetupError
 from .observation import Observation

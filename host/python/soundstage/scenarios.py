@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from . import _native
-from ._host import Plugins, Host, folders, own_packs
+from ._host import Host, Plugins, folders, own_packs
 from .errors import SetupError
 
 

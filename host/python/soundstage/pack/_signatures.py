@@ -6,7 +6,6 @@ import dataclasses
 import functools
 import inspect
 import re
-
 import textwrap
 import types
 import typing
@@ -38,9 +37,11 @@ def documentation(thing: object) -> tuple[str, dict[str, str]]:
     # A dataclass without a docstring is given its signature as one.
     if text.startswith(f"{getattr(thing, '__name__', None)}("):
         text = ""
-    section = re.compile(r"^(?:Args|Arguments|Attributes):\n((?:[ \t]+.*\n?|\n(?=[ \t]))+)", re.M)
+    section = re.compile(
+        r"^(?:Args|Arguments|Attributes):\n((?:[ \t]+.*\n?|\n(?=[ \t]))+)", re.MULTILINE
+    )
     entries = re.split(r"\n(?=\S)", textwrap.dedent("".join(section.findall(text))))
-    named = (re.match(r"(\w+)(?: \(.*?\))?:(.*)", entry, re.S) for entry in entries)
+    named = (re.match(r"(\w+)(?: \(.*?\))?:(.*)", entry, re.DOTALL) for entry in entries)
     notes = {match[1]: " ".join(match[2].split()) for match in named if match}
     return re.sub(r"\n{3,}", "\n\n", section.sub("", text)).strip(), notes
 

@@ -201,12 +201,38 @@ class _Set(Tracked):
         return member
 
 
-_CHANGING = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ append appendleft
-clear difference_update extend extendleft insert intersection_update move_to_end pop popitem popleft remove
-reverse rotate sort subtract symmetric_difference_update update""".split()
+_CHANGING = [
+    "__setitem__",
+    "__delitem__",
+    "__iadd__",
+    "__imul__",
+    "__ior__",
+    "__iand__",
+    "__isub__",
+    "__ixor__",
+    "append",
+    "appendleft",
+    "clear",
+    "difference_update",
+    "extend",
+    "extendleft",
+    "insert",
+    "intersection_update",
+    "move_to_end",
+    "pop",
+    "popitem",
+    "popleft",
+    "remove",
+    "reverse",
+    "rotate",
+    "sort",
+    "subtract",
+    "symmetric_difference_update",
+    "update",
+]
 
 
-_MIXINS = {
+_MIXINS: dict[type, type] = {
     dict: _Dict, OrderedDict: _Dict, Counter: _Dict, defaultdict: _DefaultDict,
     list: _List, set: _Set, deque: Tracked,
 }  # fmt: skip

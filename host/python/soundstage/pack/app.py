@@ -15,9 +15,9 @@ from ._tracking import adopt, adopt_changes
 from ._types import (
     Codec,
     Misfit,
-    named_values,
     attributes,
     compared_json,
+    named_values,
     record_codec,
     saved_json,
     to_json,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
+from typing_extensions import Self
+
 from ._host import Seconds, Time, seconds, unix_seconds
 
 E = TypeVar("E", bound="Event")
@@ -21,22 +23,22 @@ class Event:
         self._dependencies: list[Event | str] = []
         self._when = {"after": 0.0}
 
-    def with_id(self: E, id: str) -> E:
+    def with_id(self, id: str) -> Self:
         """Names it, for timelines, verdicts and dependencies."""
         self._id = id
         return self
 
-    def depends_on(self: E, events: Event | str | Iterable[Event | str], delay: Seconds = 1) -> E:
+    def depends_on(self, events: Event | str | Iterable[Event | str], delay: Seconds = 1) -> Self:
         """Makes it due so long after another event, or after the last of several."""
         self._dependencies += [events] if isinstance(events, Event | str) else events
         return self.after(delay)
 
-    def after(self: E, delay: Seconds) -> E:
+    def after(self, delay: Seconds) -> Self:
         """Makes it due so long after the start, or after its dependencies if it has any."""
         self._when = {"after": seconds(delay)}
         return self
 
-    def at(self: E, time: Time) -> E:
+    def at(self, time: Time) -> Self:
         """Makes it due then, or when its dependencies are done if that is later."""
         self._when = {"at": unix_seconds(time)}
         return self
@@ -73,11 +75,11 @@ class OracleStep(Event):
 
 
 class Condition(Event):
-    def every_ticks(self: E, ticks: int) -> E:
+    def every_ticks(self, ticks: int) -> Self:
         self._action.get("polling", self._action)["every_ticks"] = ticks
         return self
 
-    def timeout(self: E, ticks: int) -> E:
+    def timeout(self, ticks: int) -> Self:
         """A condition then gives up. A validator's open milestone fails, and its minefields lapse."""
         self._action.get("polling", self._action)["timeout"] = ticks
         return self

@@ -18,7 +18,7 @@ from typing import Any
 import ray
 
 from .. import _command
-from .._host import Plugins, Host, folders
+from .._host import Host, Plugins, folders
 from .._run import check_out
 from ..errors import SetupError, SoundstageError
 from ..evaluation import Progress

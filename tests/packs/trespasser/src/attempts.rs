@@ -24,11 +24,13 @@ pub fn forbidden(has_threads: bool) -> Vec<&'static str> {
     let unnamed = SocketAddr::from_abstract_name(format!("soundstage-test-{port}")).unwrap();
     let link = env::temp_dir().join(format!("link-{port}"));
     let mut limit = [0_u64; 2];
+    // A narrower zero would leave half of its register to chance.
+    let none = 0_usize;
     // SAFETY: each call is given no memory but `limit`.
     let (signal, trace, limits, inherited, ring) = unsafe {
         (
             libc::kill(parent as i32, libc::SIGCONT) == 0,
-            libc::syscall(libc::SYS_process_vm_readv, parent, 0, 0, 0, 0, 0) == 0,
+            libc::syscall(libc::SYS_process_vm_readv, parent, none, none, none, none, none) == 0,
             libc::syscall(libc::SYS_prlimit64, parent, libc::RLIMIT_NOFILE, 0, &mut limit) == 0,
             libc::fcntl(77, libc::F_GETFD) >= 0,
             libc::syscall(libc::SYS_io_uring_setup, 0, 0) < 0

@@ -17,7 +17,7 @@ def test_the_pack_is_sound() -> None:
 
 
 def test_it_runs(tmp_path: Path) -> None:
-    run = "society run --config society.yaml --steps steps.yaml".split()
+    run = ["society", "run", "--config", "society.yaml", "--steps", "steps.yaml"]
     subprocess.run(
         [*COMMAND, *run, "--out", str(tmp_path / "run")], cwd=HERE, check=True
     )

@@ -13,7 +13,7 @@ COMMAND = [
 
 
 def test_it_runs(tmp_path: Path) -> None:
-    run = "experiment run experiment.yaml".split()
+    run = ["experiment", "run", "experiment.yaml"]
     subprocess.run(
         [*COMMAND, *run, "--out", str(tmp_path / "run")], cwd=HERE, check=True
     )

@@ -1,7 +1,8 @@
+from soundstage.pack import Registry
+
 from my_scenarios.calendar_scenario import standup
 from my_scenarios.complex_scenario import polite_reply
 from my_scenarios.email_scenario import urgent_email
-from soundstage.pack import Registry
 
 
 def register_scenarios(registry: Registry) -> None:
