@@ -94,6 +94,7 @@ def test_a_saved_file_is_used_at_once_and_noticed_by_resume():
     )
     (reason,) = printed("run desk#cancel-1 --oracle", code=3)["reasons"]
     assert "ZeroDivisionError" in reason and f'{source.resolve()}", line' in reason
+    assert "\n    |   File " in command("run desk#cancel-1 --oracle", code=3).stdout
     assert "in cancel_order" in reason and "_server.py" not in reason
     assert printed(bench, code=3)["runs"][0]["overall"]["error"] == 6
 

@@ -8,6 +8,7 @@ use soundstage_episode::judge::{Verdict, seconds};
 use soundstage_episode::{Effort, Outcome};
 use soundstage_formats::text::counted;
 use soundstage_runs::Export;
+use soundstage_scenarios::python::split_traceback;
 use soundstage_worker::{Moment, Played, Spent};
 
 use crate::console::Console;
@@ -106,11 +107,16 @@ pub fn print_criteria(console: &mut Console, criteria: &[Criterion]) -> Result<(
             Verdict::Error => "  ! ",
         };
         for reason in &criterion.reasons {
+            let (reason, traceback) = match criterion.verdict {
+                Verdict::Error => split_traceback(reason),
+                _ => (&**reason, ""),
+            };
             console.styled(
                 style(criterion.verdict),
                 mark,
                 format!("{}: {reason}", criterion.name),
             )?;
+            traceback.lines().try_for_each(|line| console.line(format!("    | {line}")))?;
         }
     }
     Ok(())

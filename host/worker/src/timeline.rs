@@ -24,7 +24,7 @@ pub fn timeline(world: &World) -> Vec<Moment> {
         let answer = match &entry.outcome {
             Ok(result) if result.text() == "null" => String::new(),
             Ok(result) => format!("  → {}", value_text(&result.value(), 48)),
-            Err(error) => format!("  ✗ {error}"),
+            Err(error) => format!("  ✗ {}", soundstage_scenarios::python::split_traceback(error).0),
         };
         Moment {
             time: entry.time,
