@@ -10,4 +10,4 @@ pub use atomic::{
     draft, link_atomically, persist, remove, remove_temporaries, write_atomically, write_json,
 };
 pub use gzip::gzip;
-pub use names::{readable_name, unique_name};
+pub use names::{is_hidden, readable_name, unique_name};

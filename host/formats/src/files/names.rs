@@ -17,3 +17,8 @@ pub fn unique_name(text: &str) -> String {
     // Unchanged names hold no dot, so none of them can equal this one.
     format!("{name}.{}", &blake3::hash(text.as_bytes()).to_hex()[..16])
 }
+
+/// Whether a file's name, or any part of a relative path, begins with a dot.
+pub fn is_hidden(path: impl AsRef<std::path::Path>) -> bool {
+    path.as_ref().iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+}

@@ -8,7 +8,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use soundstage_formats::files::write_atomically;
+use soundstage_formats::files::{is_hidden, write_atomically};
 use soundstage_formats::first_release;
 
 use crate::store::{Manifest, Run, RunWriter, layout, spending};
@@ -206,7 +206,7 @@ fn copy_files(from: &Path, to: &Path) -> Result<()> {
     let cannot_read = |path: &Path| format!("cannot read {}", path.display());
     for entry in fs::read_dir(from).with_context(|| cannot_read(from))? {
         let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
-        if !name.as_encoded_bytes().starts_with(b".") && !to.join(&name).exists() {
+        if !is_hidden(&name) && !to.join(&name).exists() {
             write_atomically(
                 &to.join(name),
                 &fs::read(&path).with_context(|| cannot_read(&path))?,

@@ -59,7 +59,7 @@ pub fn read(source: &Path, each: &mut dyn FnMut(Record) -> ControlFlow<()>) -> R
 }
 
 fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name().is_some_and(soundstage_formats::files::is_hidden)
 }
 
 fn records(

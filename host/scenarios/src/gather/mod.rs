@@ -14,7 +14,7 @@ pub use copiers::Keep;
 use soundstage_formats::digest;
 
 use crate::datasets::{Record, capability};
-use crate::registry::{Cache, Registry, is_scenario_file, walk};
+use crate::registry::{Cache, Registry, is_own_scenario_file, walk};
 use crate::suite::{SuitePath, SuiteScenario};
 use crate::{Named, ScenarioFile, ScenarioSource, yaml};
 
@@ -179,9 +179,7 @@ impl Pass<'_> {
             parts.extend(yaml::files_of(&path)?);
             self.read_suite(&SuitePath { suite: yaml::SUITE.into(), path, id: None })?;
         }
-        let is_own = |file: &&PathBuf| {
-            is_scenario_file(file) && !file.canonicalize().is_ok_and(|it| parts.contains(&it))
-        };
+        let is_own = |file: &&PathBuf| is_own_scenario_file(file, &parts);
         others.iter().filter(is_own).try_for_each(|file| self.read(&file.display().to_string()))
     }
 

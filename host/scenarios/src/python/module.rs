@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use soundstage_api::abi::ENTRY_POINT;
+use soundstage_formats::files::is_hidden;
 use soundstage_formats::text::read_text;
 
 use crate::registry::visible_files;
@@ -183,7 +184,7 @@ impl Module {
 
     /// Whether it is under the root, and neither hidden nor reached by a link.
     fn holds(&self, file: &str) -> bool {
-        let is_plain = |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b"."));
+        let is_plain = |part| matches!(part, Component::Normal(it) if !is_hidden(it));
         let path = self.root.join(file);
         let is_itself = || path.canonicalize().is_ok_and(|real| real == path);
         !file.is_empty() && Path::new(file).components().all(is_plain) && is_itself()

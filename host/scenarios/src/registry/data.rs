@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use soundstage_api::testing::DATA;
 use soundstage_formats::digest;
+use soundstage_formats::files::is_hidden;
 use walkdir::WalkDir;
 
 use crate::registry::scan::stamp;
@@ -78,9 +79,7 @@ impl DataFolder {
 pub(crate) fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let (mut files, mut bytes) = (Vec::new(), 0);
-    for entry in
-        entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
+    for entry in entries.filter_entry(|entry| !is_hidden(entry.file_name())) {
         let entry = entry.context("its data cannot be read")?;
         if entry.file_type().is_file() {
             bytes += entry.metadata()?.len();

@@ -75,6 +75,11 @@ pub fn is_scenario_file(path: &Path) -> bool {
     has_ending(path, &[".json", ".json.gz"]) && !has_ending(path, &[".schema.json"])
 }
 
+/// Whether it is none of these real paths, which packs or scenarios in YAML read as their own data.
+pub fn is_own_scenario_file(path: &Path, parts: &[PathBuf]) -> bool {
+    is_scenario_file(path) && !path.canonicalize().is_ok_and(|real| parts.contains(&real))
+}
+
 /// A library, or a module in Python that registers.
 pub fn is_pack(path: &Path) -> bool {
     is_library(path) || python::defines_pack(path)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{SuiteContents, group, to_suite};
 use soundstage_api::{Right, suggest};
 use soundstage_engine::{Catalog, Json};
+use soundstage_formats::files::is_hidden;
 
 use super::SuitePath;
 use crate::registry::{Entry, Registry};
@@ -110,8 +111,6 @@ impl ReadSuite {
     }
 
     fn may_read(&self, real: &Path) -> bool {
-        let is_visible =
-            |rest: &Path| rest.iter().all(|it| !it.as_encoded_bytes().starts_with(b"."));
-        self.readable.iter().any(|root| real.strip_prefix(root).is_ok_and(is_visible))
+        self.readable.iter().any(|root| real.strip_prefix(root).is_ok_and(|rest| !is_hidden(rest)))
     }
 }

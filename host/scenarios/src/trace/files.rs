@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::Bytes;
 use soundstage_engine::FileSource;
 use soundstage_formats::digest;
+use soundstage_formats::files::is_hidden;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Every answer is kept, also that a file is not there.
@@ -99,10 +100,7 @@ impl Folder {
             "{path} leads out of the folder of files, and cannot be read"
         );
         let first = real.strip_prefix(folder)?.iter().next().unwrap_or_default();
-        ensure!(
-            !first.as_encoded_bytes().starts_with(b"."),
-            "{path} is hidden, and cannot be read"
-        );
+        ensure!(!is_hidden(first), "{path} is hidden, and cannot be read");
         let about = fs::metadata(&real).ok().filter(fs::Metadata::is_file);
         Ok(about.map(|about| (real, about.len())))
     }

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use soundstage_api::suggest;
 use soundstage_formats::config::{Content, Fault, MAX_BYTES, MAX_VALUES, Node, Place};
+use soundstage_formats::files::is_hidden;
 use soundstage_formats::sheet::Sheet;
 use soundstage_formats::text::read_text;
 
@@ -45,9 +46,7 @@ impl Files {
             let hint = hint.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
             return Err(at.fault(format!("there is no file `{name}` beside this one{hint}")));
         };
-        let is_visible =
-            |rest: &Path| rest.iter().all(|it| !it.as_encoded_bytes().starts_with(b"."));
-        if !real.strip_prefix(&self.folder).is_ok_and(is_visible) {
+        if !real.strip_prefix(&self.folder).is_ok_and(|rest| !is_hidden(rest)) {
             return Err(at.fault(format!(
                 "`{name}` is hidden, or outside this file's folder; put it beside this file"
             )));

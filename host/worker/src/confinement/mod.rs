@@ -24,6 +24,7 @@ use std::{env, fs};
 pub(crate) use cure::{Cures, is_repeated};
 use serde::{Deserialize, Serialize};
 use soundstage_api::Right;
+use soundstage_formats::files::is_hidden;
 use soundstage_scenarios::registry::{Copies, Rights};
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 pub use system::can_confine;
@@ -82,14 +83,14 @@ impl Places {
     /// A folder without what is hidden directly in it, such as a project's `.env`; or else a file.
     pub(crate) fn read_visible(&mut self, path: &Path) {
         let entries: Vec<_> = fs::read_dir(path).into_iter().flatten().flatten().collect();
-        if !entries.iter().any(|entry| is_hidden(&entry.file_name())) {
+        if !entries.iter().any(|entry| is_hidden(entry.file_name())) {
             self.read.insert(path.into());
             return;
         }
         // A rule for a link would be one for wherever it leads.
         let visible = entries
             .iter()
-            .filter(|entry| !is_hidden(&entry.file_name()) && !entry.path().is_symlink());
+            .filter(|entry| !is_hidden(entry.file_name()) && !entry.path().is_symlink());
         self.read.extend(visible.map(|entry| entry.path().into()));
     }
 
@@ -107,10 +108,6 @@ impl Places {
         file.folder_of_worlds().inspect(|folder| places.read_folder(folder));
         places
     }
-}
-
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// All that one worker may reach, beside the system's libraries.

@@ -50,10 +50,8 @@ pub fn check(
 ) -> Result<Exit> {
     let mut selection = Selection::build(&global, args);
     // A folder or a library that is named is a source of packs as well, ahead of the others.
-    let has_packs = |target: &&String| walk(Path::new(target)).any(|(path, _)| is_pack(&path));
-    let libraries =
-        args.targets.iter().filter(has_packs).flat_map(|target| walk(Path::new(target)));
-    global.named = libraries.map(|(path, _)| path).filter(|path| is_pack(path)).collect();
+    let found = args.targets.iter().flat_map(|target| walk(Path::new(target)));
+    global.named = found.map(|(path, _)| path).filter(|path| is_pack(path)).collect();
     let mut session = Session::open(&global, console, built_in, true)?;
     soundstage_scenarios::trace::SuppliedFiles::new(args.building.files.as_deref())?;
     selection.add(&session, &args.targets)?;

@@ -8,7 +8,7 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
 use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
 use soundstage_scenarios::ScenarioSource;
-use soundstage_scenarios::registry::{Registry, Status, is_pack, is_scenario_file, walk};
+use soundstage_scenarios::registry::{Registry, Status, is_own_scenario_file, is_pack, walk};
 use soundstage_scenarios::suite::SuitePath;
 use soundstage_scenarios::yaml::is_yaml;
 
@@ -92,9 +92,7 @@ impl Selection {
             self.suites.push(file.display().to_string());
             parts.extend(soundstage_scenarios::yaml::files_of(file).unwrap_or_default());
         }
-        let is_own = |file: &&PathBuf| {
-            is_scenario_file(file) && !file.canonicalize().is_ok_and(|it| parts.contains(&it))
-        };
+        let is_own = |file: &&PathBuf| is_own_scenario_file(file, &parts);
         self.scenarios.extend(files.iter().filter(is_own).map(|file| file.display().to_string()));
     }
 
