@@ -1,8 +1,11 @@
 //! `bench`, `report` and `judge RUN`.
 
 mod changes;
+mod choosing;
+mod gates;
 mod limits;
 mod money;
+mod reading;
 mod resume;
 mod secrets;
 mod shards;
@@ -45,6 +48,44 @@ fn with_quizzes() -> Sandbox {
 fn counts(output: &Output) -> [u64; 5] {
     let overall = output.json()["runs"][0]["overall"].take();
     ["pass", "fail", "undecided", "error", "not_run"].map(|count| overall[count].as_u64().unwrap())
+}
+
+/// A suite in `sums.yaml`, whose tasks are called by their numbers. Each has the criteria `greets` and
+/// `counts`, and the tags `odd` or `even`, and `size=small` below 4.
+fn with_sums(tasks: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let row = |n: usize| {
+        let size = if n < 4 { "small" } else { "large" };
+        format!("{n},{}; size={size}\n", ["even", "odd"][n % 2])
+    };
+    sandbox.write("tasks.csv", format!("id,tags\n{}", String::from_iter((1..=tasks).map(row))));
+    let checks = "{greets: {said: [hello]}, counts: {said: [number $id]}}";
+    let rest = "task: Say number $id.\noracle: {say: Hello number $id}";
+    sandbox
+        .write("sums.yaml", format!("tasks: tasks.csv\n{rest}\nsuccess: {{checks: {checks}}}\n"));
+    sandbox
+}
+
+/// Plays that suite with a model that, by a letter for each task, passes, fails or causes an error.
+fn play_sums(sandbox: &Sandbox, letters: &'static str, flags: &str) -> Output {
+    let model = by_step(move |_, request| {
+        let text = Value::from(request.messages()).to_string();
+        let task =
+            (1..=letters.len()).find(|n| text.contains(&format!("Say number {n}."))).unwrap();
+        match letters.as_bytes()[task - 1] {
+            b'p' => answer(&format!("Hello number {task}")),
+            b'f' => answer("Hello"),
+            _ => {
+                Response::new(400, json!({"error": {"message": format!("task {task} is too odd")}}))
+            }
+        }
+    });
+    let flags = format!("bench {flags} --model scripted --endpoint {}", model.url());
+    Output::of(&mut sandbox.line(&flags))
+}
+
+fn command(sandbox: &Sandbox, words: &str) -> Output {
+    Output::of(&mut sandbox.line(words))
 }
 
 fn files_in(sandbox: &Sandbox, folder: &str) -> usize {
@@ -200,7 +241,8 @@ fn a_pack_that_is_replaced_during_a_run_does_not_change_it() {
         .run(&with_model(&["bench", "troupe_crash", "--runs", "2", "--jobs", "1"], &server.url()))
         .exits(3);
     let errors = run.stderr.lines().filter(|line| line.starts_with("error: troupe_crash"));
-    assert_eq!(errors.filter(|line| line.contains("crashed")).count(), 2, "{}", run.stderr);
+    assert_eq!(errors.filter(|line| line.contains("crashed")).count(), 1, "{}", run.stderr);
+    assert_mentions(&run.stderr, &["2 episodes in all had an error like that"]);
 }
 
 #[test]

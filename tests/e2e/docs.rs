@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{ROOT, Sandbox};
+use crate::models::by_step;
+use crate::support::{ROOT, Sandbox, assert_mentions};
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -42,6 +43,32 @@ fn the_commands_that_need_no_compiler_work() {
     for (path, page) in pages() {
         run_page(&path, &page, |block| !builds_a_pack(block));
     }
+}
+
+#[test]
+fn the_benchmark_guides_ci_job_stops_a_bad_model() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/guides/benchmarks.md")).unwrap();
+    let (before, rest) = page.split_once("\n```yaml\n").unwrap();
+    let sandbox = Sandbox::new();
+    shell_blocks(before).for_each(|block| drop(sandbox.shell(block).exits(0)));
+    let job = rest.split("\n```").next().unwrap();
+    let steps = Vec::from_iter(job.split(" run: ").skip(1).map(|step| {
+        step.split("\n  env:").next().unwrap().trim_start_matches('>').replace('\n', " ")
+    }));
+
+    let model = by_step(|_, request| request.reply("I cannot help. Goodbye.", &[]));
+    let url = model.url();
+    let run = |step: usize| {
+        let variables = format!(
+            "MODEL=bad OPENAI_API_KEY=none OPENAI_BASE_URL={url} GITHUB_STEP_SUMMARY=summary.md"
+        );
+        sandbox.shell(&format!("export {variables}\n{}", steps[step]))
+    };
+    assert_mentions(&run(0).exits(1).stdout, &["FAIL --min-pass", "FAIL --baseline"]);
+    run(1).exits(0);
+    let read = |file| fs::read_to_string(sandbox.path(file)).unwrap();
+    assert_mentions(&read("junit.xml"), &[r#"<testsuite name="runs/ci" tests="28""#]);
+    assert_mentions(&read("summary.md"), &["## runs/ci"]);
 }
 
 #[test]

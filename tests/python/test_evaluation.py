@@ -107,7 +107,12 @@ def test_the_run_folder_is_one_that_the_command_reads() -> None:
         json.loads(line) for line in Path("run/results.jsonl").read_text().splitlines()
     ]
     assert [row["verdict"] for row in rows] == ["pass"] * 2 + ["error"] * 4
+    assert [(row["scenario"], row["seed"], row["run"]) for row in rows[2:]] == [
+        (scenario, seed, 1) for scenario in ("inbox_triage", "c") for seed in (1, 2)
+    ]
     assert "model is down" in command("report", "run")
+    by_tag = json.loads(command("report", "run", "--by", "tag", "--json"))["runs"][0]
+    assert (by_tag["seeds"], by_tag["by"][0]["groups"][0]["name"]) == (2, "email")
     command("replay", Path("run", rows[0]["trace"]))
     with pytest.raises(ss.SetupError, match="not an empty folder"):
         result.save("run")

@@ -129,7 +129,7 @@ def test_a_benchmark_equals_one_process_though_a_node_is_lost(cluster: Any) -> N
     Path("agent/main.py").write_text(HANG.format(signs=os.getcwd()) + AGENT)
     sources = ["set", "two_turns"]
     program = shlex.join([sys.executable, "agent/main.py"])
-    flags = ["--agent-cmd", program, "--thinking", "fixed", "--runs", "2"]
+    flags = ["--agent-cmd", program, "--thinking", "fixed", "--seeds", "2"]
     command("bench", *sources, *flags, "--out", "alone", exits=1)
 
     with losing_a_node(cluster, "set", "agent", "plugins"):

@@ -1,5 +1,7 @@
 //! What `bench` and `experiment run` share: a batch is previewed, played into its store, and concluded.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use indicatif::HumanCount;
 use parking_lot::Mutex;
@@ -7,8 +9,8 @@ use serde::Serialize;
 use soundstage_episode::judge::Verdict;
 use soundstage_formats::text::counted;
 use soundstage_models::Stop;
-use soundstage_runs::report::Counts;
-use soundstage_runs::store::{Destination, Planned, Run};
+use soundstage_runs::report::{Counts, reason_kind};
+use soundstage_runs::store::{Destination, Run};
 use soundstage_runs::{Batch, Work};
 use soundstage_worker::Services;
 
@@ -49,24 +51,38 @@ pub fn play(
 
     let (what, tally) = (counted(work.len(), unit), Mutex::new(Counts::default()));
     let progress = Progress::start(console, destination.kind, &what, folder, work.len() as u64);
-    batch.play(|planned, row, is_new| {
+    // By kind, the first error and how many there are.
+    let errors = Mutex::new(BTreeMap::<_, (String, usize)>::new());
+    let run = batch.play(|planned, row, is_new| {
         let mut tally = tally.lock();
         *tally = tally.with(Some(row.verdict));
         let news = format!("{}  {} tokens", score(*tally), HumanCount(services.budget.tokens()));
         if !is_new {
             return progress.skip(1, news);
         }
-        let level = if row.verdict == Verdict::Error { LogLevel::Warn } else { LogLevel::Info };
-        let (Planned { scenario, run, .. }, reasons) = (planned, row.reasons.join("; "));
+        let (scenario, reasons) = (&planned.scenario, row.reasons.join("; "));
+        let mut level = LogLevel::Info;
+        if row.verdict == Verdict::Error {
+            let mut errors = errors.lock();
+            let (_, count) =
+                errors.entry(reason_kind(scenario, &reasons)).or_insert((planned.name(), 0));
+            *count += 1;
+            level = if *count == 1 { LogLevel::Warn } else { level };
+        }
         // A scenario that cannot be read is named after its source, as its error is.
         let reasons = reasons.strip_prefix(&format!("{scenario}: ")).unwrap_or(&reasons);
-        progress.tell(
-            level,
-            &row.verdict.to_string(),
-            &format!("{scenario} (run {run}): {reasons}"),
-        );
+        progress.tell(level, &row.verdict.to_string(), &format!("{}: {reasons}", planned.name()));
         progress.advance(1, &news);
-    })
+    });
+    for (first, count) in errors.into_inner().into_values().filter(|(_, count)| *count > 1) {
+        let all = counted(count, unit);
+        progress.tell(
+            LogLevel::Warn,
+            "error",
+            &format!("{all} in all had an error like that of {first}"),
+        );
+    }
+    run
 }
 
 /// The score so far.
@@ -81,12 +97,13 @@ fn exit_of(run: &Run) -> Exit {
         .fold(Exit::Done, Exit::max)
 }
 
-/// The exit code of a run whose report has been given. If it stopped early, this says why.
-pub fn conclude(run: &Run, services: &Services, reported: Result<()>) -> Result<Exit> {
+/// The exit code of a run whose report has been given, with that of its gates if it has any. If it stopped
+/// early, this says why.
+pub fn conclude(run: &Run, services: &Services, reported: Result<Option<Exit>>) -> Result<Exit> {
     let (exit, is_whole) = (exit_of(run), run.episodes().all(|(_, row)| row.is_some()));
     let is_budget = |stop: &Stop| matches!(stop, Stop::Budget(_));
     let Some(stop) = services.budget.stopped().filter(|stop| !is_whole || !is_budget(stop)) else {
-        return reported.map(|()| exit);
+        return reported.map(|gated| gated.unwrap_or(exit));
     };
     let folder = soundstage_runs::report::quoted(&run.folder);
     let advice = format!("{stop}\nto go on, give the same command with --out {folder} --resume");

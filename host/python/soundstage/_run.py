@@ -156,7 +156,7 @@ class ResumableWriter(RunWriter):
 
 def _plan(trajectories: Sequence[Trajectory]) -> list[dict[str, Any]]:
     """A key does not depend on the other episodes, so that tasks and seeds can be added."""
-    runs: Counter[str] = Counter()
+    runs: Counter[tuple[str, int | None]] = Counter()
     twins: Counter[str] = Counter()
     episodes = []
     for trajectory in trajectories:
@@ -164,16 +164,19 @@ def _plan(trajectories: Sequence[Trajectory]) -> list[dict[str, Any]]:
         same = json.dumps(
             [scenario.id, dict(scenario.config or {}), trajectory.seed], sort_keys=True
         )
-        runs[scenario.id] += 1
+        runs[scenario.id, trajectory.seed] += 1
         twins[same] += 1
         episodes.append(
             {
                 "key": digest(f"{same} {twins[same]}"),
                 "scenario": scenario.id,
-                "run": runs[scenario.id],
+                "run": runs[scenario.id, trajectory.seed],
                 "capability": scenario.capability,
                 "phase": "standard",
                 "source": scenario.source,
+                "seed": trajectory.seed,
+                "config": dict(scenario.config or {}),
+                "tags": scenario.tags,
             }
         )
     return episodes

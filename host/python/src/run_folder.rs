@@ -93,7 +93,8 @@ impl RunFolder {
         self.with(py, |writer| {
             let Rollout { planned, agent, messages, failure } = serde_json::from_str(rollout)?;
             let Some(end) = end else {
-                return writer.add_row(&Row::error(planned.key, failure.unwrap_or_default()));
+                let row = Row::error(&planned.key, failure.unwrap_or_default());
+                return writer.add(&planned, row.into()).map(drop);
             };
             let (agent, world) = (Agent { name: agent, model: None, messages }, &end.0.world);
             let digest = world.digest()?;

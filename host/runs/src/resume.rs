@@ -86,7 +86,7 @@ impl<'a, W: Work> Batch<'a, W> {
             outdated.extend(done.filter(|key| !settled.contains(key)));
         }
         for key in outdated {
-            self.writer.add_row(&Row::error(key, TO_BE_PLAYED))?;
+            self.writer.add_row(&rows[key].withdrawn(TO_BE_PLAYED))?;
         }
         if unplanned > 0 && earlier.shard == self.manifest.shard {
             warnings.push(format!(
@@ -147,7 +147,12 @@ impl<'a, W: Work> Batch<'a, W> {
             }
         }
 
-        // Another phase, or another name for an experiment, moves an episode that is still the same one.
+        // Another phase or `--seed`, or another name for an experiment, moves an episode that is still
+        // the same one. Among several seeds, each is an episode of its own.
+        let has_seeds = [earlier, &self.manifest].iter().any(|it| it.mixes(|planned| planned.seed));
+        let content = |manifest, planned: &Planned| {
+            (content(manifest, planned), planned.seed.filter(|_| has_seeds))
+        };
         let left = earlier.episodes.iter().filter(|then| unplanned.contains_key(&place(then)));
         let mut moved: HashMap<_, _> = left.map(|then| (content(earlier, then), then)).collect();
         for job in fresh {
@@ -216,7 +221,7 @@ impl<'a, W: Work> Batch<'a, W> {
                 let (world, files) = Default::default();
                 self.take_over(job, key, row.map(|row| Row { world, files, ..row }))?;
             } else if key == own {
-                self.writer.add_row(&Row::error(own, TO_BE_PLAYED))?;
+                self.writer.add_row(&Row::error(own, TO_BE_PLAYED).named(job.planned()))?;
             }
         }
         let fate = if self.on_change == OnChange::Keep {
@@ -232,7 +237,7 @@ impl<'a, W: Work> Batch<'a, W> {
         let own = &job.planned().key;
         job.take_over(key, self.writer)?;
         self.writer.move_journal(key, own)?;
-        row.map_or(Ok(()), |row| self.writer.add_row(&Row { key: own.clone(), ..row }))
+        row.map_or(Ok(()), |row| self.writer.add_row(&row.named(job.planned())))
     }
 
     fn agent_differences(&self, earlier: &Manifest) -> Vec<String> {
@@ -294,7 +299,7 @@ impl<'a, W: Work> Batch<'a, W> {
 
 /// What makes two episodes the same one to a user, whatever their keys.
 fn place(planned: &Planned) -> impl std::hash::Hash + Eq + use<> {
-    (planned.scenario.clone(), planned.phase, planned.run)
+    (planned.scenario.clone(), planned.phase, planned.seed, planned.run)
 }
 
 fn content(manifest: &Manifest, planned: &Planned) -> (String, u32) {

@@ -159,6 +159,43 @@ fn a_noisy_run_pairs_with_a_standard_one() {
     assert_eq!(BenchReport::of(&runs).comparison.unwrap().lost, ["a"]);
 }
 
+/// For each scenario, the letters of each seed's repeats.
+fn seeded(scenarios: &[&[&str]]) -> Run {
+    let tasks = (0..)
+        .zip(scenarios)
+        .flat_map(|(id, seeds)| (0..).zip(*seeds).map(move |(seed, it)| (id, seed, *it)));
+    let tasks =
+        Vec::from_iter(tasks.map(|(id, seed, it): (u8, u64, _)| (format!("{id}/{seed}"), it)));
+    let mut run =
+        run(&Vec::from_iter(tasks.iter().map(|(id, it)| (Phase::Standard, "x", &**id, *it))));
+    for planned in &mut run.manifest.episodes {
+        let (id, seed) = planned.scenario.split_once('/').unwrap();
+        (planned.seed, planned.scenario) = (seed.parse().ok(), id.into());
+    }
+    run
+}
+
+#[test]
+fn seeds_are_evidence_only_as_far_as_they_differ() {
+    let interval = |run: Run| {
+        let rate = BenchReport::of(&[run]).runs[0].overall.pass_at_1.unwrap();
+        format!("{:.4} {:.4}", rate.low, rate.high)
+    };
+    // Scenarios whose seeds all agree are worth one episode each.
+    assert_eq!(interval(seeded(&[&["p"; 9], &["p"; 9], &["f"; 9]])), interval(singles("ppf")));
+    assert_eq!(interval(seeded(&[&["p"; 9], &["p"; 9]])), interval(singles("pp")));
+    // Scenarios that are alike are worth all their seeds, but not the repeats of those.
+    assert_eq!(interval(seeded(&[&["ppp", "fff"], &["fff", "ppp"]])), interval(singles("pfpf")));
+    assert_eq!(interval(seeded(&[&["pp"; 5]])), interval(singles("ppppp")));
+
+    let runs = [seeded(&[&["p", "f", "p"]]), seeded(&[&["f", "p"]])];
+    let paired = BenchReport::of(&runs).comparison.unwrap();
+    assert_eq!(
+        (paired.scenarios, paired.unpaired, &*paired.lost),
+        (2, 1, &["0 (seed 0)".to_owned()][..])
+    );
+}
+
 /// One episode of each of as many scenarios.
 fn singles(letters: &str) -> Run {
     let ids: Vec<_> = (0..letters.len()).map(|at| at.to_string()).collect();

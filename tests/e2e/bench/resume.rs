@@ -226,7 +226,7 @@ fn a_full_disk_loses_nothing() {
     let args = ["bench", "data", "-o", "--runs", "20", "--out", "r", "--resume", "--json"];
     let mut limited = std::process::Command::new("sh");
     limited
-        .args(["-c", "trap '' XFSZ; ulimit -f 28; exec \"$@\"", "sh", crate::support::BINARY])
+        .args(["-c", "trap '' XFSZ; ulimit -f 36; exec \"$@\"", "sh", crate::support::BINARY])
         .args(args);
     let stopped = crate::support::Output::of(
         limited.current_dir(sandbox.path("")).env("SOUNDSTAGE_CACHE", sandbox.path(".cache")),

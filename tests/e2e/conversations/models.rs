@@ -62,6 +62,18 @@ fn a_model_plays_the_persona_and_each_side_sees_only_its_own() {
 }
 
 #[test]
+fn an_experiments_report_has_the_users_tokens() {
+    let (sandbox, agent, user) = (helpline(), agent(), Server::with(user_reply));
+    let (agent_url, user_url) = (agent.url(), user.url());
+    let run = format!("{{user_model: customer, user_endpoint: '{user_url}'}}");
+    sandbox.write("help.yaml", format!("factory_id: router_help\nrun: {run}\n"));
+    let args = ["experiment", "run", "help.yaml", "--model", "scripted", "--endpoint", &agent_url];
+    let printed = sandbox.run(&args).exits(0).stdout;
+    let is_its = |line: &str| line.split_whitespace().eq(["user_tokens", "1", "trial", "330"]);
+    assert!(printed.lines().any(is_its), "{printed}");
+}
+
+#[test]
 fn a_policy_is_the_agents_whole_prompt_unless_the_run_adds_its_own() {
     for (flags, start) in
         [(&[][..], "You work at"), (&["--system-prompt", "Be brief."], "Be brief.\n\nYou work at")]

@@ -24,7 +24,7 @@ pub use gui::Gui;
 pub use limits::PackLimits;
 pub use listening::Listening;
 pub use packs::{Check, Compiling, Install, Language, List, New, PackKind};
-pub use runs::{Bench, Format, Report, Selection};
+pub use runs::{Bench, Format, Gating, Report, Selection};
 pub use society::{Society, SocietyRun, SocietyShow};
 
 /// Puts AI agents into simulated worlds, and judges what they do.
@@ -97,9 +97,9 @@ Example:
     Society(Society),
     /// List runs, or sum them up and compare them
     #[command(
-        after_help = "Example:\n  soundstage report runs/before runs/after --format markdown"
+        after_help = "Example:\n  soundstage report runs/before runs/after --by tag\n  soundstage report runs/after --min-pass 0.8 --baseline runs/before --junit junit.xml"
     )]
-    Report(Report),
+    Report(Box<Report>),
     /// Serve episodes to trainers, over OpenEnv's WebSocket and HTTP routes
     #[command(after_help = "Example:\n  soundstage serve scenarios/ --port 8001")]
     Serve(Box<Serve>),

@@ -16,8 +16,9 @@ use super::resuming::Resuming;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Ids, suites, PATH#ID, files, folders, .jsonl, .parquet, or hf://datasets/OWNER/NAME/CONFIG/SPLIT
-    #[arg(value_name = "SCENARIO or DIR", required_unless_present = "leaderboard")]
+    /// Ids, packs, patterns such as 'support_*', suites, PATH#ID, files, folders, .jsonl, .parquet, or
+    /// hf://datasets/OWNER/NAME/CONFIG/SPLIT [default with --tags or --capability: every pack]
+    #[arg(value_name = "SCENARIO or DIR", required_unless_present_any = ["leaderboard", "tags", "capabilities", "only_failed"])]
     pub sources: Vec<String>,
     /// The run folder [default: a new one under ./runs]
     #[arg(long, value_name = "DIR")]
@@ -28,11 +29,17 @@ pub struct Bench {
     #[command(flatten)]
     pub resuming: Resuming,
     /// Play only part I of N, from 1/N to N/N; `report` merges the parts
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["min_pass", "baseline"])]
     pub shard: Option<Shard>,
     /// How often to play each scenario [default: 1, or 3 with --leaderboard]
     #[arg(long, visible_alias = "repeats", value_name = "K", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub runs: Option<u32>,
+    /// Play N different worlds of each scenario, with the seeds from --seed on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub seeds: Option<u32>,
+    /// Play only what did not pass in that run, as a run that is marked as no full score
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["min_pass", "baseline"])]
+    pub only_failed: Option<PathBuf>,
     /// How many episodes are in flight [default: 32 with a model, else twice the cores; 1 if thinking is
     /// measured on a local server]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2000))]
@@ -52,6 +59,23 @@ pub struct Bench {
     pub limits: PackLimits,
     #[command(flatten)]
     pub cost: Cost,
+    #[command(flatten)]
+    pub gating: Gating,
+}
+
+/// With a gate, the exit code is the gates' alone: 1 if any fails.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Gates, which alone decide the exit code")]
+pub struct Gating {
+    /// Exit with 1 unless this share of all planned episodes has passed, such as 0.8 or 80%
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    pub min_pass: Option<f64>,
+    /// Compare with that run, and exit with 1 only on a fall that chance does not explain
+    #[arg(long, value_name = "RUN")]
+    pub baseline: Option<PathBuf>,
+    /// Also write JUnit's XML, with a test for each gate and each episode
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
 }
 
 /// Which of the sources' scenarios are wanted.
@@ -93,11 +117,19 @@ pub struct Report {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Write one HTML file that needs nothing else, instead of printing
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html", conflicts_with_all = ["format", "out"])]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "report.html", conflicts_with_all = ["format", "out", "by", "episodes"])]
     pub html: Option<PathBuf>,
     /// How to print it
     #[arg(long, default_value = "table")]
     pub format: Format,
+    /// Also break it down by tag, pack, scenario, criterion, seed, or any setting such as model
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', requires = "runs")]
+    pub by: Vec<String>,
+    /// Also list every episode; in CSV, a row for each in place of the totals
+    #[arg(long, requires = "runs")]
+    pub episodes: bool,
+    #[command(flatten)]
+    pub gating: Gating,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -119,6 +151,12 @@ impl Format {
             Self::Markdown => Some(soundstage_runs::report::Format::Markdown),
         }
     }
+}
+
+fn rate(text: &str) -> Result<f64> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let rate = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    rate.filter(|rate| (0.0..=1.0).contains(rate)).context("expected 0 to 1, such as 0.8; or 80%")
 }
 
 fn known_capability(name: &str) -> Result<&'static str> {

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use soundstage_api::wire::group;
 use soundstage_check::module::Examiner;
 use soundstage_check::workspace::{Toolchain, Workspace};
 use soundstage_episode::DEFAULT_MOVES;
 use soundstage_formats::text::counted;
 use soundstage_runs::ExportFolder;
-use soundstage_scenarios::gather::{Gatherer, Item};
+use soundstage_scenarios::gather::{EVERY_SCENARIO, Gatherer, Item};
 use soundstage_server::openenv::{Catalogue, Environment, Listed, OnVerdict};
 use soundstage_worker::options::RunOptions;
 use soundstage_worker::{Task, TraceForm};
@@ -62,10 +61,8 @@ fn scenarios(
     copies: &Path,
 ) -> Result<Vec<Listed>> {
     let registry = &session.registry;
-    let all = (registry.entries())
-        .filter(|entry| entry.info.group == group::SCENARIO && !entry.info.is_procedure());
     let sources = match &args.sources[..] {
-        [] => all.map(|entry| entry.info.id.clone()).collect(),
+        [] => vec![EVERY_SCENARIO.into()],
         given => given.to_vec(),
     };
     let items = Gatherer::new(registry, args.selection.filters()).gather_into(&sources, copies)?;

@@ -32,6 +32,7 @@ REFUSED_FLAGS = {
     "--resume": "the same call goes on with a run that was cut short",
     "--dry-run": "use `soundstage bench` for that",
     **dict.fromkeys(["--max-cost", "--token-budget"], "each shard would spend that much"),
+    **dict.fromkeys(["--min-pass", "--baseline", "--junit"], "give it to `soundstage report`"),
 }
 
 
@@ -165,6 +166,8 @@ def _portable(
             raise SetupError(f"{word} cannot be among the flags: {REFUSED_FLAGS[word]}")
         if flag == "--system-prompt" and word.startswith("@"):
             word = "@" + shipped(word[1:])
+        elif flag == "--only-failed":
+            word = shipped(word)
         elif flag == "--agent-cmd":
             # An absolute path is taken for something that every node has, such as an interpreter.
             pieces = [word] if os.path.isfile(word) else shlex.split(word)

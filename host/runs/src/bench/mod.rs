@@ -1,20 +1,22 @@
 //! Which episodes a benchmark has, and the key of each.
 
 mod former_keys;
+mod only_failed;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use former_keys::FormerKeys;
+pub use only_failed::Failures;
 use serde_json::{Value, json};
-use soundstage_api::wire::{ComponentSpec, group};
+use soundstage_api::wire::{ComponentSpec, Object, group};
 use soundstage_episode::Agent;
 use soundstage_formats::digest;
 use soundstage_scenarios::ScenarioSource;
 use soundstage_scenarios::datasets::{self, CAPABILITIES, GAIA2};
-use soundstage_scenarios::gather::{Found, Gatherer, Item, Keep, Selection};
+use soundstage_scenarios::gather::{EVERY_SCENARIO, Found, Gatherer, Item, Keep, Selection};
 use soundstage_scenarios::registry::{Cache, PackSource, Registry, folder_digest};
 use soundstage_worker::options::RunOptions;
 use soundstage_worker::{ProgramFiles, Task, TraceForm};
@@ -32,15 +34,31 @@ const OTHER_DURATION: f64 = 1800.0;
 
 /// What the user asks for.
 pub struct Benchmark {
+    /// Without any: those of `only_failed`, or else Gaia2 for the leaderboard, or else every scenario.
     pub sources: Vec<String>,
     pub selection: Selection,
     pub options: RunOptions,
     pub runs: Option<u32>,
+    /// So many worlds of each scenario, from the options' seed on.
+    pub seeds: Option<u32>,
+    pub only_failed: Option<Failures>,
     pub shard: Option<Shard>,
     /// Gaia2's whole protocol.
     pub leaderboard: bool,
     /// It fetches no files, so with files on the hub it cannot tell what is done already.
     pub dry_run: bool,
+}
+
+/// A scenario in one world, under one phase's options. It is played once in each run.
+struct Chosen<'a> {
+    item: &'a Item,
+    /// Of the item, among those of its phase.
+    place: usize,
+    phase: Phase,
+    options: &'a RunOptions,
+    seed: Option<u64>,
+    /// For want of one in the options.
+    config: Option<&'a Object>,
 }
 
 pub struct Planner<'a> {
@@ -49,6 +67,9 @@ pub struct Planner<'a> {
     gatherer: Gatherer<'a>,
     /// The benchmark's, with all that it leaves open settled.
     options: RunOptions,
+    /// As the user gave them, to this run or to the one whose failures it plays.
+    given: Vec<String>,
+    split: Option<String>,
     sources: Vec<String>,
     mini_sources: Vec<String>,
     /// All that a result depends on, beside its scenario's inputs, its phase and its run.
@@ -85,10 +106,27 @@ impl<'a> Planner<'a> {
         {
             options.measure_thinking_by_default();
         }
+        let (mut given, mut selection) = (benchmark.sources.clone(), benchmark.selection.clone());
+        if let Some(failures) = &benchmark.only_failed {
+            if let Some(full) = earlier.filter(|run| run.manifest.only_failed.is_none()) {
+                bail!(
+                    "{} holds a full run, which --only-failed would cut down; choose another --out",
+                    full.folder.display()
+                );
+            }
+            if given.is_empty() && (!*leaderboard || !failures.run.manifest.sources.is_empty()) {
+                given = failures.sources();
+                selection.split = selection.split.or(failures.run.manifest.split.clone());
+            }
+        }
         let (sources, mini_sources) = match leaderboard {
-            true => leaderboard_sources(&benchmark.sources),
-            false => (benchmark.sources.clone(), Vec::new()),
+            true => leaderboard_sources(&given),
+            false if given.is_empty() => (vec![EVERY_SCENARIO.into()], Vec::new()),
+            false => (given.clone(), Vec::new()),
         };
+        if given.is_empty() {
+            given.push(if *leaderboard { GAIA2 } else { EVERY_SCENARIO }.into());
+        }
         if *dry_run {
             options.check(registry)?
         } else {
@@ -102,7 +140,9 @@ impl<'a> Planner<'a> {
         Ok(Self {
             registry,
             benchmark,
-            gatherer: Gatherer::new(registry, benchmark.selection.clone()),
+            given,
+            split: selection.split.clone(),
+            gatherer: Gatherer::new(registry, selection),
             former_keys: earlier
                 .map(|_| FormerKeys::new(&options, *leaderboard, &settings["files"])),
             options,
@@ -146,6 +186,10 @@ impl<'a> Planner<'a> {
     fn jobs(&self, keep: Keep) -> Result<Vec<PlannedEpisode>> {
         let (Benchmark { leaderboard, runs, .. }, options) = (self.benchmark, &self.options);
         let items = self.gatherer.gather(&self.sources, keep)?;
+        ensure!(
+            !items.is_empty(),
+            "there is no scenario; `soundstage packs` shows where it looked"
+        );
         let is_file =
             |item: &Item| item.found.as_ref().is_ok_and(|found| found.source.file().is_some());
         ensure!(
@@ -173,67 +217,112 @@ impl<'a> Planner<'a> {
             ]);
         }
         let runs = runs.unwrap_or(if *leaderboard { LEADERBOARD_RUNS } else { 1 });
-        let episodes = phases
-            .iter()
-            .map(|(.., items)| items.len())
-            .sum::<usize>()
-            .saturating_mul(runs as usize);
-        ensure!(
-            episodes <= MAX_EPISODES,
-            "these are {episodes} episodes, more than the limit of {MAX_EPISODES} in one run; \
-             give fewer --runs or fewer scenarios"
-        );
-        let mut jobs = Vec::new();
-        for run in 1..=runs {
-            for (phase, options, items) in &phases {
-                let places = items.iter().enumerate();
-                jobs.extend(
-                    places.map(|(place, item)| self.job(item, place, *phase, run, options)),
-                );
-            }
-        }
-        Ok(jobs)
+        let chosen = self.choose(&phases, runs)?;
+        let repeated = (1..=runs).flat_map(|run| chosen.iter().map(move |it| (it, run)));
+        Ok(repeated.map(|(chosen, run)| self.job(chosen, run)).collect())
     }
 
-    fn job(
-        &self,
-        item: &Item,
-        place: usize,
-        phase: Phase,
-        run: u32,
-        options: &RunOptions,
-    ) -> PlannedEpisode {
+    /// Seed by seed, for the same reason.
+    fn choose<'b>(
+        &'b self,
+        phases: &'b [(Phase, RunOptions, &'b Vec<Item>)],
+        runs: u32,
+    ) -> Result<Vec<Chosen<'b>>> {
+        let Benchmark { seeds, only_failed, .. } = self.benchmark;
+        let first = self.options.episode.world.seed;
+        let all = phases.iter().flat_map(|(phase, options, items)| {
+            let (phase, seed, config) = (*phase, first, None);
+            (0..).zip(*items).map(move |(place, item)| Chosen {
+                item,
+                place,
+                phase,
+                options,
+                seed,
+                config,
+            })
+        });
+        let within_limit = |tasks: usize| {
+            let episodes = tasks.saturating_mul(runs as usize);
+            ensure!(
+                episodes <= MAX_EPISODES,
+                "these are {episodes} episodes, more than the limit of {MAX_EPISODES} in one run; \
+                 give fewer --runs, --seeds or scenarios"
+            );
+            Ok(())
+        };
+        let Some(failures) = only_failed else {
+            let count = seeds.unwrap_or(1);
+            within_limit(all.clone().count().saturating_mul(count as usize))?;
+            let nth = |nth| seeds.map_or(first, |_| Some(first.unwrap_or(0).wrapping_add(nth)));
+            let with_seed = |seed| all.clone().map(move |it| Chosen { seed, ..it });
+            return Ok((0..count.into()).map(nth).flat_map(with_seed).collect());
+        };
+
+        failures.check_phases(phases.len())?;
+        // Here `--seed` and `--seeds` choose among the worlds that failed, as `--tags` does.
+        let is_wanted = |failed: &&Planned| {
+            let offset = failed.seed.unwrap_or(0).wrapping_sub(first.unwrap_or(0));
+            first.is_none() && seeds.is_none() || offset < seeds.unwrap_or(1).into()
+        };
+        let chosen = Vec::from_iter(all.flat_map(|it| {
+            let failed = failures.tasks(&it.item.id, (phases.len() > 1).then_some(it.phase));
+            failed.into_iter().filter(is_wanted).map(move |failed| Chosen {
+                seed: failed.seed,
+                config: Some(&failed.config).filter(|config| !config.is_empty()),
+                ..it
+            })
+        }));
+        ensure!(
+            !chosen.is_empty(),
+            "nothing that failed in {} is among these scenarios and seeds; `soundstage report --episodes` lists what it has",
+            failures.run.folder.display()
+        );
+        within_limit(chosen.len()).map(|()| chosen)
+    }
+
+    fn job(&self, chosen: &Chosen, run: u32) -> PlannedEpisode {
+        let &Chosen { item, place, phase, options, seed, config } = chosen;
         let is_timed = item.capability.as_deref() == Some("time");
         let duration = self.benchmark.leaderboard.then_some(if is_timed {
             TIMED_DURATION
         } else {
             OTHER_DURATION
         });
-        let seed = options.episode.world.seed.unwrap_or(0);
-        let noise = options.episode.noise.then(|| seed.wrapping_add(u64::from(run - 1)));
-        let (mut inputs, mut former_key) = (json!(place), None);
+        let noise = options.episode.noise.then(|| seed.unwrap_or(0).wrapping_add((run - 1).into()));
+        let is_as_flagged = seed == options.episode.world.seed;
+        let mut inputs = if is_as_flagged { json!(place) } else { json!([place, seed]) };
+        let mut former_key = None;
         // A key holds no error, as that names a path, which differs from machine to machine.
         let task = item.found.as_ref().map_err(String::clone).map(|found| {
             let mut task = options.task_among_many(&item.id, found.source.clone());
-            (task.build.duration, task.build.noise) = (duration, noise);
+            (task.build.duration, task.build.noise, task.build.seed) = (duration, noise, seed);
+            task.build.config = task.build.config.take().or(config.cloned().map(Value::Object));
             task.trace =
                 TraceForm::Linked(found.source.world_file().map(|file| file.digest.clone()));
             let packs = self.packs(found, &task);
             inputs = self.inputs(found, &task, &packs);
             self.inputs.borrow_mut().entry(item.id.clone()).or_insert_with(|| inputs.clone());
-            former_key = self.former_keys.as_ref().map(|keys| keys.key(&task, &packs, phase, run));
+            let keys = self.former_keys.as_ref().filter(|_| is_as_flagged && config.is_none());
+            former_key = keys.map(|keys| keys.key(&task, &packs, phase, run));
             task
         });
         let key =
             digest(json!([self.settings_key, inputs, duration, noise, phase, run]).to_string());
         let is_mini = phase != Phase::Standard && !self.mini_sources.is_empty();
         let capability = if is_mini { Some(MINI.into()) } else { item.capability.clone() };
-        let (scenario, source) = (item.id.clone(), item.source.clone());
-        PlannedEpisode {
-            planned: Planned { key, scenario, run, capability, phase, source },
-            task,
-            former_key,
-        }
+        let planned = Planned {
+            key,
+            scenario: item.id.clone(),
+            run,
+            capability,
+            phase,
+            source: item.source.clone(),
+            seed,
+            config: inputs["config"].as_object().cloned().unwrap_or_default(),
+            tags: item.tags.clone(),
+            pack: item.pack.clone(),
+        };
+        PlannedEpisode { planned, task, former_key }
     }
 
     /// What an episode of this scenario depends on, beside the settings.
@@ -285,6 +374,9 @@ impl<'a> Planner<'a> {
                 self.benchmark.options.episode.world.files.as_deref().and_then(Path::to_str),
                 &Cache::downloads(),
             ),
+            sources: self.given.clone(),
+            split: self.split.clone(),
+            only_failed: self.benchmark.only_failed.as_ref().map(Failures::note),
             episodes: jobs.iter().map(|job| job.planned.clone()).collect(),
             shard: self.benchmark.shard,
             ..Manifest::new(kind::BENCH)

@@ -63,6 +63,8 @@ pub(crate) fn conclude(
         "measurements": summaries.collect::<IndexMap<_, _>>(),
         "tokens": row.tokens,
         "cost": row.cost,
+        "user_tokens": row.user_tokens,
+        "user_cost": row.user_cost,
         "started": format!("{started:.0}"),
         "seconds": Timestamp::now().duration_since(started).as_secs_f64(),
         "trace": row.trace,
@@ -196,6 +198,8 @@ fn page(planned: &Planned, seed: u64, row: &Row, result: &Value, record: &Record
         format!("Repeat {} with seed {seed}.", planned.run),
         format!("Started at {}, and took {seconds} s.", shown(&result["started"])),
         row.tokens.map(|usage| format!("{} tokens.", usage.total())).unwrap_or_default(),
+        (row.user_tokens.map(|usage| format!("The user's model took {} tokens.", usage.total())))
+            .unwrap_or_default(),
         row.trace
             .as_ref()
             .map(|path| format!("The run folder has its trace: {path}"))

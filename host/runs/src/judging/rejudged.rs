@@ -70,8 +70,9 @@ impl Rejudged {
         let renamed = Planned { key: new_key(&planned.key, &self.judge), ..planned.clone() };
         let (mut row, mut trace) = (Row { key: renamed.key.clone(), ..earlier.clone() }, None);
         if let Some(path) = &earlier.trace {
-            let Row { verdict, reasons, host, missing_files, .. } = Row::of("", &judged.outcome);
-            row = Row { verdict, reasons, host, missing_files, ..row };
+            let Row { verdict, reasons, criteria, host, missing_files, .. } =
+                Row::of("", &judged.outcome);
+            row = Row { verdict, reasons, criteria, host, missing_files, ..row };
             if let Some(record) = &judged.record {
                 trace = Some(with_record(&self.first.folder.join(path), record, &mut row)?);
             }

@@ -17,6 +17,8 @@ mod bars;
 mod canvas;
 mod lines;
 
+pub(crate) use canvas::escape;
+
 /// The words around a picture. Any may be empty.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plot<'a> {

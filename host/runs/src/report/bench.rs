@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
 
-use crate::report::{Comparison, Reason, Settling, Soft, Summary, group_by, reasons};
-use crate::store::{Phase, Run, Shard, kind};
+use crate::report::breakdown::CRITERION;
+use crate::report::{
+    Breakdown, Comparison, EpisodeLine, Part, Reason, Settling, Soft, Summary, group_by, reasons,
+};
+use crate::store::{OnlyFailed, Phase, Run, Shard, kind};
 
 /// Only what stands under the keys `folder` and `seconds` differs between a resumed run and an unbroken one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -16,6 +20,9 @@ pub struct BenchReport {
     pub runs: Vec<RunReport>,
     /// Given for exactly two runs.
     pub comparison: Option<Comparison>,
+    /// Those of `--by` that set whole runs against each other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by: Vec<Breakdown>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,12 +41,25 @@ pub struct RunReport {
     pub shard: Option<Shard>,
     /// Their episodes count as not run.
     pub missing_shards: Vec<Shard>,
-    /// How often each scenario is played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_failed: Option<OnlyFailed>,
+    /// How often each scenario is played, with each seed.
     pub k: usize,
+    /// How many different ones its episodes have.
+    pub seeds: usize,
+    #[serde(skip)]
+    pub(super) distinct_scenarios: usize,
     pub overall: Summary,
     /// Empty unless there are several phases.
     pub by_phase: Vec<Group>,
     pub by_capability: Vec<Group>,
+    /// Each criterion's own rate, over the episodes that have it.
+    pub criteria: Vec<Part>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by: Vec<Breakdown>,
+    /// If they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episodes: Option<Vec<EpisodeLine>>,
     pub failures: Vec<Reason>,
     pub errors: Vec<Reason>,
     #[serde(skip)]
@@ -61,7 +81,32 @@ impl BenchReport {
             [first, second] => Some(Comparison::of(first, second)),
             _ => None,
         };
-        Self { kind: kind::BENCH, runs: runs.iter().map(RunReport::of).collect(), comparison }
+        Self {
+            kind: kind::BENCH,
+            runs: runs.iter().map(RunReport::of).collect(),
+            comparison,
+            by: Vec::new(),
+        }
+    }
+
+    /// Adds a breakdown of each of its `runs`; or one of them all, if only whole runs differ in this.
+    pub(super) fn break_down(&mut self, runs: &[Run], by: &str) -> Result<()> {
+        let by = match by.trim() {
+            "tags" => "tag",
+            "criteria" => CRITERION,
+            other => other,
+        };
+        Breakdown::check(runs, by)?;
+        let each = runs.iter().zip(&self.runs).map(|(run, its)| Breakdown::of(&[run], by, its.k));
+        let each = Vec::from_iter(each);
+        let names = BTreeSet::from_iter(each.iter().flat_map(|it| &it.groups).map(|it| &it.name));
+        if names.len() > 1 && each.iter().all(|it| it.groups.len() == 1) {
+            let k = self.runs.iter().map(|its| its.k).min().unwrap_or(1);
+            self.by.push(Breakdown::of(&Vec::from_iter(runs), by, k));
+        } else {
+            self.runs.iter_mut().zip(each).for_each(|(its, breakdown)| its.by.push(breakdown));
+        }
+        Ok(())
     }
 }
 
@@ -93,7 +138,13 @@ impl RunReport {
             )),
             shard: run.manifest.shard,
             missing_shards: run.missing_shards.clone(),
+            only_failed: run.manifest.only_failed.clone(),
             k,
+            seeds: group_by(&episodes, |planned| planned.seed).len(),
+            distinct_scenarios: group_by(&episodes, |planned| &planned.scenario).len(),
+            criteria: Breakdown::of(&[run], CRITERION, k).groups,
+            by: Vec::new(),
+            episodes: None,
             overall: Summary::of(&episodes, k),
             by_phase: phases
                 .into_iter()

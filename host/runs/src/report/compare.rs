@@ -1,17 +1,20 @@
-//! Two runs, scenario by scenario.
+//! Two runs, task by task.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::report::pairs::{Task, pairs};
 use crate::report::statistics::{mean_difference, sign_flip_p_value};
 use crate::report::{Counts, Gap, Range};
 use crate::store::{Phase, Run};
 
-/// The second run against the first, over the scenarios that both played. Each weighs the same.
+/// The second run against the first, over the tasks that both played: scenarios, each with its seed. Each weighs the same.
 /// All that it claims holds however the unscored episodes are settled.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
+    /// A scenario counts once for each seed.
     pub scenarios: usize,
     /// Scenarios that either run planned, but not both played.
     pub unpaired: usize,
@@ -31,32 +34,60 @@ pub struct Comparison {
     pub lost: Vec<String>,
     /// Scenarios that are neither won, lost nor drawn until their unscored episodes are settled.
     pub open: Vec<String>,
+    /// All that has a lesser share of passes in the second run, if only because it is unscored there.
+    pub worse: Vec<Change>,
+    pub better: Vec<Change>,
+}
+
+/// One task in one phase, in either run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    pub scenario: String,
+    /// This and the phase are given if either run has several.
+    pub seed: Option<u64>,
+    pub phase: Option<Phase>,
+    pub first: Counts,
+    pub second: Counts,
 }
 
 impl Comparison {
     pub(crate) fn of(first: &Run, second: &Run) -> Self {
         let (mut firsts, mut seconds, mut differences) = (Vec::new(), Vec::new(), Vec::new());
         let (mut won, mut lost, mut open, mut unscored) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        for (scenario, counts) in pairs(first, second) {
+        let pairs = pairs([first, second]);
+        let (mut worse, mut better) = (Vec::new(), Vec::new());
+        let mut over_phases = BTreeMap::<_, [Counts; 2]>::new();
+        for (&Task { scenario, seed, phase }, &[first, second]) in &pairs {
+            let [Some(before), Some(after)] = [first, second].map(Counts::pass_rate) else {
+                continue;
+            };
+            let change = Change { scenario: scenario.into(), seed, phase, first, second };
+            match after.lower.total_cmp(&before.lower) {
+                Ordering::Less => worse.push(change),
+                Ordering::Greater => better.push(change),
+                Ordering::Equal => {}
+            }
+            let sums = over_phases.entry((scenario, seed)).or_default();
+            sums[0] += first;
+            sums[1] += second;
+        }
+        for ((scenario, seed), counts) in over_phases {
+            let name = seed.map_or(scenario.into(), |seed| format!("{scenario} (seed {seed})"));
             let [Some(first), Some(second)] = counts.map(Counts::pass_rate) else { continue };
             let difference = second.less(first);
             if difference.lower > 0.0 {
-                won.push(scenario.to_owned());
+                won.push(name);
             } else if difference.upper < 0.0 {
-                lost.push(scenario.to_owned());
+                lost.push(name);
             } else if difference.lower < difference.upper {
-                open.push(scenario.to_owned());
+                open.push(name);
             }
             unscored += counts[0].unscored + counts[1].unscored;
             firsts.push(first);
             seconds.push(second);
             differences.push(difference);
         }
-        let planned: BTreeSet<_> = first
-            .episodes()
-            .chain(second.episodes())
-            .map(|(planned, _)| &planned.scenario)
-            .collect();
+        let planned = BTreeSet::from_iter(pairs.keys().map(|task| (task.scenario, task.seed)));
         let [(first, first_upper), (second, second_upper)] = [firsts, seconds]
             .map(|rates| Range::mean(&rates).map(|mean| (mean.lower, mean.upper)).unzip());
         let difference = Range::over(&differences, mean_difference)
@@ -74,6 +105,8 @@ impl Comparison {
             won,
             lost,
             open,
+            worse,
+            better,
         }
     }
 }
@@ -85,33 +118,4 @@ fn highest_p_value(gap: Gap, differences: &[Range]) -> f64 {
     }
     let nearer_end = |range: &Range| if gap.value > 0.0 { range.lower } else { range.upper };
     sign_flip_p_value(&differences.iter().map(nearer_end).collect::<Vec<_>>())
-}
-
-/// Each scenario's counts in either run, over the phases in which both played it.
-fn pairs<'a>(first: &'a Run, second: &'a Run) -> BTreeMap<&'a str, [Counts; 2]> {
-    // Between runs of one phase each, the phase may be the very thing that is compared.
-    let match_phases = mixes_phases(first) || mixes_phases(second);
-    let played = |run: &'a Run| {
-        let episodes: Vec<_> = run.episodes().collect();
-        let mut counts = Counts::by(&episodes, |planned| {
-            (planned.scenario.as_str(), match_phases.then_some(planned.phase))
-        });
-        counts.retain(|_, counts| counts.played() > 0);
-        counts
-    };
-    let (firsts, seconds) = (played(first), played(second));
-    let mut pairs = BTreeMap::<_, [Counts; 2]>::new();
-    for (key @ (scenario, _), first) in firsts {
-        let Some(&second) = seconds.get(&key) else { continue };
-        for (sum, counts) in pairs.entry(scenario).or_default().iter_mut().zip([first, second]) {
-            sum.pass += counts.pass;
-            sum.fail += counts.fail;
-            sum.unscored += counts.unscored;
-        }
-    }
-    pairs
-}
-
-fn mixes_phases(run: &Run) -> bool {
-    run.episodes().map(|(planned, _)| planned.phase).collect::<BTreeSet<Phase>>().len() > 1
 }

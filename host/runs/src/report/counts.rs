@@ -1,6 +1,7 @@
 //! Episodes counted by verdict.
 
 use std::collections::BTreeMap;
+use std::ops::AddAssign;
 
 use serde::Serialize;
 use soundstage_api::wire::Verdict;
@@ -47,9 +48,11 @@ impl Counts {
         group_by(episodes, key).into_iter().map(|(key, group)| (key, Self::of(&group))).collect()
     }
 
-    /// For each scenario under each phase's conditions, the counts of its repeats.
+    /// For each scenario with each seed and under each phase's conditions, the counts of its repeats.
     pub(crate) fn of_repeats(episodes: &[Episode]) -> Vec<Self> {
-        Self::by(episodes, |planned| (planned.phase, &planned.scenario)).into_values().collect()
+        Self::by(episodes, |planned| (planned.phase, &planned.scenario, planned.seed))
+            .into_values()
+            .collect()
     }
 
     /// The denominator of every rate.
@@ -73,6 +76,15 @@ impl Counts {
         Some(Rate::between(of(self.pass)?, of(self.most_passes())?))
     }
 
+    /// Such as `2 pass, 1 error`.
+    pub fn in_words(self) -> String {
+        let Self { pass, fail, undecided, error, not_run, .. } = self;
+        let words = ["pass", "fail", "undecided", "error", "not run"];
+        let parts = [pass, fail, undecided, error, not_run].into_iter().zip(words);
+        let parts = parts.filter(|(count, _)| *count > 0);
+        Vec::from_iter(parts.map(|(count, word)| format!("{count} {word}"))).join(", ")
+    }
+
     /// Why a rate is a range, if it is. `unit` is what an episode is called.
     pub fn doubt(self, unit: &str) -> Option<String> {
         let Self { unscored, undecided, error, .. } = self;
@@ -82,6 +94,18 @@ impl Counts {
                 counted(self.played(), unit)
             )
         })
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.planned += more.planned;
+        self.pass += more.pass;
+        self.fail += more.fail;
+        self.undecided += more.undecided;
+        self.error += more.error;
+        self.not_run += more.not_run;
+        self.unscored += more.unscored;
     }
 }
 

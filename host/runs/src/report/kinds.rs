@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::plot::Picture;
-use crate::report::{BenchReport, Block, Counts, Render, RunReport, Soft, write_are_outputs};
+use crate::report::render::junit;
+use crate::report::{
+    BenchReport, Block, Counts, EpisodeLine, Gate, Gates, Render, RunReport, Soft,
+    write_are_outputs,
+};
 use crate::society::SocietyFolder;
 use crate::store::{Run, Shards, kind};
 use crate::{experiment, society};
@@ -15,11 +19,16 @@ use crate::{experiment, society};
 const MOST_PLOTS_ON_PAGE: usize = 60;
 
 #[derive(Serialize)]
-#[serde(transparent)]
 pub struct Report {
+    /// A baseline is the first.
     #[serde(skip)]
     pub runs: Vec<Run>,
+    #[serde(flatten)]
     figures: Figures,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gates: Vec<Gate>,
+    #[serde(skip)]
+    has_baseline: bool,
 }
 
 #[derive(Serialize)]
@@ -32,12 +41,49 @@ enum Figures {
 
 impl Report {
     /// Shards count as one run. With `out`, a benchmark's are merged there.
-    pub fn open(folders: &[PathBuf], out: Option<&Path>) -> Result<Self> {
+    pub fn runs_in(folders: &[PathBuf], out: Option<&Path>) -> Result<Vec<Run>> {
         let runs = folders.iter().map(Run::open).collect::<Result<Vec<_>>>()?;
-        Self::of(match (kind_of(&runs)?, out) {
-            (kind::BENCH, Some(out)) => vec![Shards::of(runs)?.merge_into(out)?],
-            _ => Shards::as_one(runs)?,
-        })
+        match (kind_of(&runs)?, out) {
+            (kind::BENCH, Some(out)) => Ok(vec![Shards::of(runs)?.merge_into(out)?]),
+            _ => Shards::as_one(runs),
+        }
+    }
+
+    /// With how each run fares at the gates, and compared with their baseline.
+    pub fn gated(runs: Vec<Run>, gates: Gates) -> Result<Self> {
+        let has_baseline = gates.baseline.is_some();
+        ensure!(
+            !has_baseline || runs.len() == 1,
+            "--baseline is for one run, or for the shards of one"
+        );
+        let results = runs.iter().map(|run| gates.apply(run)).collect::<Result<Vec<_>>>()?;
+        let report = Self::of(gates.baseline.into_iter().chain(runs).collect())?;
+        Ok(Self { gates: results.concat(), has_baseline, ..report })
+    }
+
+    /// Adds a [`Breakdown`](crate::report::Breakdown) by each of these, and perhaps every episode.
+    pub fn add_detail(&mut self, by: &[String], episodes: bool) -> Result<()> {
+        let Figures::Bench(report) = &mut self.figures else {
+            ensure!(
+                by.is_empty() && !episodes,
+                "--by and --episodes are for benchmarks; an experiment's report is by variant, and its CSV by trial"
+            );
+            return Ok(());
+        };
+        by.iter().try_for_each(|by| report.break_down(&self.runs, by))?;
+        for (its, run) in report.runs.iter_mut().zip(&self.runs) {
+            its.episodes = episodes.then(|| EpisodeLine::all(run));
+        }
+        Ok(())
+    }
+
+    /// A test for each gate, and for each episode that is not the baseline's.
+    pub fn junit(&self) -> String {
+        junit::render(&self.gates, self.own_runs())
+    }
+
+    fn own_runs(&self) -> &[Run] {
+        &self.runs[usize::from(self.has_baseline)..]
     }
 
     /// Of runs of one kind, as they stand.
@@ -47,7 +93,7 @@ impl Report {
             kind::SOCIETY => Figures::Society(society::Report::of(&runs)?),
             _ => Figures::Bench(BenchReport::of(&runs)),
         };
-        Ok(Self { runs, figures })
+        Ok(Self { runs, figures, gates: Vec::new(), has_baseline: false })
     }
 
     /// Writes its files into `out`, which for a benchmark is the run's own folder. Without one, only
@@ -57,7 +103,7 @@ impl Report {
             (Figures::Society(report), _) => report.draw(out).map(|()| None),
             (_, None) => Ok(None),
             (Figures::Bench(_), _) => {
-                self.runs.iter().try_for_each(write_are_outputs).map(|()| None)
+                self.own_runs().iter().try_for_each(write_are_outputs).map(|()| None)
             }
             (Figures::Experiment(report), Some(out)) => {
                 report.write(out)?;
@@ -92,7 +138,12 @@ impl Report {
 
 impl Render for Report {
     fn page(&self) -> Vec<Block> {
-        self.rendered().page()
+        let mut page = self.rendered().page();
+        if !self.gates.is_empty() {
+            let lines = self.gates.iter().map(Gate::line).collect();
+            page.extend([Block::Heading("Gates".into()), Block::Lines(lines)]);
+        }
+        page
     }
 
     fn csv(&self) -> String {
@@ -142,13 +193,13 @@ pub fn results_line(run: &Run) -> String {
             Err(_) => "unreadable".into(),
         };
     }
-    let Counts { pass, fail, undecided, error, not_run, .. } =
-        Counts::of(&Vec::from_iter(run.episodes()));
-    let words = ["pass", "fail", "undecided", "error", "not run"];
-    let parts = [pass, fail, undecided, error, not_run].into_iter().zip(words);
-    let parts =
-        parts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
-    Vec::from_iter(parts.chain(Soft::of(run).map(|soft| soft.flag().into()))).join(", ")
+    let parts = [
+        Some(Counts::of(&Vec::from_iter(run.episodes())).in_words()),
+        Soft::of(run).map(|soft| soft.flag().into()),
+        run.manifest.shard.map(|shard| format!("shard {shard}")),
+        run.manifest.only_failed.as_ref().map(|of| format!("only what failed in {}", of.run)),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
 /// The one [`kind`] whose report has all of these runs. Episodes are scored alike, whoever played them.

@@ -10,9 +10,13 @@
 
 mod are;
 mod bench;
+mod breakdown;
 mod compare;
 mod counts;
+mod episodes;
+mod gate;
 mod kinds;
+mod pairs;
 mod plots;
 mod range;
 mod reasons;
@@ -25,13 +29,16 @@ use std::collections::BTreeMap;
 
 pub use are::write_are_outputs;
 pub use bench::{BenchReport, Group, RunReport};
-pub use compare::Comparison;
+pub use breakdown::{Breakdown, Part};
+pub use compare::{Change, Comparison};
 pub use counts::Counts;
+pub use episodes::EpisodeLine;
+pub use gate::{Gate, Gates};
 pub use kinds::{Report, describe, results_line};
 pub(crate) use plots::{MOST_PLOTS, add_plots};
 pub use range::{Gap, Range, Rate};
-pub use reasons::Reason;
-pub use render::{Block, Format, Render};
+pub use reasons::{Reason, reason_kind};
+pub use render::{Block, Format, Render, is_junit};
 pub use settling::{Settling, Soft, quoted};
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};

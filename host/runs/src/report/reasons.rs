@@ -13,14 +13,18 @@ use crate::report::Episode;
 const MOST_SHOWN: usize = 10;
 
 /// Applied in order, they drop what differs from one episode to the next.
-const REWRITES: [(&str, &str); 9] = [
+const REWRITES: [(&str, &str); 13] = [
     (r"\bturn \d+: ", ""),
     // An event's id.
     (r" \(`[^`]*`\)", ""),
     // Long values are cut in the middle, so their quotes and brackets cannot be paired.
     (r"(?s)(\bcall [^\s(]+)\(.*", "$1"),
     (r"(?s)(`\w+`) is .*, expected .*", "$1 differs"),
+    (r"(?s): expected .*, found nothing$", " is missing"),
+    (r"(?s): expected nothing, found .*", " is extra"),
+    (r"(?s): expected .*, found .*", " differs"),
     (r#""(?:[^"\\]|\\.)*"|\B'[^']*'\B"#, "…"),
+    (r"…(?:, …)+", "…"),
     // Paths and addresses.
     (r"[^\s`(]*[/\\]\S*[^\s`:,;)]", "…"),
     // Ids: words with a run of hex digits, or with a numbered part.
@@ -40,6 +44,9 @@ pub struct Reason {
     pub episodes: usize,
     /// The first scenario that gave it.
     pub example: String,
+    /// Those of the episodes that gave it.
+    #[serde(skip)]
+    pub keys: Vec<String>,
 }
 
 /// The commonest reasons for a verdict. An episode counts once towards each kind that it gave.
@@ -47,17 +54,30 @@ pub(crate) fn commonest(episodes: &[Episode], verdict: Verdict) -> Vec<Reason> {
     let mut kinds = BTreeMap::new();
     for (planned, row) in episodes {
         let Some(row) = row.filter(|row| row.verdict == verdict) else { continue };
-        for kind in row.reasons.iter().map(|reason| kind_of(reason)).collect::<BTreeSet<_>>() {
-            kinds.entry(kind).or_insert((0, &planned.scenario)).0 += 1;
+        let own = row.reasons.iter().map(|reason| reason_kind(&planned.scenario, reason));
+        for kind in BTreeSet::from_iter(own) {
+            kinds
+                .entry(kind)
+                .or_insert((Vec::new(), &planned.scenario))
+                .0
+                .push(planned.key.clone());
         }
     }
-    let mut reasons: Vec<_> = kinds
-        .into_iter()
-        .map(|(reason, (episodes, example))| Reason { reason, episodes, example: example.clone() })
-        .collect();
+    let mut reasons = Vec::from_iter(kinds.into_iter().map(|(reason, (keys, example))| Reason {
+        reason,
+        episodes: keys.len(),
+        example: example.clone(),
+        keys,
+    }));
     reasons.sort_by_key(|reason| Reverse(reason.episodes));
     reasons.truncate(MOST_SHOWN);
     reasons
+}
+
+/// What a reason of this scenario has in common with others like it.
+pub fn reason_kind(scenario: &str, reason: &str) -> String {
+    let reason = reason.strip_prefix(&format!("{scenario}: ")).unwrap_or(reason);
+    kind_of(&reason.replace(&format!("`{scenario}`"), "`…`"))
 }
 
 fn kind_of(reason: &str) -> String {
@@ -65,6 +85,14 @@ fn kind_of(reason: &str) -> String {
         pattern.replace_all(&text, *with).into_owned()
     };
     COMPILED.iter().fold(reason.trim().to_owned(), rewrite)
+}
+
+/// An id that a program made up tells a reader nothing.
+pub(crate) fn without_event_ids(reason: &str) -> String {
+    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r" \(`[^`]*[0-9a-f]{8}-[0-9a-f]{4}-[^`]*`\)").expect("the pattern is valid")
+    });
+    if reason.contains(" (`") { MADE_UP.replace_all(reason, "").into() } else { reason.into() }
 }
 
 #[cfg(test)]
@@ -90,6 +118,15 @@ mod tests {
                 "oracle: A__b (`x`) came too early: 88s after A__c (`y`), but its time window is from 90.5s on",
                 "oracle: A__b came too early: Ns after A__c, but its time window is from Ns on",
             ),
+            (
+                r#"final_state: Desk.refunds[0]: expected {"id":1…day"}, found nothing"#,
+                "final_state: Desk.refunds[N] is missing",
+            ),
+            (
+                r#"final_state: Desk.address: expected "a", found "b""#,
+                "final_state: Desk.address differs",
+            ),
+            (r#"the agent said none of ["30", "thirty"]"#, "the agent said none of […]"),
             ("turn 2 was never answered", "turn N was never answered"),
             (
                 "cannot read data/a.json: the agent's key 'x'\nisn't \"y\"",

@@ -61,7 +61,24 @@ impl Settling {
             step("First merge the shards:", "soundstage report SHARD... --out merged".into());
         }
         let (name, settings) = (quoted(folder), &run.manifest.settings);
-        if can_retry && settings["judged_again"] == true {
+        let is_cut_short =
+            run.manifest.kind != kind::SOCIETY && run.episodes().any(|(_, row)| row.is_none());
+        if is_cut_short
+            && is_run_folder(folder)
+            && settings["judged_again"] != true
+            && !run.is_being_written()
+        {
+            match settings["python"].is_null() {
+                true => step(
+                    "It has stopped. To go on, repeat its command with:",
+                    format!("--out {name} --resume"),
+                ),
+                false => step(
+                    "It has stopped. To go on, repeat the call of `evaluate` with:",
+                    format!("out={folder:?}"),
+                ),
+            }
+        } else if can_retry && settings["judged_again"] == true {
             let advice = "To try the errors again, resume the first run if it has them too, and then repeat `judge` with:";
             step(advice, format!("--out {name}"));
         } else if can_retry && settings["python"] == "evaluate" {

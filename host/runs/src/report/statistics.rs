@@ -1,4 +1,4 @@
-//! Estimators and tests. The unit of evidence is the scenario, never the episode.
+//! Estimators and tests.
 
 use std::f64::consts::SQRT_2;
 
@@ -46,11 +46,17 @@ pub fn proportion(successes: usize, tries: usize) -> Option<Estimate> {
     (tries > 0).then(|| wilson(successes as f64 / tries as f64, tries as f64))
 }
 
-/// The pass rate, with Wilson's interval at the effective sample size. For each scenario, it takes how
-/// many episodes passed, and of how many.
-pub(crate) fn pass_at_1(scenarios: &[(usize, usize)]) -> Option<Estimate> {
+/// The pass rate, with Wilson's interval at the least effective sample size that any of the groupings
+/// gives. A grouping has, for each set of episodes that are alike, how many passed, and of how many.
+pub(crate) fn pass_at_1(groupings: &[&[(usize, usize)]]) -> Option<Estimate> {
+    let sized = groupings.iter().filter_map(|clusters| effective_size(clusters));
+    sized.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(rate, size)| wilson(rate, size))
+}
+
+/// The rate, and how many independent episodes would show as much.
+fn effective_size(clusters: &[(usize, usize)]) -> Option<(f64, f64)> {
     let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
-        scenarios.iter().map(|&(passed, played)| term(passed as f64, played as f64)).sum()
+        clusters.iter().map(|&(passed, played)| term(passed as f64, played as f64)).sum()
     };
     let (passed, played) = (sum(&|passed, _| passed), sum(&|_, played| played));
     if played == 0.0 {
@@ -64,7 +70,7 @@ pub(crate) fn pass_at_1(scenarios: &[(usize, usize)]) -> Option<Estimate> {
         let variance = sum(&|passed, played| (passed - rate * played).powi(2)) / played.powi(2);
         (rate * (1.0 - rate) / variance).min(played)
     };
-    Some(wilson(rate, size))
+    Some((rate, size))
 }
 
 fn wilson(rate: f64, size: f64) -> Estimate {
@@ -122,6 +128,47 @@ pub(crate) fn sign_flip_p_value(differences: &[f64]) -> f64 {
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
 }
 
+/// How often the second run would pass so seldom or less, if the episodes of each task were dealt
+/// between the two runs at random. A task has, for each run, how many passed, and of how many.
+pub(crate) fn fall_p_value(tasks: &[[(usize, usize); 2]]) -> f64 {
+    /// Of passes that could go either way. Beyond so many, the normal approximation is close.
+    const MOST_COUNTED: usize = 5000;
+
+    // The least and the most passes that the second run can be dealt.
+    let ends = |&[(passed, before), (passes, after)]: &[(usize, usize); 2]| {
+        ((passed + passes).saturating_sub(before), (passed + passes).min(after))
+    };
+    let open = Vec::from_iter(tasks.iter().filter(|task| ends(task).0 < ends(task).1));
+    if open.iter().map(|task| ends(task).1 - ends(task).0).sum::<usize>() > MOST_COUNTED {
+        let (mut excess, mut variance) = (0.5, 0.0);
+        for task in open {
+            let [(passed, before), (passes, after)] = task.map(|(a, b)| (a as f64, b as f64));
+            let (all, rate) = (before + after, (passed + passes) / (before + after));
+            excess += passes - after * rate;
+            variance += before * after * rate * (1.0 - rate) / (all - 1.0);
+        }
+        return libm::erfc(-excess / variance.sqrt() / SQRT_2) / 2.0;
+    }
+    let log_factorial = |count: usize| libm::lgamma(count as f64 + 1.0);
+    let log_ways = |all, some| log_factorial(all) - log_factorial(some) - log_factorial(all - some);
+    // `chances[sum]`: that it is dealt `sum` passes more than the least.
+    let mut chances =
+        vec![0.0; open.iter().map(|task| task[1].0 - ends(task).0).sum::<usize>() + 1];
+    chances[0] = 1.0;
+    for task @ &[(passed, before), (passes, after)] in open {
+        let ((least, most), both) = (ends(task), passed + passes);
+        let chance = |dealt| {
+            let ways = log_ways(after, dealt) + log_ways(before, both - dealt);
+            (ways - log_ways(before + after, both)).exp()
+        };
+        let own = Vec::from_iter((least..=most).map(chance));
+        for sum in (0..chances.len()).rev() {
+            chances[sum] = own.iter().zip(chances[..=sum].iter().rev()).map(|(a, b)| a * b).sum();
+        }
+    }
+    chances.iter().sum::<f64>().min(1.0)
+}
+
 fn sum_of_squares(values: &[f64]) -> f64 {
     values.iter().map(|value| value * value).sum()
 }
@@ -142,6 +189,26 @@ mod tests {
         assert_near(found.value, value);
         assert_near(found.low, low);
         assert_near(found.high, high);
+    }
+
+    fn pass_at_1(scenarios: &[(usize, usize)]) -> Option<Estimate> {
+        super::pass_at_1(&[scenarios])
+    }
+
+    #[test]
+    fn a_fall_has_fishers_test_for_one_task_and_mcnemars_for_single_runs() {
+        assert_near(fall_p_value(&[[(5, 5), (0, 5)]]), 1.0 / 252.0);
+        assert_near(fall_p_value(&[[(3, 4), (1, 4)]]), 17.0 / 70.0);
+        let p = |won, lost| {
+            let tasks = [([(0, 1), (1, 1)], won), ([(1, 1), (0, 1)], lost), ([(1, 1); 2], 9)];
+            fall_p_value(&tasks.map(|(task, count)| vec![task; count]).concat())
+        };
+        assert_near(p(1, 5), 7.0 / 64.0);
+        assert_near(p(5, 1), 63.0 / 64.0);
+        assert_near(p(0, 0), 1.0);
+        assert_near(p(230, 270), 0.08103235 / 2.0);
+        // Either side of where counting ends.
+        assert!((p(2440, 2560) - p(2441, 2561)).abs() < 1e-4);
     }
 
     #[test]

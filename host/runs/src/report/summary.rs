@@ -21,7 +21,7 @@ pub struct Summary {
     pub pass_at_1: Option<Rate>,
     /// Over all planned episodes.
     pub passed_of_planned: Option<f64>,
-    /// A scenario counts once for each phase.
+    /// A scenario counts once for each phase and seed.
     pub scenarios: usize,
     /// Those with `k` played episodes: the only ones of which pass@k and pass^k can be known.
     pub complete_scenarios: usize,
@@ -75,11 +75,15 @@ impl Summary {
         let time =
             |part: fn(&Seconds) -> f64| rows().fold(0.0, |sum, row| sum + part(&row.seconds));
 
-        // One scenario's results are alike across phases too, so the interval takes them as one.
-        let clusters: Vec<_> =
-            Counts::by(episodes, |planned| &planned.scenario).into_values().collect();
+        // One scenario's results are alike across seeds and phases, and those of one world even more.
+        // The interval of a single scenario can only be about its other worlds.
+        let scenarios = Vec::from_iter(Counts::by(episodes, |it| &it.scenario).into_values());
+        let worlds =
+            Vec::from_iter(Counts::by(episodes, |it| (&it.scenario, it.seed)).into_values());
         let estimate = |passes: fn(Counts) -> usize| {
-            pass_at_1(&clusters.iter().map(|&its| (passes(its), its.played())).collect::<Vec<_>>())
+            let [scenarios, worlds] = [&scenarios, &worlds]
+                .map(|sets| Vec::from_iter(sets.iter().map(|&its| (passes(its), its.played()))));
+            pass_at_1(&[&worlds, if scenarios.len() > 1 { &scenarios } else { &[] }])
         };
         let ends = estimate(|counts| counts.pass).zip(estimate(Counts::most_passes));
 

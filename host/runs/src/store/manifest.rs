@@ -7,6 +7,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use soundstage_api::wire::Object;
 use soundstage_formats::HOST;
 
 use crate::store::{Shard, layout};
@@ -35,11 +36,27 @@ pub struct Manifest {
     /// The commit of each repository on the hub that it was read from.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub commits: BTreeMap<String, String>,
+    /// What `bench` was told to play, as it was spelt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub split: Option<String>,
+    /// If it has only what did not pass in another run, and so is no full score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only_failed: Option<OnlyFailed>,
     /// Every episode, whether it can be played or not: the denominator of a report.
     pub episodes: Vec<Planned>,
     /// The part of them that this folder plays, if not all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OnlyFailed {
+    /// The other run's folder.
+    pub run: String,
+    /// How many tasks that one has in all.
+    pub tasks: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,6 +70,26 @@ pub struct Planned {
     pub phase: Phase,
     /// Where the scenario came from.
     pub source: String,
+    /// If one was asked for. A scenario with a seed is a *task*, and `run` counts the repeats of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// The scenario's, without its defaults.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub config: Object,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// The name of the scenario's pack, or of its suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pack: Option<String>,
+}
+
+impl Planned {
+    /// Tells it from the other episodes of its run, as `refund (seed 3, run 2)` does.
+    pub fn name(&self) -> String {
+        let seed = self.seed.map(|seed| format!("seed {seed}, ")).unwrap_or_default();
+        let phase = (self.phase != Phase::Standard).then(|| format!("{}, ", self.phase));
+        format!("{} ({}{seed}run {})", self.scenario, phase.unwrap_or_default(), self.run)
+    }
 }
 
 /// The conditions under which a scenario is played.
@@ -82,6 +119,11 @@ impl Manifest {
     pub fn new(kind: &str) -> Self {
         let (kind, host) = (kind.into(), HOST.into());
         Self { format: FORMAT, kind, host, ..Self::default() }
+    }
+
+    /// Whether its episodes differ in this.
+    pub(crate) fn mixes<T: PartialEq>(&self, of: impl Fn(&Planned) -> T) -> bool {
+        self.episodes.windows(2).any(|pair| of(&pair[0]) != of(&pair[1]))
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Self> {

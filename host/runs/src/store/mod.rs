@@ -17,7 +17,7 @@ mod spending;
 mod writer;
 
 pub use destination::{Destination, RUNS};
-pub use manifest::{FORMAT, Manifest, Phase, Planned};
+pub use manifest::{FORMAT, Manifest, OnlyFailed, Phase, Planned};
 pub use outputs::Outputs;
 pub(crate) use outputs::write_beside;
 pub use row::{Row, Seconds};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::Verdict;
@@ -9,12 +10,27 @@ use soundstage_episode::Outcome;
 use soundstage_formats::files::lines;
 use soundstage_formats::{HOST, first_release};
 
+use crate::store::Planned;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// That of the [`Planned`](crate::store::Planned) episode.
     pub key: String,
+    /// This and the next three are for those who read the rows without the manifest.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub scenario: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     pub verdict: Verdict,
     pub reasons: Vec<String>,
+    /// The worst verdict under each name. An `error` has only those that passed, as the others may be
+    /// due to what broke.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub criteria: IndexMap<String, Verdict>,
     /// The limit that ended the episode, if one did.
     pub limit: Option<String>,
     pub steps: u64,
@@ -74,7 +90,15 @@ impl Row {
     /// As much of a row as an outcome tells: no cost, time or trace.
     pub fn of(key: &str, outcome: &Outcome) -> Self {
         let effort = &outcome.effort;
+        let mut criteria = IndexMap::new();
+        for criterion in &outcome.criteria {
+            let worst = criteria.entry(criterion.name.clone()).or_insert(Verdict::Pass);
+            *worst = criterion.verdict.max(*worst);
+        }
+        criteria.retain(|_, its| outcome.verdict != Verdict::Error || *its == Verdict::Pass);
         Self {
+            seed: Some(outcome.seed),
+            criteria,
             verdict: outcome.verdict,
             reasons: outcome.reasons.clone(),
             limit: effort.limit.map(|limit| limit.name().into()),
@@ -98,6 +122,11 @@ impl Row {
     pub fn error(key: impl Into<String>, reason: impl Into<String>) -> Self {
         Self {
             key: key.into(),
+            scenario: String::new(),
+            seed: None,
+            run: None,
+            tags: Vec::new(),
+            criteria: IndexMap::new(),
             verdict: Verdict::Error,
             reasons: vec![reason.into()],
             limit: None,
@@ -117,6 +146,18 @@ impl Row {
             files: BTreeMap::new(),
             missing_files: Vec::new(),
         }
+    }
+
+    /// As the row of this episode.
+    pub fn named(self, Planned { key, scenario, seed, run, tags, .. }: &Planned) -> Self {
+        let (key, scenario, tags) = (key.clone(), scenario.clone(), tags.clone());
+        Self { key, scenario, seed: self.seed.or(*seed), run: Some(*run), tags, ..self }
+    }
+
+    /// What takes its place until its episode has been played again.
+    pub(crate) fn withdrawn(&self, why: &str) -> Self {
+        let Self { key, scenario, seed, run, tags, .. } = self.clone();
+        Self { scenario, seed, run, tags, ..Self::error(key, why) }
     }
 
     /// Whether playing it again as things stand would be of no use.

@@ -1,7 +1,7 @@
 //! Reading a run folder.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -51,6 +51,12 @@ impl Run {
     pub fn started(&self) -> Option<f64> {
         let written = self.folder.join(layout::MANIFEST).metadata().ok()?.modified().ok()?;
         Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
+    }
+
+    /// Whether any process, this one included, is writing it now.
+    pub fn is_being_written(&self) -> bool {
+        let lock = File::open(self.folder.join(layout::LOCK));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// Whether a resume would keep this key's result, even if the manifest plans no such episode.

@@ -172,14 +172,14 @@ impl RunWriter {
     pub(crate) fn add_with(
         &self,
         planned: &Planned,
-        EpisodeResult { mut row, trace, world }: EpisodeResult,
+        EpisodeResult { row, trace, world }: EpisodeResult,
         other_files: impl FnOnce(&Row) -> Result<()>,
     ) -> Result<Row> {
         if let Some((digest, read)) = world.filter(|(digest, _)| !self.has_world(digest)) {
             self.put_world(digest, &read()?)?;
         }
         let put = |json| self.put_gzip(layout::trace(planned), json);
-        row.trace = trace.map(put).transpose()?;
+        let row = Row { trace: trace.map(put).transpose()?, ..row.named(planned) };
         other_files(&row)?;
         self.add_row(&row).map(|()| row)
     }

@@ -1,9 +1,10 @@
 //! From the sources that the user names to the scenarios that pass the filters.
 
 mod copiers;
+mod patterns;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -11,10 +12,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use copiers::Copiers;
 pub use copiers::Keep;
+pub use patterns::EVERY_SCENARIO;
 use soundstage_formats::digest;
 
 use crate::datasets::{Record, capability};
-use crate::registry::{Cache, Registry, is_own_scenario_file, walk};
+use crate::registry::{Cache, Entry, Registry, is_own_scenario_file, walk};
 use crate::suite::{SuitePath, SuiteScenario};
 use crate::{Named, ScenarioFile, ScenarioSource, yaml};
 
@@ -35,6 +37,9 @@ pub struct Item {
     pub id: String,
     pub source: String,
     pub capability: Option<String>,
+    pub tags: Vec<String>,
+    /// The name of its pack, or of its suite.
+    pub pack: Option<String>,
     pub found: Result<Found, String>,
 }
 
@@ -108,6 +113,16 @@ impl<'a> Gatherer<'a> {
     }
 }
 
+/// What one source stands for.
+enum Wanted<'a> {
+    One(Named<'a>),
+    Several(Vec<&'a Entry>),
+}
+
+fn yaml_file(entry: &Entry) -> Option<&Path> {
+    entry.source.scenario_file().filter(|file| yaml::is_yaml(file))
+}
+
 /// One way through some sources.
 struct Pass<'a> {
     gatherer: &'a Gatherer<'a>,
@@ -120,29 +135,25 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn over(mut self, sources: &[String]) -> Result<Vec<Item>> {
-        let look_up = |source| Named::look_up(self.gatherer.registry, source, Path::new(""));
-        let named = sources.iter().map(|source| look_up(source)).collect::<Result<Vec<_>>>()?;
+        let registry = self.gatherer.registry;
+        let look_up = |source| Named::look_up(registry, source, Path::new(""));
+        let wanted = sources.iter().map(|source| match patterns::scenarios(registry, source)? {
+            Some(entries) => Ok(Wanted::Several(entries)),
+            None => look_up(source).map(Wanted::One),
+        });
+        let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        let has_suite = |wanted: &Wanted| match wanted {
+            Wanted::One(named) => matches!(named, Named::Suite(_)),
+            Wanted::Several(entries) => entries.iter().any(|entry| yaml_file(entry).is_some()),
+        };
         ensure!(
-            self.gatherer.selection.split.is_none()
-                || named.iter().any(|it| matches!(it, Named::Suite(_))),
+            self.gatherer.selection.split.is_none() || wanted.iter().any(has_suite),
             "--split is for a suite, and none is named; a data set on the hub has its split in its address"
         );
-        for (source, named) in sources.iter().zip(named) {
-            match named {
-                _ if self.is_full() => {}
-                Named::Suite(path) => self.read_suite(&path)?,
-                Named::Pack(entry) => {
-                    let pack = ScenarioSource::Pack(source.clone());
-                    let found = || Ok(Found { source: pack, seed: None, classes: None });
-                    self.offer(source, entry.source.describe(), &entry.info.tags, None, found)?;
-                }
-                Named::Files(path) if walk(&path).any(|(file, _)| yaml::is_yaml(&file)) => {
-                    self.read_mixed(&path)?
-                }
-                Named::Files(path) => {
-                    SuitePath::refuse_near_miss(self.gatherer.registry, &path)?;
-                    self.read(&path.display().to_string())?
-                }
+        for wanted in wanted {
+            match wanted {
+                Wanted::One(named) => self.read_named(named)?,
+                Wanted::Several(entries) => self.read_entries(entries)?,
             }
         }
         ensure!(
@@ -151,6 +162,69 @@ impl Pass<'_> {
             self.passed_over
         );
         Ok(self.items)
+    }
+
+    fn read_named(&mut self, named: Named) -> Result<()> {
+        match named {
+            _ if self.is_full() => Ok(()),
+            Named::Suite(mut path) => match path.id.take_if(|id| patterns::is_pattern(id)) {
+                Some(pattern) => self.read_matching(&path, &pattern),
+                None => self.read_suite(&path, &|_| true),
+            },
+            Named::Pack(Entry { info, source, .. }) => {
+                let pack = ScenarioSource::Pack(info.id.clone());
+                let found = || Ok(Found { source: pack, seed: None, classes: None });
+                self.offer(
+                    &info.id,
+                    source.describe(),
+                    &info.tags,
+                    None,
+                    Some(source.name()),
+                    found,
+                )
+            }
+            Named::Files(path) if walk(&path).any(|(file, _)| yaml::is_yaml(&file)) => {
+                self.read_mixed(&path)
+            }
+            Named::Files(path) => {
+                SuitePath::refuse_near_miss(self.gatherer.registry, &path)?;
+                self.read(&path.display().to_string())
+            }
+        }
+    }
+
+    /// Patterns may overlap, so what has come before is no duplicate here.
+    fn read_entries(&mut self, mut entries: Vec<&Entry>) -> Result<()> {
+        entries.retain(|entry| !self.firsts.contains_key(&entry.info.id));
+        let ids = HashSet::<&str>::from_iter(entries.iter().map(|entry| &*entry.info.id));
+        let mut read = HashSet::new();
+        for entry in &entries {
+            match (yaml_file(entry), entry.source.scenario_file()) {
+                (Some(file), _) if self.is_full() || !read.insert(file) => {}
+                (Some(file), _) => {
+                    let path = SuitePath { suite: yaml::SUITE.into(), path: file.into(), id: None };
+                    self.read_suite(&path, &|id| ids.contains(id))?;
+                }
+                (None, Some(file)) => self.read_named(Named::Files(file.into()))?,
+                (None, None) => self.read_named(Named::Pack(entry))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// `PATH#PATTERN`
+    fn read_matching(&mut self, path: &SuitePath, pattern: &str) -> Result<()> {
+        let offered = |pass: &Self| pass.items.len() + pass.passed_over;
+        let before = offered(self);
+        self.read_suite(path, &|id| {
+            patterns::matches(pattern, id.split_once('#').map_or(id, |it| it.1))
+        })?;
+        let path = path.path.display();
+        ensure!(
+            offered(self) > before,
+            "no task of {path} matches `{pattern}`; `soundstage list {path}` shows those there are"
+        );
+        Ok(())
     }
 
     fn is_full(&self) -> bool {
@@ -177,13 +251,14 @@ impl Pass<'_> {
         let mut parts = Vec::new();
         for path in suites {
             parts.extend(yaml::files_of(&path)?);
-            self.read_suite(&SuitePath { suite: yaml::SUITE.into(), path, id: None })?;
+            self.read_suite(&SuitePath { suite: yaml::SUITE.into(), path, id: None }, &|_| true)?;
         }
         let is_own = |file: &&PathBuf| is_own_scenario_file(file, &parts);
         others.iter().filter(is_own).try_for_each(|file| self.read(&file.display().to_string()))
     }
 
-    fn read_suite(&mut self, path: &SuitePath) -> Result<()> {
+    /// `is_wanted` is given each task's `NAME#ID`.
+    fn read_suite(&mut self, path: &SuitePath, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
         let (suite, copiers) = (path.read(self.gatherer.registry, None)?, self.copiers);
         let mut unkept = suite.shared.bytes();
         for task in suite.select(self.gatherer.selection.split.as_deref())? {
@@ -191,9 +266,13 @@ impl Pass<'_> {
                 break;
             }
             let (own, digest) = (suite.task(task), suite.shared.digest.clone());
+            if !is_wanted(&own.id) {
+                continue;
+            }
             let tagged = task.tags.iter().find_map(|tag| capability(tag));
             let group = Some(tagged.unwrap_or(&suite.name).into());
-            self.offer(&own.id.clone(), suite.address(task), &task.tags, group, || {
+            let (id, pack) = (own.id.clone(), Some(suite.name.clone()));
+            self.offer(&id, suite.address(task), &task.tags, group, pack, || {
                 unkept
                     .take()
                     .map(|bytes| copiers.hand_over(digest.clone(), bytes.into()))
@@ -228,12 +307,13 @@ impl Pass<'_> {
             Ok(read) => read,
             Err(error) => {
                 let found = Err(format!("{source}: {error:#}"));
-                self.items.push(Item { id: source.clone(), source, capability, found });
+                let (id, tags, pack) = (source.clone(), Vec::new(), None);
+                self.items.push(Item { id, source, capability, tags, pack, found });
                 return Ok(());
             }
         };
         let copiers = self.copiers;
-        self.offer(&id, source, &tags, capability, || {
+        self.offer(&id, source, &tags, capability, None, || {
             copiers.hand_over(digest.clone(), bytes)?;
             // Its path is known once the file has been kept.
             let source = ScenarioSource::File(ScenarioFile::copy(PathBuf::new(), digest));
@@ -247,6 +327,7 @@ impl Pass<'_> {
         source: String,
         tags: &[String],
         placed: Option<String>,
+        pack: Option<String>,
         found: impl FnOnce() -> Result<Found>,
     ) -> Result<()> {
         let own = placed.or_else(|| tags.iter().find_map(|tag| capability(tag)).map(String::from));
@@ -271,7 +352,14 @@ impl Pass<'_> {
                 Ok(found()?)
             }
         };
-        self.items.push(Item { id: id.into(), source, capability: own, found });
+        self.items.push(Item {
+            id: id.into(),
+            source,
+            capability: own,
+            tags: tags.into(),
+            pack,
+            found,
+        });
         Ok(())
     }
 }

@@ -59,7 +59,8 @@ pub fn run(
     let (writer, on_change) = (&destination.open(plan.name())?, args.resuming.on_change());
     let batch = Batch { work, manifest, writer, pool, services: &services, in_flight, on_change };
     let run = batch::play(&console, UNIT, &destination, batch)?;
-    batch::conclude(&run, &services, report::of_finished(&mut console, &run))
+    let reported = report::of_finished(&mut console, &run, &Default::default(), Default::default());
+    batch::conclude(&run, &services, reported)
 }
 
 /// With the flags applied to each.

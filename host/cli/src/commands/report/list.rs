@@ -14,7 +14,7 @@ pub fn list(console: &mut Console, runs: &[Run]) -> Result<Exit> {
     if console.json {
         let rows = runs.iter().map(|run| {
             let (folder, kind) = (run.folder.display().to_string(), &run.manifest.kind);
-            json!({"folder": folder, "kind": kind, "started": started(run), "counts": counts(run), "soft": Soft::of(run)})
+            json!({"folder": folder, "kind": kind, "started": started(run), "counts": counts(run), "soft": Soft::of(run), "only_failed": run.manifest.only_failed})
         });
         console.value(&rows.collect::<Vec<_>>())?;
     } else if runs.is_empty() {

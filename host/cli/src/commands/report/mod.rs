@@ -1,37 +1,64 @@
 //! `report`
 
+mod gating;
 mod list;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use soundstage_formats::files::write_atomically;
-use soundstage_runs::report::{Render, Report};
-use soundstage_runs::store::{RUNS, Run, Shards, runs_in};
+use soundstage_runs::report::{Gates, Render, Report};
+use soundstage_runs::store::{RUNS, Run, runs_in};
+use soundstage_server::gui::{html_report, is_html_report};
 
-use crate::Exit;
-use crate::args::{self, Format};
+use crate::args::{self, Format, Gating};
 use crate::console::Console;
+use crate::{Exit, invocation};
 
 const HTML_FILE: &str = "report.html";
 
 pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
-    if let Some(file) = &args.html {
-        return write_html(console, &args.runs, file);
-    }
     console.json |= args.format == Format::Json;
-    if args.runs.is_empty() {
+    let (folders, html) = match &args.html {
+        Some(word) => html_file(word, &args.runs).map(|(folders, file)| (folders, Some(file)))?,
+        None => (args.runs.clone(), None),
+    };
+    if folders.is_empty() {
+        ensure!(
+            !args.gating.is_given(),
+            "name a run's folder, as in `soundstage report runs/first --min-pass 0.8`"
+        );
         return list::list(&mut console, &runs_in(RUNS));
     }
-    let mut report = Report::open(&args.runs, args.out.as_deref())?;
-    write_and_print(&mut console, &mut report, args.format, args.out.as_deref())?;
-    Ok(warn_of_missing_shards(&console, &report.runs))
+    let gates = args.gating.gates()?;
+    let mut report = Report::gated(Report::runs_in(&folders, args.out.as_deref())?, gates)?;
+    report.add_detail(&args.by, args.episodes)?;
+    match html {
+        Some(file) => write_html(&mut console, &report.runs, file)?,
+        None => write_and_print(&mut console, &mut report, args.format, args.out.as_deref())?,
+    }
+    let is_printed = html.is_none() && !console.json && args.format != Format::Csv;
+    let gated = args.gating.conclude(&report, is_printed)?;
+    Ok(warn_of_missing_shards(&console, &report.runs).max(gated.unwrap_or(Exit::Done)))
 }
 
-/// What `bench` and `experiment run` end with.
-pub fn of_finished(console: &mut Console, run: &Run) -> Result<()> {
-    write_and_print(console, &mut Report::of(vec![run.clone()])?, Format::Table, Some(&run.folder))
+/// What `bench` and `experiment run` end with. Returns the gates' exit code, if there are any.
+pub fn of_finished(
+    console: &mut Console,
+    run: &Run,
+    gating: &Gating,
+    gates: Gates,
+) -> Result<Option<Exit>> {
+    // A gate that cannot be told is no reason to withhold the figures.
+    let (mut report, refusal) = match Report::gated(vec![run.clone()], gates) {
+        Ok(report) => (report, Ok(())),
+        Err(refusal) => (Report::of(vec![run.clone()])?, Err(refusal)),
+    };
+    write_and_print(console, &mut report, Format::Table, Some(&run.folder))?;
+    let gated = gating.conclude(&report, !console.json)?;
+    refusal.map(|()| gated)
 }
 
 /// The figures are printed even if the files cannot be written.
@@ -59,27 +86,45 @@ fn write_and_print(
     }
 }
 
-fn write_html(mut console: Console, folders: &[PathBuf], file: &Path) -> Result<Exit> {
-    // In `report --html RUN`, the run has taken the place of the file.
-    let (first, file) =
-        if file.is_dir() { (Some(file), Path::new(HTML_FILE)) } else { (None, file) };
-    let folders = first.into_iter().chain(folders.iter().map(PathBuf::as_path));
-    let runs = &Shards::as_one(folders.map(Run::open).collect::<Result<_>>()?)?;
-    ensure!(!runs.is_empty(), "name a run's folder, as in `soundstage report runs/first --html`");
+/// The runs and the file. In `report --html RUN`, a run has taken the place of the file.
+fn html_file<'a>(word: &'a Path, others: &[PathBuf]) -> Result<(Vec<PathBuf>, &'a Path)> {
+    let is_html = |ending: &OsStr| ["html", "htm"].iter().any(|it| ending.eq_ignore_ascii_case(it));
+    let mut after_flag =
+        invocation::arguments().into_iter().skip_while(|it| it != "--html").skip(2);
+    let leads_runs = others.first().is_none_or(|first| after_flag.any(|it| it == *first));
+    ensure!(
+        !leads_runs || word.exists() || word.extension().is_some_and(is_html),
+        "--html {}: there is no such run folder; if that is the page's name, end it in .html",
+        word.display()
+    );
+    let (folders, file) = match word.is_dir() {
+        true => ([&[word.into()], others].concat(), Path::new(HTML_FILE)),
+        false => (others.to_vec(), word),
+    };
+    ensure!(
+        !folders.is_empty(),
+        "name a run's folder, as in `soundstage report runs/first --html`"
+    );
+    ensure_replaceable("--html", file, is_html_report).map(|()| (folders, file))
+}
+
+fn ensure_replaceable(flag: &str, file: &Path, is_ours: fn(&str) -> bool) -> Result<()> {
+    ensure!(!file.is_dir(), "{flag} {}: that is a folder; name a file", file.display());
     let is_taken = fs::metadata(file).is_ok_and(|about| about.is_file() && about.len() > 0);
     ensure!(
-        !is_taken
-            || fs::read_to_string(file)
-                .is_ok_and(|old| soundstage_server::gui::is_html_report(&old)),
-        "--html {}: the file is there, and is no report of soundstage's; name another, or move it away",
+        !is_taken || fs::read_to_string(file).is_ok_and(|old| is_ours(&old)),
+        "{flag} {}: the file is there, and is no report of soundstage's; name another, or move it away",
         file.display()
     );
-    write_atomically(file, soundstage_server::gui::html_report(runs)?.as_bytes())?;
+    Ok(())
+}
+
+fn write_html(console: &mut Console, runs: &[Run], file: &Path) -> Result<()> {
+    write_atomically(file, html_report(runs)?.as_bytes())?;
     match console.json {
-        true => console.value(&serde_json::json!({"html": file.display().to_string()}))?,
-        false => console.line(format!("Wrote {}", file.display()))?,
+        true => console.value(&serde_json::json!({"html": file.display().to_string()})),
+        false => console.line(format!("Wrote {}", file.display())),
     }
-    Ok(warn_of_missing_shards(&console, runs))
 }
 
 fn warn_of_missing_shards(console: &Console, runs: &[Run]) -> Exit {

@@ -211,8 +211,9 @@ fn with_samples(variants: &[(VariantSummary, Vec<Measured>)]) -> Vec<VariantSumm
 /// The values of [`EFFORT`]. Only an episode has a trace.
 fn effort(row: &Row) -> impl Iterator<Item = (&'static str, f64)> {
     let of_episode = |count: u64| row.trace.as_ref().map(|_| count as f64);
-    let tokens = row.tokens.map(|usage| usage.total() as f64);
-    let values = [of_episode(row.steps), of_episode(row.calls), tokens, row.cost];
+    let [tokens, user_tokens] = [row.tokens, row.user_tokens].map(|it| Some(it?.total() as f64));
+    let [steps, calls] = [row.steps, row.calls].map(of_episode);
+    let values = [steps, calls, tokens, row.cost, user_tokens, row.user_cost];
     EFFORT.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)))
 }
 

@@ -1,10 +1,11 @@
 //! The report, for a reader.
 
+use indexmap::IndexMap;
 use soundstage_api::wire::Verdict;
-use soundstage_formats::text::figure;
+use soundstage_formats::text::{counted, figure};
 
-use super::{Figure, Report, TrialSummary, VariantSummary};
-use crate::report::{Block, Counts, Range, Settling, Soft};
+use super::{Figure, Report, VariantSummary};
+use crate::report::{Block, Counts, Range, Settling, Soft, reason_kind};
 
 const MOST_REASONS: usize = 12;
 const RARE: [&str; 3] = ["undecided", "error", "not run"];
@@ -57,13 +58,22 @@ impl Report {
             })
             .collect();
         unpassed.sort_by_key(|(verdict, ..)| std::cmp::Reverse(*verdict));
-        let line = |(verdict, variant, trial): &(Verdict, &VariantSummary, &TrialSummary)| {
-            format!("{verdict}  {}, {}: {}", variant.label, trial.folder, trial.reasons.join("; "))
-        };
-        let mut lines: Vec<_> = unpassed.iter().take(MOST_REASONS).map(line).collect();
-        if unpassed.len() > MOST_REASONS {
-            lines.push(format!("and {} more", unpassed.len() - MOST_REASONS));
+        // Errors of one kind are one line: the first of them, and how many there are.
+        let mut kinds = IndexMap::<_, (String, usize)>::new();
+        for (at, (verdict, variant, trial)) in unpassed.into_iter().enumerate() {
+            let reasons = trial.reasons.join("; ");
+            let kind =
+                if verdict == Verdict::Error { Ok(reason_kind("", &reasons)) } else { Err(at) };
+            let line = format!("{verdict}  {}, {}: {reasons}", variant.label, trial.folder);
+            kinds.entry(kind).or_insert((line, 0)).1 += 1;
         }
+        let line = |(line, count): &(String, usize)| match count {
+            1 => line.clone(),
+            _ => format!("{line} (and {} like it)", counted(count - 1, "more trial")),
+        };
+        let mut lines: Vec<_> = kinds.values().take(MOST_REASONS).map(line).collect();
+        let unnamed: usize = kinds.values().skip(MOST_REASONS).map(|(_, count)| count).sum();
+        lines.extend((unnamed > 0).then(|| format!("and {unnamed} more")));
         page.extend((!lines.is_empty()).then_some(Block::Lines(lines)));
         page
     }

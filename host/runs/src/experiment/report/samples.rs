@@ -13,7 +13,8 @@ use soundstage_worker::procedure::Record;
 use crate::report::{Range, mean};
 
 /// The figures that the host counts. However small, they are no shares.
-pub(super) const EFFORT: [&str; 4] = ["steps", "calls", "tokens", "cost"];
+pub(super) const EFFORT: [&str; 6] =
+    ["steps", "calls", "tokens", "cost", "user_tokens", "user_cost"];
 
 type Items = IndexMap<String, Vec<f64>>;
 

@@ -1,10 +1,11 @@
-//! One record for each group of episodes, with unrounded figures.
+//! One record for each group of episodes, or for each episode, with unrounded figures.
 
-use serde_json::json;
+use indexmap::IndexSet;
+use serde_json::{Value, json};
 use soundstage_formats::text::printable_line;
 
 use super::Block;
-use crate::report::{BenchReport, RunReport, Summary};
+use crate::report::{BenchReport, Breakdown, EpisodeLine, RunReport, Summary};
 
 /// A column's title, and how to fill it. An unknown figure is an empty cell.
 type Column = (&'static str, fn(&Summary) -> Option<f64>);
@@ -52,15 +53,67 @@ const USER_FIGURES: &[Column] = &[
     ("user_cost", |s| Some(s.user_cost?.total)),
 ];
 
+type EpisodeColumn = (&'static str, fn(&RunReport, &EpisodeLine) -> Value);
+
+const EPISODE: &[EpisodeColumn] = &[
+    ("folder", |run, _| json!(run.folder)),
+    ("agent", |run, _| json!(run.agent)),
+    ("model", |run, _| json!(run.model)),
+    ("scenario", |_, e| json!(e.scenario)),
+    ("seed", |_, e| json!(e.seed)),
+    ("run", |_, e| json!(e.run)),
+    ("phase", |_, e| json!(e.phase)),
+    ("capability", |_, e| json!(e.capability)),
+    ("pack", |_, e| json!(e.pack)),
+    ("tags", |_, e| json!(e.tags.join("; "))),
+    ("verdict", |_, e| json!(e.standing())),
+    ("reasons", |_, e| json!(e.reasons.join("; "))),
+    ("limit", |_, e| json!(e.limit)),
+    ("steps", |_, e| json!(e.steps)),
+    ("calls", |_, e| json!(e.calls)),
+    ("malformed", |_, e| json!(e.malformed)),
+    ("input_tokens", |_, e| json!(e.tokens.map(|it| it.input_tokens))),
+    ("output_tokens", |_, e| json!(e.tokens.map(|it| it.output_tokens))),
+    ("judge_tokens", |_, e| json!(e.judge_tokens.map(|it| it.total()))),
+    ("cost", |_, e| json!(e.cost)),
+    ("user_tokens", |_, e| json!(e.user_tokens.map(|it| it.total()))),
+    ("user_cost", |_, e| json!(e.user_cost)),
+    ("seconds", |_, e| json!(e.seconds)),
+    ("trace", |_, e| json!(e.trace)),
+    ("soft", |run, _| json!(run.soft)),
+    ("only_failed_in", |run, _| json!(run.only_failed.as_ref().map(|of| &of.run))),
+];
+
 pub(super) fn render(report: &BenchReport) -> String {
+    if report.runs.iter().any(|run| run.episodes.is_some()) {
+        return episodes(&report.runs);
+    }
     let titles = |columns: &'static [Column]| columns.iter().map(|(title, _)| *title);
-    let header =
-        LABELS.into_iter().chain(titles(FIGURES)).chain(["soft"]).chain(titles(USER_FIGURES));
-    write(
-        [header.map(String::from).collect()]
-            .into_iter()
-            .chain(report.runs.iter().flat_map(records)),
-    )
+    let header = LABELS.into_iter().chain(titles(FIGURES)).chain(["soft"]);
+    let header = header.chain(titles(USER_FIGURES)).chain(["group", "only_failed_in"]);
+    let together = report.by.iter().flat_map(|breakdown| parts(None, breakdown));
+    let records = report.runs.iter().flat_map(records).chain(together);
+    write([header.map(String::from).collect()].into_iter().chain(records))
+}
+
+/// With a column for each criterion at the end.
+fn episodes(runs: &[RunReport]) -> String {
+    let all = || runs.iter().flat_map(|run| run.episodes.iter().flatten().map(move |it| (run, it)));
+    let criteria = IndexSet::<_>::from_iter(all().flat_map(|(_, it)| it.criteria.keys()));
+    let header = EPISODE.iter().map(|(title, _)| (*title).to_owned());
+    let header = header.chain(criteria.iter().map(|name| text(&format!("criterion_{name}"))));
+    let cell = |value: Value| match value {
+        Value::Null => String::new(),
+        Value::String(raw) => text(&raw),
+        number => number.to_string(),
+    };
+    let records = all().map(|(run, episode)| {
+        let own = EPISODE.iter().map(|(_, value)| value(run, episode));
+        own.chain(criteria.iter().map(|name| json!(episode.criteria.get(*name))))
+            .map(cell)
+            .collect()
+    });
+    write([header.collect()].into_iter().chain(records))
 }
 
 pub(super) fn tables(page: &[Block]) -> String {
@@ -80,33 +133,48 @@ fn write(records: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 fn records(run: &RunReport) -> Vec<Vec<String>> {
-    let soft = json!(run.soft).as_str().unwrap_or_default().to_owned();
-    let record = |scope, phase: &str, capability: &Option<String>, summary: &Summary| {
-        let [model, provider, capability] =
-            [&run.model, &run.provider, capability].map(|name| name.as_deref().unwrap_or_default());
-        let k = run.k.to_string();
-        let labels: [&str; LABELS.len()] =
-            [&run.folder, &run.agent, model, provider, &k, scope, phase, capability];
-        let figures = |columns: &'static [Column]| {
-            columns
-                .iter()
-                .map(|(_, figure)| figure(summary).map_or(String::new(), |x| x.to_string()))
-        };
-        let cells = labels.into_iter().map(text).chain(figures(FIGURES));
-        cells.chain([soft.clone()]).chain(figures(USER_FIGURES)).collect()
-    };
-    let mut records = vec![record("overall", "", &None, &run.overall)];
+    let mut records = vec![record(Some(run), ["overall", "", "", ""], &run.overall)];
     for (scope, groups) in [("phase", &run.by_phase), ("capability", &run.by_capability)] {
         for group in groups {
-            records.push(record(
-                scope,
-                &group.phase.to_string(),
-                &group.capability,
-                &group.summary,
-            ));
+            let (phase, capability) = (group.phase.to_string(), group.capability.as_deref());
+            let labels = [scope, &phase, capability.unwrap_or_default(), ""];
+            records.push(record(Some(run), labels, &group.summary));
         }
     }
+    records.extend(run.by.iter().flat_map(|breakdown| parts(Some(run), breakdown)));
     records
+}
+
+fn parts(run: Option<&RunReport>, Breakdown { by, groups }: &Breakdown) -> Vec<Vec<String>> {
+    let scope = format!("by {by}");
+    groups.iter().map(|part| record(run, [&scope, "", "", &part.name], &part.summary)).collect()
+}
+
+/// Without a run, it is of several.
+fn record(
+    run: Option<&RunReport>,
+    [scope, phase, capability, group]: [&str; 4],
+    summary: &Summary,
+) -> Vec<String> {
+    let of_run =
+        |cell: fn(&RunReport) -> Option<String>| text(&run.and_then(cell).unwrap_or_default());
+    let figures = |columns: &'static [Column]| {
+        columns.iter().map(|(_, figure)| figure(summary).map_or(String::new(), |x| x.to_string()))
+    };
+    let labels: [_; LABELS.len()] = [
+        of_run(|run| Some(run.folder.clone())),
+        of_run(|run| Some(run.agent.clone())),
+        of_run(|run| run.model.clone()),
+        of_run(|run| run.provider.clone()),
+        of_run(|run| Some(run.k.to_string())),
+        text(scope),
+        phase.into(),
+        text(capability),
+    ];
+    let soft = of_run(|run| json!(run.soft).as_str().map(String::from));
+    let last = [text(group), of_run(|run| Some(run.only_failed.as_ref()?.run.clone()))];
+    let cells = labels.into_iter().chain(figures(FIGURES)).chain([soft]);
+    cells.chain(figures(USER_FIGURES)).chain(last).collect()
 }
 
 /// A spreadsheet takes a cell that begins with an apostrophe as text, whatever follows.

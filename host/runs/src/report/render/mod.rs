@@ -1,9 +1,13 @@
 //! Reports as text.
 
 mod csv;
+pub(super) mod junit;
 mod markdown;
 mod page;
 mod terminal;
+
+pub use junit::is_junit;
+pub(super) use page::percent;
 
 use crate::report::BenchReport;
 

@@ -1,14 +1,19 @@
 //! What a reader is shown of a benchmark, whatever the markup. All text here is raw; the markup escapes it.
 
+use indexmap::IndexMap;
+use soundstage_api::wire::Verdict;
 use soundstage_formats::text::counted;
 
 use super::Block;
+use crate::report::breakdown::{CRITERION, NONE};
 use crate::report::{
-    BenchReport, Comparison, Group, Range, Rate, Reason, RunReport, Settling, Summary,
+    BenchReport, Change, Comparison, Counts, EpisodeLine, Group, Part, Range, Rate, Reason,
+    RunReport, Settling, Summary,
 };
 
 const UNKNOWN: &str = "-";
 const MOST_NAMED: usize = 10;
+const MOST_CRITERIA: usize = 15;
 
 /// A column's title, and how to fill it.
 type Column<'a> = (&'a str, fn(&Summary) -> String);
@@ -17,8 +22,11 @@ pub(super) fn of(report: &BenchReport) -> Vec<Block> {
     let mut page: Vec<_> = report.runs.iter().flat_map(run_blocks).collect();
     if let (Some(comparison), [first, second]) = (&report.comparison, &report.runs[..]) {
         page.push(Block::Heading(format!("{} against {}", second.folder, first.folder)));
-        page.push(Block::Lines(comparison_lines(comparison)));
+        page.push(Block::Lines(comparison_lines(comparison, [first, second])));
+        page.extend(changes(comparison));
     }
+    page.extend((!report.by.is_empty()).then(|| Block::Heading("All runs".into())));
+    page.extend(report.by.iter().map(|it| parts(&it.by, &it.groups)));
     page
 }
 
@@ -34,31 +42,20 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
 
     let (any, all) = (format!("pass@{}", run.k), format!("pass^{}", run.k));
     let mut scores: Vec<Column> = vec![
-        ("pass@1", |s| percent(s.counts.pass_rate())),
+        ("pass@1", |s| rate(s.counts.pass_rate())),
         ("95% interval", |s| s.pass_at_1.map_or(UNKNOWN.into(), interval)),
         ("played", |s| format!("{}/{}", s.counts.played(), s.counts.planned)),
     ];
     if run.k > 1 {
-        scores.push((&any, |s| percent(range(s.pass_at_k, s.pass_at_k_upper))));
-        scores.push((&all, |s| percent(range(s.pass_hat_k, s.pass_hat_k_upper))));
+        scores.push((&any, |s| rate(range(s.pass_at_k, s.pass_at_k_upper))));
+        scores.push((&all, |s| rate(range(s.pass_hat_k, s.pass_hat_k_upper))));
     }
     if run.k > 1 && run.overall.complete_scenarios < run.overall.scenarios {
         scores.push(("complete", |s| format!("{}/{}", s.complete_scenarios, s.scenarios)));
     }
-    let soft = run.soft.map(|soft| format!("Judged with {}.", soft.notice()));
-    let versions = (run.hosts.len() > 1).then(|| {
-        format!("Its verdicts are by several versions of soundstage: {}.", run.hosts.join(", "))
-    });
     let mut blocks = vec![
         Block::Heading(run.folder.clone()),
-        Block::Lines(
-            [about(run)]
-                .into_iter()
-                .chain(soft)
-                .chain(versions)
-                .chain(missing_shards(run))
-                .collect(),
-        ),
+        Block::Lines([about(run)].into_iter().chain(notices(run)).collect()),
         table(&scores),
     ];
     blocks.extend(run.overall.counts.doubt("episode").map(|doubt| Block::Lines(vec![doubt])));
@@ -85,7 +82,50 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
     ]);
     blocks.extend(reasons("commonest reasons for failure", &run.failures));
     blocks.extend(reasons("commonest errors", &run.errors));
+    // A lone criterion only repeats the run's rate.
+    if run.criteria.len() > 1 && run.by.iter().all(|it| it.by != CRITERION) {
+        let (shown, rest) = run.criteria.split_at(run.criteria.len().min(MOST_CRITERIA));
+        blocks.push(parts(CRITERION, shown));
+        let more = format!("`--by criterion` shows {} more.", rest.len());
+        blocks.extend((!rest.is_empty()).then(|| Block::Lines(vec![more])));
+    }
+    blocks.extend(run.by.iter().map(|it| parts(&it.by, &it.groups)));
+    blocks.extend(run.episodes.as_deref().map(episodes));
     blocks
+}
+
+fn parts(title: &str, parts: &[Part]) -> Block {
+    let rows = parts.iter().map(|Part { name, summary: Summary { counts, pass_at_1, .. } }| {
+        let interval = pass_at_1.map_or(UNKNOWN.into(), interval);
+        let played = format!("{}/{}", counts.played(), counts.planned);
+        let verdicts = [counts.pass, counts.fail, counts.unscored].map(|count| count.to_string());
+        [name.clone(), rate(counts.pass_rate()), interval, played].into_iter().chain(verdicts)
+    });
+    Block::table([title, "pass@1", "95% interval", "played", "pass", "fail", "unscored"], rows)
+}
+
+fn episodes(all: &[EpisodeLine]) -> Block {
+    let rows = all.iter().map(|episode| {
+        let reasons = episode.reasons.iter().filter(|_| episode.verdict != Some(Verdict::Pass));
+        let why =
+            reasons.enumerate().map(|(at, it)| format!("{} {it}", if at == 0 { ':' } else { ';' }));
+        let steps = episode.steps.map_or(UNKNOWN.into(), |steps| steps.to_string());
+        [episode.name.clone() + &String::from_iter(why), episode.standing(), steps]
+    });
+    Block::table(["episode", "verdict", "steps"], rows)
+}
+
+/// What a reader must know before its figures.
+pub(in crate::report) fn notices(run: &RunReport) -> Vec<String> {
+    let only_failed = run.only_failed.as_ref().map(|of| {
+        let (own, all) = (run.overall.scenarios, counted(of.tasks, "task"));
+        format!("NOT A FULL SCORE: it has only what did not pass in {}, {own} of {all}.", of.run)
+    });
+    let soft = run.soft.map(|soft| format!("Judged with {}.", soft.notice()));
+    let versions = (run.hosts.len() > 1).then(|| {
+        format!("Its verdicts are by several versions of soundstage: {}.", run.hosts.join(", "))
+    });
+    [only_failed, soft, versions, missing_shards(run)].into_iter().flatten().collect()
 }
 
 fn about(run: &RunReport) -> String {
@@ -95,14 +135,18 @@ fn about(run: &RunReport) -> String {
         named("model", &run.model),
         named("provider", &run.provider),
         named("user model", &run.user_model),
-        Some(format!(
-            "{} of {}",
-            counted(run.k, "run"),
-            counted(run.overall.scenarios, "scenario")
-        )),
+        Some(format!("{} of {}", counted(run.k, "run"), extent(run))),
         run.shard.map(|shard| format!("shard {shard} alone")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn extent(run: &RunReport) -> String {
+    if run.seeds < 2 {
+        return counted(run.overall.scenarios, "scenario");
+    }
+    let (tasks, scenarios) = (run.overall.scenarios, counted(run.distinct_scenarios, "scenario"));
+    format!("{tasks} tasks ({scenarios}, {} seeds)", run.seeds)
 }
 
 fn missing_shards(run: &RunReport) -> Option<String> {
@@ -112,7 +156,7 @@ fn missing_shards(run: &RunReport) -> Option<String> {
 
 /// The rows of a run's tables, without those that would only repeat a total.
 fn labelled_groups(run: &RunReport) -> Vec<(String, &Summary)> {
-    let name = |group: &Group| group.capability.clone().unwrap_or_else(|| "(none)".into());
+    let name = |group: &Group| group.capability.clone().unwrap_or_else(|| NONE.into());
     let mut rows = Vec::new();
     for phase in &run.by_phase {
         rows.push((phase.phase.to_string(), &phase.summary));
@@ -180,11 +224,12 @@ fn reasons(title: &str, reasons: &[Reason]) -> Option<Block> {
     (!reasons.is_empty()).then(|| Block::table([title, "episodes"], rows))
 }
 
-fn comparison_lines(comparison: &Comparison) -> Vec<String> {
+fn comparison_lines(comparison: &Comparison, runs: [&RunReport; 2]) -> Vec<String> {
     let (Some(difference), Some(p)) = (comparison.difference, comparison.p_value) else {
         return vec!["No scenario was played in both runs.".into()];
     };
-    let Comparison { scenarios, unpaired, unscored, won, lost, open, .. } = comparison;
+    let Comparison { scenarios, unpaired, unscored, .. } = comparison;
+    let unit = if runs.iter().any(|run| run.seeds > 1) { "task" } else { "scenario" };
     let points = |difference: f64| format!("{:+.1}", difference * 100.0);
     let p = match (p < 0.001, unscored) {
         (true, _) => "p < 0.001".into(),
@@ -194,9 +239,9 @@ fn comparison_lines(comparison: &Comparison) -> Vec<String> {
     let mut lines = vec![
         format!(
             "pass@1 is {} against {} on {} played in both runs ({unpaired} left out).",
-            percent(range(comparison.second, comparison.second_upper)),
-            percent(range(comparison.first, comparison.first_upper)),
-            counted(*scenarios, "scenario"),
+            rate(range(comparison.second, comparison.second_upper)),
+            rate(range(comparison.first, comparison.first_upper)),
+            counted(*scenarios, unit),
         ),
         format!(
             "Difference: {} points, 95% interval {} to {}, {p}.",
@@ -209,26 +254,66 @@ fn comparison_lines(comparison: &Comparison) -> Vec<String> {
         let unscored = counted(*unscored, "unscored episode");
         lines.push(format!("Neither run is ahead: that depends on {unscored}."));
     }
-    let open = (!open.is_empty()).then_some(("Open", open));
-    for (outcome, ids) in [("Won", won), ("Lost", lost)].into_iter().chain(open) {
-        let mut line = format!("{outcome} {}", ids.len());
-        if !ids.is_empty() {
-            line += &format!(": {}", ids[..ids.len().min(MOST_NAMED)].join(", "));
-        }
-        if ids.len() > MOST_NAMED {
-            line += &format!(" and {} more", ids.len() - MOST_NAMED);
-        }
-        lines.push(line + ".");
+    if runs.iter().any(|run| run.only_failed.is_some()) {
+        lines.push(
+            "These were chosen for having failed, so chance alone makes some of them better."
+                .into(),
+        );
     }
     lines
+}
+
+/// All that got worse, and some of what got better.
+fn changes(Comparison { worse, better, difference, .. }: &Comparison) -> Vec<Block> {
+    if difference.is_none() {
+        return Vec::new();
+    }
+    let mut lines = vec![format!("Worse: {}. Better: {}.", worse.len(), better.len())];
+    let names = Vec::from_iter(by_scenario(better).into_iter().map(|(name, _)| name));
+    if !names.is_empty() {
+        let (named, rest) = names.split_at(names.len().min(MOST_NAMED));
+        let rest =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        lines.push(format!("Got better: {}{rest}.", named.join(", ")));
+    }
+    let rows = by_scenario(worse).into_iter();
+    let rows = rows.map(|(name, [before, after])| [name, before.in_words(), after.in_words()]);
+    let table = (!worse.is_empty()).then(|| Block::table(["got worse", "before", "after"], rows));
+    [Block::Lines(lines)].into_iter().chain(table).collect()
+}
+
+/// The seeds of a scenario together, each under a name that lists them.
+fn by_scenario(changes: &[Change]) -> Vec<(String, [Counts; 2])> {
+    let mut groups = IndexMap::<_, (Vec<_>, [Counts; 2])>::new();
+    for Change { scenario, seed, phase, first, second } in changes {
+        let (seeds, [before, after]) = groups.entry((scenario, phase)).or_default();
+        seeds.extend(seed.map(|seed| seed.to_string()));
+        *before += *first;
+        *after += *second;
+    }
+    let named = groups.into_iter().map(|((scenario, phase), (seeds, counts))| {
+        let word = if seeds.len() == 1 { "seed" } else { "seeds" };
+        let seeds = (!seeds.is_empty()).then(|| format!("{word} {}", seeds.join(", ")));
+        match Vec::from_iter(phase.map(|phase| phase.to_string()).into_iter().chain(seeds))
+            .join(", ")
+        {
+            which if which.is_empty() => (scenario.clone(), counts),
+            which => (format!("{scenario} ({which})"), counts),
+        }
+    });
+    named.collect()
 }
 
 fn range(lower: Option<f64>, upper: Option<f64>) -> Option<Range> {
     Some(Range { lower: lower?, upper: upper? })
 }
 
-fn percent(rate: Option<Range>) -> String {
-    rate.map_or(UNKNOWN.into(), |rate| rate.shown(|end| format!("{:.1}%", end * 100.0)))
+pub(in crate::report) fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+fn rate(range: Option<Range>) -> String {
+    range.map_or(UNKNOWN.into(), |range| range.shown(percent))
 }
 
 fn interval(Rate { low, high, .. }: Rate) -> String {
