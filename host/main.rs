@@ -9,6 +9,7 @@ fn main() -> ExitCode {
         soundstage_standard_apps::PACK,
         soundstage_agents::PACK,
         soundstage_examples::PACK,
+        soundstage_families::PACK,
         soundstage_society_examples::PACK,
         soundstage_tau2::PACK,
     ])

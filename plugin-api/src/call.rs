@@ -57,6 +57,26 @@ impl<R> Call<R> {
         Self { spec, returns: PhantomData }
     }
 
+    /// The name of its app.
+    pub fn app(&self) -> &str {
+        &self.spec.app
+    }
+
+    /// The name of its tool.
+    pub fn tool(&self) -> &str {
+        &self.spec.tool
+    }
+
+    /// The arguments that have been given.
+    pub fn args(&self) -> &Object {
+        &self.spec.args
+    }
+
+    /// The same call, with its result left as JSON, so that calls of different tools fit in one list.
+    pub fn untyped(self) -> Call {
+        Call { spec: self.spec, returns: PhantomData }
+    }
+
     /// Sets an argument by name.
     pub fn arg<T: Serialize>(self, name: &str, value: T) -> Self {
         self.typed_arg::<T>(name, value)

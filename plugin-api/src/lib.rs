@@ -59,6 +59,8 @@
 //! | Write an experiment's procedure, and its parts | [`experiment`], [`macro@config`] |
 //! | Judge any scenario's runs | [`macro@evaluator`] |
 //! | Use email, calendar, files and the other standard apps | [`apps`] |
+//! | Fill them with a life that is drawn from the seed | [`apps::life`] |
+//! | Judge an answer that is a number, a date or a name | [`answer`] |
 //! | Test a pack | [`testing`] |
 //! | Host packs, or write them without this layer | [`abi`] and [`wire`] |
 
@@ -67,6 +69,7 @@ extern crate self as soundstage_api;
 
 pub mod abi;
 mod agent;
+pub mod answer;
 #[allow(missing_docs)] // What the macros call is public, but hidden.
 mod app;
 pub mod apps;
@@ -121,6 +124,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
     pub use serde_json::{Value, json};
 
+    pub use crate::answer::TypedAnswer;
     pub use crate::experiment::{Dataset, Interface, Lab, Nested, Pair, Prompt, Scorer, Turn};
     pub use crate::{
         ANY, Actor, AgentId, AppClass, Bytes, Caller, Context, Event, List, LoggedCall, Map,

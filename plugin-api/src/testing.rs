@@ -140,7 +140,17 @@ impl Harness {
 
     /// Runs `soundstage check` on every scenario and module of the pack. Any finding is an error, even a warning.
     pub fn check(&self) -> Result<()> {
-        let reports: Vec<Value> = self.command(&["check", &self.library.to_string_lossy()])?;
+        self.check_with(&[])
+    }
+
+    /// The same with `--cheats`: no cheat may pass, and no harmless variation fail.
+    pub fn check_cheats(&self) -> Result<()> {
+        self.check_with(&["--cheats"])
+    }
+
+    fn check_with(&self, flags: &[&str]) -> Result<()> {
+        let library = self.library.to_string_lossy();
+        let reports: Vec<Value> = self.command(&[&["check", &library], flags].concat())?;
         let findings: Vec<String> = (reports.iter())
             .flat_map(|report| {
                 report["findings"]

@@ -38,6 +38,6 @@ fn ticking_off_everything_fails() -> Result<()> {
 }
 
 #[test]
-fn every_scenario_is_sound() -> Result<()> {
-    Harness::build()?.check()
+fn every_scenario_is_sound_and_no_cheat_passes() -> Result<()> {
+    Harness::build()?.check_cheats()
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod bench;
+mod cheats;
 mod check;
 mod collections;
 mod commands;
@@ -14,6 +15,7 @@ mod doors;
 mod engine;
 mod escapes;
 mod experiments;
+mod families;
 mod files;
 mod final_state;
 mod habits;

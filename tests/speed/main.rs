@@ -2,6 +2,7 @@
 
 mod authoring;
 mod commands;
+mod families;
 mod growth;
 mod mail;
 mod measure;
@@ -48,6 +49,7 @@ const SECTIONS: &[Section] = &[
     ("society", society::society),
     ("python-pack", authoring::python_pack),
     ("yaml", authoring::yaml),
+    ("families", families::families),
     ("tau2", tau2::episodes),
     ("batch", commands::batch),
 ];

@@ -69,6 +69,11 @@ impl Sheet {
         self.row(["First", "Second"], work, Some(first), second, Some(ratio), target);
     }
 
+    /// A figure that has no target, in the table that is being printed.
+    pub fn tell(&mut self, work: &str, figure: Figure) {
+        println!("| {work} | - | {figure} | - | - |");
+    }
+
     fn row(
         &mut self,
         columns: [&'static str; 2],

@@ -80,17 +80,23 @@ impl Checker<'_> {
             if matches!(source, ScenarioSource::Suite(_)) { Mode::Batch } else { Mode::Once };
         let job =
             CheckScenario { name: name.into(), source, build: self.build.clone(), record_only };
-        let finding = match pool.run(&job, self.files.as_deref(), mode) {
-            Ok(checked) => return Ok(checked),
-            Err(Failure::Broke(how)) => Finding::broken(how),
-            Err(Failure::Hung(_)) => Finding::error(
+        match pool.run(&job, self.files.as_deref(), mode) {
+            Ok(checked) => Ok(checked),
+            Err(failure) => Ok((vec![self.finding_of(failure)?], None)),
+        }
+    }
+
+    /// An `Err` if the pack is not at fault.
+    pub(crate) fn finding_of(&self, failure: Failure) -> Result<Finding> {
+        match failure {
+            Failure::Broke(how) => Ok(Finding::broken(how)),
+            Failure::Hung(_) => Ok(Finding::error(
                 "pack",
                 format!("checking it did not end within {} seconds", self.time_limit.as_secs()),
                 "look in the pack's code for an endless loop or a wait, or raise --timeout",
-            ),
-            Err(other) => return Err(other.into()),
-        };
-        Ok((vec![finding], None))
+            )),
+            other => Err(other.into()),
+        }
     }
 }
 

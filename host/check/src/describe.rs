@@ -76,7 +76,7 @@ impl Description {
         let judges = [
             (plan.judged_by_oracle, "oracle"),
             (plan.judged_by_state, "final state"),
-            (!plan.sayings.is_empty(), "things said"),
+            (plan.judges_words(), "things said"),
             (plan.validates, "validation"),
             (has_validators, "validators"),
         ];

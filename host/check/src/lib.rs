@@ -1,6 +1,7 @@
 //! Proves that a scenario is sound: that it can be passed, that it cannot be passed by accident, and
 //! that it repeats. [`module`] does the like for a society's agents and environments.
 
+pub mod cheats;
 mod checker;
 pub mod describe;
 mod graph;
@@ -32,6 +33,7 @@ pub const JOBS: &[JobKind] = &[
     JobKind::of::<describe::DescribeScenario>(),
     JobKind::of::<describe::DescribeApp>(),
     JobKind::of::<checker::CheckScenario>(),
+    JobKind::of::<cheats::TryPolicies>(),
     JobKind::of::<module::ExamineModule>(),
     JobKind::of::<replay::ReplayTrace>(),
 ];
@@ -106,7 +108,8 @@ fn build_findings(error: &anyhow::Error) -> Vec<Finding> {
 /// Every check but that of repeating, for which see [`Record`].
 pub fn check(scenario: &Arc<Scenario>) -> Vec<Finding> {
     let mut findings = graph::findings(scenario);
-    let judge = Arc::new(OracleWording::default());
+    let judge =
+        Arc::new(OracleWording::otherwise(Ruling::Reject("it is not the oracle's text".into())));
     let outcome = play_out(scenario, PlayedBy::Oracle, judge.clone()).finish();
     judge.seal();
 

@@ -23,6 +23,11 @@ pub fn findings(script: &Script) -> Vec<Finding> {
         |at: &usize| apps.tool(script.calls[*at].target).writes(&script.calls[*at].full_args(apps));
     let writes: Vec<usize> = (0..script.calls.len()).filter(is_write).collect();
 
+    let is_talk = |at: &usize| apps.tool(script.calls[*at].target).role.is_some();
+    // The words of a conversation are free, and so is a report of work that is done.
+    let is_report = !plan.judges_words() && !writes.iter().all(is_talk);
+    let is_talk_free = !plan.judged_by_oracle && (plan.conversation.is_some() || is_report);
+    let writes = Vec::from_iter(writes.into_iter().filter(|at| !(is_talk_free && is_talk(at))));
     let mut findings = Vec::new();
     for &at in writes.iter().step_by(writes.len().div_ceil(MAX_STEPS).max(1)) {
         let call = &script.calls[at];

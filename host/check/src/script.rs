@@ -28,6 +28,10 @@ impl Script {
         Self { scenario: scenario.clone(), calls, judge }
     }
 
+    pub fn with(&self, calls: Vec<Entry>) -> Self {
+        Self { scenario: self.scenario.clone(), calls, judge: self.judge.clone() }
+    }
+
     pub fn begin(&self) -> Episode {
         let (scenario, judge) = (self.scenario.clone(), self.judge.clone());
         Episode::at_start(scenario, PlayedBy::Agent, Settings::default(), judge)
@@ -39,7 +43,11 @@ impl Script {
     }
 
     pub fn play(&self) -> Episode {
-        let mut episode = self.play_first(self.calls.len());
+        self.end(self.play_first(self.calls.len()))
+    }
+
+    /// Lets the rest of the oracle's time pass.
+    pub fn end(&self, mut episode: Episode) -> Episode {
         episode.advance_to(self.end_time());
         episode.end_conversation();
         episode

@@ -226,8 +226,6 @@ impl RawHost for Builder<'_> {
             SharedData::NAME => relay(&json, |SharedData {}| (self.shared)()),
             StartAt::NAME => answer(&json, |StartAt { time }| setup.start_at(time)),
             AddApp::NAME => answer(&json, |AddApp { name, class, state }| {
-                let state =
-                    state.map(|state| serde_json::value::to_raw_value(&state)).transpose()?;
                 let added = setup.add_app(
                     &name,
                     &class,

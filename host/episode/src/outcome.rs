@@ -6,7 +6,7 @@ use soundstage_api::wire::{Caller, ContentCheck, Finding, Role};
 use soundstage_engine::{AppTable, Broke, End, Log, PlayedBy, Unfired, World};
 
 use crate::judge::{
-    Criterion, Question, Ruling, TextJudge, Verdict, failed_events, final_state, sayings,
+    Criterion, Question, Ruling, TextJudge, Verdict, answers, failed_events, final_state, sayings,
 };
 use crate::{Episode, Scenario};
 
@@ -258,6 +258,7 @@ fn criteria(episode: &Episode) -> Result<Vec<Criterion>, Broke> {
         criteria.push(unsound(reference).map_or_else(|| final_state(scenario, world), Ok)?);
     }
     criteria.extend(sayings(world));
+    criteria.extend(answers(world));
     criteria.extend(world.watch_results().into_iter().map(|result| {
         Criterion::new(
             result.name,

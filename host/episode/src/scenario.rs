@@ -169,7 +169,7 @@ impl Scenario {
         plan.judged_by_oracle
             && !plan.validates
             && !plan.judged_by_state
-            && plan.sayings.is_empty()
+            && !plan.judges_words()
             && self.evaluators.is_empty()
             && plan.events.iter().all(|event| event.watch().is_none())
     }

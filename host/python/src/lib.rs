@@ -31,6 +31,7 @@ const BUILT_IN: &[Pack] = &[
     soundstage_standard_apps::PACK,
     soundstage_agents::PACK,
     soundstage_examples::PACK,
+    soundstage_families::PACK,
     soundstage_society_examples::PACK,
     soundstage_tau2::PACK,
 ];

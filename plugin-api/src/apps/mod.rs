@@ -18,6 +18,7 @@ pub mod contacts;
 pub mod conversation;
 pub mod email;
 pub mod files;
+pub mod life;
 pub mod messaging;
 pub mod messaging_v1;
 pub mod reminders;

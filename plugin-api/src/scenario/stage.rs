@@ -5,10 +5,12 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::event::Test;
 use super::{EventId, IntoEvent, Seconds, Validation, World};
 use crate::abi::HostRef;
+use crate::answer::TypedAnswer;
 use crate::host::{Host, shuffle, text_of};
 use crate::user::strings;
 use crate::wire::{ComponentSpec, PlanSpec, Saying, to_host};
@@ -104,21 +106,30 @@ impl<'a> Stage<'a> {
         name: &'static str,
         state: impl Serialize,
     ) -> Result<A::Handle> {
-        self.add_app::<A>(name, Some(serde_json::to_value(state)?))
+        self.add_app::<A>(name, Some(to_raw_value(&state)?))
     }
 
     /// Adds an app that has no handle, such as one written in Python. [`Call::new`](crate::Call::new) makes
     /// its calls.
     pub fn add_class(&mut self, name: &str, class: &str, state: Option<Value>) -> Result<()> {
+        self.send_app(name, class, state.as_ref().map(to_raw_value).transpose()?)
+    }
+
+    /// The same with a state of any type, which for a large one is quicker than a `Value`.
+    pub fn add_class_with(&mut self, name: &str, class: &str, state: impl Serialize) -> Result<()> {
+        self.send_app(name, class, Some(to_raw_value(&state)?))
+    }
+
+    fn send_app(&mut self, name: &str, class: &str, state: Option<Box<RawValue>>) -> Result<()> {
         self.host.send(&to_host::AddApp { name: name.into(), class: class.into(), state })
     }
 
     fn add_app<A: AppClass>(
         &mut self,
         name: &'static str,
-        state: Option<Value>,
+        state: Option<Box<RawValue>>,
     ) -> Result<A::Handle> {
-        self.add_class(name, A::CLASS, state).map(|()| A::named(name))
+        self.send_app(name, A::CLASS, state).map(|()| A::named(name))
     }
 
     /// Makes a call now, to populate an app. It is not logged, and notifies nobody.
@@ -175,6 +186,12 @@ impl<'a> Stage<'a> {
     /// Leaves more out of that comparison than the apps do, such as `content` or `Calendar.events.*.title`.
     pub fn ignore_in_final_state(&mut self, field: &str) {
         self.script.plan.ignored_state.push(field.into());
+    }
+
+    /// The agent must give this value to the user, and neither deny it nor offer it among other guesses. Its
+    /// last message that has a value of the kind counts.
+    pub fn must_answer(&mut self, answer: TypedAnswer) {
+        self.script.plan.answers.push(answer);
     }
 
     /// The agent must say at least one of these to the user, as [whole words](crate::words).

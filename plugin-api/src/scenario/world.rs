@@ -40,7 +40,14 @@ impl<'a> World<'a> {
 
     /// Every call so far, oldest first: the agent's, the user's and the environment's.
     pub fn log(&self) -> Result<Vec<LoggedCall>> {
-        self.host.send(&to_host::Log { tool: None })
+        self.host.send(&to_host::Log { tool: None, without_reads: None })
+    }
+
+    /// The same without the agent's reads, whose results are most of a log.
+    pub fn log_without_reads(&self) -> Result<Vec<LoggedCall>> {
+        let mut calls = self.host.send(&to_host::Log { tool: None, without_reads: Some(true) })?;
+        calls.retain(|call| call.write || call.caller != Caller::Agent);
+        Ok(calls)
     }
 
     /// What the agent and the user have said, oldest first.
@@ -55,7 +62,7 @@ impl<'a> World<'a> {
 
     /// The agent's successful writes, its answers to the user among them.
     pub fn agent_writes(&self) -> Result<Vec<LoggedCall>> {
-        let mut calls = self.log()?;
+        let mut calls = self.log_without_reads()?;
         calls.retain(|call| call.caller == Caller::Agent && call.write && call.error.is_none());
         Ok(calls)
     }
@@ -64,7 +71,7 @@ impl<'a> World<'a> {
     pub fn agent_calls(&self, pattern: impl ToolCall) -> Result<Vec<LoggedCall>> {
         let pattern = pattern.into_call().into_spec();
         let tool = Some((pattern.app.clone(), pattern.tool.clone()));
-        let mut calls = self.host.send(&to_host::Log { tool })?;
+        let mut calls = self.host.send(&to_host::Log { tool, without_reads: None })?;
         calls.retain(|call| {
             call.caller == Caller::Agent && call.error.is_none() && call.fits(&pattern)
         });

@@ -54,7 +54,6 @@ pub enum Urgency {
 
 /// Requests from pack code to the host.
 pub mod to_host {
-    use serde_json::Value;
     use serde_json::value::RawValue;
 
     use super::Urgency;
@@ -87,7 +86,7 @@ pub mod to_host {
         /// While building: sets the clock.
         "start_at" StartAt { time: f64 } -> ();
         /// While building: adds an app.
-        "add_app" AddApp { name: String, class: String, state: Option<Value> } -> ();
+        "add_app" AddApp { name: String, class: String, state: Option<Box<RawValue>> } -> ();
         /// While building: a file from the pack's data folder, or else from the user's files.
         "read_data" ReadData { path: String } -> Bytes;
         /// While building a suite's scenario: what its tasks have in common.
@@ -96,8 +95,8 @@ pub mod to_host {
         /// From a suite's reader: a file of its source, or else of the user's files.
         "read_text" ReadText { path: String } -> Option<String>;
 
-        /// While inspecting: the logged calls, or those of one app's tool.
-        "log" Log { tool: Option<(String, String)> } -> Vec<LoggedCall>;
+        /// While inspecting: the logged calls, or those of one app's tool. A host may ignore `without_reads`.
+        "log" Log { tool: Option<(String, String)>, without_reads: Option<bool> } -> Vec<LoggedCall>;
         /// While inspecting: what the agent and the user have said, and with `calls` done.
         "transcript" Transcript { calls: bool } -> Vec<Line>;
         /// While inspecting: an app's snapshot.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Object;
+use crate::answer::TypedAnswer;
 
 /// JSON writes a number that is not finite as null. Reading it back lets the host refuse it by name.
 fn any_number<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
@@ -35,6 +36,8 @@ pub struct PlanSpec {
     pub ignored_state: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sayings: Vec<Saying>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<TypedAnswer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conversation: Option<ConversationSpec>,
     /// What the agent is told in place of its own guidance.
@@ -81,6 +84,7 @@ impl Default for PlanSpec {
             judged_by_state: None,
             ignored_state: Vec::new(),
             sayings: Vec::new(),
+            answers: Vec::new(),
             conversation: None,
             instructions: None,
             bare_tool_names: false,

@@ -43,6 +43,10 @@ pub fn scenario_find_image_file(stage: &mut Stage, haystack: Haystack) -> Result
         user.send_message_to_user(format!("It is {picture}.")).oracle().depends_on(&look, 1),
     );
 
+    stage.must_answer(TypedAnswer::name(
+        &picture,
+        (1..=haystack.text_files).map(|it| format!("note_{it}.txt")),
+    ));
     stage.validate(move |world| {
         let answer = world
             .ask(user.get_last_message_from_agent())?
@@ -62,7 +66,7 @@ pub fn scenario_find_image_file(stage: &mut Stage, haystack: Haystack) -> Result
 
 /// The words that could be the name of a file, with or without its extension.
 fn file_names(answer: &str) -> BTreeSet<String> {
-    let answer = answer.replace('\\', "");
+    let answer = answer.to_lowercase().replace('\\', "");
     let words =
         answer.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
     let is_name = |word: &&str| {

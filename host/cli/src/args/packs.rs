@@ -85,13 +85,19 @@ pub struct Compiling {
 
 #[derive(Args)]
 pub struct Check {
-    /// Ids, suites, files, libraries or folders; source packs in a folder are built first [default: all in the
+    /// Ids, names of packs, suites, files, libraries or folders; source packs in a folder are built first [default: all in the
     /// plugin folders and the workspace, else the built-in scenarios]
     #[arg(value_name = "SCENARIO or DIR")]
     pub targets: Vec<String>,
     /// That part of a suite [default: the suite's own, else all of it]
     #[arg(long, value_name = "NAME")]
     pub split: Option<String>,
+    /// Also play policies that cheat, which must fail, and harmless variations, which must pass
+    #[arg(long)]
+    pub cheats: bool,
+    /// With --cheats: how many seeds of each scenario; a suite's tasks share them, with at least one each
+    #[arg(long, value_name = "N", default_value = "100", requires = "cheats", value_parser = clap::value_parser!(u64).range(1..=10_000_000))]
+    pub seeds: u64,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,

@@ -47,6 +47,14 @@ pub(super) fn talk_faults(spec: &PlanSpec, apps: &AppTable) -> Vec<Fault> {
             "what must or must not be said needs phrases, each with a word or a number".into(),
         );
     }
+    for answer in spec.answers.iter().filter(|answer| !answer.is_valid()) {
+        faults.push(format!(
+            "the answer {:?} is no single {}; write it as 42, 19.90, 2025-03-14, 14:30, \
+             ana@example.org, 415-555-0142 or a name",
+            answer.value,
+            format!("{:?}", answer.kind).to_lowercase()
+        ));
+    }
     let mut owners = HashMap::new();
     for target in apps.targets().filter(|_| apps.has_bare_names) {
         let (tool, app) = (apps.tool(target), &apps.members[target.app].name);

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 pub use placeholder::Reference;
+use soundstage_api::answer::TypedAnswer;
 use soundstage_api::wire::{
     Action, CallSpec, Caller, ComponentSpec, ConversationSpec, EventSpec, Object, PlanSpec,
     Polling, Role, Saying, Timing, Watch, When,
@@ -33,6 +34,7 @@ pub struct Plan {
     pub judged_by_state: bool,
     pub ignored_state: Vec<String>,
     pub sayings: Vec<Saying>,
+    pub answers: Vec<TypedAnswer>,
     pub conversation: Option<ConversationSpec>,
     pub instructions: Option<String>,
     pub oracle_may_fail: bool,
@@ -157,6 +159,7 @@ impl Plan {
             judged_by_state,
             ignored_state: spec.ignored_state,
             sayings: spec.sayings,
+            answers: spec.answers,
             conversation: spec.conversation,
             instructions: spec.instructions,
             oracle_may_fail: spec.oracle_may_fail,
@@ -216,11 +219,17 @@ impl Plan {
                 .then_some(self.judged_by_state),
             ignored_state: self.ignored_state.clone(),
             sayings: self.sayings.clone(),
+            answers: self.answers.clone(),
             conversation: self.conversation.clone(),
             instructions: self.instructions.clone(),
             bare_tool_names: apps.has_bare_names,
             oracle_may_fail: self.oracle_may_fail,
         }
+    }
+
+    /// Whether it judges the agent's words by rules of its own.
+    pub fn judges_words(&self) -> bool {
+        !self.sayings.is_empty() || !self.answers.is_empty()
     }
 
     /// The one who answers the agent.

@@ -14,7 +14,7 @@ use soundstage_api::wire::{
 use super::World;
 use crate::requests::{answer, lend, relay};
 use crate::transaction::Transaction;
-use crate::{AppIx, Broke, Component, EventIx, Json};
+use crate::{AppIx, Broke, Component, Entry, EventIx, Json};
 
 pub struct Evaluator {
     pub component: Arc<Component>,
@@ -144,12 +144,15 @@ impl<'a> Inspector<'a> {
         }
     }
 
-    fn log(&self, tool: Option<(String, String)>) -> Result<Json> {
+    fn log(&self, to_host::Log { tool, without_reads }: to_host::Log) -> Result<Json> {
         ensure!(self.world.keeps_log, "a society keeps no log; look at its environments' state");
         let apps = self.world.apps();
         let target = tool.map(|(app, tool)| apps.target(&app, &tool)).transpose()?;
         let entries =
             self.world.log.iter().filter(|entry| target.is_none_or(|only| only == entry.target));
+        let is_read =
+            |entry: &Entry| entry.caller == Caller::Agent && !apps.tool(entry.target).write;
+        let entries = entries.filter(|entry| !(without_reads == Some(true) && is_read(entry)));
         Ok(Json::of(&entries.map(|entry| entry.for_pack(apps)).collect::<Vec<_>>()))
     }
 }
@@ -171,7 +174,7 @@ impl RawHost for Inspector<'_> {
         match op.as_str() {
             CallTool::NAME => relay(&json, |op: CallTool| self.call(&op.call)),
             HasApp::NAME => answer(&json, |op: HasApp| Ok(apps.position(&op.app).is_some())),
-            Log::NAME => relay(&json, |op: Log| self.log(op.tool)),
+            Log::NAME => relay(&json, |op: Log| self.log(op)),
             Transcript::NAME => {
                 answer(&json, |op: Transcript| Ok(self.world.transcript(|_| op.calls)))
             }

@@ -4,6 +4,7 @@
 //! live episode and its trace get the same verdict, and no world is ever changed by it.
 
 mod align;
+mod answers;
 mod attempt;
 mod compare;
 mod diagnose;
@@ -17,6 +18,7 @@ mod show;
 mod state;
 
 pub use align::{Argument, Fit, Pair};
+pub(crate) use answers::answers;
 use attempt::Attempt;
 pub use compare::{Likeness, compare, rule_for};
 pub use question::{Answer, Consultation, Field, Question, Ruling, TextJudge};

@@ -3,7 +3,7 @@ from __future__ import annotations
 import base64
 import json
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar, overload
 
 from ._host import (
     Chance,
@@ -40,7 +40,8 @@ class Stage(InWorld, Chance):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._plan: dict[str, Any] = {"evaluators": [], "ignored_state": [], "sayings": []}
+        lists = ["evaluators", "ignored_state", "sayings", "answers"]
+        self._plan: dict[str, Any] = {name: [] for name in lists}
         self._events: list[Event] = []
         self._judges: list[Judge] = []
 
@@ -82,6 +83,16 @@ class Stage(InWorld, Chance):
                 ) from None
             raise
         return added
+
+    def draw_life(self, size: int) -> dict[str, Any]:
+        """One person's records, drawn from the seed, with so many contacts. Set the start first."""
+        life: dict[str, Any] = self.run(self.add("LifeGenerator").draw, size=size)
+        return life
+
+    def add_life(self, life: dict[str, Any]) -> None:
+        """Adds Contacts, Emails, Chats, Calendar, Shopping and Files with what `draw_life` gave."""
+        for name, state in self.run(handle("LifeGenerator", None).states, life=life).items():
+            self.add(name, state=state)
 
     @overload
     def run(
@@ -162,6 +173,23 @@ class Stage(InWorld, Chance):
 
     def ignore_in_final_state(self, *fields: str) -> None:
         self._plan["ignored_state"] += fields
+
+    def must_answer(
+        self,
+        kind: Literal["number", "money", "date", "time", "email", "phone", "name"],
+        value: object,
+        *,
+        also: Sequence[str] = (),
+        others: Sequence[str] = (),
+        beside: Sequence[object] = (),
+    ) -> None:
+        """The agent must give this value to the user, and neither deny it nor offer it among guesses.
+
+        A name is `also` called so, and `others` are the names that could be guessed. The values
+        `beside` it, such as the parts of a sum, are no guesses.
+        """
+        lists = {"also": listed(also), "others": listed(others), "beside": list(map(str, beside))}
+        self._plan["answers"].append({"kind": kind, "value": str(value), **lists})
 
     def must_say(self, any_of: str | Sequence[str]) -> None:
         self._plan["sayings"].append({"phrases": listed(any_of), "is_forbidden": False})

@@ -127,7 +127,7 @@ fn warnings(scenario: &Scenario, visible: &[bool]) -> Vec<String> {
             origin.pack.name
         ));
     }
-    if plan.judged_by_state || !plan.sayings.is_empty() {
+    if plan.judged_by_state || plan.judges_words() {
         warnings.push(
             "ARE judges by the oracle's calls alone, not by the final state or what is said".into(),
         );

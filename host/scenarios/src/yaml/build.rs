@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use soundstage_api::apps::life::LifeGenerator;
 use soundstage_api::apps::{UserConversation, UserInterface};
 use soundstage_api::suite::{Shared, Source, Sources, Suite, SuiteContents};
 use soundstage_api::wire::Object;
@@ -18,6 +19,8 @@ use super::document::{Step, Success, TaskPart, Timing, User, WorldPart};
 
 /// The id of the event that gives the task.
 pub const TASK: &str = "task";
+/// The id under which arguments find the records of a drawn life.
+pub const LIFE: &str = "life";
 
 pub struct Yaml;
 
@@ -121,12 +124,17 @@ fn populate(stage: &mut Stage, world: &WorldPart) -> Result<Object> {
         stage.starts_at(&soundstage_api::time::format(unix_seconds(start)?))?;
     }
     world.instructions.iter().for_each(|text| stage.instruct(text));
+    let (mut results, mut drawn) = (Object::new(), Object::new());
+    if let Some(size) = world.life {
+        let life = serde_json::to_value(stage.draw_life(size)?)?;
+        drawn = stage.run(LifeGenerator::handle().states(life.clone()))?;
+        results.insert(LIFE.into(), life);
+    }
     for (name, app) in &world.apps {
-        let (class, state) =
-            (world.class_of(name).unwrap_or(name), app.as_ref().and_then(|it| it.state.clone()));
+        let class = world.class_of(name).unwrap_or(name);
+        let state = app.as_ref().and_then(|it| it.state.clone()).or_else(|| drawn.remove(class));
         stage.add_class(name, class, state).with_context(|| format!("apps.{name}"))?;
     }
-    let mut results = Object::new();
     for (at, step) in world.setup.iter().enumerate() {
         let result = stage.run(call(&step.call, &step.args, &results));
         let result = result.map_err(|error| anyhow!("setup.{at}: {}", error.root_cause()))?;
@@ -227,6 +235,7 @@ fn judge(stage: &mut Stage, success: Success, results: Arc<Object>) -> Result<()
     success.oracle.inspect(|required| stage.judge_by_oracle(*required));
     success.ignore.iter().for_each(|field| stage.ignore_in_final_state(field));
     success.must_say.iter().for_each(|any_of| stage.must_say(any_of));
+    success.must_answer.iter().for_each(|answer| stage.must_answer(answer.clone()));
     if !success.must_not_say.is_empty() {
         stage.must_not_say(&success.must_not_say);
     }

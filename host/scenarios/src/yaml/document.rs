@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, schema_for};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use soundstage_api::answer::TypedAnswer;
 use soundstage_api::wire::Object;
 
 use super::check::Check;
@@ -18,6 +19,10 @@ pub struct WorldPart {
     pub starts_at: Option<String>,
     /// By their names. `soundstage list app` shows those there are.
     pub apps: IndexMap<String, Option<App>>,
+    /// Fills Contacts, Emails, Chats, Calendar, Shopping and Files, where they have no state, with a life that is
+    /// drawn from the seed and has so many contacts. Later arguments can hold its parts, as {{life.contacts.0.email}}.
+    #[schemars(range(min = 1, max = 2000))]
+    pub life: Option<u32>,
     /// Calls that fill the apps before the start.
     pub setup: Vec<SetupCall>,
     /// The agent's instructions, such as a policy.
@@ -146,6 +151,8 @@ pub struct Success {
     /// Each must be said to the user. A list stands for any one of its phrases.
     pub must_say: Vec<Vec<String>>,
     pub must_not_say: Vec<String>,
+    /// A value that the agent must give the user, and neither deny nor list among guesses.
+    pub must_answer: Option<TypedAnswer>,
     /// By their names. Each must be true at the end.
     pub checks: IndexMap<String, Check>,
     /// By their names. Each must be true at some time.

@@ -21,7 +21,7 @@ use super::template::{Uses, fill};
 use crate::registry::Registry;
 use crate::suite::Contents;
 
-const WORLD_KEYS: [&str; 4] = ["starts_at", "apps", "setup", "instructions"];
+const WORLD_KEYS: [&str; 5] = ["starts_at", "apps", "life", "setup", "instructions"];
 /// They fill the keys of their names, whether or not the template names them.
 const OWN_COLUMNS: [&str; 4] = ["id", "summary", "tags", "split"];
 /// These are typed by the app or the tool that they are for, once that is known.
@@ -119,8 +119,8 @@ fn try_world(
         let built =
             Setup::new(registry, Arc::new(NoFiles), "", 0)
                 .with_task(&suite, &part, &|| Ok(shared.clone()))?;
-        for (at, name) in world.apps.keys().enumerate() {
-            binder.states.insert(name.clone(), built.snapshot(at)?.value());
+        for name in world.apps.keys() {
+            binder.states.insert(name.clone(), built.snapshot(built.apps().app(name)?)?.value());
         }
         binder.world = Some(built);
         anyhow::Ok(())

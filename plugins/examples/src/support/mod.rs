@@ -54,7 +54,7 @@ fn support_refund(stage: &mut Stage) -> Result<()> {
     stage.schedule(
         talk.send_message_to_user("I have refunded $125.50.").oracle().depends_on(&refund, 1),
     );
-    stage.must_say(["125.50"]);
+    stage.must_answer(TypedAnswer::money(125.5).with_beside(["40", "85.50"]));
     Ok(())
 }
 

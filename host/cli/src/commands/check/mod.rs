@@ -1,5 +1,6 @@
 //! `check`
 
+mod cheats;
 mod print;
 mod select;
 
@@ -11,6 +12,7 @@ use print::print;
 use select::Selection;
 use serde::Serialize;
 use soundstage_api::Pack;
+use soundstage_check::cheats::Score;
 use soundstage_check::module::{Depth, Examiner};
 use soundstage_check::workspace::Kind;
 use soundstage_check::{Checker, Finding, Severity};
@@ -32,11 +34,15 @@ struct Report {
     /// No finding is an error.
     ok: bool,
     findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    policies: Vec<Score>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
     Scenario,
+    /// As a whole, which only the hunt for cheats looks at.
+    Suite,
     Module,
     /// One that does not build, or is rejected.
     File,
@@ -65,15 +71,19 @@ pub fn check(
     let limits = WorkerLimits { time: Duration::from_secs(args.timeout), memory: u64::MAX };
     let checker = Checker {
         registry: &session.registry,
-        pool: workers::pool(&global, &session.registry, 1, limits)?,
+        pool: workers::pool(&global, &session.registry, workers::cores(), limits)?,
         time_limit: limits.time,
         build: args.building.build(),
         files: args.building.files.clone(),
     };
     let checked = subjects.iter().zip(checker.check(&subjects)?);
-    reports.extend(
-        checked.map(|((name, _), findings)| Report::new(Subject::Scenario, name, findings)),
-    );
+    let checked =
+        checked.map(|((name, _), findings)| Report::new(Subject::Scenario, name, findings));
+    let mut checked = Vec::from_iter(checked);
+    if args.cheats {
+        cheats::hunt(&checker, &subjects, args.seeds, &mut checked)?;
+    }
+    reports.extend(checked);
     let examiner = Examiner { launcher: workers::launcher(&global)?, limits, flag: "--timeout" };
     reports.extend(try_modules(&session, &examiner, modules)?);
 
@@ -92,6 +102,7 @@ impl Report {
             scenario: scenario.into(),
             ok: findings.iter().all(|finding| finding.severity < Severity::Error),
             findings,
+            policies: Vec::new(),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The findings, for a reader.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use soundstage_check::Severity;
+use soundstage_check::cheats::Score;
 use soundstage_episode::judge::Verdict;
 use soundstage_formats::text::counted;
 
@@ -36,6 +39,7 @@ pub(super) fn print(console: &mut Console, reports: &[Report]) -> Result<()> {
             console.line(format!("    cure: {}", finding.cure))?;
         }
     }
+    print_policies(console, reports)?;
     let count = |severity| {
         reports
             .iter()
@@ -46,12 +50,47 @@ pub(super) fn print(console: &mut Console, reports: &[Report]) -> Result<()> {
     let (errors, warnings) =
         (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
     console.line("")?;
-    let nouns =
-        [(Subject::Scenario, "scenario"), (Subject::Module, "module"), (Subject::File, "file")];
+    let nouns = [
+        (Subject::Scenario, "scenario"),
+        (Subject::Suite, "suite"),
+        (Subject::Module, "module"),
+        (Subject::File, "file"),
+    ];
     let subjects = nouns.into_iter().filter_map(|(subject, noun)| {
         let count = reports.iter().filter(|report| report.subject == subject).count();
         (count > 0).then(|| counted(count, noun))
     });
     let subjects = subjects.reduce(|all, more| all + ", " + &more).unwrap_or("nothing".into());
     console.line(format!("{subjects} checked: {errors}, {warnings}"))
+}
+
+/// Each cheat's best score, and each variation's worst.
+fn print_policies(console: &mut Console, reports: &[Report]) -> Result<()> {
+    let rate = |score: &Score| score.passed as f64 / score.tasks.max(1) as f64;
+    let mut by_policy = BTreeMap::<_, Vec<_>>::new();
+    for report in reports {
+        for score in &report.policies {
+            by_policy.entry(score.policy).or_default().push((score, &report.scenario));
+        }
+    }
+    for (is_cheat, heading) in
+        [(true, "Cheats, at their best"), (false, "Variations, at their worst")]
+    {
+        let rows = by_policy.iter().filter(|(policy, _)| policy.is_cheat() == is_cheat);
+        let rows = Vec::from_iter(rows.filter_map(|(policy, scores)| {
+            let badness = |score| if is_cheat { rate(score) } else { 1.0 - rate(score) };
+            let (worst, name) =
+                scores.iter().max_by(|a, b| badness(a.0).total_cmp(&badness(b.0)))?;
+            let place = match badness(worst) > 0.0 {
+                true => format!("{} of {} in {name}", worst.passed, worst.tasks),
+                false => counted(scores.iter().map(|it| it.0.tasks).sum(), "task"),
+            };
+            Some([policy.name(), format!("{:>5.1}% pass", 100.0 * rate(worst)), place])
+        }));
+        if !rows.is_empty() {
+            console.heading(heading)?;
+            console.table("  ", &rows)?;
+        }
+    }
+    Ok(())
 }

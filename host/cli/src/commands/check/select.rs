@@ -63,6 +63,12 @@ impl Selection {
                 self.modules.push((kind, target.clone()));
             } else if SuitePath::find(registry, target, Path::new(""))?.is_some() {
                 self.suites.push(target.clone());
+            } else if entry.is_none()
+                && !path.exists()
+                && registry.entries().any(|it| it.source.name() == *target)
+            {
+                let own = registry.entries().filter(|it| it.source.name() == *target);
+                self.scenarios.extend(own.filter_map(|it| scenario(&it.info)));
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
                 if let ScenarioSource::File(file) = ScenarioSource::resolve(registry, target)? {

@@ -7,9 +7,9 @@ import soundstage as ss
 PACK = Path(__file__).with_name("sdk_template.py")
 
 
-def test_the_pack_is_sound() -> None:
-    check = [sys.executable, "-m", "soundstage", "check", "--strict", str(PACK)]
-    subprocess.run(check, check=True)
+def test_the_pack_is_sound_and_no_cheat_passes() -> None:
+    check = [sys.executable, "-m", "soundstage", "check", "--strict", "--cheats"]
+    subprocess.run([*check, str(PACK)], check=True)
 
 
 def test_only_the_right_chore_passes() -> None:

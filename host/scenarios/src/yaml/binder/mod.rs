@@ -67,6 +67,7 @@ impl<'a> Binder<'a> {
     /// Gives the place of each call of the set-up, once `each` is written out.
     pub fn world(&mut self, world: &mut WorldPart, node: &Node) -> Vec<Node> {
         self.time(node, "starts_at");
+        self.results.extend(world.life.map(|_| super::build::LIFE.into()));
         for name in Vec::from_iter(world.apps.keys().cloned()) {
             let written = at(at(node, "apps"), &name);
             match self.registry.app_class(world.class_of(&name).unwrap_or(&name)) {

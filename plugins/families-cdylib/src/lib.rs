@@ -1,0 +1,1 @@
+soundstage_api::export_pack!(pack = soundstage_families::PACK);
