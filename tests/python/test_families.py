@@ -16,7 +16,7 @@ SAMPLE += [(name, 2) for name in ALSO_HARDER.split()]
 
 @pytest.mark.parametrize(("family", "difficulty"), SAMPLE)
 def test_rules_solve_it(family, difficulty):
-    env = ss.Environment(f"life_{family}", config={"difficulty": difficulty})
+    env = ss.Environment(ss.Scenario(f"life_{family}", {"difficulty": difficulty}))
     for seed in range(25):
         agent = Agent(env, seed)
         result = agent.solve()

@@ -14,6 +14,9 @@ mod conversations {}
 #[doc = include_str!("../../../docs/guides/suites.md")]
 mod suites {}
 
+#[doc = include_str!("../../../docs/guides/families.md")]
+mod families {}
+
 #[doc = include_str!("../../../docs/guides/experiments.md")]
 mod experiments {}
 
