@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { MARKUP, email, scenario } from "./lunch.js";
-import { BINARY, begin, fillCall, folder, gui, inBrowser, look, playOut, press, rescan, save, see, soundstage, startGui } from "./support.js";
+import { begin, fillCall, folder, gui, inBrowser, look, packFolder, playOut, press, rescan, save, see, soundstage, startGui } from "./support.js";
 
 /** What keeps a page responsive is that its size does not grow with its data. @param {import("./support.js").Tab} tab */
 async function assertSmall(tab) {
@@ -39,9 +39,7 @@ inBrowser("markup in a name, an email, a result or a model's answer is shown as 
 });
 
 inBrowser("a pack that crashes costs one episode, whose past can still be seen", async (tab) => {
-  const library = readdirSync(dirname(BINARY)).find((name) => /^(lib)?workbench\.(so|dylib|dll)$/.test(name)) ?? assert.fail("build the pack `workbench`");
-  save(`packs/${library}`, readFileSync(join(dirname(BINARY), library)));
-  const own = await startGui(["--plugins", "packs"]);
+  const own = await startGui(["--plugins", packFolder("workbench")]);
   try {
     await tab.goto(own.url);
     await press(tab, "Play breaks");

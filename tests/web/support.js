@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -40,13 +40,31 @@ export function soundstage(args, input = "") {
   });
 }
 
-/** @param {string[]} args */
-export async function startGui(args) {
-  const child = spawn(BINARY, ["gui", "--port", "0", "--json", ...args], { ...options, stdio: ["ignore", "pipe", "ignore"] });
+/** Copies one of the tests' packs into a folder of its own, and returns that. @param {string} name */
+export function packFolder(name) {
+  const library = readdirSync(dirname(BINARY)).find((file) => new RegExp(`^(lib)?${name}\\.(so|dylib|dll)$`).test(file)) ?? assert.fail(`build the pack \`${name}\``);
+  return dirname(save(`${name}/${library}`, readFileSync(join(dirname(BINARY), library))));
+}
+
+/** @param {string[]} args @param {Record<string, string | undefined>} [env] */
+export async function startGui(args, env = {}) {
+  const child = spawn(BINARY, ["gui", "--port", "0", "--json", ...args], { cwd: folder, env: { ...options.env, ...env }, stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(child, "exit");
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
   assert.equal(typeof line, "string", `\`soundstage gui ${args.join(" ")}\` ended with ${line}`);
-  return { url: /** @type {string} */ (JSON.parse(line).url), stop: () => child.kill() && ended };
+  return { url: /** @type {string} */ (JSON.parse(line).url), pid: child.pid, stop: (/** @type {NodeJS.Signals} */ signal = "SIGTERM") => child.kill(signal) && ended };
+}
+
+/** Runs some work with a server of its own. @param {Tab} tab @param {Parameters<typeof startGui>} how @param {(own: Awaited<ReturnType<typeof startGui>>) => Promise<void>} work */
+export async function withGui(tab, how, work) {
+  const own = await startGui(...how);
+  try {
+    await tab.goto(own.url);
+    await work(own);
+    await tab.goto("about:blank");
+  } finally {
+    await own.stop();
+  }
 }
 
 save("plugins/lunch.json", scenario("lunch"));
@@ -65,8 +83,8 @@ after(async () => {
  * server that it provokes, which Chromium logs.
  * @param {string} name @param {(tab: Tab) => Promise<void>} body
  */
-export function inBrowser(name, body, { refusals = 0 } = {}) {
-  test(name, async () => {
+export function inBrowser(name, body, { refusals = 0, skip = /** @type {string | false} */ (false) } = {}) {
+  test(name, { skip }, async () => {
     const tab = await browser.newPage({ viewport: LAPTOP });
     tab.setDefaultTimeout(PATIENCE);
     /** @type {string[]} */
@@ -95,12 +113,13 @@ export async function look(tab, name) {
   async function picture(suffix, colorScheme) {
     if (!process.env.SCREENSHOTS) return;
     await tab.emulateMedia({ colorScheme });
-    await tab.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${suffix}.png`), fullPage: suffix === "narrow" });
+    await tab.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${suffix}.png`), fullPage: suffix.startsWith("narrow") });
   }
   await picture("dark", "dark");
   await picture("light", "light");
   await tab.setViewportSize({ width: 390, height: 800 });
   await picture("narrow", "light");
+  await picture("narrow-dark", "dark");
   assert.equal(await tab.evaluate(() => document.documentElement.scrollWidth), 390, `${name} is wider than a phone`);
   await tab.setViewportSize(LAPTOP);
 }
@@ -133,6 +152,32 @@ export async function playOut(tab, verdict) {
   await see(tab, "h1 .badge", verdict);
 }
 
+/** Presses Step until the episode has so many. @param {Tab} tab @param {number} last */
+export async function stepTo(tab, last) {
+  for (let step = await tab.locator(".step").count(); step <= last; step += 1) {
+    await press(tab, "Step");
+    await see(tab, ".scrubber", `Step ${step} of`);
+  }
+}
+
+/** Writes as the user, and presses a button. @param {Tab} tab @param {string} words */
+export async function say(tab, words, verb = "Send") {
+  if (!(await tab.getByLabel("Message to the agent").count())) await press(tab, "Write as the user");
+  await tab.getByLabel("Message to the agent").fill(words);
+  await press(tab, verb);
+}
+
+/** @param {Tab} tab @param {string} path */
+export function openFile(tab, path) {
+  return tab.locator(".bar input[type=file]").setInputFiles(path);
+}
+
+/** The trace of the episode that is shown. @param {Tab} tab */
+export async function traceOf(tab) {
+  const path = await download(tab, "Download the trace");
+  return { path, trace: JSON.parse(readFileSync(path, "utf8")) };
+}
+
 /** Fills the open form of a tool. @param {Tab} tab @param {string} tool @param {Record<string, string>} args */
 export async function fillCall(tab, tool, args) {
   await tab.locator(".composer [name=tool]").selectOption(tool);
@@ -144,9 +189,9 @@ export function rescan(tab) {
   return tab.request.post(`${gui.url}api/library/rescan`);
 }
 
-/** Saves what a link downloads, and returns its path. @param {Tab} tab @param {string} name */
+/** Saves what a link or a button downloads, and returns its path. @param {Tab} tab @param {string} name */
 export async function download(tab, name) {
-  const [file] = await Promise.all([tab.waitForEvent("download"), tab.getByRole("link", { name }).click()]);
+  const [file] = await Promise.all([tab.waitForEvent("download"), tab.getByRole("link", { name }).or(tab.getByRole("button", { name })).click()]);
   const path = join(folder, file.suggestedFilename());
   await file.saveAs(path);
   return path;

@@ -13,7 +13,7 @@ inBrowser("the verdict sets the oracle's steps beside the agent's, and marks wha
   assert.deepEqual(await tab.locator("tr.different mark").allTextContents(), ["12", "13", "13", "14"]);
   await see(tab, ".pair.matched", "send_email");
   await look(tab, "verdict");
-  await tab.locator(".pair.wrong").getByRole("button").click();
+  await tab.locator(".pair.wrong").getByRole("button", { name: "Step" }).click();
   await see(tab, ".step[aria-current]", "add_calendar_event");
 });
 

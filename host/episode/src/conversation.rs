@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use soundstage_api::wire::{self, Briefing, Caller, ComponentSpec, Line, Move, Role, group};
-use soundstage_engine::{Broke, Catalog, Component, Json, PackAgent, Target, needs_model};
+use soundstage_engine::{
+    Broke, Catalog, Component, Json, PackAgent, PlayedBy, Target, needs_model,
+};
 
 use crate::driver::answer_for_pack;
 use crate::{
-    Episode, Fault, Inputs, Interrupt, Limit, Refusal, Request, Scenario, Toolbox, UserChoice,
+    Episode, Fault, Inputs, Interrupt, Limit, Refusal, Request, Route, Scenario, Thinker, Toolbox,
+    UserChoice,
 };
 
 /// A user's calls and thoughts in one turn.
@@ -50,10 +53,7 @@ pub fn user_of(
 }
 
 impl User {
-    pub fn new(
-        (component, config): (Arc<Component>, String),
-        inputs: Arc<dyn Inputs>,
-    ) -> Result<Self> {
+    fn new((component, config): (Arc<Component>, String), inputs: Arc<dyn Inputs>) -> Result<Self> {
         let id = &component.info.id;
         PackAgent::new(component.clone(), &config).with_context(|| format!("user `{id}`"))?;
         Ok(Self { component, config, inputs })
@@ -61,15 +61,61 @@ impl User {
 }
 
 impl Episode {
+    /// A debugged episode's client plays both sides. A watcher may play the user, so to them it is no
+    /// fault that nobody else can, until they leave a turn to the scenario's.
+    pub(crate) fn set_user(
+        &mut self,
+        choice: &UserChoice,
+        catalog: &dyn Catalog,
+        inputs: Arc<dyn Inputs>,
+    ) -> Result<()> {
+        let is_watched = self.watcher.is_some();
+        let is_answered = self.driver == PlayedBy::Agent && (is_watched || !self.settings().debug);
+        let found = is_answered.then(|| user_of(&self.scenario, choice, catalog).transpose());
+        self.user = match found.flatten().map(|found| User::new(found?, inputs)) {
+            Some(Err(error)) if !is_watched => return Err(error),
+            user => user.map(|user| {
+                user.map(Arc::new).map_err(|error| Interrupt::Failed(format!("{error:#}")))
+            }),
+        };
+        Ok(())
+    }
+
     /// Lets the user take a turn, if it is theirs. That takes no time in the world.
     pub fn hear_user(&mut self) {
-        let is_due = |_: &Arc<User>| !self.is_done() && self.world.is_users_turn();
-        let Some(user) = self.user.clone().filter(is_due) else { return };
-        if let Err(interrupt) = self.take_users_turn(&user) {
+        let Some(user) = self.user.clone().filter(|_| self.is_users_turn()) else { return };
+        let agents_cause = self.tally.cause.take();
+        let turn = self.hear_watcher().and_then(|()| match self.is_users_turn() {
+            true => self.take_users_turn(&*user?),
+            false => Ok(()),
+        });
+        if let Err(interrupt) = turn {
             self.tally.has_user_failed = self.tally.interrupt.is_none();
             self.interrupt::<()>(interrupt);
         }
-        self.tally.is_in_message = false;
+        (self.tally.is_in_message, self.tally.cause) = (false, agents_cause);
+    }
+
+    fn is_users_turn(&self) -> bool {
+        !self.is_done() && self.world.is_users_turn()
+    }
+
+    /// The moves that the watcher makes as the user count as any user's do.
+    fn hear_watcher(&mut self) -> Result<(), Interrupt> {
+        while let Some(watcher) = self.watcher.clone().filter(|_| self.is_users_turn())
+            && let Some((target, args)) = watcher.users_move(self)?
+        {
+            self.tally.is_in_message = false;
+            let role = self.world.apps().tool(target).role;
+            if matches!(role, Some(Role::OpensTurn | Role::EndsConversation)) {
+                let _ = self.send_users_message(target, args);
+            } else {
+                let answer = self.reach_tool(Caller::User, Ok(Route::Tool(target)), "", args);
+                self.count_call(answer.is_err());
+                self.check_conversation();
+            }
+        }
+        Ok(())
     }
 
     fn take_users_turn(&mut self, user: &User) -> Result<(), Interrupt> {
@@ -96,7 +142,10 @@ impl Episode {
                     if self.check_conversation() {
                         return Ok(());
                     }
-                    let reply = user.inputs.ask_model(Request::UserThink(conversation))?.value;
+                    self.watcher.iter().for_each(|watcher| watcher.glance(self));
+                    let thought = user.inputs.ask_model(Request::UserThink(conversation))?;
+                    let reply = thought.value;
+                    self.note_thought(Thinker::User, &reply, thought.seconds);
                     if let Some(usage) = reply.usage {
                         *self.tally.effort.user_tokens.get_or_insert_default() += usage;
                     }
@@ -119,13 +168,18 @@ impl Episode {
     }
 
     fn say_as_user(&mut self, role: Role, words: &str) -> Result<(), Interrupt> {
+        let call = self.saying(Caller::User, role, words);
+        let (target, args) = call.map_err(|refusal| Interrupt::Failed(refusal.message))?;
+        self.send_users_message(target, args).map_err(Interrupt::Failed)
+    }
+
+    fn send_users_message(&mut self, target: Target, args: Json) -> Result<(), String> {
         self.tally.messages += 1;
         // A message that reaches the limit is too late, even if it would have ended the talk.
         if self.check_conversation() {
             return Ok(());
         }
-        let said = self.say(Caller::User, role, words);
-        said.map(drop).map_err(|refusal| Interrupt::Failed(refusal.message))
+        self.call(Caller::User, target, args).map(drop)
     }
 
     pub(crate) fn say(&mut self, caller: Caller, role: Role, words: &str) -> Result<Json, Refusal> {

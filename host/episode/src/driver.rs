@@ -107,8 +107,10 @@ impl Episode {
             ..Briefing::default()
         };
         let missed_news = std::mem::take(&mut self.tally.missed_news);
+        let cause = self.tally.cause;
         let answer = PackPlayer::new(agent, &*expert.inputs, Some(&tools)).play(self, briefing);
         self.tally.missed_news |= missed_news;
+        self.tally.cause = cause;
         answer.map(|answer| Json::of(&answer)).ok_or_else(silent)
     }
 }

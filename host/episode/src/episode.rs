@@ -6,13 +6,13 @@ use soundstage_engine::{
     AppIx, Catalog, End, Json, Notification, PlayedBy, Target, World, WorldRules,
 };
 
-use crate::conversation::{User, user_of};
+use crate::conversation::User;
 use crate::driver::Expert;
 use crate::judge::{Ruling, TextJudge, Verdict};
 use crate::step::Tally;
 use crate::{
     Answer, Effort, Inputs, Interrupt, Limits, Observation, Offer, Outcome, Rules, Scenario,
-    Settings, Thinking, Toolbox, UserChoice, Watcher,
+    Settings, Thinking, Thoughts, Toolbox, UserChoice, Watcher,
 };
 
 /// A scenario being played, under the rules of play. Cloning is the fork.
@@ -27,10 +27,11 @@ pub struct Episode {
     /// `None` is the scenario's usual one.
     toolbox: Option<Arc<Toolbox>>,
     pub(crate) expert: Option<Arc<Expert>>,
-    /// `None` if nobody answers.
-    pub(crate) user: Option<Arc<User>>,
+    /// `None` if nobody answers, and an `Err` if only the watcher can.
+    pub(crate) user: Option<Result<Arc<User>, Interrupt>>,
     pub(crate) watcher: Option<Arc<dyn Watcher>>,
     pub(crate) tally: Tally,
+    pub(crate) thoughts: Thoughts,
 }
 
 impl Episode {
@@ -72,6 +73,7 @@ impl Episode {
             user: None,
             watcher: None,
             tally: Tally::default(),
+            thoughts: Thoughts::new(),
             scenario,
             text_judge,
             driver,
@@ -88,11 +90,7 @@ impl Episode {
         catalog: &dyn Catalog,
         inputs: Arc<dyn Inputs>,
     ) -> Result<()> {
-        let is_answered = self.driver == PlayedBy::Agent && !self.settings.debug;
-        let user =
-            is_answered.then(|| user_of(&self.scenario, &rules.user, catalog)).transpose()?;
-        let user = user.flatten().map(|user| User::new(user, inputs.clone()).map(Arc::new));
-        self.user = user.transpose()?;
+        self.set_user(&rules.user, catalog, inputs.clone())?;
         let expert = rules.experts.as_ref().map(|experts| {
             let component = catalog.component(group::AGENT, &experts.agent.id)?;
             anyhow::Ok(
@@ -196,6 +194,7 @@ impl Episode {
             return Err(Observation::OVER.into());
         }
         let turn = self.world.replies();
+        self.note_call(caller);
         let answer = self.world.call(caller, target, args);
         if self.world.replies() > turn && turn < self.world.plan().turns.len() {
             self.end_turn(turn);

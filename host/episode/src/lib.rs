@@ -17,6 +17,7 @@ mod rules;
 mod scenario;
 pub mod society;
 mod step;
+mod thought;
 mod toolbox;
 
 pub use action::{Action, Answer, Fault, MAX_DEPTH, Observation, Refusal, too_deep};
@@ -32,4 +33,5 @@ pub use rules::{
 };
 pub use scenario::{Build, Origin, Scenario, SharedData, TaskOrigin};
 pub use step::Watcher;
+pub use thought::{RefusedCall, Thinker, Thought, Thoughts};
 pub use toolbox::{OfferedTool, Route, ToolRenaming, Toolbox};

@@ -12,7 +12,7 @@ use crate::rules::DEFAULT_MOVES;
 use crate::toolbox::{Route, TASK, Toolbox, chance};
 use crate::{
     Action, Answer, Effort, Episode, Fault, Inputs, Interrupt, Limit, Observation, Refusal,
-    Request, Thinking,
+    Request, Thinker, Thinking,
 };
 
 /// How often a call fails under noise.
@@ -40,6 +40,8 @@ pub(crate) struct Tally {
     pub is_in_message: bool,
     /// The interrupt is the user's.
     pub has_user_failed: bool,
+    /// The thought whose calls are being made.
+    pub cause: Option<usize>,
     thought_for: f64,
     has_replied: bool,
     cut_in_a_row: u64,
@@ -57,6 +59,13 @@ pub trait Watcher: Send + Sync {
         episode: &mut Episode,
         made: Option<(&Action, &Answer)>,
     ) -> Result<(), Interrupt>;
+
+    /// In the user's turn: their own call or message as the user, or `None` to leave the rest of the turn
+    /// to the scenario's.
+    fn users_move(&self, episode: &mut Episode) -> Result<Option<(Target, Json)>, Interrupt>;
+
+    /// Before the user's model is asked.
+    fn glance(&self, episode: &Episode);
 }
 
 impl Episode {
@@ -155,7 +164,9 @@ impl Episode {
             }
             Action::Call { tool, args } => {
                 let route = tools.unwrap_or_else(|| self.toolbox()).route(&tool);
-                self.offered_call(by, route, &tool, args)
+                let began = (self.world.now(), self.world.log().len());
+                let answer = self.offered_call(by, route, &tool, args.clone());
+                answer.inspect_err(|refusal| self.note_refusal(began, tool, &args, refusal))
             }
         };
         let is_malformed = answer.as_ref().is_err_and(|refusal| refusal.fault != Fault::Declined);
@@ -324,6 +335,8 @@ impl Episode {
         tally.has_replied = true;
         tally.effort.cut += u64::from(is_cut);
         tally.cut_in_a_row = if is_cut { tally.cut_in_a_row + 1 } else { 0 };
+        let by = if is_expert { Thinker::Expert } else { Thinker::Agent };
+        self.note_thought(by, &thought.value, thought.seconds);
         self.charge(thought.seconds, thought.value.usage);
         Some(thought.value)
     }

@@ -17,4 +17,4 @@ pub use batch::{Batch, PlannedEpisode, Work};
 pub use export::{Export, ExportFolder};
 pub use judging::{Judged, Traces};
 pub use resume::OnChange;
-pub use shared_run::SharedRun;
+pub use shared_run::{OpenEpisode, SharedRun};

@@ -122,6 +122,28 @@ impl ScenarioFile {
         are::with_world(document, self.path())
     }
 
+    /// One that needs no other file. A trace of a run gets its world from beside it, or else from one of
+    /// these run folders.
+    pub fn with_world(&self, runs: impl FnOnce() -> Vec<PathBuf>) -> Result<Self> {
+        if self.document_alone()?.soundstage.is_none_or(|ours| ours.world.is_none()) {
+            return Ok(self.clone());
+        }
+        let in_run = |run: PathBuf| {
+            Self { path: run.join("traces/trace").into(), is_sent: false, ..self.clone() }
+                .document()
+        };
+        let found = self.document().or_else(|_| {
+            runs().into_iter().find_map(|run| in_run(run).ok()).with_context(|| {
+                format!(
+                    "{}: it is the trace of a run, whose folder has its world; open that folder with \
+                     `soundstage gui FOLDER`, and the episode from there",
+                    self.path().display()
+                )
+            })
+        });
+        Ok(Self::sent(self.path.clone(), serde_json::to_vec(&found?)?))
+    }
+
     /// Without the world that a trace in a run folder names.
     pub fn document_alone(&self) -> Result<Document> {
         let Some(bytes) = &self.bytes else { return are::read_alone(self.path()) };

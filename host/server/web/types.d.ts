@@ -24,20 +24,35 @@ interface Schema {
   $defs?: Record<string, Schema>;
 }
 
-interface Player { agent: string | null; model: string | null; provider: string | null }
-interface Component { id: string; group: string; summary: string; tags: string[]; config: Schema | null; pack: string; built_in: boolean; interfaces?: string[] }
-interface Pack { path: string; name: string | null; status: string; error: string | null; version: string | null; components: string[]; copy_of: string | null }
-interface Library { components: Component[]; packs: Pack[]; player: Player }
+interface Player { agent: string | null; model: string | null; provider: string | null; plays_user?: boolean }
+interface Component { id: string; group: string; summary: string; tags: string[]; config: Schema | null; pack: string; built_in: boolean; is_checked: boolean; interfaces?: string[] }
+interface Pack { path: string; name?: string | null; status: string; error: string | null; version?: string | null; components: string[]; replaces?: string[]; copy_of?: string | null }
+interface Library { components: Component[]; packs: Pack[]; player: Player; revision: string }
+interface Finding { severity: "warning" | "error"; check: string; event: string | null; message: string; cure: string }
 
 interface Tool { name: string; description: string; parameters: Schema; callers: string[]; role: string | null }
 interface App { name: string; summary: string; tools: Tool[]; offered: Pick<Tool, "name" | "description" | "parameters">[] }
-interface About { scenario: string; seed: string; start: number; duration: number | null; judged_by_oracle: boolean; instructions: string | null; apps: App[] }
+interface About {
+  scenario: string;
+  seed: string;
+  takes_seed: boolean;
+  start: number;
+  duration: number | null;
+  turns: number;
+  judged_by_oracle: boolean;
+  judged_by_state: boolean;
+  is_conversation: boolean;
+  /** The config of its user, if it has one. */
+  persona: (JsonObject & { goals?: string[]; facts?: { text: string }[]; character?: string; prompt?: string | null }) | null;
+  instructions: string | null;
+  apps: App[];
+}
 
 interface Tokens { input_tokens: number; output_tokens: number }
 interface Moment { time: number; changed: number[] }
-interface CallStep extends Moment { kind: "call"; who: string; app: string; tool: string; args: JsonObject; result: string | null; error: string | null; write: boolean; role: string | null; event: string | null; told: string[] }
-interface ThoughtStep extends Moment { kind: "thought"; text: string; reasoning: string; tokens: Tokens | null; seconds: number | null; expert: boolean }
-type Step = CallStep | ThoughtStep | (Moment & ({ kind: "start" } | { kind: "notice"; app: string; text: string } | { kind: "note"; text: string }));
+interface CallStep extends Moment { kind: "call"; who: string; app: string; tool: string; args: JsonObject; result: string | null; error: string | null; write: boolean; role: string | null; event: string | null; told: string[]; cause: number | null }
+interface ThoughtStep extends Moment { kind: "thought"; text: string; reasoning: string; tokens: Tokens | null; seconds: number | null; by: "agent" | "expert" | "user" }
+type Step = CallStep | ThoughtStep | (Moment & ({ kind: "start" | "unread" } | { kind: "wait"; seconds: number } | { kind: "notice"; app: string; text: string } | { kind: "note"; text: string }));
 
 interface Outcome { verdict: Verdict; criteria: { name: string; verdict: Verdict; reasons: string[] }[]; reasons: string[]; ended: { time: number; cause: string } | null; calls: number; tokens: Tokens | null; warnings: string[] }
 interface Status {
@@ -48,6 +63,7 @@ interface Status {
   open: boolean;
   parent: [string, number] | null;
   run: string | null;
+  file: { path: string; digest: string; is_checked: boolean } | null;
   phase: "catching_up" | "ready" | "thinking" | "judging" | "over";
   queued: number;
   playing: boolean;
@@ -55,10 +71,16 @@ interface Status {
   time: number;
   due: number | null;
   outcome: Outcome | null;
+  users_turn: boolean;
+  played: boolean;
+  late: CallOrder[];
+  unkept: string | null;
   length: number;
   steps: Step[];
 }
-type Order = { do: "play" | "pause" | "step" | "finish" } | { do: "speed"; speed: number | null } | { do: "wait"; seconds: number | null } | { do: "call"; caller: Caller; tool: string; args: JsonObject };
+interface Kept { id: string; name: string; player?: Player; verdict?: Verdict }
+type CallOrder = { do: "call"; caller: Caller; tool: string; args: JsonObject };
+type Order = { do: "play" | "pause" | "step" | "finish" } | { do: "speed"; speed: number | null } | { do: "wait"; seconds: number | null } | CallOrder;
 
 interface Item { id: string; title: string; from: string; text: string; time: number | null; end: number | null; unread: boolean; own: boolean; fields: Record<string, string> }
 interface View { layout: string; groups: { id: string; title: string; items: Item[] }[] }
@@ -73,8 +95,10 @@ interface Graph { nodes: GraphNode[]; total: number }
 
 interface JudgeAnswer { model: string; accepted: boolean; replies: string[] }
 interface Argument { name: string; expected: Json; actual: Json; likeness: "same" | "reworded" | "different" }
-interface Pair { fit: string; event: string | null; oracle: string | null; agent: string | null; step: number | null; arguments: Argument[]; misplaced: string | null; judge: JudgeAnswer | null }
-interface Alignment { rows: Pair[]; total: number; contents: (JudgeAnswer & { requirement: string })[] }
+interface Pair { fit: string; event: string | null; oracle: [app: string, tool: string] | null; agent: Pair["oracle"]; step: number | null; arguments: Argument[]; misplaced: string | null; judge: JudgeAnswer | null }
+/** A side that has nothing there is empty. */
+interface StateDifference { path: string; expected: Json[]; found: Json[] }
+interface Alignment { rows: Pair[]; total: number; contents: (JudgeAnswer & { requirement: string })[]; state?: { rows: StateDifference[]; total: number } | null; ares_verdict?: Verdict | null }
 
 /** `value` if every unscored episode fails and `upper` if they all pass, with an interval for both. */
 interface Estimate { value: number; upper: number; low: number; high: number }

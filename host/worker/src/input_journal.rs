@@ -191,8 +191,15 @@ impl InputJournal {
     }
 
     pub(crate) fn spent(&self) -> Spent {
-        let mut spent = Spent::default();
-        for input in self.entries.iter().take(self.given).flat_map(|entry| &entry.answer) {
+        Spent::on(self.entries.iter().take(self.given).flat_map(|entry| &entry.answer))
+    }
+}
+
+impl Spent {
+    /// The seconds and the judge's tokens that these took, with no price put on them.
+    pub fn on<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Self {
+        let mut spent = Self::default();
+        for input in inputs {
             match input {
                 Input::Think(Timed { seconds, .. }) | Input::Act(Timed { seconds, .. }) => {
                     spent.model_seconds += seconds;

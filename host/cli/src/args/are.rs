@@ -37,9 +37,9 @@ const GLOBAL_VALUES: [&str; 4] = ["--plugins", "--workspace", "--log-level", "--
 
 pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let args: Vec<OsString> = args.into_iter().collect();
-    let is_run = match command(&args) {
-        Some("run" | "gui") => true,
-        Some("bench" | "judge") => false,
+    let (is_run, is_page) = match command(&args) {
+        Some(name @ ("run" | "gui")) => (true, name == "gui"),
+        Some("bench" | "judge") => (false, false),
         _ => return args,
     };
 
@@ -74,7 +74,7 @@ pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
                 let command = ours.iter_mut().rfind(|word| *word == "run");
                 command.into_iter().for_each(|word| *word = "list".into());
             }
-            "--out" if is_run => folder = value(),
+            "--out" if is_run && !is_page => folder = value(),
             // ARE's takes no value, and writes to the output folder.
             "--export" if is_run => match if flag == "-e" { None } else { value() } {
                 Some(file) => ours.extend(["--export".into(), file]),

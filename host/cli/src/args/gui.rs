@@ -11,11 +11,14 @@ use super::{Cost, Listening, PackLimits};
 // So that it can run beside `serve`.
 #[command(mut_arg("port", |port| port.default_value("8002")))]
 pub struct Gui {
-    /// What to open first: a scenario's id or file, a trace, or a run folder
+    /// What to open first: a scenario's id or file, a suite, a trace, or a run folder
     pub scenario: Option<String>,
     /// A run folder, or a folder of them; may be repeated
     #[arg(long, value_name = "DIR", default_value = "runs")]
     pub runs: Vec<PathBuf>,
+    /// The run folder that keeps the episodes played on the page
+    #[arg(long, value_name = "DIR", default_value = "runs/page")]
+    pub out: PathBuf,
     #[command(flatten)]
     pub options: RunOptions,
     #[command(flatten)]

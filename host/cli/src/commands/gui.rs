@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use soundstage_api::Pack;
 use soundstage_runs::store::is_run_folder;
-use soundstage_scenarios::ScenarioSource;
 use soundstage_server::gui::{AppState, Packs};
 
 use crate::args::{Global, Gui};
@@ -16,14 +15,12 @@ pub fn gui(
     Session { mut console, registry }: Session,
     global: &Global,
     built_in: &'static [Pack],
-    Gui { scenario, mut runs, mut options, limits, cost, listening }: Gui,
+    Gui { scenario, mut runs, out, mut options, limits, cost, listening }: Gui,
 ) -> Result<Exit> {
     options.prepare(&registry, scenario.as_slice())?;
     let (run, scenario): (Vec<_>, Vec<_>) =
         scenario.into_iter().partition(|name| is_run_folder(Path::new(name)));
     runs.extend(run.iter().map(PathBuf::from));
-    let first =
-        scenario.first().map(|name| ScenarioSource::resolve(&registry, name)).transpose()?;
     let built_in = if global.no_builtin { &[] } else { built_in };
     let packs = Packs {
         folders: global.plugin_folders(),
@@ -32,9 +29,9 @@ pub fn gui(
         limits: limits.of_workers(),
     };
     let prices = cost.prices_for(&options)?;
-    let mut state = AppState::new(packs, registry, options, prices, runs)?;
-    if let Some(source) = first {
-        state.begin_with_episode(&scenario[0], source)?;
+    let mut state = AppState::new(packs, registry, options, prices, runs, out)?;
+    if let Some(name) = scenario.first() {
+        state.begin_with_scenario(name)?;
     } else if let Some(folder) = run.first() {
         state.begin_with_run(folder);
     }

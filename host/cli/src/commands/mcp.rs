@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use soundstage_engine::Broke;
 use soundstage_episode::DEFAULT_MOVES;
+use soundstage_runs::store::kind;
 use soundstage_runs::{Export, SharedRun};
 use soundstage_scenarios::ScenarioSource;
 use soundstage_server::mcp::{PATH, Server};
@@ -26,10 +27,10 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
     let episode = RemoteEpisode::open(&pool, &args.cost.services(&options)?, task)?;
     let folder = args.out.clone().or_else(|| args.export.is_none().then(|| USUAL_FOLDER.into()));
     let run = folder
-        .map(|folder| SharedRun::open(folder, &args.scenario, args.episode.judge.settings()))
+        .map(|folder| SharedRun::at(folder, kind::MCP, args.episode.judge.settings())?.begin())
         .transpose()?;
 
-    let level = global.log_level;
+    let (level, run) = (global.log_level, run.map(|run| (run, name.clone())));
     let server = Server::new(episode, Box::new(move |played| save(played, run, export, level)));
     let served = match args.http {
         true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
@@ -44,7 +45,7 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
 /// the other fails.
 fn save(
     played: &Played,
-    run: Option<SharedRun>,
+    run: Option<(SharedRun, String)>,
     export: Option<Export>,
     level: LogLevel,
 ) -> Result<()> {
@@ -62,6 +63,7 @@ fn save(
     let exported = (export.zip(trace.as_ref()))
         .map_or(Ok(None), |(export, trace)| export.write(&outcome.scenario, trace))
         .map(|warning| warning.iter().for_each(|it| console::complain("warning", it)));
-    let saved = run.map_or(Ok(()), |run| run.add_episode(played)).and(exported);
+    let saved =
+        run.map_or(Ok(()), |(run, source)| run.add_episode(None, &source, played)).and(exported);
     saved.inspect_err(|error| console::complain("error", &format!("{error:#}")))
 }

@@ -28,6 +28,7 @@ pub use show::{call_text, first_mismatch, seconds, value_text};
 pub use soundstage_api::wire::{Criterion, Verdict};
 use soundstage_engine::{EventIx, Json, Log};
 pub(crate) use state::final_state;
+pub use state::{StateDifference, state_differences};
 
 /// The judge's finding on the turns that it was asked about.
 pub struct Judgement {

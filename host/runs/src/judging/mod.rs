@@ -147,7 +147,7 @@ fn rulings(
     options: &JudgeOptions,
 ) -> Result<Rulings> {
     // Servers add to such a folder at any time, and must not find it locked for long.
-    if !judge.has_model() || out.is_none() && run.manifest.kind == kind::MCP {
+    if !judge.has_model() || out.is_none() && kind::is_shared(&run.manifest.kind) {
         return Ok(Rulings::unstored(judge));
     }
     let folder = run.folder.display();

@@ -50,7 +50,8 @@ impl Settling {
         let rows = || run.episodes().filter_map(|(_, row)| row);
         // Only an episode can be judged again, and only an episode has a trace.
         let can_judge = rows().any(|row| row.verdict == Verdict::Undecided && row.trace.is_some());
-        let can_retry = ![kind::MCP, kind::SOCIETY].contains(&&*run.manifest.kind)
+        let can_retry = !kind::is_shared(&run.manifest.kind)
+            && run.manifest.kind != kind::SOCIETY
             && rows().any(|row| !row.is_done());
         let lacks_files = rows().any(|row| !row.missing_files.is_empty());
 

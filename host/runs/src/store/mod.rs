@@ -7,7 +7,7 @@
 mod destination;
 mod differences;
 pub mod kind;
-mod layout;
+pub(crate) mod layout;
 mod manifest;
 mod outputs;
 mod row;

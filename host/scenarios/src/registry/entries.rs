@@ -195,6 +195,10 @@ impl Registry {
         for info in source.contents.components.iter().cloned() {
             match self.entries.get(&info.id) {
                 Some(winner) => {
+                    let mut files = self.reports.iter_mut().filter(|_| source.path.is_none());
+                    if let Some(file) = files.find(|file| file.components.contains(&info.id)) {
+                        file.replaces.push(info.id.clone());
+                    }
                     lost.entry(winner.source.describe()).or_default().push(format!("`{}`", info.id))
                 }
                 None => {

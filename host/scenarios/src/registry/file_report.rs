@@ -17,6 +17,9 @@ pub struct FileReport {
     pub version: Option<String>,
     /// The ids that it adds to the registry.
     pub components: Vec<String>,
+    /// Those of them that a built-in pack has too, and that are used in its place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<String>,
     /// What the pack says that it needs, and what it was granted.
     pub needs: Rights,
     pub granted: Rights,
@@ -44,6 +47,7 @@ impl FileReport {
             error,
             version: None,
             components: Vec::new(),
+            replaces: Vec::new(),
             needs: Rights::new(),
             granted: Rights::new(),
             copy_of: None,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use soundstage_api::wire::{ComponentSpec, PackInfo};
 use soundstage_engine::{End, PlayedBy};
 use soundstage_episode::judge::Answer;
-use soundstage_episode::{Episode, Outcome, Settings};
+use soundstage_episode::{Episode, Outcome, Settings, Thought};
 use soundstage_models::judge::Fallback;
 
 use crate::Built;
@@ -21,6 +21,9 @@ pub(crate) struct Run {
     pub host: String,
     pub packs: Vec<PackInfo>,
     pub agent: Agent,
+    /// The first release kept none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thoughts: Vec<Thought>,
     pub oracle: bool,
     pub seed: u64,
     pub settings: Settings,
@@ -91,6 +94,7 @@ impl Recording<'_> {
             host: soundstage_formats::HOST.into(),
             packs: packs_of(scenario),
             agent: self.agent,
+            thoughts: self.episode.thoughts().iter().map(|it| Thought::clone(it)).collect(),
             oracle: self.episode.driver() == PlayedBy::Oracle,
             seed: scenario.seed,
             settings: self.episode.settings(),

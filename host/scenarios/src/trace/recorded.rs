@@ -7,7 +7,7 @@ use serde_json::Value;
 use soundstage_api::wire::ComponentSpec;
 use soundstage_engine::{Catalog, Log};
 use soundstage_episode::judge::{Answer, Criterion, Verdict};
-use soundstage_episode::{Build, Outcome, Scenario, Settings, oracle_criterion};
+use soundstage_episode::{Build, Outcome, Scenario, Settings, Thought, oracle_criterion};
 use soundstage_models::judge::{CachedJudge, Fallback};
 
 use crate::Built;
@@ -78,6 +78,11 @@ impl Trace {
     /// Who played, the judge model's answers, and the outcome. ARE's traces have none of these.
     pub fn record(&self) -> Option<(&Agent, &[Answer], &Outcome)> {
         self.run.as_ref().map(|run| (&run.agent, &run.answers[..], &run.outcome))
+    }
+
+    /// The replies of the models that the host asked, each with its place among the calls.
+    pub fn thoughts(&self) -> &[Thought] {
+        self.run.as_ref().map_or(&[], |run| &run.thoughts)
     }
 
     /// A warning for each pack that has another version here than it had in the run.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_api::wire::Caller;
-use soundstage_engine::{Json, PlayedBy};
+use soundstage_engine::{Entry, Json, PlayedBy};
 use soundstage_episode::judge::{Question, Ruling, TextJudge, Verdict};
 use soundstage_episode::{Episode, Outcome, Settings};
 use soundstage_models::judge::{CachedJudge, Fallback};
@@ -91,21 +91,49 @@ impl Trace {
     }
 
     fn play_exactly(&self, run: &Run, episode: &mut Episode, watch: Watch) -> Option<Difference> {
-        if run.oracle {
-            episode.play_out();
-        }
-        for (place, entry) in self.log.iter().enumerate().filter(|(_, entry)| entry.event.is_none())
-        {
-            // Apps schedule calls too. One that the world has not made by now came from outside.
-            episode.advance_to(entry.time);
-            if entry.caller == Caller::Agent || episode.world().log().len() <= place {
-                watch(place, episode);
-                episode.observe(None);
-                let _ = episode.call(entry.caller, entry.target, entry.args.clone());
+        let end = run.outcome.ended.as_ref().map(|ending| ending.time);
+        if run.oracle && !run.settings.debug {
+            self.play_oracle(episode, end, watch);
+        } else {
+            for (place, entry) in self.log.iter().enumerate().filter(|(_, it)| it.event.is_none()) {
+                self.play_call(episode, place, entry, watch);
             }
         }
-        episode.advance_to(run.outcome.ended.as_ref().map_or(f64::MIN, |ending| ending.time));
+        episode.advance_to(end.unwrap_or(f64::MIN));
         other_call(self.scenario.world().apps(), &self.log, episode.world().log())
+    }
+
+    /// Apps schedule calls too. One that the world has not made by its time came from outside.
+    fn play_call(&self, episode: &mut Episode, place: usize, entry: &Entry, watch: Watch) {
+        episode.advance_to(entry.time);
+        if entry.caller == Caller::Agent || episode.world().log().len() <= place {
+            watch(place, episode);
+            episode.observe(None);
+            let _ = episode.call(entry.caller, entry.target, entry.args.clone());
+        }
+    }
+
+    /// The oracle's run goes by itself, up to each call that a person who watched it has added. They may
+    /// also have finished it early.
+    fn play_oracle(&self, episode: &mut Episode, end: Option<f64>, watch: Watch) {
+        let mut known = 0;
+        loop {
+            let mut alone = episode.clone();
+            alone.play_out();
+            let (apps, log) = (alone.world().apps(), alone.world().log());
+            let gist = |it: &Entry| (it.time, it.caller, it.event, it.target, it.full_args(apps));
+            let mut recorded = self.log.iter().enumerate().skip(known);
+            match recorded
+                .find(|(place, it)| log.get(*place).map(|own| gist(own)) != Some(gist(it)))
+            {
+                Some((place, entry)) if entry.event.is_none() => {
+                    self.play_call(episode, place, entry, watch);
+                    known = place + 1;
+                }
+                None if end.is_some_and(|end| end < alone.world().now()) => return,
+                _ => return *episode = alone,
+            }
+        }
     }
 
     /// ARE made other ids than we do, so each recorded one is translated once its call has been made.

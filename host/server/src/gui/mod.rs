@@ -5,6 +5,9 @@
 //! branch is the first so many given to another.
 
 mod assets;
+mod branch;
+mod kept;
+mod library;
 mod protocol;
 mod report;
 mod routes;
@@ -40,4 +43,6 @@ pub struct Player {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub provider: Option<String>,
+    /// The person at the page takes the user's turns of a conversation.
+    pub plays_user: bool,
 }

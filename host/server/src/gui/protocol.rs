@@ -28,7 +28,8 @@ pub enum Mode {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Command {
     SetPlayer(Box<PlayerChange>),
-    /// Lets the agent make its next move, or the next thing happen.
+    /// Lets the agent make its next move, or the next thing happen. In the user's turn, the scenario's
+    /// user takes it.
     Step,
     /// A move of the person in the agent's part, as one of the [lines](soundstage_episode::lines).
     Act {
@@ -82,6 +83,8 @@ pub enum Look {
     },
     Verdict,
     Trace,
+    /// What a run folder keeps of it.
+    Played,
     /// The [`BranchPoint`] to a step.
     BranchPoint {
         step: usize,
@@ -98,6 +101,8 @@ pub struct BranchPoint {
     pub retrace: Option<Command>,
     /// The episode would end there, unless it is kept open.
     pub is_end: bool,
+    /// For a step in the midst of a wait, its time. The last of the commands would lead past it.
+    pub amid_wait: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,6 +119,8 @@ pub enum Waiting {
     Ready {
         due: Option<f64>,
     },
+    /// For a [`Command::Call`] of the person as the user, or for [`Command::Step`].
+    UsersTurn,
     Needs(Request),
     Over(Box<Outcome>),
 }

@@ -1,6 +1,6 @@
-//! All that the page works on: the registry, the open episodes and the folders of runs.
+//! All that the page works on: the library, the open episodes and the folders of runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
@@ -10,26 +10,31 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_api::wire::ComponentSpec;
-use soundstage_episode::{Agent, Input, Limits};
+use soundstage_engine::Json;
+use soundstage_episode::Limits;
 use soundstage_formats::digest;
 use soundstage_models::Prices;
+use soundstage_runs::SharedRun;
+use soundstage_runs::store::kind;
 use soundstage_scenarios::registry::Registry;
+use soundstage_scenarios::suite::SuitePath;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
+use soundstage_worker::Services;
 use soundstage_worker::options::RunOptions;
-use soundstage_worker::{Pool, Services, Task};
 
-use crate::gui::protocol::{BranchPoint, Command, Look, Mode, Opening, PlayerChange};
+use crate::gui::library::Library;
+use crate::gui::protocol::{Look, Mode, Opening};
 use crate::gui::runs::RunFolders;
-use crate::gui::session::{Label, Order, Plan, Session};
+use crate::gui::session::{Keeper, Label, Plan, RemotePlay, Session};
 use crate::gui::{Packs, Player};
 
-/// The least recently used episode beyond these is closed.
+/// The least recently used episode beyond these is left to its run folder.
 const MOST_EPISODES: usize = 100;
 /// Others lose their workers while they are idle, and are played again when they are looked at.
 const MOST_WORKERS: usize = 6;
 
 pub struct AppState {
-    packs: Packs,
+    pub(crate) library: Library,
     options: RunOptions,
     /// The budget that all episodes share.
     services: Services,
@@ -38,10 +43,11 @@ pub struct AppState {
     /// The page that the bare address leads to, and its parameters.
     pub(crate) home: Value,
     pub(crate) run_folders: RunFolders,
-    registry: Mutex<Arc<Registry>>,
-    /// Scenario files that the command line named or the page sent, by name.
-    files: Mutex<Vec<(String, ScenarioSource)>>,
+    /// Where the episodes that are played here are kept.
+    pub(crate) out: SharedRun,
     sessions: Mutex<Vec<Arc<Session>>>,
+    /// Held while a kept episode is opened, which several requests may want at once.
+    reopening: Mutex<()>,
     count: AtomicU64,
 }
 
@@ -56,48 +62,58 @@ pub(crate) struct NewEpisode {
     playing: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Branch {
-    step: usize,
-    player: Player,
-    #[serde(default)]
-    playing: bool,
-    /// The first thing that is done differently.
-    then: Option<Order>,
-}
-
 impl AppState {
-    /// `runs` are run folders, or folders that hold them.
+    /// `runs` are run folders, or folders that hold them. `out` is made when it is first needed.
     pub fn new(
         packs: Packs,
         registry: Registry,
         options: RunOptions,
         prices: Prices,
-        runs: Vec<PathBuf>,
+        mut runs: Vec<PathBuf>,
+        out: PathBuf,
     ) -> Result<Self> {
         let (agent, model) = (options.agent(), &options.agent.model);
+        if !runs.iter().any(|root| out.starts_with(root)) {
+            runs.push(out.clone());
+        }
         Ok(Self {
-            packs,
+            library: Library::new(packs, registry, options.episode.world.files.clone()),
             usual_player: Player {
                 agent: options.agent.is_named().then(|| agent.name().into()),
                 model: model.name.clone(),
                 provider: model.provider.clone(),
+                plays_user: false,
             },
             // A key that is missing is told of now, and not at the first episode.
             services: options.services(prices)?,
+            out: SharedRun::at(out, kind::PAGE, options.episode.judge.settings())?,
             options,
             home: json!(["library", {}]),
             run_folders: RunFolders::new(runs),
-            registry: Arc::new(registry).into(),
-            files: Mutex::default(),
             sessions: Mutex::default(),
+            reopening: Mutex::default(),
             count: AtomicU64::default(),
         })
     }
 
-    pub fn begin_with_episode(&mut self, name: &str, scenario: ScenarioSource) -> Result<()> {
-        self.home = json!(["episode", {"id": self.open(name, scenario)?}]);
+    /// With a scenario, paused; with a trace; or with the tasks of a suite.
+    pub fn begin_with_scenario(&mut self, name: &str) -> Result<()> {
+        let registry = self.library.registry();
+        let id = match SuitePath::find(&registry, name, Path::new(""))? {
+            Some(suite) => match &self.library.open_suite(name, suite)?[..] {
+                [only] => self.start_paused(only)?,
+                several => {
+                    let suite = several.first().and_then(|id| id.split('#').next());
+                    self.home = json!(["library", {"suite": suite}]);
+                    return Ok(());
+                }
+            },
+            None => match ScenarioSource::resolve(&registry, name)? {
+                ScenarioSource::File(file) => self.open(name, file)?,
+                _ => self.start_paused(name)?,
+            },
+        };
+        self.home = json!(["episode", {"id": id}]);
         Ok(())
     }
 
@@ -106,78 +122,98 @@ impl AppState {
     }
 
     /// Opens a scenario, paused, or shows a trace. Returns the episode's id.
-    fn open(&self, name: &str, scenario: ScenarioSource) -> Result<String> {
-        if let Some(file) = scenario.file()
-            && !file.document_alone()?.completed_events.is_empty()
-        {
-            return self.review(name, file.clone(), None);
-        } else if !matches!(scenario, ScenarioSource::Pack(_)) {
-            let mut files = self.files.lock();
-            files.retain(|(earlier, _)| earlier != name);
-            files.push((name.into(), scenario));
+    fn open(&self, name: &str, file: ScenarioFile) -> Result<String> {
+        let document = file.document_alone()?;
+        let has_run = document.soundstage.is_some_and(|ours| ours.run.is_some());
+        if has_run || !document.completed_events.is_empty() {
+            return self.review(name, file, None);
+        } else if self.library.registry().get(name).is_none() {
+            self.library.open_file(name, file)?;
         }
-        let player = self.usual_player.clone();
-        self.start(NewEpisode { scenario: name.into(), player, ..NewEpisode::default() })
+        self.start_paused(name)
     }
 
     pub(crate) fn upload(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        self.open(name, ScenarioSource::File(ScenarioFile::sent(name, bytes.into())))
-    }
-
-    pub(crate) fn registry(&self) -> Arc<Registry> {
-        self.registry.lock().clone()
-    }
-
-    /// Open episodes keep the packs that they began with.
-    pub(crate) fn rescan(&self) -> Result<()> {
-        let Packs { folders, built_in, launcher, .. } = &self.packs;
-        let registry = Registry::scan(folders, built_in, launcher.scanner(true)?)?;
-        *self.registry.lock() = registry.into();
-        Ok(())
-    }
-
-    pub(crate) fn file_names(&self) -> Vec<String> {
-        self.files.lock().iter().map(|(name, _)| name.clone()).collect()
+        self.open(name, ScenarioFile::sent(name, bytes.into()))
     }
 
     pub(crate) fn sessions(&self) -> Vec<Arc<Session>> {
         self.sessions.lock().clone()
     }
 
-    pub(crate) fn session(&self, id: &str) -> Option<Arc<Session>> {
+    /// One that is only in the run folder is opened again.
+    pub(crate) fn session(&self, id: &str) -> Result<Option<Arc<Session>>> {
+        if let Some(session) = self.open_session(id) {
+            return Ok(Some(session));
+        }
+        let _alone = self.reopening.lock();
+        match self.open_session(id) {
+            None => self.plan_of_kept(id)?.map(|plan| self.add(plan)).transpose(),
+            opened => Ok(opened),
+        }
+    }
+
+    fn open_session(&self, id: &str) -> Option<Arc<Session>> {
         let session = self.sessions().into_iter().find(|session| session.label.id == id)?;
         session.last_used.store(self.count.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
         self.by_last_use().iter().skip(MOST_WORKERS).for_each(|idle| idle.rest());
         Some(session)
     }
 
-    pub(crate) fn close(&self, id: &str) {
-        self.sessions.lock().retain(|session| session.label.id != id);
+    /// An episode that is unfinished is given up. A finished one stays in the run folder.
+    pub(crate) fn close(&self, id: &str) -> Result<()> {
+        let closed = self.sessions.lock().extract_if(.., |session| session.label.id == id).next();
+        match closed {
+            Some(session) => session.discard(),
+            None if self.out.is_open(id) => self.out.close_episode(id, self.out.open_episode(id)?),
+            None => Ok(()),
+        }
     }
 
-    /// The page names scenarios, and never paths.
-    fn locate(&self, name: &str) -> Result<ScenarioSource> {
-        let opened = self.files.lock().iter().find(|(known, _)| known == name).cloned();
-        let registry = self.registry();
-        // What was opened is read again, so that an author sees each edit in the next episode.
-        match opened {
-            Some((_, ScenarioSource::File(file))) => {
-                return file.read_again().map(ScenarioSource::File);
-            }
-            Some(_) => {}
-            None => drop(registry.find(soundstage_api::wire::group::SCENARIO, name)?),
-        }
-        ScenarioSource::resolve(&registry, name)
+    fn start_paused(&self, scenario: &str) -> Result<String> {
+        let player = self.usual_player.clone();
+        self.start(NewEpisode { scenario: scenario.into(), player, ..NewEpisode::default() })
     }
 
     pub(crate) fn start(&self, new: NewEpisode) -> Result<String> {
-        let mut plan = self.plan(&new.scenario, self.locate(&new.scenario)?, new.player)?;
+        self.add(self.plan_of_new(new)?).map(|session| session.label.id.clone())
+    }
+
+    /// The same scenario from the start, as its file is now: with the next seed, or the one that it had.
+    pub(crate) fn start_again(&self, from: &Session, is_reseeded: bool) -> Result<String> {
+        let Label { name, player, mode, open, parent, .. } = from.label.clone();
+        ensure!(mode == Mode::Play, "it is from a trace; branch from its first step");
+        let build = from.remote().opening.task.build.clone();
+        let next_seed =
+            || Some(from.about.value()["seed"].as_str()?.parse::<u64>().ok()?.wrapping_add(1));
+        self.start(NewEpisode {
+            scenario: name,
+            player,
+            seed: if is_reseeded { next_seed() } else { build.seed },
+            config: build.config,
+            open: open && parent.is_none(),
+            playing: false,
+        })
+    }
+
+    /// What an episode would be about, with none begun.
+    pub(crate) fn preview(&self, new: NewEpisode) -> Result<Json> {
+        let Plan { pool, opening, .. } = self.plan_of_new(new)?;
+        RemotePlay::open(pool, opening)?.0.look(Look::About)
+    }
+
+    fn plan_of_new(&self, new: NewEpisode) -> Result<Plan> {
+        let scan = self.library.current()?;
+        let (source, file) = (scan.locate(&new.scenario)?, scan.file_of(&new.scenario));
+        drop(scan);
+        let mut plan = self.plan(&new.scenario, source, new.player)?;
         let task = &mut plan.opening.task;
         task.build.reseed(new.seed);
         (task.build.config, task.settings.debug) =
             (new.config.or(task.build.config.take()), new.open);
-        (plan.commands, plan.is_running) = (vec![set_player(&plan)], new.playing);
-        self.add(plan).map(|session| session.label.id.clone())
+        (plan.commands, plan.is_running) = (vec![plan.set_player()], new.playing);
+        plan.label.file = file;
+        Ok(plan)
     }
 
     pub(crate) fn review(
@@ -186,73 +222,33 @@ impl AppState {
         trace: ScenarioFile,
         run: Option<String>,
     ) -> Result<String> {
+        self.add(self.plan_of_trace(name, &trace, run)?).map(|session| session.label.id.clone())
+    }
+
+    pub(super) fn plan_of_trace(
+        &self,
+        name: &str,
+        trace: &ScenarioFile,
+        run: Option<String>,
+    ) -> Result<Plan> {
+        // Its run folder may be gone by the time that its worker is started again.
+        let trace = trace.with_world(|| self.run_folders.folders())?;
         let simulation = trace.document_alone()?.metadata.simulation;
         let mut plan = self.plan(name, ScenarioSource::File(trace), Player::default())?;
         let text = |key| simulation.get(key).and_then(Value::as_str).map(String::from);
         let agent = text("agent_id").or(Some("unknown".into()));
-        plan.label = Label {
-            player: Player { agent, model: text("model_id"), provider: None },
-            run,
-            ..plan.label
-        };
-        plan.opening.mode = Mode::Review;
-        self.add(plan).map(|session| session.label.id.clone())
+        plan.label.player = Player { agent, model: text("model_id"), ..Player::default() };
+        (plan.label.run, plan.opening.mode) = (run, Mode::Review);
+        Ok(plan)
     }
 
-    /// The same agent keeps its conversation, and so does another model in its place. Anyone else takes
-    /// over, and is told what has been done.
-    pub(crate) fn branch(
+    pub(super) fn plan(
         &self,
-        from: &Session,
-        Branch { step, player, playing, then }: Branch,
-    ) -> Result<String> {
-        then.iter().try_for_each(|order| order.check(&player))?;
-        let is_elsewhere = player.provider != from.label.player.provider;
-        let mut remote = from.remote();
-        let Opening { task: old, mode } = remote.opening.clone();
-        let mut plan = self.plan(&old.name, old.source.clone(), player)?;
-        let (was_oracle, is_oracle) =
-            (old.agent == Agent::Oracle, plan.opening.task.agent == Agent::Oracle);
-        let by_calls = mode == Mode::Review || was_oracle != is_oracle;
-        ensure!(!(by_calls && is_oracle) || step == 0, "the oracle can play only from the start");
-        let point: BranchPoint =
-            serde_json::from_str(remote.look(Look::BranchPoint { step, by_calls })?.text())?;
-
-        plan.commands = match point.retrace {
-            _ if step == 0 => Vec::new(),
-            Some(retrace) => vec![retrace],
-            None => remote.commands().take(point.commands).collect(),
-        };
-        plan.pool = remote.pool.clone();
-        drop(remote);
-        for command in &mut plan.commands {
-            // One provider's own form of a reply means nothing to another.
-            if let (true, Command::Answer(Ok(Input::Think(thought)))) = (is_elsewhere, command) {
-                thought.value.raw = Value::Null;
-            }
-        }
-        let last_player = plan.commands.iter().rev().find_map(|command| match command {
-            Command::SetPlayer(change) => Some((!change.is_person).then_some(&change.agent)),
-            _ => None,
-        });
-        let task = &mut plan.opening.task;
-        let wanted = plan.label.player.agent.as_ref().map(|_| &task.agent);
-        // A program cannot be wound back, so it starts anew.
-        let stays = last_player == Some(wanted) && !matches!(wanted, Some(Agent::Program(_)));
-        task.build = old.build;
-        task.settings.debug = old.settings.debug || point.is_end;
-        plan.commands.extend((!stays).then(|| set_player(&plan)));
-        plan.opening.mode = if mode == Mode::Play { mode } else { Mode::Revisit };
-        (plan.label.parent, plan.is_running, plan.speed) =
-            (Some((from.label.id.clone(), step)), playing, from.speed());
-
-        let session = self.add(plan)?;
-        then.into_iter().try_for_each(|order| session.order(order))?;
-        Ok(session.label.id.clone())
-    }
-
-    fn plan(&self, name: &str, scenario: ScenarioSource, player: Player) -> Result<Plan> {
-        let registry = self.registry();
+        name: &str,
+        scenario: ScenarioSource,
+        player: Player,
+    ) -> Result<Plan> {
+        let registry = self.library.registry();
         let options = self.options_for(&player);
         options.check(&registry)?;
         let task = options.task(name, scenario);
@@ -270,17 +266,20 @@ impl AppState {
                 open: false,
                 parent: None,
                 run: None,
+                file: None,
             },
-            pool: Pool::new(&self.packs.launcher, registry.pinned(), 1, self.packs.limits)?,
+            pool: self.library.pool(&registry)?,
             opening: Opening { task, mode: Mode::Play },
             commands: Vec::new(),
+            first_order: None,
+            keeper: Keeper::new(self.out.clone()),
             speed: Some(10.0),
             is_running: false,
         })
     }
 
     /// The command line's options, as they would be had they named this player.
-    fn options_for(&self, Player { agent, model, provider }: &Player) -> RunOptions {
+    fn options_for(&self, Player { agent, model, provider, .. }: &Player) -> RunOptions {
         let mut options = self.options.clone();
         let who = &mut options.agent;
         if *agent != self.usual_player.agent {
@@ -306,12 +305,14 @@ impl AppState {
         options
     }
 
-    fn add(&self, mut plan: Plan) -> Result<Arc<Session>> {
+    pub(super) fn add(&self, mut plan: Plan) -> Result<Arc<Session>> {
         (plan.label.mode, plan.label.open) = (plan.opening.mode, plan.opening.task.settings.debug);
         let session = Arc::new(Session::start(plan)?);
         self.sessions.lock().push(session.clone());
-        self.session(&session.label.id);
-        self.by_last_use().iter().skip(MOST_EPISODES).for_each(|old| self.close(&old.label.id));
+        self.open_session(&session.label.id);
+        for old in self.by_last_use().iter().skip(MOST_EPISODES) {
+            self.sessions.lock().retain(|session| !Arc::ptr_eq(session, old));
+        }
         Ok(session)
     }
 
@@ -320,12 +321,4 @@ impl AppState {
         sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.used()));
         sessions
     }
-}
-
-fn set_player(plan: &Plan) -> Command {
-    let Task { agent, system_prompt, rules, .. } = plan.opening.task.clone();
-    Command::SetPlayer(
-        PlayerChange { agent, is_person: plan.label.player.agent.is_none(), system_prompt, rules }
-            .into(),
-    )
 }

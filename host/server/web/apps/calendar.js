@@ -24,8 +24,9 @@ export function calendar(items, { place, now, search }) {
   const root = h("div", "calendar");
   const notable = events.find(({ item }) => item.fresh) ?? events.find(({ item }) => item.mark);
   /** @param {number} week */
+  const turnTo = (week) => draw((place.week = week));
+  /** @param {number} week */
   function draw(week) {
-    place.week = week;
     const days = Array.from({ length: 7 }, (_, offset) => {
       const from = week + offset * DAY;
       const own = during(from, DAY);
@@ -35,13 +36,13 @@ export function calendar(items, { place, now, search }) {
       const more = own.length > chips.length && h("span", "muted small", `+${own.length - chips.length}`);
       return h("div", now >= from && now < from + DAY ? "day today" : "day", h("h4", null, weekday(from)), chips, more);
     });
-    const turn = (/** @type {string} */ text, /** @type {"left" | "right"} */ icon, /** @type {number} */ to) => button(text, () => draw(to), { icon, look: "bare" });
+    const turn = (/** @type {string} */ text, /** @type {"left" | "right"} */ icon, /** @type {number} */ to) => button(text, () => turnTo(to), { icon, look: "bare" });
     const next = events.find(({ from }) => from >= week + WEEK) ?? events.findLast(({ from }) => from < week);
     const own = during(week, WEEK);
     fill(root,
-      h("div", "row", h("h3", null, month(week + 3 * DAY)), turn("Previous week", "left", week - WEEK), button("Today", () => draw(mondayOf(now))), turn("Next week", "right", week + WEEK)),
+      h("div", "row", h("h3", null, month(week + 3 * DAY)), turn("Previous week", "left", week - WEEK), button("Today", () => turnTo(mondayOf(now))), turn("Next week", "right", week + WEEK)),
       h("div", "week", days),
-      own.length ? agenda(own) : h("div", "nothing", "Nothing this week.", next && button(`Go to ${day(next.from)}`, () => draw(mondayOf(next.from)), { look: "quiet" })),
+      own.length ? agenda(own) : h("div", "nothing", "Nothing this week.", next && button(`Go to ${day(next.from)}`, () => turnTo(mondayOf(next.from)), { look: "quiet" })),
     );
   }
   draw(place.week ?? mondayOf(notable?.from ?? now));

@@ -17,12 +17,15 @@ export function label({ mark, was, unread, title, text, fields }) {
   return mark && h("span", `mark ${mark}`, isOnlyRead && mark === "changed" ? "Read" : capital(mark));
 }
 
-/** An item's details, with the old value of each that has changed. @param {MarkedItem} item */
-export function details({ fields, was }) {
+/** An item's details, with the old value of each that has changed, and the id that tools know it by. @param {MarkedItem} item */
+export function details({ id, title, fields, was }, hasId = true) {
   const names = [...new Set([...Object.keys(fields), ...Object.keys(was?.fields ?? {})])];
   const value = (/** @type {string} */ name) =>
     !was || was.fields[name] === fields[name] ? fields[name] : [was.fields[name] && h("del", null, was.fields[name]), fields[name] && h("ins", null, fields[name])];
-  return names.length > 0 && facts(names.map((name) => [name, value(name)]));
+  /** @type {[string, Child][]} */
+  const rows = names.map((name) => [name, value(name)]);
+  if (hasId && id !== title) rows.push(["Id", h("code", "id", id)]);
+  return rows.length > 0 && facts(rows);
 }
 
 /** In a long list, what has changed would otherwise be out of sight. @param {MarkedItem[]} items */
@@ -49,7 +52,7 @@ export function messages(items) {
   const message = (/** @type {MarkedItem} */ item) =>
     h("li", classes(item, "message"),
       h("div", "row small", h("strong", null, item.from), item.time !== null && h("time", null, moment(item.time)), label(item)),
-      h("div", "bubble", h("p", "text", item.text), details(item)),
+      h("div", "bubble", h("p", "text", item.text), details(item, false)),
     );
   return h("div", "thread", paged(items.toReversed(), (some) => h("ol", null, some.toReversed().map(message))));
 }

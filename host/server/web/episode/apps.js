@@ -3,6 +3,7 @@
 import { stateView } from "../apps/state.js";
 import { laidOutView } from "../apps/view.js";
 import { fill, h, reveal } from "../lib/dom.js";
+import { day } from "../lib/format.js";
 import { button, choices, empty, failed, messageOf, searchBox } from "../lib/parts.js";
 
 /** @param {import("./episode.js").Episode} episode @param {{app: string | null}} shown @returns {import("./page.js").Panel} */
@@ -11,13 +12,14 @@ export function appsPanel(episode, shown) {
   const [picker, about, body] = [h("div", "picker"), h("p", "muted line"), h("div", "app")];
   /** Where the user is in each app. @type {Map<number, import("../apps/view.js").Place>} */
   const places = new Map();
-  let search = "";
+  let [search, searchedIn] = ["", ""];
   const change = (/** @type {() => unknown} */ make) => {
     make();
     episode.announce();
   };
   const follow = button("Follow the action", () => change(() => (shown.app = null)), { look: "link" });
-  const bar = h("div", "app-bar", about, follow, searchBox("Search this app", "", (text) => change(() => (search = text))));
+  const box = searchBox("Search this app", "", (text) => change(() => (search = text)));
+  const bar = h("div", "app-bar", about, follow, box);
   const root = h("div", "apps", picker, bar, body);
 
   function current() {
@@ -37,11 +39,13 @@ export function appsPanel(episode, shown) {
     about.textContent = apps[app].summary;
 
     const version = episode.lastChange(app, step);
+    // A search that was left behind would hide what has just happened.
+    if (searchedIn !== (searchedIn = `${app}@${version}`) && document.activeElement !== box) search = box.value = "";
     try {
       const [start, before, now] = await Promise.all([0, Math.max(0, version - 1), version].map((at) => episode.contents(app, at)));
       const place = places.get(app) ?? {};
       places.set(app, place);
-      const setting = { search, place, now: episode.steps[step].time, version };
+      const setting = { search, place, now: episode.time, version };
       fill(body, now.view ? laidOutView(now.view, start.view, before.view, setting) : stateView(now.state ?? null, start.state ?? null, search));
       reveal(body, body.querySelector(".item.fresh"));
     } catch (error) {
@@ -49,7 +53,7 @@ export function appsPanel(episode, shown) {
     }
   }
 
-  const depends = () => [current(), apps.map((_, app) => episode.lastChange(app, episode.step)), shown.app, search];
+  const depends = () => [current(), apps.map((_, app) => episode.lastChange(app, episode.step)), shown.app, search, day(episode.time)];
   return { root, depends, draw };
 }
 

@@ -12,6 +12,7 @@ import { standing } from "./list.js";
 export function branchDialog(episode, library) {
   const { player: own, mode } = episode.status;
   const player = playerFields(library, mode === "review" ? { ...library.player, agent: library.player.model && library.player.agent } : own, episode.step === 0);
+  player.offerUser(episode.about.persona !== null);
   const about = h("p", "muted", "A new episode keeps all that has happened up to this step, and goes on with whoever you choose. This one stays as it is.");
   dialog(`Branch after step ${episode.step}`, [about, player.fields], "Branch", () => episode.branch(player.read()));
 }

@@ -13,6 +13,8 @@ export class Episode {
   /** @type {Map<string, Promise<Contents>>} */
   #contents = new Map();
   #hurry = () => {};
+  /** Opens the form of the call at a step, to make another in its place. @type {(step: number) => void} */
+  redo = () => {};
 
   /** @param {About} about @param {Status} status @param {AbortSignal} signal */
   constructor(about, status, signal) {
@@ -50,6 +52,11 @@ export class Episode {
   /** Whether something done now would be done in this episode, and not in a branch. */
   get isPresent() {
     return !this.isOver && this.step === this.last;
+  }
+
+  /** On the world's clock, at the step that is being looked at. */
+  get time() {
+    return this.isPresent ? this.status.time : this.steps[this.step].time;
   }
 
   /** Calls `draw` now, and whenever what `depends` returns has changed. @param {() => unknown[]} depends @param {() => unknown} draw */
@@ -90,9 +97,14 @@ export class Episode {
     this.#hurry();
   }
 
-  /** Starts another episode from the current step, and goes there. @param {Player} player @param {Order} [then] */
-  async branch(player, then) {
-    go("episode", await post(`${this.path}/branches`, { step: this.step, player, then, playing: player.agent !== null }));
+  /** Starts another episode from a step, and goes there. @param {Player} player @param {Order} [then] */
+  async branch(player, then, step = this.step) {
+    go("episode", await post(`${this.path}/branches`, { step, player, then, playing: player.agent !== null }));
+  }
+
+  /** Starts its scenario anew, as its file is now. @param {boolean} reseed With the next seed. @returns {Promise<{id: string}>} */
+  again(reseed) {
+    return post(`${this.path}/repeats`, { reseed }, this.signal);
   }
 
   /** @param {{at: string, step?: number, app?: number}} look */

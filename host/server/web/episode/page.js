@@ -1,17 +1,17 @@
 // An episode: its timeline on one side, and its world, graph, verdict or branches on the other.
 
-import { link, remember } from "../lib/address.js";
-import { get } from "../lib/api.js";
+import { go, link, remember } from "../lib/address.js";
+import { download, get } from "../lib/api.js";
 import { entitle, fill, h } from "../lib/dom.js";
 import { playerName } from "../lib/format.js";
-import { icon } from "../lib/icons.js";
-import { button, choices, failed, heading, loading, messageOf } from "../lib/parts.js";
+import { button, choices, failed, heading, loading, messageOf, notice, prose } from "../lib/parts.js";
 import { appsPanel } from "./apps.js";
 import { branchDialog, branchesPanel } from "./branches.js";
 import { composer } from "./composer.js";
 import { Episode, latestOnly } from "./episode.js";
 import { graphPanel } from "./graph.js";
 import { standing } from "./list.js";
+import { sourceNotes } from "./source.js";
 import { timeline } from "./timeline.js";
 import { transport } from "./transport.js";
 import { verdictPanel } from "./verdict.js";
@@ -30,7 +30,13 @@ export async function episodePage(root, params, signal) {
 
   const story = h("section", { class: "card story", "aria-label": "Timeline" }, timeline(episode), composer(episode, library));
   root.className = "page episode";
-  fill(root, header(episode, library, shown), transport(episode), h("div", "split", story, panels(episode, shown)));
+  const unkept = h("div", "notes");
+  episode.watch(
+    () => [episode.status.unkept],
+    () => fill(unkept, episode.status.unkept && notice("fail", prose(`This episode is not being kept: ${episode.status.unkept}`))),
+  );
+  const source = sourceNotes(episode);
+  fill(root, header(episode, library, shown, source.brief), unkept, source.notes, transport(episode), h("div", "split", story, panels(episode, shown)));
   episode.watch(
     () => [episode.pinned, shown],
     () => remember("episode", { id: episode.status.id, step: episode.pinned, ...shown }),
@@ -38,31 +44,34 @@ export async function episodePage(root, params, signal) {
   episode.follow();
 }
 
-/** @param {Episode} episode @param {Library} library @param {{tab: string}} shown */
-function header(episode, library, shown) {
+/** @param {Episode} episode @param {Library} library @param {{tab: string}} shown @param {Child} source */
+function header(episode, library, shown, source) {
   const { id, player, parent, run, mode, open } = episode.status;
   const [state, actions] = [h("span", { role: "status" }), h("div", "row")];
   const subtitle = [
     `${mode === "review" ? "A trace of" : "Played by"} ${playerName(player)} · seed ${episode.about.seed}`,
+    player.plays_user && episode.about.persona && " · you are the user",
     open && " · stays open",
     parent && [" · branched from ", h("a", { href: link("episode", { id: parent[0], step: parent[1] }) }, `step ${parent[1]} of ${parent[0]}`)],
     run && [" · in ", h("a", { href: link("run", { folder: run }) }, run)],
+    source,
   ];
   const showVerdict = () => {
     shown.tab = "verdict";
     episode.announce();
   };
   const finish = () => episode.order({ do: "finish" }).then(showVerdict);
-  const download = h("a", { class: "button", href: `/api/episodes/${id}/trace`, download: true }, icon("download"), "Download the trace");
+  const save = button("Download the trace", () => download(`episodes/${id}/trace`), { icon: "download" });
+  const reseed = mode === "play" && episode.about.takes_seed && button("Another seed", async () => go("episode", await episode.again(true)), { icon: "dice", look: "shrinks" });
   const compare = parent && h("a", { class: "button", href: link("branches", { a: parent[0], b: id }) }, "Compare");
   const branch = button("Branch here", () => branchDialog(episode, library), { icon: "branch" });
   episode.watch(
-    () => [episode.status.phase, episode.status.playing, episode.status.due === null],
+    () => [episode.status.phase, episode.status.playing, episode.status.due === null, episode.status.queued > 0, episode.status.users_turn],
     () => fill(state, standing(episode.status)),
   );
   episode.watch(
     () => [episode.isOver],
-    () => fill(actions, compare, branch, episode.isOver ? download : button("Finish and judge", finish, { icon: "flag" })),
+    () => fill(actions, compare, reseed, branch, episode.isOver ? save : button("Finish and judge", finish, { icon: "flag" })),
   );
   return heading([h("span", null, episode.about.scenario), state], subtitle, actions);
 }

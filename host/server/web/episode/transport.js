@@ -11,7 +11,7 @@ const MOST_MARKS = 300;
 /** @param {import("./episode.js").Episode} episode */
 export function transport(episode) {
   const toggle = () => {
-    episode.goTo(episode.last);
+    if (!episode.status.playing) episode.goTo(episode.last);
     return episode.order({ do: episode.status.playing ? "pause" : "play" });
   };
   const step = () => {
@@ -46,7 +46,7 @@ export function transport(episode) {
 function clock(episode) {
   const root = h("div", { class: "clock", role: "timer" });
   const { start, duration } = episode.about;
-  const time = () => (episode.isPresent ? episode.status.time : episode.steps[episode.step].time);
+  const time = () => episode.time;
   const elapsed = () => `${span(time() - start)}${duration ? ` of ${span(duration)}` : ""}`;
   episode.watch(
     () => [Math.floor(time())],

@@ -2,15 +2,30 @@
 
 class Unreachable extends Error {}
 
-/** @param {string} path @param {RequestInit} [init] @returns {Promise<any>} */
-export async function request(path, init) {
+/** @param {string} path @param {RequestInit} [init] */
+async function respond(path, init) {
   const response = await fetch(`/api/${path}`, init).catch((error) => {
     throw error.name === "AbortError" ? error : new Unreachable("the server does not answer; if it has stopped, run `soundstage gui` again");
   });
   document.body.classList.remove("offline");
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const isOurs = response.headers.get("content-type") === "application/json";
   throw new Error(isOurs ? (await response.json()).detail : (await response.text()) || response.statusText);
+}
+
+/** @param {string} path @param {RequestInit} [init] @returns {Promise<any>} */
+export async function request(path, init) {
+  return (await respond(path, init)).json();
+}
+
+/** Saves a file. The browser would tell of a refusal without its reason, or not at all. @param {string} path */
+export async function download(path) {
+  const response = await respond(path);
+  const link = document.createElement("a");
+  link.download = response.headers.get("content-disposition")?.match(/filename="(.*)"/)?.[1] ?? "";
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 /** @param {string} path @param {AbortSignal} [signal] */

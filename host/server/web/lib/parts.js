@@ -58,6 +58,11 @@ function warningSign() {
   return h("span", "sign fail", icon("warning"));
 }
 
+/** A line that asks for attention. @param {string} tone A verdict. @param {Child} text @param {Child[]} ways */
+export function notice(tone, text, ...ways) {
+  return h("div", { class: `notice ${tone}`, role: "status" }, h("span", "sign", icon("warning")), h("p", null, text), ways);
+}
+
 /** @param {string} text */
 export function loading(text) {
   return h("p", { class: "loading", role: "status" }, text);
@@ -143,8 +148,10 @@ export function form(fields, buttons, submit) {
     whileBusy(element, submit).catch((error) => fill(fault, prose(capital(messageOf(error)))));
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && element.requestSubmit();
+  // The first click of a double one is often answered before the second.
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault();
   /** @type {HTMLFormElement} */
-  const element = h("form", { onsubmit, onkeydown }, h("div", "fields", fields), fault, h("div", "row end", buttons));
+  const element = h("form", { onsubmit, onkeydown }, h("div", "fields", fields), fault, h("div", { class: "row end", onclick }, buttons));
   return element;
 }
 
@@ -160,5 +167,5 @@ export function dialog(title, fields, verb, submit) {
 
 /** @param {string} label @param {Child} control @param {Child} [hint] */
 export function field(label, control, hint) {
-  return h("div", "field", h("label", null, h("span", "name", label), control), hint && h("p", "hint", hint));
+  return h("div", "field", h("label", null, h("span", "name", label.split(/(?<=_)/).map((part, at) => [at > 0 && h("wbr"), part])), control), hint && h("p", "hint", hint));
 }

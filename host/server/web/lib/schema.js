@@ -5,12 +5,14 @@ import { plain } from "./format.js";
 import { field, prose } from "./parts.js";
 
 /**
- * An optional field that is left empty is not sent, so that its default applies.
+ * An optional field that is left empty is not sent, so that its default applies. Those that are required come first.
  * @param {Schema} schema @param {JsonObject} [values] What the fields start with.
  * @returns {{fields: HTMLElement[], read: () => JsonObject}}
  */
 export function schemaFields(schema, values = {}) {
-  const inputs = Object.entries(schema.properties ?? {}).map(([name, own]) => {
+  const isOptional = (/** @type {string} */ name) => Number(!schema.required?.includes(name));
+  const properties = Object.entries(schema.properties ?? {}).sort(([a], [b]) => isOptional(a) - isOptional(b));
+  const inputs = properties.map(([name, own]) => {
     const { control, parse, format, note } = editor(resolved(own, schema));
     control.name = name;
     control.required = schema.required?.includes(name) ?? false;

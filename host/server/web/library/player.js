@@ -5,7 +5,7 @@ import { field } from "../lib/parts.js";
 
 /**
  * @param {Library} library @param {Player} usual @param {boolean} fromStart Only then can the oracle play.
- * @returns {{fields: Child, read: () => Player}}
+ * @returns {{fields: Child, read: () => Player, offerUser: (hasUser: boolean) => void}}
  */
 export function playerFields(library, usual, fromStart) {
   const agents = library.components.filter(({ group, id }) => group === "agent" && (fromStart || id !== "oracle" || usual.agent === id));
@@ -16,8 +16,12 @@ export function playerFields(library, usual, fromStart) {
   const provider = h("input", { name: "provider", value: usual.provider ?? library.player.provider, placeholder: "ollama, openai, anthropic, …" });
   const summary = h("span");
   const models = h("div", "pair", field("Model", model), field("Provider", provider, ["Empty for the server of ", h("code", null, "--endpoint"), "."]));
+  const playsUser = h("input", { type: "checkbox", checked: usual.plays_user });
+  const asUser = h("label", "check", playsUser, "I play the user");
+  let hasUser = false;
 
   function adjust() {
+    asUser.hidden = !hasUser || who.value === "oracle" || who.value === "noop";
     const agent = agents.find(({ id }) => id === who.value);
     models.hidden = !who.value || who.value === "oracle" || who.value === "noop";
     model.required = agent?.tags.includes("model") ?? false;
@@ -26,5 +30,12 @@ export function playerFields(library, usual, fromStart) {
   adjust();
 
   const given = (/** @type {HTMLInputElement} */ input) => (models.hidden ? null : input.value.trim() || null);
-  return { fields: [field("Agent", who, summary), models], read: () => ({ agent: who.value || null, model: given(model), provider: given(provider) }) };
+  return {
+    fields: [field("Agent", who, summary), models, asUser],
+    read: () => ({ agent: who.value || null, model: given(model), provider: given(provider), plays_user: !asUser.hidden && playsUser.checked }),
+    offerUser: (has) => {
+      hasUser = has;
+      adjust();
+    },
+  };
 }

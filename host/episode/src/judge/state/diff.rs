@@ -18,6 +18,22 @@ const WIDTH: usize = 120;
 /// Two longer lists of differing records are not searched for the likeliest pairs.
 const MOST_PAIRED: usize = 50;
 
+/// A place where the apps end otherwise than the oracle leaves them. `None` is a side that has nothing there.
+pub struct StateDifference {
+    /// From the app's name on, such as `Desk.orders.1042.status`.
+    pub path: String,
+    pub expected: Option<Value>,
+    pub found: Option<Value>,
+}
+
+impl StateDifference {
+    pub(super) fn reason(&self) -> String {
+        let [expected, found] = [&self.expected, &self.found]
+            .map(|value| value.as_ref().map_or("nothing".into(), |value| value_text(value, WIDTH)));
+        format!("{}: expected {expected}, found {found}", self.path)
+    }
+}
+
 pub struct Comparison<'a> {
     pub rules: &'a StateRules,
     /// The scenario's own patterns.
@@ -42,7 +58,7 @@ impl Comparison<'_> {
         expected: &Value,
         found: &Value,
         initial: &Value,
-        out: &mut Vec<String>,
+        out: &mut Vec<StateDifference>,
     ) {
         if self.are_equal(expected, found) || self.is_ignored(path) {
             return;
@@ -71,7 +87,7 @@ impl Comparison<'_> {
         expected: &Object,
         found: &Object,
         initial: &Value,
-        out: &mut Vec<String>,
+        out: &mut Vec<StateDifference>,
     ) {
         let is_new = |key: &str| !self.rules.exact && (self.is_generated)(key);
         let keys = expected.keys().chain(found.keys().filter(|key| !expected.contains_key(*key)));
@@ -113,7 +129,13 @@ impl Comparison<'_> {
             || initial.as_array().is_some_and(is_rearranged)
     }
 
-    fn in_order(&self, path: &Path, expected: &[Item], found: &[Item], out: &mut Vec<String>) {
+    fn in_order(
+        &self,
+        path: &Path,
+        expected: &[Item],
+        found: &[Item],
+        out: &mut Vec<StateDifference>,
+    ) {
         for place in 0..expected.len().max(found.len()) {
             self.pair(path, expected.get(place), found.get(place), out);
         }
@@ -124,7 +146,7 @@ impl Comparison<'_> {
         path: &Path,
         mut expected: Vec<Item<'v>>,
         mut found: Vec<Item<'v>>,
-        out: &mut Vec<String>,
+        out: &mut Vec<StateDifference>,
     ) {
         // Most records are untouched, and are set aside by their text.
         let mut spare = HashMap::<String, Vec<usize>>::new();
@@ -162,7 +184,7 @@ impl Comparison<'_> {
         list: &Path,
         expected: Option<&Item>,
         found: Option<&Item>,
-        out: &mut Vec<String>,
+        out: &mut Vec<StateDifference>,
     ) {
         let Some((place, _)) = found.or(expected) else { return };
         let path = place.map_or_else(|_| list.field("(new)"), |place| list.item(place));
@@ -179,7 +201,7 @@ impl Comparison<'_> {
         path: &Path,
         expected: Option<&Value>,
         found: Option<&Value>,
-        out: &mut Vec<String>,
+        out: &mut Vec<StateDifference>,
     ) {
         out.extend((!self.is_ignored(path)).then(|| difference(path, expected, found)));
     }
@@ -228,9 +250,8 @@ fn is_one_of(times: &[f64], value: &Value) -> bool {
         .is_some_and(|it| times.iter().any(|time| it == *time || it == time.floor()))
 }
 
-fn difference(path: &Path, expected: Option<&Value>, found: Option<&Value>) -> String {
-    let [expected, found] = [expected, found].map(|value| {
-        value.map_or("nothing".into(), |value| value_text(value.get(NOW).unwrap_or(value), WIDTH))
-    });
-    format!("{path}: expected {expected}, found {found}")
+fn difference(path: &Path, expected: Option<&Value>, found: Option<&Value>) -> StateDifference {
+    let [expected, found] =
+        [expected, found].map(|value| value.map(|value| value.get(NOW).unwrap_or(value).clone()));
+    StateDifference { path: path.to_string(), expected, found }
 }

@@ -7,6 +7,7 @@ mod path;
 use std::cell::LazyCell;
 
 use diff::Comparison;
+pub use diff::StateDifference;
 use ids::GeneratedIds;
 use path::Path;
 use serde_json::Value;
@@ -19,6 +20,29 @@ const NAME: &str = "final_state";
 const MOST_SHOWN: usize = 12;
 
 pub fn final_state(scenario: &Scenario, played: &World) -> Result<Criterion, Broke> {
+    let (differences, are_linked_alike) = compare(scenario, played)?;
+    let mut reasons = Vec::from_iter(differences.iter().take(MOST_SHOWN).map(|it| it.reason()));
+    if differences.len() > MOST_SHOWN {
+        reasons.push(format!("and {} more", differences.len() - MOST_SHOWN));
+    } else if differences.is_empty() && are_linked_alike {
+        return Ok(Criterion::new(NAME, Verdict::Pass, "the apps ended as the oracle leaves them"));
+    } else if differences.is_empty() {
+        reasons
+            .push("the new records are the right ones, but refer to each other otherwise".into());
+    }
+    Ok(Criterion { name: NAME.into(), verdict: Verdict::Fail, reasons })
+}
+
+/// All that counts against a world, were it to end as it stands.
+pub fn state_differences(
+    scenario: &Scenario,
+    played: &World,
+) -> Result<Vec<StateDifference>, Broke> {
+    compare(scenario, played).map(|(differences, _)| differences)
+}
+
+/// Also tells whether the new records refer to each other as the oracle's do.
+fn compare(scenario: &Scenario, played: &World) -> Result<(Vec<StateDifference>, bool), Broke> {
     let [expected, found] = [scenario.reference(), played].map(World::settled);
     if let Some(End::Broke(broke)) =
         expected.end().into_iter().chain(found.end()).find(|end| matches!(end, End::Broke(_)))
@@ -31,7 +55,7 @@ pub fn final_state(scenario: &Scenario, played: &World) -> Result<Criterion, Bro
         states.push((app, state_of(&expected, app)?, state_of(&found, app)?));
     }
 
-    let mut reasons = Vec::new();
+    let (mut differences, mut are_linked_alike) = (Vec::new(), true);
     if states.iter().any(|(_, expected, found)| expected != found) {
         let ids = LazyCell::new(|| GeneratedIds::beside(initial));
         let times =
@@ -48,25 +72,15 @@ pub fn final_state(scenario: &Scenario, played: &World) -> Result<Criterion, Bro
                 times: &times,
             };
             let path = Path::root(&member.name);
-            comparison.differences(&path, &expected, &found, &first, &mut reasons);
+            comparison.differences(&path, &expected, &found, &first, &mut differences);
             for (links, state) in links.iter_mut().zip([&expected, &found]) {
                 links.add(&comparison, &path, state);
             }
         }
         let [expected, found] = links.map(ids::Links::into_shape);
-        if reasons.is_empty() && expected != found {
-            reasons.push(
-                "the new records are the right ones, but refer to each other otherwise".into(),
-            );
-        }
+        are_linked_alike = expected == found;
     }
-    if reasons.is_empty() {
-        return Ok(Criterion::new(NAME, Verdict::Pass, "the apps ended as the oracle leaves them"));
-    } else if reasons.len() > MOST_SHOWN {
-        let more = reasons.drain(MOST_SHOWN..).count();
-        reasons.push(format!("and {more} more"));
-    }
-    Ok(Criterion { name: NAME.into(), verdict: Verdict::Fail, reasons })
+    Ok((differences, are_linked_alike))
 }
 
 fn state_of(world: &World, app: AppIx) -> Result<Json, Broke> {

@@ -11,12 +11,14 @@ use serde_json::{Value, json};
 
 use super::{Shared, answer, download};
 use crate::gui::AppState;
+use crate::gui::branch::Branch;
 use crate::gui::protocol::{Look, Mode, Opening};
 use crate::gui::session::{Order, Session};
-use crate::gui::state::{Branch, NewEpisode};
+use crate::gui::state::NewEpisode;
 use crate::refusal;
 
-const GONE: &str = "this episode is no longer open: it was closed, or soundstage was started again";
+const GONE: &str = "this episode is no longer open: it was closed, or nothing was played in it \
+                    before soundstage was started again";
 
 #[derive(Deserialize)]
 pub struct Since {
@@ -29,6 +31,12 @@ pub struct Named {
     name: String,
 }
 
+#[derive(Deserialize)]
+pub struct Again {
+    /// With the next seed.
+    reseed: bool,
+}
+
 pub fn created(id: String) -> Json<Value> {
     Json(json!({ "id": id }))
 }
@@ -38,7 +46,7 @@ async fn with_episode<T: IntoResponse>(
     Path(id): Path<String>,
     work: impl FnOnce(&AppState, &Session) -> Result<T> + Send + 'static,
 ) -> Response {
-    answer(move || match state.session(&id) {
+    answer(move || match state.session(&id)? {
         Some(session) => work(&state, &session).map(IntoResponse::into_response),
         None => Ok(refusal(StatusCode::NOT_FOUND, GONE)),
     })
@@ -55,6 +63,11 @@ pub async fn list(State(state): Shared) -> Response {
             .map(Json)
     })
     .await
+}
+
+pub async fn kept(State(state): Shared) -> Response {
+    let folder = state.out.folder.display().to_string();
+    answer(move || Ok(Json(json!({"folder": folder, "episodes": state.kept()})))).await
 }
 
 pub async fn start(State(state): Shared, Json(new): Json<NewEpisode>) -> Response {
@@ -77,6 +90,25 @@ pub async fn about(state: Shared, id: Path<String>) -> Response {
     with_episode(state, id, |_, session| Ok(Json(session.about.clone()))).await
 }
 
+/// What has become of the file that its scenario is from.
+pub async fn file(state: Shared, id: Path<String>) -> Response {
+    with_episode(state, id, |state, Session { label, .. }| {
+        let scan = state.library.current()?;
+        let now = scan.file_of(&label.name);
+        let error = label.file.as_ref().filter(|_| now.is_none()).map(|then| {
+            let gone = || format!("it no longer has the scenario `{}`", label.name);
+            scan.error_of(&then.path).unwrap_or_else(gone)
+        });
+        Ok(Json(json!({"digest": now.map(|file| file.digest), "error": error})))
+    })
+    .await
+}
+
+pub async fn start_again(state: Shared, id: Path<String>, Json(again): Json<Again>) -> Response {
+    with_episode(state, id, move |state, from| state.start_again(from, again.reseed).map(created))
+        .await
+}
+
 pub async fn order(state: Shared, id: Path<String>, Json(order): Json<Order>) -> Response {
     with_episode(state, id, |_, session| session.order(order).map(Json)).await
 }
@@ -89,12 +121,8 @@ pub async fn branch(state: Shared, id: Path<String>, Json(branch): Json<Branch>)
     with_episode(state, id, |state, session| state.branch(session, branch).map(created)).await
 }
 
-pub async fn close(state: Shared, id: Path<String>) -> Response {
-    with_episode(state, id, |state, session| {
-        state.close(&session.label.id);
-        Ok(Json(()))
-    })
-    .await
+pub async fn close(State(state): Shared, Path(id): Path<String>) -> Response {
+    answer(move || state.close(&id).map(Json)).await
 }
 
 pub async fn trace(state: Shared, id: Path<String>) -> Response {
@@ -102,7 +130,6 @@ pub async fn trace(state: Shared, id: Path<String>) -> Response {
         let mut remote = session.remote();
         let Opening { task, mode } = &remote.opening;
         let text = match task.source.file().filter(|_| *mode == Mode::Review) {
-            // With its world, which a run folder keeps apart.
             Some(file) => serde_json::to_string(&file.document()?)?,
             None => remote.look(Look::Trace)?.to_string(),
         };

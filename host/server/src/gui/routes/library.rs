@@ -1,37 +1,55 @@
 //! What there is to play.
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::response::Response;
+use serde::Deserialize;
 use serde_json::{Value, json};
-use soundstage_api::wire::group;
-use soundstage_episode::Agent;
 
 use super::{Shared, answer};
 use crate::gui::AppState;
+use crate::gui::library::Scan;
+use crate::gui::state::NewEpisode;
 
-pub async fn show(State(state): Shared) -> Response {
-    answer(move || Ok(Json(library(&state)))).await
+#[derive(Deserialize)]
+pub struct Known {
+    /// Of what the page has already.
+    revision: Option<String>,
+}
+
+/// Null if it has not changed.
+pub async fn show(State(state): Shared, Query(Known { revision }): Query<Known>) -> Response {
+    answer(move || {
+        let scan = state.library.current()?;
+        Ok(Json((revision.as_ref() != Some(&scan.revision)).then(|| library(&state, &scan))))
+    })
+    .await
 }
 
 pub async fn rescan(State(state): Shared) -> Response {
-    answer(move || state.rescan().map(|()| Json(library(&state)))).await
+    answer(move || state.library.rescan().map(|scan| Json(library(&state, &scan)))).await
 }
 
-fn library(state: &AppState) -> Value {
-    let registry = state.registry();
-    let registered = registry.entries().map(|entry| {
-        let mut component = json!(entry.info);
-        component["pack"] = entry.source.name().into();
-        component["built_in"] = entry.source.path.is_none().into();
-        component
-    });
-    let other = |id: &str, group: &str, summary: &str, pack: &str| json!({"id": id, "group": group, "summary": summary, "tags": [], "config": null, "pack": pack, "built_in": false});
-    let files = state.file_names().into_iter().filter(|name| registry.get(name).is_none());
-    let components: Vec<_> = (files
-        .map(|name| other(&name, group::SCENARIO, "A file that you opened.", "")))
-    .chain(registered)
-    .chain(Agent::NATIVE.map(|(id, summary)| other(id, group::AGENT, summary, "soundstage")))
-    .collect();
-    json!({"components": components, "packs": registry.reports(), "player": state.usual_player})
+pub async fn check(State(state): Shared, Json(scenarios): Json<Vec<String>>) -> Response {
+    answer(move || state.library.check(&scenarios).map(Json)).await
+}
+
+/// A config that is half typed is no failure of the request.
+pub async fn preview(State(state): Shared, Json(new): Json<NewEpisode>) -> Response {
+    answer(move || {
+        Ok(Json(match state.preview(new).map(|about| about.value()) {
+            Ok(about) => json!({"seed": about["seed"], "task": about["task"], "has_user": !about["persona"].is_null()}),
+            Err(error) => json!({"error": format!("{error:#}")}),
+        }))
+    })
+    .await
+}
+
+fn library(state: &AppState, scan: &Scan) -> Value {
+    json!({
+        "components": scan.components(),
+        "packs": scan.packs(),
+        "player": state.usual_player,
+        "revision": scan.revision,
+    })
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod controller;
+mod keeper;
 mod remote;
 
 use std::sync::Arc;
@@ -15,17 +16,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use soundstage_api::wire::{Caller, Object};
 use soundstage_engine::Json;
-use soundstage_episode::{Outcome, too_deep};
-use soundstage_worker::{Pool, Services};
+use soundstage_episode::{Agent, Outcome, too_deep};
+use soundstage_worker::{LiveInputs, Pool, Services, Task};
 
 use self::clock::Clock;
-use self::controller::Controller;
+use self::controller::{Controller, Event};
+pub use self::keeper::{Heading, Keeper};
 pub use self::remote::RemotePlay;
 use crate::gui::Player;
-use crate::gui::protocol::{Command, Look, Mode, Opening};
+use crate::gui::library::SourceFile;
+use crate::gui::protocol::{Command, Look, Mode, Opening, PlayerChange};
 
 /// What the person at the page does.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Order {
     Play,
@@ -87,12 +90,34 @@ pub struct Plan {
     pub services: Services,
     /// Given before anyone is asked.
     pub commands: Vec<Command>,
+    /// Carried out after those, before anything else can happen.
+    pub first_order: Option<Order>,
+    pub keeper: Keeper,
     pub speed: Option<f64>,
     pub is_running: bool,
 }
 
+impl Plan {
+    pub fn set_player(&self) -> Command {
+        let Task { agent, system_prompt, rules, .. } = self.opening.task.clone();
+        let is_person = self.label.player.agent.is_none();
+        Command::SetPlayer(PlayerChange { agent, is_person, system_prompt, rules }.into())
+    }
+
+    /// Whether its commands leave the agent's part with its own player. A program cannot be wound back,
+    /// so it starts anew.
+    pub fn has_its_player(&self) -> bool {
+        let last_player = self.commands.iter().rev().find_map(|command| match command {
+            Command::SetPlayer(change) => Some((!change.is_person).then_some(&change.agent)),
+            _ => None,
+        });
+        let wanted = self.label.player.agent.as_ref().map(|_| &self.opening.task.agent);
+        last_player == Some(wanted) && !matches!(wanted, Some(Agent::Program(_)))
+    }
+}
+
 /// What never changes about an episode.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Label {
     pub id: String,
     pub name: String,
@@ -104,6 +129,8 @@ pub struct Label {
     pub parent: Option<(String, usize)>,
     /// The run folder that its trace is in.
     pub run: Option<String>,
+    /// As it was when the episode began.
+    pub file: Option<SourceFile>,
 }
 
 pub struct Session {
@@ -112,12 +139,12 @@ pub struct Session {
     /// When the page last asked for it, on a count that all sessions share.
     pub last_used: AtomicU64,
     shared: Arc<Shared>,
-    /// Dropping it ends the controller.
-    orders: Sender<Order>,
+    events: Sender<Event>,
 }
 
 struct Shared {
     remote: Mutex<RemotePlay>,
+    keeper: Mutex<Keeper>,
     state: Mutex<State>,
 }
 
@@ -128,6 +155,13 @@ struct State {
     /// Orders that have been taken, and are not yet carried out.
     queued: usize,
     outcome: Option<Box<Outcome>>,
+    is_users_turn: bool,
+    /// Anything has been done beyond opening it.
+    is_played: bool,
+    /// The person's calls that still waited for their turn when the episode ended.
+    late: Vec<Order>,
+    /// Why the run folder lacks it.
+    unkept: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -151,31 +185,53 @@ struct Status<'a> {
     time: f64,
     due: Option<f64>,
     outcome: Option<&'a Outcome>,
+    users_turn: bool,
+    played: bool,
+    late: &'a [Order],
+    unkept: Option<&'a str>,
     length: usize,
     steps: &'a [Box<RawValue>],
 }
 
 impl Session {
     /// An `Err` is a scenario that cannot be built.
-    pub fn start(
-        Plan { label, pool, opening, services, commands, speed, is_running }: Plan,
-    ) -> Result<Self> {
+    pub fn start(plan: Plan) -> Result<Self> {
+        let Plan { label, pool, opening, services, commands, first_order, mut keeper, .. } = plan;
         let task = opening.task.clone();
         let (mut remote, progress) = RemotePlay::open(pool, opening)?;
         let about = remote.look(Look::About)?;
-        let clock = Clock::new(is_running, speed);
-        let state =
-            State { steps: Vec::new(), clock, phase: Phase::CatchingUp, queued: 0, outcome: None };
-        let shared = Arc::new(Shared { remote: remote.into(), state: state.into() });
-        let (orders, inbox) = channel();
-        let controller = Controller::new(shared.clone(), inbox, commands);
-        thread::Builder::new().spawn(move || controller.run(progress, &services, &task))?;
-        Ok(Self { label, about, last_used: AtomicU64::default(), shared, orders })
+        keeper.begin(&label, &task);
+        let state = State {
+            steps: Vec::new(),
+            clock: Clock::new(plan.is_running, plan.speed),
+            phase: Phase::CatchingUp,
+            queued: 0,
+            outcome: None,
+            is_users_turn: false,
+            is_played: label.parent.is_some() || keeper.is_going_on(),
+            late: Vec::new(),
+            unkept: None,
+        };
+        let (remote, keeper, state) = (remote.into(), keeper.into(), state.into());
+        let (shared, (events, inbox)) = (Arc::new(Shared { remote, keeper, state }), channel());
+        let inputs = LiveInputs::new(&services, &task.agent);
+        let controller = Controller::new(
+            shared.clone(),
+            label.clone(),
+            inputs,
+            (events.clone(), inbox),
+            commands,
+        );
+        let session = Self { label, about, last_used: AtomicU64::default(), shared, events };
+        first_order.into_iter().try_for_each(|order| session.order(order))?;
+        thread::Builder::new().spawn(move || controller.run(progress, &task))?;
+        Ok(session)
     }
 
     /// The episode as it stands, as JSON, with its steps from `since` on.
     pub fn status(&self, since: usize) -> Result<Box<RawValue>> {
-        let State { steps, clock, phase, queued, outcome } = &*self.shared.state.lock();
+        let state = self.shared.state.lock();
+        let State { steps, clock, phase, queued, outcome, .. } = &*state;
         let status = Status {
             label: &self.label,
             phase: *phase,
@@ -185,13 +241,17 @@ impl Session {
             time: clock.time(),
             due: clock.due,
             outcome: outcome.as_deref(),
+            users_turn: state.is_users_turn,
+            played: state.is_played,
+            late: &state.late,
+            unkept: state.unkept.as_deref(),
             length: steps.len(),
             steps: steps.get(since..).unwrap_or_default(),
         };
         Ok(serde_json::value::to_raw_value(&status)?)
     }
 
-    /// The clock obeys at once. Anything else waits until a model has answered.
+    /// The clock obeys at once, and so does the end. Anything else waits until a model has answered.
     pub fn order(&self, order: Order) -> Result<()> {
         order.check(&self.label.player)?;
         let State { clock, phase, queued, .. } = &mut *self.shared.state.lock();
@@ -201,8 +261,17 @@ impl Session {
             Order::Speed { speed } => clock.set(clock.is_running, speed),
             _ => ensure!(*phase != Phase::Over, "the episode is over; branch from a step to go on"),
         }
-        *queued += usize::from(*phase != Phase::Over && self.orders.send(order).is_ok());
+        if matches!(order, Order::Play | Order::Pause | Order::Speed { .. }) {
+            let _ = self.events.send(Event::ClockSet);
+        } else if *phase != Phase::Over && self.events.send(Event::Order(order)).is_ok() {
+            *queued += 1;
+        }
         Ok(())
+    }
+
+    /// If it is unfinished, the run folder will not have it.
+    pub fn discard(&self) -> Result<()> {
+        self.shared.keeper.lock().discard()
     }
 
     pub fn speed(&self) -> Option<f64> {
@@ -226,5 +295,11 @@ impl Session {
 
     pub fn used(&self) -> u64 {
         self.last_used.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = self.events.send(Event::Closed);
     }
 }

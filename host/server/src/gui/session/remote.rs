@@ -1,7 +1,7 @@
 //! The server's end of an episode's job.
 
 use anyhow::{Result, bail};
-use soundstage_engine::Json;
+use soundstage_engine::{Broke, Json};
 use soundstage_episode::{Input, Request};
 use soundstage_worker::{self as worker, Failure, Pool, RemoteJob};
 
@@ -35,8 +35,12 @@ impl RemotePlay {
         })
     }
 
+    /// A worker that was lost while it was idle shows only now, and the second try has a new one.
     pub fn look(&mut self, look: Look) -> Result<Json> {
-        self.job.look(&look)
+        match self.job.look(&look) {
+            Err(error) if error.is::<Broke>() => self.job.look(&look),
+            seen => seen,
+        }
     }
 
     /// Ends the worker, to free its memory.

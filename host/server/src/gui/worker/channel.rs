@@ -14,6 +14,8 @@ use crate::gui::protocol::{Command, Progress, Waiting};
 pub struct ServerChannel {
     parent: Arc<Parent>,
     history: Mutex<History>,
+    /// The command that has ended the player's part.
+    exit: Mutex<Option<Command>>,
     /// It asks through this channel.
     judge: OnceLock<Arc<CachedJudge>>,
 }
@@ -23,6 +25,7 @@ impl ServerChannel {
         let channel = Arc::new(Self {
             parent,
             history: History::new(scenario).into(),
+            exit: Mutex::default(),
             judge: OnceLock::new(),
         });
         channel.judge.get_or_init(|| CachedJudge::asking(channel.clone(), None, soft).into());
@@ -37,7 +40,11 @@ impl ServerChannel {
         self.judge.wait()
     }
 
-    /// Reports what has happened since the last command.
+    pub fn take_exit(&self) -> Option<Command> {
+        self.exit.lock().take()
+    }
+
+    /// Reports what has happened since the last command. One that ends the player's part interrupts them.
     pub fn next_command(&self, waiting: Waiting) -> Result<Command, Interrupt> {
         let mut history = self.history();
         let progress =
@@ -46,7 +53,13 @@ impl ServerChannel {
             look(&history, self.judge(), serde_json::from_str(question)?)
         });
         history.commands += 1;
-        command
+        match command? {
+            exit @ (Command::SetPlayer(_) | Command::Finish) => {
+                *self.exit.lock() = Some(exit);
+                Err(Interrupt::Paused)
+            }
+            command => Ok(command),
+        }
     }
 
     pub fn conclude(&self, outcome: Outcome) {

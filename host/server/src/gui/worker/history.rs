@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::value::{RawValue, to_raw_value};
-use soundstage_api::wire::{Notification, NotificationKind};
-use soundstage_engine::{Entry, Json, Log, World};
-use soundstage_episode::{OfferedTool, Route, Scenario, Toolbox};
+use soundstage_api::wire::{Notification, NotificationKind, Role, Verdict};
+use soundstage_engine::{Entry, Log, World};
+use soundstage_episode::{Episode, OfferedTool, Route, Scenario, Thought, Toolbox};
+use soundstage_worker::{Played, TraceForm};
 
 use super::frames;
 use super::step::{Step, What};
@@ -26,11 +27,16 @@ pub struct History {
     /// All that the agent has been told.
     pub news: Vec<Notification>,
     pub commands: usize,
+    /// How many commands it took to end, before any for its judge.
+    pub ended_after: Option<usize>,
     pub is_over: bool,
     /// False for a trace that leaves its world out. The oracle cannot play without one.
     pub has_world: bool,
     /// Of an episode that was played here, once it is over.
-    pub trace: Option<Box<dyn Fn() -> Result<Json> + Send>>,
+    pub record: Option<Box<dyn Fn(TraceForm) -> Result<Played> + Send>>,
+    /// Of a trace that ARE wrote, the verdict that it gave.
+    pub ares_verdict: Option<Verdict>,
+    step_of_thought: Vec<usize>,
     heard: HashSet<(u64, String, String)>,
     unsent: Vec<Step>,
 }
@@ -42,6 +48,8 @@ pub struct Frame {
     /// How many of the calls in the head's log lead here, and how many commands.
     pub calls: usize,
     pub commands: usize,
+    /// See [`Step::is_idle`].
+    pub is_idle: bool,
 }
 
 /// A logged call, with the world after it and the length of the head's log by then.
@@ -49,6 +57,8 @@ pub struct LoggedCall {
     pub entry: Arc<Entry>,
     pub world: World,
     pub calls: usize,
+    /// Which of the thoughts made it.
+    pub cause: Option<usize>,
 }
 
 impl History {
@@ -57,16 +67,26 @@ impl History {
         let time = world.now();
         Self {
             offered: offered(scenario.toolbox()),
-            frames: vec![Frame { time, world: world.clone(), entry: None, calls: 0, commands: 0 }],
+            frames: vec![Frame {
+                time,
+                world: world.clone(),
+                entry: None,
+                calls: 0,
+                commands: 0,
+                is_idle: false,
+            }],
             scenario,
             head: world,
             log: Log::new(),
             step_of_call: Vec::new(),
             news: Vec::new(),
             commands: 0,
+            ended_after: None,
             is_over: false,
             has_world: true,
-            trace: None,
+            record: None,
+            ares_verdict: None,
+            step_of_thought: Vec::new(),
             heard: HashSet::new(),
             unsent: vec![Step::new(time, What::Start)],
         }
@@ -88,34 +108,48 @@ impl History {
         self.unsent.drain(..).filter_map(|step| to_raw_value(&step).ok()).collect()
     }
 
-    /// Adds all that has happened since the head. `news` is what has been taken from `world` meanwhile.
-    pub fn follow(&mut self, world: &World, news: &[Notification]) {
-        let known = self.head.log().len();
-        let logged =
-            (frames::between(&self.head, world).into_iter().enumerate()).map(|(at, frame)| {
-                LoggedCall {
-                    entry: world.log()[known + at].clone(),
-                    world: frame,
-                    calls: known + at + 1,
-                }
-            });
+    /// Adds all that has happened since the head. `news` is what has been taken from the episode meanwhile.
+    pub fn follow(&mut self, episode: &Episode, news: &[Notification]) {
+        let (world, thoughts, known) = (episode.world(), episode.thoughts(), self.head.log().len());
         let mut pending =
-            [news, &world.clone().take_notifications()].concat().into_iter().peekable();
-        for take in logged {
-            while let Some(earlier) = pending.next_if(|news| news.time < take.entry.time) {
+            [news, &episode.clone().take_notifications()].concat().into_iter().peekable();
+        let think = |history: &mut Self, place| {
+            while let Some(thought) = thoughts.get(history.step_of_thought.len())
+                && thought.after <= place
+            {
+                history.add_thought(thought);
+            }
+        };
+        for (place, frame) in (known..).zip(frames::between(&self.head, world)) {
+            let entry = world.log()[place].clone();
+            think(self, place);
+            while let Some(earlier) = pending.next_if(|news| news.time < entry.time) {
                 self.tell(earlier, None);
             }
-            self.add_call(take);
+            let cause = thoughts.iter().rposition(|thought| thought.calls.contains(&place));
+            self.add_call(LoggedCall { entry, world: frame, calls: place + 1, cause });
         }
+        think(self, usize::MAX);
         pending.for_each(|news| self.tell(news, Some(world)));
         (self.head, self.log) = (world.clone(), world.log().clone());
         // Else every fork would carry all that nobody has read.
         self.head.take_notifications();
     }
 
-    pub fn add_call(&mut self, LoggedCall { entry, world, calls }: LoggedCall) {
+    /// They are added in their order.
+    pub fn add_thought(&mut self, thought: &Thought) {
+        self.step_of_thought.push(self.frames.len());
+        self.add_aside(Step::of_thought(thought));
+    }
+
+    pub fn add_call(&mut self, LoggedCall { entry, world, calls, cause }: LoggedCall) {
+        let cause = cause.and_then(|at| self.step_of_thought.get(at).copied());
+        // What a model wrote beside its calls has its row already.
+        if let (Some(step), Some(Role::Aside)) = (cause, world.apps().tool(entry.target).role) {
+            return self.step_of_call.push(step);
+        }
         self.step_of_call.push(self.frames.len());
-        self.add(Step::of_entry(&world, &entry), Some((world, calls)), Some(entry));
+        self.add(Step::of_entry(&world, &entry, cause), Some((world, calls)), Some(entry));
     }
 
     /// Adds a step that changes nothing.
@@ -153,7 +187,8 @@ impl History {
         };
         step.changed =
             apps.filter(|app| !world.shares_state(&before.world, *app) && differs(*app)).collect();
-        self.frames.push(Frame { time: step.time, world, entry, calls, commands: self.commands });
+        let (time, commands, is_idle) = (step.time, self.commands, step.is_idle());
+        self.frames.push(Frame { time, world, entry, calls, commands, is_idle });
         self.unsent.push(step);
     }
 }

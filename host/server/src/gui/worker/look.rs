@@ -8,12 +8,14 @@ use soundstage_api::wire::{CallSpec, Caller};
 use soundstage_engine::{AppIx, Json, World};
 use soundstage_episode::Route;
 use soundstage_models::judge::CachedJudge;
+use soundstage_worker::TraceForm;
 
-use super::history::History;
+use super::history::{Frame, History};
 use super::{graph, verdict};
 use crate::gui::protocol::{BranchPoint, Call, Command, Look};
 
 pub fn look(history: &History, judge: &CachedJudge, question: Look) -> Result<Json> {
+    let record = |form| history.record.as_ref().context("finish the episode first")?(form);
     Ok(match question {
         Look::About => Json::of(&about(history)),
         Look::App { step, app } => return app_at(&history.frame(step)?.world, app),
@@ -23,8 +25,11 @@ pub fn look(history: &History, judge: &CachedJudge, question: Look) -> Result<Js
             Json::of(&json!({"args": entry.args.value(), "result": result}))
         }
         Look::Graph { step } => Json::of(&graph::at(history, &judge.offline(), step)?),
-        Look::Verdict => Json::of(&verdict::rows(history, judge)),
-        Look::Trace => return history.trace.as_ref().context("finish the episode first")?(),
+        Look::Verdict => Json::of(&verdict::rows(history, judge)?),
+        Look::Trace => {
+            Json::from_text(&record(TraceForm::Whole)?.trace.context("there is no trace")?)
+        }
+        Look::Played => Json::of(&record(TraceForm::Linked(None))?),
         Look::BranchPoint { step, by_calls } => Json::of(&point(history, step, by_calls)?),
     })
 }
@@ -49,13 +54,21 @@ fn about(history: &History) -> Value {
         let summary = &member.class.component.info.summary;
         json!({"name": member.name, "summary": summary, "tools": tools.collect::<Vec<_>>(), "offered": offered})
     });
+    let (plan, persona) = (world.plan(), world.plan().user().map(|user| &user.config));
+    let goal = || Some(persona?["goals"][0].as_str()?.to_owned());
     json!({
         "scenario": scenario.id,
+        "task": plan.tasks().next().map(|task| task.words()).or_else(goal),
+        "turns": plan.turns.len(),
+        "is_conversation": plan.conversation.is_some(),
+        "persona": persona,
+        "takes_seed": scenario.origin.is_some(),
+        "judged_by_state": plan.judged_by_state,
         "seed": scenario.seed.to_string(),
-        "start": world.plan().start,
-        "duration": world.plan().duration,
-        "judged_by_oracle": world.plan().judged_by_oracle,
-        "instructions": world.plan().instructions,
+        "start": plan.start,
+        "duration": plan.duration,
+        "judged_by_oracle": plan.judged_by_oracle,
+        "instructions": plan.instructions,
         "apps": apps.collect::<Vec<_>>(),
     })
 }
@@ -88,10 +101,18 @@ fn point(history: &History, step: usize, by_calls: bool) -> Result<BranchPoint> 
         Command::Retrace { calls: calls.collect(), until: frame.time }
     });
     // One move may make several steps, and the last of them be the end.
-    let mut same_move =
-        history.frames[step..].iter().take_while(|later| later.commands == frame.commands);
+    let is_same_move = |other: &&Frame| other.commands == frame.commands;
+    let rest = Vec::from_iter(history.frames[step..].iter().take_while(is_same_move));
     let ends = |world: &World| world.is_over() || world.is_answered();
-    let is_end =
-        if by_calls { ends(&frame.world) } else { same_move.any(|later| ends(&later.world)) };
-    Ok(BranchPoint { commands: frame.commands, retrace, is_end })
+    let is_end = match by_calls {
+        true => ends(&frame.world),
+        false => {
+            history.ended_after == Some(frame.commands) || rest.iter().any(|it| ends(&it.world))
+        }
+    };
+    let mut so_far = history.frames[..=step].iter().rev().take_while(is_same_move);
+    let is_amid_wait =
+        rest.iter().any(|later| later.time > frame.time) && so_far.all(|it| it.is_idle);
+    let amid_wait = is_amid_wait.then_some(frame.time);
+    Ok(BranchPoint { commands: frame.commands, retrace, is_end, amid_wait })
 }

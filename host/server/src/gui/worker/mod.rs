@@ -12,7 +12,7 @@ mod stepper;
 mod thoughts;
 mod verdict;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use soundstage_episode::Settings;
 use soundstage_scenarios::trace::Trace;
 use soundstage_worker::{Context, Job, Places};
@@ -20,6 +20,9 @@ use soundstage_worker::{Context, Job, Places};
 use self::channel::ServerChannel;
 use self::review::FromAre;
 use crate::gui::protocol::{Mode, Opening};
+
+const UNKNOWN_APP: &str = "To open it, put a pack with that app in a plugin folder; without one, \
+                           `soundstage show FILE` prints what the file holds";
 
 impl Job for Opening {
     const NAME: &str = "page";
@@ -37,8 +40,12 @@ impl Job for Opening {
             Some(file) => {
                 let mut document = file.document()?;
                 let from_are = FromAre::take(&mut document, mode == Mode::Review);
+                let lacks_app = document.apps.iter().any(|app| catalog.get(app.class()).is_none());
                 let trace =
                     Trace::open(&document, catalog, context.files(), &task.build.evaluators)
+                        .map_err(|error| {
+                            if lacks_app { anyhow!("{error:#}\n{UNKNOWN_APP}") } else { error }
+                        })
                         .with_context(|| task.name.clone())?;
                 (trace.built(document), Some((trace, from_are)))
             }

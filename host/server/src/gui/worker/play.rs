@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
-use soundstage_engine::Json;
 use soundstage_episode::{Action, Agent, Episode, Interrupt, Outcome, drive, lines};
 use soundstage_scenarios::Built;
 use soundstage_scenarios::registry::Registry;
-use soundstage_worker::{Task, TraceForm};
+use soundstage_worker::Task;
 
 use super::channel::ServerChannel;
+use super::step::{Step, What};
 use super::stepper::Stepper;
 use crate::gui::protocol::Command;
 
@@ -20,41 +20,52 @@ pub fn play(
     built: Built,
     registry: Arc<Registry>,
 ) -> Outcome {
-    let judge = channel.judge().clone();
+    let (judge, stepper) = (channel.judge().clone(), Arc::new(Stepper::new(channel.clone())));
     let mut episode = Episode::at_start(
         built.scenario.clone(),
         task.agent.driver(),
         task.settings,
         judge.clone(),
     );
-    let messages =
-        take_turns(channel, &mut task, &mut episode, &registry).unwrap_or_else(|error| {
+    let messages = take_turns(channel, &stepper, &mut task, &mut episode, &registry)
+        .unwrap_or_else(|error| {
             episode.interrupt(Interrupt::Failed(format!("{error:#}"))).unwrap_or_default()
         });
     episode.set_watcher(None);
+    {
+        let mut history = channel.history();
+        history.follow(&episode, &[]);
+        if stepper.has_unread_news() {
+            history.add_aside(Step::new(episode.world().now(), What::Unread));
+        }
+        history.ended_after = Some(history.commands);
+    }
     let (unjudged, outcome) = (episode.clone(), episode.finish());
 
     let mut history = channel.history();
-    history.follow(episode.world(), episode.clone().unread());
-    task.trace = TraceForm::Whole;
-    history.trace = Some(Box::new(move || {
-        let played = task.finish(&built, &mut unjudged.clone(), messages.clone(), &judge)?;
-        Ok(Json::from_text(&played.trace.context("there is no trace")?))
+    history.follow(&episode, &[]);
+    history.record = Some(Box::new(move |trace| {
+        Task { trace, ..task.clone() }.finish(
+            &built,
+            &mut unjudged.clone(),
+            messages.clone(),
+            &judge,
+        )
     }));
     outcome
 }
 
 /// Leaves the last player in `task`, and returns all that they said.
 fn take_turns(
-    channel: &Arc<ServerChannel>,
+    channel: &ServerChannel,
+    stepper: &Arc<Stepper>,
     task: &mut Task,
     episode: &mut Episode,
     registry: &Registry,
 ) -> Result<Vec<Value>> {
-    let (stepper, mut is_person, mut messages) =
-        (Arc::new(Stepper::new(channel.clone())), true, Vec::new());
-    episode.set_rules(&task.rules, false, registry, stepper.clone())?;
+    let (mut is_person, mut messages) = (true, Vec::new());
     episode.set_watcher(Some(stepper.clone()));
+    episode.set_rules(&task.rules, false, registry, stepper.clone())?;
     channel.history().offer(episode.toolbox());
     // Only a command ends anyone's part before the episode is done, and the next turn of this loop obeys it.
     loop {
@@ -64,15 +75,15 @@ fn take_turns(
                 messages = stepper.take_lines();
             }
             Agent::Oracle | Agent::Noop => drop(stepper.attend(episode, true)),
-            agent if stepper.hold(episode).is_ok() => {
+            agent if !episode.is_paused() && stepper.hold(episode).is_ok() => {
                 episode.take_notifications();
                 *episode.unread() = stepper.backstory();
                 messages =
-                    drive(episode, agent, task.system_prompt.as_deref(), registry, &*stepper)?;
+                    drive(episode, agent, task.system_prompt.as_deref(), registry, &**stepper)?;
             }
             _ => {}
         }
-        match stepper.take_exit() {
+        match channel.take_exit() {
             Some(Command::SetPlayer(change)) => {
                 episode.set_rules(&change.rules, false, registry, stepper.clone())?;
                 stepper.set_player(episode, &change);

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use serde_json::value::RawValue;
 use soundstage_api::wire::{Caller, Criterion, Notification, Verdict};
 use soundstage_engine::{PlayedBy, World, WorldRules};
-use soundstage_episode::{Outcome, oracle_criterion};
+use soundstage_episode::{Outcome, Thinker, Thought, oracle_criterion};
 use soundstage_scenarios::are::{App, Document};
 use soundstage_scenarios::trace::{Replay, Trace};
 
@@ -13,41 +14,63 @@ use super::history::{History, LoggedCall};
 use super::step::Step;
 use super::{frames, thoughts};
 
+const GUESSED: &str = "the trace does not say which of the agent's thoughts made which call, so each is \
+                       shown before the call that it names";
+
 /// What only ARE's traces have.
 pub struct FromAre {
-    thoughts: Vec<Step>,
+    world_logs: Vec<Box<RawValue>>,
+    verdict: Option<Verdict>,
     /// ARE's benchmarks leave the world out, so their verdict can only be taken as it is.
-    without_world: Option<Criterion>,
+    lacks_world: bool,
 }
 
 impl FromAre {
     /// With `fill_in`, a trace that lacks its world gets an empty app for each that it names.
     pub fn take(document: &mut Document, fill_in: bool) -> Self {
-        let thoughts = thoughts::of_are(&document.world_logs);
+        let decision = document.metadata.annotation.get("validation_decision");
+        let verdict = match decision.and_then(|decision| decision.as_str()) {
+            _ if document.soundstage.as_ref().is_some_and(|ours| ours.run.is_some()) => None,
+            Some("Valid") => Some(Verdict::Pass),
+            Some("Invalid") => Some(Verdict::Fail),
+            _ => None,
+        };
+        let world_logs = std::mem::take(&mut document.world_logs);
         if !fill_in || !document.apps.is_empty() || document.soundstage.is_some() {
-            return Self { thoughts, without_world: None };
+            return Self { world_logs, verdict, lacks_world: false };
         }
         let events = document.events.iter().chain(&document.completed_events);
         let names: BTreeSet<_> =
             events.filter_map(|event| event.action.as_ref()?.app.clone()).collect();
         let app = |name| App { name, class_name: None, app_state: None, soundstage: None };
         document.apps = names.into_iter().map(app).collect();
-        let decision = document.metadata.annotation.get("validation_decision");
-        let (verdict, reason) = match decision.and_then(|decision| decision.as_str()) {
-            Some("Valid") => (Verdict::Pass, "the file says that it is valid"),
-            Some("Invalid") => (Verdict::Fail, "the file says that it is invalid, and not why"),
-            _ => (Verdict::Undecided, "the file has no verdict"),
-        };
-        Self { thoughts, without_world: Some(Criterion::new("ARE", verdict, reason)) }
+        Self { world_logs, verdict, lacks_world: true }
     }
 }
 
 pub fn review(channel: &ServerChannel, trace: &Trace, from_are: FromAre) -> Outcome {
     let scenario = trace.scenario();
     let (replay, worlds) = ReplayedWorlds::of(trace);
-    worlds.show(&mut channel.history(), trace, from_are.thoughts);
-    let calls = trace.log().iter().filter(|entry| entry.caller == Caller::Agent).count();
-    if let Some(criterion) = from_are.without_world {
+    let mut thoughts = trace.thoughts().to_vec();
+    let guessed = match trace.record() {
+        Some((agent, ..)) if thoughts.iter().all(|thought| thought.by != Thinker::Agent) => {
+            thoughts::of_messages(&agent.messages, trace.log(), &worlds.head)
+        }
+        _ => Vec::new(),
+    };
+    let is_guessed = !guessed.is_empty();
+    thoughts.extend(guessed.into_iter().chain(thoughts::of_are(&from_are.world_logs, trace.log())));
+    thoughts.sort_by_key(|thought| thought.after);
+    worlds.show(&mut channel.history(), trace, &thoughts);
+    let calls = Outcome::count_calls(scenario.world().apps(), trace.log());
+    if from_are.lacks_world {
+        let reason = match from_are.verdict {
+            Some(Verdict::Pass) => "the file says that it is valid",
+            Some(_) => "the file says that it is invalid, and not why",
+            None => "the file has no verdict",
+        };
+        let criterion =
+            Criterion::new("ARE", from_are.verdict.unwrap_or(Verdict::Undecided), reason);
         channel.history().has_world = false;
         let warnings = vec!["the file leaves its world out, so its apps start empty here, and it can be neither judged again nor branched from".into()];
         return Outcome {
@@ -57,6 +80,7 @@ pub fn review(channel: &ServerChannel, trace: &Trace, from_are: FromAre) -> Outc
         };
     }
 
+    channel.history().ares_verdict = from_are.verdict;
     let mut outcome = match trace.record() {
         Some((_, _, outcome)) => outcome.clone(),
         None if scenario.is_judged_by_oracle_alone() => {
@@ -66,6 +90,7 @@ pub fn review(channel: &ServerChannel, trace: &Trace, from_are: FromAre) -> Outc
         None => replay.outcome,
     };
     outcome.warnings.extend(trace.changed_packs());
+    outcome.warnings.extend(is_guessed.then(|| GUESSED.into()));
     outcome.warnings.extend(
         replay.difference.map(|difference| {
             format!("the apps are shown from a replay that differs: {difference}")
@@ -112,29 +137,32 @@ impl ReplayedWorlds {
         self.news.extend(self.head.take_notifications());
     }
 
-    fn show(self, history: &mut History, trace: &Trace, ares_thoughts: Vec<Step>) {
+    fn show(self, history: &mut History, trace: &Trace, thoughts: &[Thought]) {
         let Self { worlds, places, news, head } = self;
         let events: HashMap<_, _> = (head.log().iter().enumerate())
             .filter_map(|(place, entry)| Some((entry.event?, place)))
             .collect();
-        let messages = trace.record().map_or(&[][..], |(agent, ..)| &agent.messages);
-        let mut replies = thoughts::of_messages(messages, trace.log(), head.apps());
-        let mut think = |history: &mut History, place, time| {
-            for reply in replies.remove(&place).unwrap_or_default() {
-                history.add_aside(thoughts::of_reply(time, &reply, None, false));
+        let causes = thoughts.iter().enumerate();
+        let causes: HashMap<_, _> =
+            causes.flat_map(|(at, it)| it.calls.iter().map(move |place| (*place, at))).collect();
+        let (mut news, mut unlogged) = (news.into_iter().peekable(), unlogged(thoughts).peekable());
+        let mut catch_up = |history: &mut History, place, time| {
+            while let Some((_, began, what)) = unlogged.next_if(|(after, ..)| *after <= place) {
+                while let Some(earlier) = news.next_if(|news| news.time <= began) {
+                    history.tell(earlier, None);
+                }
+                match what {
+                    Unlogged::Thought(thought) => history.add_thought(thought),
+                    Unlogged::Refused(step) => history.add_aside(*step),
+                }
             }
-        };
-        let (mut news, mut timed) =
-            (news.into_iter().peekable(), ares_thoughts.into_iter().peekable());
-        let mut calls = 0;
-        for (place, entry) in trace.log().iter().enumerate() {
-            while let Some(earlier) = news.next_if(|news| news.time < entry.time) {
+            while let Some(earlier) = news.next_if(|news| news.time < time) {
                 history.tell(earlier, None);
             }
-            while let Some(thought) = timed.next_if(|thought| thought.time <= entry.time) {
-                history.add_aside(thought);
-            }
-            think(history, place, entry.time);
+        };
+        let mut calls = 0;
+        for (place, entry) in trace.log().iter().enumerate() {
+            catch_up(history, place, entry.time);
             // A call that an app scheduled is the replay's next, if the replay has it.
             let is_next = head.log().get(calls).is_some_and(|next| next.target == entry.target);
             let replayed = places.get(&place).or_else(|| events.get(&entry.event?)).copied();
@@ -142,11 +170,29 @@ impl ReplayedWorlds {
                 calls = calls.max(at + 1).min(worlds.len());
             }
             let world = calls.checked_sub(1).map_or(trace.scenario().world(), |at| &worlds[at]);
-            history.add_call(LoggedCall { entry: entry.clone(), world: world.clone(), calls });
+            let (entry, cause) = (entry.clone(), causes.get(&place).copied());
+            history.add_call(LoggedCall { entry, world: world.clone(), calls, cause });
         }
-        news.for_each(|news| history.tell(news, None));
-        timed.for_each(|thought| history.add_aside(thought));
-        think(history, trace.log().len(), head.now());
+        catch_up(history, usize::MAX, f64::INFINITY);
         (history.head, history.log) = (head, trace.log().clone());
     }
+}
+
+enum Unlogged<'a> {
+    Thought(&'a Thought),
+    Refused(Box<Step>),
+}
+
+/// In order, each with the length of the log before it, and its time.
+fn unlogged(thoughts: &[Thought]) -> impl Iterator<Item = (usize, f64, Unlogged<'_>)> {
+    let mut all = Vec::new();
+    for thought in thoughts {
+        all.push((thought.after, thought.time, Unlogged::Thought(thought)));
+        all.extend(thought.refused.iter().cloned().map(|it| {
+            let step = Step::of_refused(it.time, Caller::Agent, &it.tool, it.args, it.error);
+            (it.after, it.time, Unlogged::Refused(step.into()))
+        }));
+    }
+    all.sort_by_key(|(after, ..)| *after);
+    all.into_iter()
 }

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{Caller, Notification, Object, Role};
-use soundstage_engine::{AppIx, Entry, Json, World};
+use soundstage_engine::{AppIx, Entry, World};
+use soundstage_episode::{Thinker, Thought};
 use soundstage_formats::text::shortened;
 
 /// Longer strings and results are cut. The page asks for the whole when a row is opened.
@@ -38,15 +39,22 @@ pub enum What {
         event: Option<String>,
         /// What the agent was told of it.
         told: Vec<String>,
+        /// The step of the thought that made it.
+        cause: Option<usize>,
     },
     Thought {
+        by: Thinker,
         text: String,
-        /// What the model wrote for itself, where its provider shows that.
         reasoning: String,
         tokens: Option<Usage>,
         seconds: Option<f64>,
-        expert: bool,
     },
+    /// The end of one that the person made in the agent's part.
+    Wait {
+        seconds: f64,
+    },
+    /// The episode ended before the agent had read what the person sent.
+    Unread,
     Notice {
         app: String,
         text: String,
@@ -62,14 +70,21 @@ impl Step {
         Self { time, what, changed: Vec::new() }
     }
 
-    pub fn of_entry(world: &World, entry: &Entry) -> Self {
+    pub fn of_thought(thought: &Thought) -> Self {
+        let Thought { by, time, text, reasoning, tokens, seconds, .. } = thought.clone();
+        Self::new(time, What::Thought { by, text, reasoning, tokens, seconds })
+    }
+
+    pub fn of_entry(world: &World, entry: &Entry, cause: Option<usize>) -> Self {
         let (apps, tool) = (world.apps(), world.apps().tool(entry.target));
         let who = match entry.caller {
             Caller::Agent if entry.event.is_some() => "oracle",
             caller => name_of(caller),
         };
         let result = entry.outcome.as_ref().ok().filter(|result| result.text() != "null");
-        let args: Object = serde_json::from_str(entry.args.text()).unwrap_or_default();
+        let mut args: Object = serde_json::from_str(entry.args.text()).unwrap_or_default();
+        // A trace has the defaults filled in, and must not seem to have had them said.
+        args.retain(|name, value| *value != tool.parameters["properties"][name]["default"]);
         let what = What::Call {
             who,
             app: apps.members[entry.target.app].name.clone(),
@@ -81,19 +96,14 @@ impl Step {
             role: tool.role,
             event: entry.event.map(|event| world.plan().events[event].id.clone()),
             told: Vec::new(),
+            cause,
         };
         Self::new(entry.time, what)
     }
 
-    /// A call that is in no log: it reached no app, or was a wait that never began.
-    pub fn of_unlogged(
-        time: f64,
-        caller: Caller,
-        name: &str,
-        args: &Json,
-        error: Option<String>,
-    ) -> Self {
-        let args = serde_json::from_str(args.text()).unwrap_or_default();
+    /// A call that is in no log, since it reached no app.
+    pub fn of_refused(time: f64, caller: Caller, name: &str, args: Value, error: String) -> Self {
+        let args = serde_json::from_value(args).unwrap_or_default();
         let (app, tool) = name.split_once("__").unwrap_or(("", name));
         let what = What::Call {
             who: name_of(caller),
@@ -101,13 +111,24 @@ impl Step {
             tool: tool.into(),
             args: abridged(args),
             result: None,
-            error,
+            error: Some(error),
             write: false,
             role: None,
             event: None,
             told: Vec::new(),
+            cause: None,
         };
         Self::new(time, what)
+    }
+
+    /// Whether it is no move of the agent's but to wait.
+    pub fn is_idle(&self) -> bool {
+        match &self.what {
+            What::Call { who, role, .. } => {
+                *role == Some(Role::Waits) || ["world", "user"].contains(who)
+            }
+            what => matches!(what, What::Notice { .. }),
+        }
     }
 
     /// Takes a notification as part of this row, if it is of this row's call.

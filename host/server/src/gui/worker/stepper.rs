@@ -5,16 +5,15 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::Value;
 use soundstage_api::wire::{Caller, Notification, NotificationKind, Role};
-use soundstage_engine::{Json, PlayedBy};
+use soundstage_engine::{Json, PlayedBy, Target};
 use soundstage_episode::judge::{call_text, value_text};
 use soundstage_episode::{
-    Action, Answer, Episode, Input, Inputs, Interrupt, Request, Watcher, lines,
+    Action, Agent, Answer, Episode, Input, Inputs, Interrupt, Request, Watcher, lines,
 };
 
 use super::channel::ServerChannel;
 use super::frames::next_due;
 use super::step::{Step, What};
-use super::thoughts;
 use crate::gui::protocol::{Call, Command, PlayerChange, Waiting};
 
 /// Of each result that an agent is told of when it takes over.
@@ -28,8 +27,12 @@ pub struct Stepper {
 #[derive(Default)]
 struct State {
     has_agent: bool,
-    /// The command that has ended the player's part.
-    exit: Option<Command>,
+    /// The oracle and `noop` read nothing.
+    is_reader: bool,
+    /// It reads when it is asked, and not at each move.
+    is_asked: bool,
+    /// The person has made news that it has yet to read.
+    has_unread_news: bool,
     /// The person has made news since the agent chose its move.
     is_woken: bool,
     /// The person's moves in the agent's part.
@@ -41,8 +44,8 @@ impl Stepper {
         Self { channel, state: Mutex::default() }
     }
 
-    pub fn take_exit(&self) -> Option<Command> {
-        self.state.lock().exit.take()
+    pub fn has_unread_news(&self) -> bool {
+        self.state.lock().has_unread_news
     }
 
     pub fn take_lines(&self) -> Vec<Value> {
@@ -50,11 +53,13 @@ impl Stepper {
     }
 
     fn follow(&self, episode: &Episode, news: &[Notification]) {
-        self.channel.history().follow(episode.world(), news);
+        self.channel.history().follow(episode, news);
     }
 
     pub fn set_player(&self, episode: &mut Episode, change: &PlayerChange) {
-        self.state.lock().has_agent = !change.is_person;
+        let has_agent = !change.is_person;
+        let is_reader = has_agent && !matches!(change.agent, Agent::Oracle | Agent::Noop);
+        *self.state.lock() = State { has_agent, is_reader, ..State::default() };
         if episode.world().log().iter().any(|entry| entry.caller == Caller::Agent) {
             let text = match change.is_person {
                 true => "You take over".into(),
@@ -77,11 +82,7 @@ impl Stepper {
             Command::Call(call) => self.call(episode, call),
             Command::Act { time, line } => self.act(episode, time, line),
             Command::Retrace { calls, until } => self.retrace(episode, calls, until),
-            Command::Answer(_) => {}
-            exit @ (Command::SetPlayer(_) | Command::Finish) => {
-                self.state.lock().exit = Some(exit);
-                return Err(Interrupt::Paused);
-            }
+            Command::Answer(_) | Command::SetPlayer(_) | Command::Finish => {}
         }
         self.follow(episode, &[]);
         Ok(false)
@@ -89,7 +90,7 @@ impl Stepper {
 
     /// Until the agent is let go on.
     pub fn hold(&self, episode: &mut Episode) -> Result<(), Interrupt> {
-        while !episode.world().is_over() && !self.obey(episode, Some(episode.world().now()))? {}
+        while !episode.is_done() && !self.obey(episode, Some(episode.world().now()))? {}
         Ok(())
     }
 
@@ -119,8 +120,14 @@ impl Stepper {
         episode.advance_to(time);
         self.follow(episode, &[]);
         episode.take_notifications();
-        let news = episode.step(lines::parse(&line)).notifications;
+        let action = lines::parse(&line);
+        let is_wait = matches!(action, Action::Wait(_) | Action::Idle);
+        let news = episode.step(action).notifications;
         self.follow(episode, &news);
+        if is_wait {
+            let now = episode.world().now();
+            self.channel.history().add_aside(Step::new(now, What::Wait { seconds: now - time }));
+        }
         self.state.lock().lines.push(line.into());
     }
 
@@ -130,11 +137,14 @@ impl Stepper {
         match episode.world().apps().offered(&tool, |tool| tool.is_for(caller)) {
             Ok(target) => {
                 let _ = episode.call(caller, target, args);
-                self.state.lock().is_woken |= has_news(episode);
+                if has_news(episode) {
+                    let mut state = self.state.lock();
+                    (state.is_woken, state.has_unread_news) = (true, state.is_reader);
+                }
             }
             Err(error) => {
                 let refused =
-                    Step::of_unlogged(time, caller, &tool, &args, Some(error.to_string()));
+                    Step::of_refused(time, caller, &tool, args.value(), error.to_string());
                 self.channel.history().add_aside(refused);
             }
         }
@@ -142,14 +152,20 @@ impl Stepper {
 
     fn retrace(&self, episode: &mut Episode, calls: Vec<Option<Call>>, until: f64) {
         let calls = calls.into_iter().enumerate().filter_map(|(place, call)| Some((place, call?)));
+        let mut left_out = 0;
         for (place, Call { time, caller, tool, args }) in calls {
             episode.advance_to(time);
             let news = episode.observe(None).notifications;
             self.follow(episode, &news);
-            if (caller == Caller::Agent || episode.world().log().len() <= place)
+            if (caller == Caller::Agent || episode.world().log().len() + left_out <= place)
                 && let Ok(target) = episode.world().apps().offered(&tool, |_| true)
             {
-                let _ = episode.call(caller, target, args);
+                let is_wait = episode.world().apps().tool(target).role == Some(Role::Waits);
+                if is_wait && end_of_wait(episode, target, &args) > until {
+                    left_out += 1;
+                } else {
+                    let _ = episode.call(caller, target, args);
+                }
             }
         }
         episode.advance_to(until);
@@ -199,46 +215,52 @@ fn has_news(episode: &Episode) -> bool {
     !episode.world().clone().take_notifications().is_empty()
 }
 
+/// A wait cannot be broken into, so it is tried on a fork.
+fn end_of_wait(episode: &Episode, wait: Target, args: &Json) -> f64 {
+    let mut fork = episode.world().clone();
+    let _ = fork.call(Caller::Agent, wait, args.clone());
+    fork.now()
+}
+
 impl Inputs for Stepper {
     fn ask(&self, request: Request) -> Result<Input, Interrupt> {
-        self.state.lock().is_woken = false;
-        let is_expert = matches!(request, Request::Think { is_expert: true, .. });
-        let input = self.channel.ask(request)?;
-        if let Input::Think(thought) = &input {
-            let mut history = self.channel.history();
-            let step = thoughts::of_reply(
-                history.head.now(),
-                &thought.value,
-                Some(thought.seconds),
-                is_expert,
-            );
-            history.add_aside(step);
+        let mut state = self.state.lock();
+        state.is_woken = false;
+        if matches!(&request, Request::Think { is_expert: false, .. })
+            || matches!(&request, Request::Act(turn) if !turn.observation.done)
+        {
+            (state.is_asked, state.has_unread_news) = (true, false);
         }
-        Ok(input)
+        drop(state);
+        self.channel.ask(request)
     }
 }
 
 impl Watcher for Stepper {
     fn before(&self, episode: &mut Episode, action: &Action) -> Result<bool, Interrupt> {
+        let has_agent = {
+            let mut state = self.state.lock();
+            state.has_unread_news &= state.is_asked;
+            state.has_agent
+        };
         let (tool, args) = match action {
-            _ if !self.state.lock().has_agent => return Ok(true),
+            _ if !has_agent => return Ok(true),
             Action::Call { tool, args } => (tool, args),
             Action::Idle => return self.idle(episode).map(|()| true),
             _ => return Ok(true),
         };
         let wait = episode.world().apps().offered(tool, |it| it.role == Some(Role::Waits)).ok();
         while let Some(wait) = wait.filter(|_| !episode.world().is_over()) {
-            // A wait cannot be broken into. So it is tried on a fork, the page's clock runs to its end,
-            // and only then is it made; or not at all, if the person has made news by then.
+            // The page's clock runs to the end of the wait, and only then is it made; or not at all, if the
+            // person has made news by then.
             if std::mem::take(&mut self.state.lock().is_woken) {
-                let skipped =
-                    Step::of_unlogged(episode.world().now(), Caller::Agent, tool, args, None);
-                self.channel.history().add_aside(skipped);
+                let text = "That ends the agent's wait".into();
+                self.channel
+                    .history()
+                    .add_aside(Step::new(episode.world().now(), What::Note { text }));
                 return Ok(false);
             }
-            let mut fork = episode.world().clone();
-            let _ = fork.call(Caller::Agent, wait, Json::clone(args));
-            if self.obey(episode, Some(fork.now()))? {
+            if self.obey(episode, Some(end_of_wait(episode, wait, args)))? {
                 break;
             }
         }
@@ -251,17 +273,45 @@ impl Watcher for Stepper {
         episode: &mut Episode,
         made: Option<(&Action, &Answer)>,
     ) -> Result<(), Interrupt> {
-        let (mut history, news) = (self.channel.history(), episode.unread().clone());
+        let mut history = self.channel.history();
         let logged = episode.world().log().skip(history.log.len());
         if let Some((Action::Call { tool, args }, Some(Err(refusal)))) = made
             && logged.iter().all(|entry| entry.caller != Caller::Agent)
         {
-            let (time, error) = (history.head.now(), Some(refusal.message.clone()));
-            history.add_aside(Step::of_unlogged(time, Caller::Agent, tool, args, error));
+            let (time, error) = (history.head.now(), refusal.message.clone());
+            history.add_aside(Step::of_refused(time, Caller::Agent, tool, args.value(), error));
         }
-        history.follow(episode.world(), &news);
+        history.follow(episode, &[]);
         let is_to_hold = history.has_new_steps() && self.state.lock().has_agent;
         drop(history);
         if is_to_hold { self.hold(episode) } else { Ok(()) }
+    }
+
+    fn users_move(&self, episode: &mut Episode) -> Result<Option<(Target, Json)>, Interrupt> {
+        while !episode.is_done() {
+            self.follow(episode, &[]);
+            match self.channel.next_command(Waiting::UsersTurn)? {
+                Command::Step => break,
+                Command::Call(call) => {
+                    let own =
+                        episode.world().apps().offered(&call.tool, |it| it.is_for(Caller::User));
+                    match own.ok().filter(|_| call.caller == Caller::User) {
+                        Some(target) => return Ok(Some((target, call.args))),
+                        None => self.call(episode, call),
+                    }
+                }
+                _ => {
+                    let text = "That was not done: it is the user's turn".into();
+                    self.channel
+                        .history()
+                        .add_aside(Step::new(episode.world().now(), What::Note { text }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn glance(&self, episode: &Episode) {
+        self.follow(episode, &[]);
     }
 }
