@@ -2,6 +2,7 @@
 
 mod agents;
 mod bench;
+mod chats;
 mod cheats;
 mod check;
 mod collections;

@@ -66,18 +66,18 @@ def test_an_openai_reply_goes_round() -> None:
         env, action, ss.Action.from_openai({"role": "assistant", "content": "yes"})
     )
     assert result.reward == 1
-    assert result.observation.to_openai()["messages"] == [
-        {"role": "system", "content": "Be brief."},
-        {"role": "user", "content": "Say yes."},
+    assert result.observation.to_openai()["messages"][2:] == [
         {**message, "content": ""},
-        {
-            "role": "tool",
-            "tool_call_id": "c1",
-            "name": function["name"],
-            "content": "null",
-        },
+        {"role": "tool", "tool_call_id": "c1", "content": "null"},
         {"role": "assistant", "content": "yes"},
     ]
+    assert result.observation.messages[:2] == [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Say yes."},
+    ]
+    _, _, called, answer, _ = result.observation.to_chat()["messages"]
+    assert called["tool_calls"][0]["function"] == {**function, "arguments": {}}
+    assert answer["name"] == function["name"]
 
 
 def test_an_anthropic_reply_goes_round() -> None:
@@ -95,9 +95,9 @@ def test_an_anthropic_reply_goes_round() -> None:
         "is_error": True,
         "content": error,
     }
-    assert request["system"] == "Be brief."
-    assert request["messages"] == [
-        {"role": "user", "content": [{"type": "text", "text": "Say yes."}]},
+    assert request["system"].startswith("Be brief.\n\nYou start on ")
+    assert request["messages"][0]["content"][0]["text"].endswith("\nSay yes.")
+    assert request["messages"][1:] == [
         {"role": "assistant", "content": content},
         {"role": "user", "content": [failure]},
     ]

@@ -30,7 +30,8 @@ pub fn pool(
 
 /// The hidden command `worker`.
 pub fn serve(console: Console, built_in: &[Pack]) -> Result<()> {
-    let own = [soundstage_runs::society::JOB, soundstage_server::gui::JOB];
+    let own =
+        [soundstage_runs::chats::JOB, soundstage_runs::society::JOB, soundstage_server::gui::JOB];
     let jobs = [soundstage_worker::JOBS, soundstage_check::JOBS, &own].concat();
     soundstage_worker::serve(built_in, &jobs, std::io::stdin().lock(), console.into_output())
 }

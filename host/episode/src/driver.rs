@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
-use soundstage_api::model::Message;
+use serde_json::Value;
+use soundstage_api::model::{Conversation, Message};
 use soundstage_api::wire::{self, Briefing, Move, Notification, NotificationKind, group};
 use soundstage_engine::{AppIx, Broke, Catalog, Component, Json, PackAgent};
 
@@ -12,7 +12,7 @@ use crate::rules::{CONVERSATION_THOUGHTS, DEFAULT_MOVES, DEFAULT_THOUGHTS};
 use crate::toolbox::{ANSWER, Route, Toolbox};
 use crate::{
     Action, Agent, Answer, Episode, Fault, Input, Inputs, Interrupt, Limit, Observation, Refusal,
-    Request, Turn, lines,
+    Request, Turn, lines, stored_conversation,
 };
 
 /// For one task.
@@ -49,7 +49,7 @@ pub fn drive(
     };
     let mut player = PackPlayer::new(agent, inputs, None);
     player.play(episode, briefing);
-    Ok(player.messages)
+    Ok(player.conversation.as_ref().map(stored_conversation::write).unwrap_or_default())
 }
 
 /// An outside agent is told when the episode is over, but not heard after that.
@@ -132,12 +132,13 @@ struct PackPlayer<'a> {
     expert_tools: Option<&'a Toolbox>,
     thoughts: u64,
     moves_since: u64,
-    messages: Vec<Value>,
+    /// As of its last reply.
+    conversation: Option<Conversation>,
 }
 
 impl<'a> PackPlayer<'a> {
     fn new(agent: PackAgent, inputs: &'a dyn Inputs, expert_tools: Option<&'a Toolbox>) -> Self {
-        Self { agent, inputs, expert_tools, thoughts: 0, moves_since: 0, messages: Vec::new() }
+        Self { agent, inputs, expert_tools, thoughts: 0, moves_since: 0, conversation: None }
     }
 
     /// Returns an expert's last word.
@@ -168,9 +169,7 @@ impl<'a> PackPlayer<'a> {
                         episode.note_aside(&reply.text);
                     }
                     conversation.messages.push(Message::Assistant(reply));
-                    self.messages = vec![json!({"system": conversation.system})];
-                    self.messages
-                        .extend(conversation.messages.iter().map(|message| json!(message)));
+                    self.conversation = Some(conversation);
                     episode.show_watcher(None);
                     Some(Ok(answer))
                 }

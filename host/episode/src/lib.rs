@@ -7,6 +7,7 @@
 mod action;
 mod agent;
 mod conversation;
+mod demonstration;
 mod driver;
 mod episode;
 mod inputs;
@@ -17,12 +18,14 @@ mod rules;
 mod scenario;
 pub mod society;
 mod step;
+pub mod stored_conversation;
 mod thought;
 mod toolbox;
 
 pub use action::{Action, Answer, Fault, MAX_DEPTH, Observation, Refusal, too_deep};
 pub use agent::{Agent, Program};
 pub use conversation::{USER_STEPS, user_of};
+pub use demonstration::Demonstration;
 pub use driver::{EXPERT_STEPS, drive};
 pub use episode::Episode;
 pub use inputs::{Input, Inputs, Interrupt, Offer, Request, Timed, Turn};

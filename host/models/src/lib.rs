@@ -29,6 +29,7 @@ pub use error::{Error, ErrorKind};
 pub use header::Header;
 pub use spec::{Access, ModelSpec, names_a_secret, without_secrets};
 pub use status::check as check_status;
+pub use wire::shown::Shape;
 pub use wire::thoughts::without_thoughts;
 pub use wire::tools::Names as ToolNames;
 pub use wire::{Format, usage};

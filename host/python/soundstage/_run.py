@@ -48,7 +48,7 @@ class RunWriter:
         rollout = {
             "planned": self._planned[id(trajectory)],
             "agent": self._agent,
-            "messages": last.observation.messages if last else [],
+            "system_prompt": last._origin.system_prompt if last else None,
             "failure": trajectory.failure,
         }
         self._folder.add(json.dumps(rollout), last._episode if last else None)

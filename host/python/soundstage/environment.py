@@ -139,7 +139,7 @@ class Environment:
         user_price: The same for the user.
         dense_reward: Adds the signal `progress`.
         extra_rewards: Each adds a signal to every step's rewards.
-        system_prompt: The first of an observation's messages, before the scenario's instructions.
+        system_prompt: In place of the built-in guidance, and before the scenario's instructions.
         judge: Decides on free text. Without it, `soft` does.
         evaluators: Ids, or ids with their configs, that judge beside the scenario's own criteria.
         plugins: Plugins of packs; by default, those that the command looks in.

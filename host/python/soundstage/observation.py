@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from .tools import Tool, ToolResult, call_id
+from .tools import Tool, ToolResult
 
 if TYPE_CHECKING:
     from .state import State
@@ -60,11 +60,7 @@ class Observation:
     @property
     def tool_results(self) -> list[ToolResult]:
         """One for each call of the last step."""
-        episode = self._state._episode
-        results: list[ToolResult] = []
-        for given, tool, ok, text in episode.results():
-            results.append(ToolResult(call_id(given, episode.steps, len(results)), tool, ok, text))
-        return results
+        return [ToolResult(*fields) for fields in self._state._episode.results()]
 
     @property
     def notifications(self) -> list[Notification]:
@@ -84,7 +80,7 @@ class Observation:
 
     @property
     def messages(self) -> list[Message]:
-        """The whole conversation, in the shape of OpenAI's Chat Completions."""
+        """The bare history, in the shape that llenvs has. For a model, see `to_openai`."""
         system = self._system()
         messages: list[Message] = [{"role": "system", "content": system}] if system else []
         for step in self._steps():
@@ -112,35 +108,24 @@ class Observation:
         return messages
 
     def to_openai(self) -> dict[str, Any]:
-        """`messages` and `tools`, for `chat.completions.create(**...)`."""
-        tools = [tool.to_openai() for tool in self.available_tools]
-        return {"messages": self.messages, "tools": tools}
+        """`messages` and `tools`, for `chat.completions.create(**...)`: what the command sends."""
+        return self._shown("openai")
 
     def to_anthropic(self) -> dict[str, Any]:
-        """`system`, `messages` and `tools`, for `messages.create(**...)`."""
-        messages: list[Message] = []
+        """The same as `system`, `messages` and `tools`, for `messages.create(**...)`."""
+        return self._shown("anthropic")
 
-        def add(role: str, **block: Any) -> None:
-            if not messages or messages[-1]["role"] != role:
-                messages.append({"role": role, "content": []})
-            messages[-1]["content"].append(block)
-
-        for step in self._steps():
-            if step.text.strip():
-                add("assistant", type="text", text=step.text)
-            for id, name, arguments in step.calls:
-                add("assistant", type="tool_use", id=id, name=name, input=json.loads(arguments))
-            for result in step.results:
-                fields = {"tool_use_id": result.call_id, "is_error": not result.ok}
-                add("user", type="tool_result", content=result.content, **fields)
-            for news in step.news:
-                add("user", type="text", text=news.content)
-        system = self._system()
-        tools = [tool.to_anthropic() for tool in self.available_tools]
-        return {"messages": messages, "tools": tools, **({"system": system} if system else {})}
+    def to_chat(self) -> dict[str, Any]:
+        """The same for a chat template, which takes a call's arguments as a dict."""
+        return self._shown("chat")
 
     def __repr__(self) -> str:
         return f"<Observation: {self.state!r}>"
+
+    def _shown(self, shape: str) -> dict[str, Any]:
+        text = self._state._episode.conversation(shape, self._state._origin.system_prompt)
+        shown: dict[str, Any] = json.loads(text)
+        return shown
 
     def _system(self) -> str:
         return "\n\n".join(filter(None, (self._state._origin.system_prompt, self.instructions)))
@@ -150,7 +135,7 @@ class Observation:
 
     def _steps(self) -> Iterator[_Step]:
         history = json.loads(self._state._episode.history(True))
-        return (_Step(number, step) for number, step in enumerate(history))
+        return map(_Step, history)
 
 
 def read_notification(fields: dict[str, Any]) -> Notification:
@@ -161,12 +146,9 @@ def read_notification(fields: dict[str, Any]) -> Notification:
 class _Step:
     """One step of the history, as a conversation shows it."""
 
-    def __init__(self, number: int, step: dict[str, Any]) -> None:
+    def __init__(self, step: dict[str, Any]) -> None:
         self.text: str = step["action"]["text"]
-        self.results = [
-            ToolResult(call_id(given, number, place), tool, ok, text)
-            for place, (given, tool, ok, text) in enumerate(step["results"])
-        ]
+        self.results = [ToolResult(*fields) for fields in step["results"]]
         # Servers refuse a history that holds broken arguments. The call's result tells of the fault.
         arguments = [call["arguments"] for call in step["action"]["calls"]]
         self.calls = [

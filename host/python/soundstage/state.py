@@ -16,7 +16,6 @@ from .actions import Action, ToolCall
 from .errors import ResumeError, SetupError
 from .observation import Notification, Observation
 from .scenarios import Scenario
-from .tools import call_id
 
 PICKLE_FORMAT = 1
 
@@ -102,13 +101,19 @@ class State:
     def last_action(self) -> Action | None:
         if not self._episode.steps:
             return None
-        action = json.loads(self._episode.history(False))[0]["action"]
-        calls = []
-        for place, call in enumerate(action["calls"]):
+        (step,) = json.loads(self._episode.history(False))
+        action, calls = step["action"], []
+        for call, (id, *_) in zip(action["calls"], step["results"], strict=True):
             text, fault = call["arguments"]["text"], call["arguments"]["fault"]
-            id = call_id(call["id"], self._episode.steps, place)
             calls.append(ToolCall(call["tool"], text if fault else json.loads(text), id))
         return Action(action["text"], tuple(calls), action["wait"])
+
+    @property
+    def oracle_action(self) -> Action:
+        """What the oracle does next, if the actions so far were its own. Never for the model."""
+        move = json.loads(self._episode.oracle_move())
+        calls = (ToolCall(move["call"], move["args"]),) if "call" in move else ()
+        return Action(move.get("say", ""), calls, move.get("wait"))
 
     @property
     def hidden(self) -> Hidden:
@@ -143,8 +148,7 @@ class State:
 
         An episode that is not over is judged as if it ended here. Only a trace is overwritten.
         """
-        about = {"name": agent, "model": None, "messages": self.observation.messages}
-        data = self._episode.trace(json.dumps(about)).encode()
+        data = self._episode.trace(agent, self._origin.system_prompt).encode()
         target = Path(path)
         if target.exists() and not _is_trace(target):
             raise SetupError(f"{target} is there already, and is no trace; choose another path")

@@ -113,10 +113,6 @@ class ToolResult:
         return f"<ToolResult of {self.tool_name}: {self.content}>"
 
 
-def call_id(given: str | None, step: int, place: int) -> str:
-    return given or f"call_{step}_{place}"
-
-
 def _parse(text: str, show_bytes: Callable[[bytes], object]) -> Any:
     def revive(fields: dict[str, Any]) -> object:
         if fields.keys() != {"$bytes"}:

@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 use serde::ser::Error;
 use serde::{Deserialize, Serialize, Serializer};
+use soundstage_agents::parse_arguments;
 use soundstage_api::Bytes;
-use soundstage_api::wire::Object;
 use soundstage_episode::{MAX_DEPTH, too_deep};
 
 #[derive(Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// A JSON object, unless there is a fault.
     pub text: String,
     pub fault: Option<String>,
+    /// The text that was given, if it was spaced otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    written: Option<String>,
 }
 
 impl Arguments {
@@ -33,26 +36,32 @@ impl Arguments {
             serde_json::to_string(&AsJson { value: arguments, depth: 0, exception: &exception });
         match (written, exception.take()) {
             (_, Some(exception)) => Err(exception),
-            (Ok(text), _) if text.starts_with('{') => Ok(Self { text, fault: None }),
+            (Ok(text), _) if text.starts_with('{') => Ok(Self { text, fault: None, written: None }),
             (Ok(text), _) => Ok(Self::parse(&text)),
-            (Err(fault), _) => Ok(Self { text: "{}".into(), fault: Some(fault.to_string()) }),
+            (Err(fault), _) => {
+                Ok(Self { text: "{}".into(), fault: Some(fault.to_string()), written: None })
+            }
         }
     }
 
     fn parse(given: &str) -> Self {
-        let read = || {
-            let text = if given.trim().is_empty() { "{}" } else { given };
-            if let Some(why) = too_deep(text) {
-                anyhow::bail!(why);
-            }
-            let object: Object = serde_json::from_str(text)
-                .map_err(|error| anyhow::anyhow!("the arguments are not a JSON object: {error}"))?;
-            anyhow::Ok(serde_json::to_string(&object)?)
+        let read = || match too_deep(given) {
+            Some(why) => anyhow::bail!(why),
+            None => anyhow::Ok(serde_json::to_string(&parse_arguments(given)?)?),
         };
         match read() {
-            Ok(text) => Self { text, fault: None },
-            Err(fault) => Self { text: given.into(), fault: Some(fault.to_string()) },
+            Ok(text) => {
+                let written = (text != given && !given.trim().is_empty()).then(|| given.into());
+                Self { text, fault: None, written }
+            }
+            Err(fault) => {
+                Self { text: given.into(), fault: Some(format!("{fault:#}")), written: None }
+            }
         }
+    }
+
+    pub fn as_written(&self) -> &str {
+        self.written.as_ref().unwrap_or(&self.text)
     }
 }
 

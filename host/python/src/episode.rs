@@ -1,30 +1,33 @@
 //! A state as Python sees it.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 use soundstage_api::wire::Caller;
 use soundstage_engine::Json;
-use soundstage_episode::{Agent, Interrupt, Outcome};
-use soundstage_scenarios::trace;
+use soundstage_episode::{Action, Agent, Interrupt, Outcome, stored_conversation};
+use soundstage_models::Shape;
 use soundstage_worker::{Played, Spent, Task, TraceForm};
 
 use crate::action::Reply;
 use crate::errors::{EpisodeOverError, raise};
 use crate::inputs::SharedInputs;
-use crate::saved;
 use crate::state::{State, Step};
+use crate::{conversation, saved};
 
 #[pyclass(frozen, name = "Episode", module = "soundstage._native")]
 pub struct PyEpisode(pub State);
 
 /// A call's id and tool, whether it succeeded, and its result as JSON or else its error.
-type Called<'a> = (Option<&'a str>, &'a str, bool, &'a str);
+type Called<'a> = (Cow<'a, str>, &'a str, bool, &'a str);
 
 fn results(step: &Step) -> Vec<Called<'_>> {
-    let calls = step.action.calls.iter().zip(&step.results).map(|(call, result)| {
+    let calls = step.action.calls.iter().zip(step.call_ids()).zip(&step.results);
+    let calls = calls.map(|((call, id), result)| {
         let text = result.as_ref().map_or_else(String::as_str, Json::text);
-        (call.id.as_deref(), &*call.tool, result.is_ok(), text)
+        (id, &*call.tool, result.is_ok(), text)
     });
     calls.collect()
 }
@@ -52,19 +55,16 @@ impl PyEpisode {
     /// The outcome and the trace, were the episode to end here: as `error`, if the agent has failed.
     pub fn record(
         &self,
-        agent: trace::Agent,
+        agent: &str,
+        system_prompt: Option<&str>,
         failure: Option<&str>,
         trace: TraceForm,
     ) -> Result<Played> {
         let (State { world, inputs, .. }, mut episode) = (&self.0, self.0.episode.clone());
         failure.and_then(|how| episode.interrupt::<()>(Interrupt::Failed(how.into())));
-        let task = Task {
-            agent: Agent::client(&agent.name),
-            model: agent.model,
-            trace,
-            ..world.task.clone()
-        };
-        let played = task.finish(&world.built, &mut episode, agent.messages, &inputs.judge)?;
+        let task = Task { agent: Agent::client(agent), model: None, trace, ..world.task.clone() };
+        let messages = stored_conversation::write(&conversation::of(&self.0, system_prompt));
+        let played = task.finish(&world.built, &mut episode, messages, &inputs.judge)?;
         Ok(Played { spent: self.spent(&played.outcome), ..played })
     }
 
@@ -124,6 +124,28 @@ impl PyEpisode {
         Value::from_iter(steps.into_iter().map(describe)).to_string()
     }
 
+    /// What a model is shown, in the shape `openai`, `anthropic` or `chat`.
+    fn conversation(&self, shape: &str, system_prompt: Option<&str>) -> String {
+        let shape = match shape {
+            "openai" => Shape::OpenAi,
+            "anthropic" => Shape::Anthropic,
+            _ => Shape::ChatTemplate,
+        };
+        Value::Object(shape.of(conversation::of(&self.0, system_prompt))).to_string()
+    }
+
+    /// The oracle's next move, as one of the lines of `play`.
+    fn oracle_move(&self, py: Python<'_>) -> PyResult<String> {
+        let State { world, episode, .. } = self.open()?;
+        let action = match self.work(py, || world.oracle().next(episode)) {
+            Action::Call { tool, args } => {
+                Action::Call { tool: world.offered_name(&tool).into(), args }
+            }
+            other => other,
+        };
+        Ok(soundstage_episode::lines::write(&action))
+    }
+
     fn notifications(&self) -> Option<String> {
         let notifications = &self.0.last.notifications;
         (!notifications.is_empty()).then(|| Json::of(notifications).to_string())
@@ -165,10 +187,9 @@ impl PyEpisode {
         py.detach(|| saved::save(&self.0)).map_err(raise)
     }
 
-    /// `agent` is a [`soundstage_scenarios::trace::Agent`].
-    fn trace(&self, py: Python<'_>, agent: &str) -> PyResult<String> {
+    fn trace(&self, py: Python<'_>, agent: &str, system_prompt: Option<&str>) -> PyResult<String> {
         let write = || {
-            let played = self.record(serde_json::from_str(agent)?, None, TraceForm::Whole)?;
+            let played = self.record(agent, system_prompt, None, TraceForm::Whole)?;
             Ok(played.trace.unwrap_or_default())
         };
         py.detach(write).map_err(raise)

@@ -4,6 +4,7 @@
 mod action;
 mod arguments;
 mod batch;
+mod conversation;
 mod episode;
 mod errors;
 mod host;

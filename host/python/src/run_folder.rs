@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use soundstage_runs::store::{
     EpisodeResult, Manifest, Planned, Row, Run, RunWriter, is_run_folder, kind,
 };
-use soundstage_scenarios::trace::Agent;
 use soundstage_worker::TraceForm;
 
 use crate::episode::PyEpisode;
@@ -20,7 +19,7 @@ use crate::errors::raise;
 struct Rollout {
     planned: Planned,
     agent: String,
-    messages: Vec<Value>,
+    system_prompt: Option<String>,
     /// Why it was not played to its end.
     failure: Option<String>,
 }
@@ -91,15 +90,15 @@ impl RunFolder {
     fn add(&self, py: Python<'_>, rollout: &str, end: Option<Py<PyEpisode>>) -> PyResult<()> {
         let end = end.as_ref().map(Py::get);
         self.with(py, |writer| {
-            let Rollout { planned, agent, messages, failure } = serde_json::from_str(rollout)?;
+            let Rollout { planned, agent, system_prompt, failure } = serde_json::from_str(rollout)?;
             let Some(end) = end else {
                 let row = Row::error(&planned.key, failure.unwrap_or_default());
                 return writer.add(&planned, row.into()).map(drop);
             };
-            let (agent, world) = (Agent { name: agent, model: None, messages }, &end.0.world);
+            let world = &end.0.world;
             let digest = world.digest()?;
-            let played =
-                end.record(agent, failure.as_deref(), TraceForm::Linked(Some(digest.into())))?;
+            let form = TraceForm::Linked(Some(digest.into()));
+            let played = end.record(&agent, system_prompt.as_deref(), failure.as_deref(), form)?;
             let result = EpisodeResult {
                 world: Some((digest, Box::new(|| Ok(world.text()?.as_bytes().into())))),
                 ..EpisodeResult::of(&planned.key, &played)

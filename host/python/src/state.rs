@@ -1,8 +1,10 @@
 //! An episode as a value: a step makes another, and leaves this one as it was.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use soundstage_agents::NOT_RUN;
 use soundstage_api::wire::{Caller, Role};
 use soundstage_engine::{Json, Notification};
 use soundstage_episode::judge::Verdict;
@@ -11,8 +13,6 @@ use soundstage_episode::{Action, Episode, Limits, Outcome};
 use crate::action::{Call, Reply, Wait};
 use crate::inputs::SharedInputs;
 use crate::world::World;
-
-const NOT_RUN: &str = "this call was not run, because your answer to the user ended the turn";
 
 pub struct State {
     pub world: Arc<World>,
@@ -29,12 +29,25 @@ pub struct State {
 #[derive(Default)]
 pub struct Step {
     previous: Option<Arc<Step>>,
+    number: u64,
+    /// Unix seconds in the world, at its end.
+    pub time: f64,
     pub action: Reply,
     /// One for each of the action's calls.
     pub results: Vec<Result<Json, String>>,
     /// Why the action's text did not reach the user.
     pub undelivered: Option<String>,
     pub notifications: Vec<Notification>,
+}
+
+impl Step {
+    /// One for each call: the id that it came with, or one made of its place.
+    pub fn call_ids(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.action.calls.iter().enumerate().map(|(place, call)| match call.id.as_deref() {
+            Some(id) if !id.is_empty() => id.into(),
+            _ => format!("call_{}_{place}", self.number).into(),
+        })
+    }
 }
 
 /// A long history would overflow the stack if each step dropped the one before it.
@@ -53,6 +66,7 @@ impl State {
         let mut episode = world.task.start(&world.built, judge, catalog, inputs.clone())?;
         let mut opening = Step::default();
         opening.notifications = episode.take_notifications();
+        opening.time = episode.world().now();
         let (last, progress) = (Arc::new(opening), OnceLock::new());
         // Even if the world is over already, a trainer expects its verdict to come from a step.
         Ok(Self { world, inputs, episode, last, steps: 0, outcome: None, progress })
@@ -73,11 +87,20 @@ impl State {
             Moves { world, replies_before: episode.world().replies(), episode }.make(&action)
         });
         let (previous, notifications) = (Some(self.last.clone()), episode.take_notifications());
+        let (number, time) = (self.steps + 1, episode.world().now());
         Self {
             world: self.world.clone(),
             inputs: self.inputs.clone(),
-            last: Arc::new(Step { previous, action, results, undelivered, notifications }),
-            steps: self.steps + 1,
+            last: Arc::new(Step {
+                previous,
+                number,
+                time,
+                action,
+                results,
+                undelivered,
+                notifications,
+            }),
+            steps: number,
             outcome: episode.is_done().then(|| episode.finish().into()),
             progress: OnceLock::new(),
             episode,

@@ -7,6 +7,7 @@ use anyhow::Result;
 use pyo3::prelude::*;
 use soundstage_api::model::ToolSpec;
 use soundstage_engine::Json;
+use soundstage_episode::Demonstration;
 use soundstage_formats::digest;
 use soundstage_models::ToolNames;
 use soundstage_scenarios::Built;
@@ -28,6 +29,7 @@ pub struct World {
     /// are left out, as each release would otherwise refuse the states of the last.
     pub packs: BTreeMap<String, String>,
     tools: OnceLock<Tools>,
+    oracle: OnceLock<Demonstration>,
     digest: OnceLock<String>,
     fingerprint: OnceLock<String>,
 }
@@ -58,8 +60,8 @@ impl World {
             let (pack, build) = (source.contents.pack.as_ref()?, source.digest().get(..12)?);
             Some((pack.name.clone(), format!("{} (build {build})", pack.version)))
         });
-        let (packs, (tools, digest, fingerprint)) = (packs.collect(), Default::default());
-        Self { task, built, registry, services, packs, tools, digest, fingerprint }
+        let (packs, (tools, oracle, digest, fingerprint)) = (packs.collect(), Default::default());
+        Self { task, built, registry, services, packs, tools, oracle, digest, fingerprint }
     }
 
     fn tools(&self) -> &Tools {
@@ -76,6 +78,15 @@ impl World {
             });
             Tools { specs: renamed.collect(), originals }
         })
+    }
+
+    pub fn oracle(&self) -> &Demonstration {
+        self.oracle.get_or_init(|| Demonstration::of_oracle(self.built.scenario.clone()))
+    }
+
+    pub fn offered_name<'a>(&'a self, tool: &'a str) -> &'a str {
+        let renamed = self.tools().originals.iter().find(|(_, original)| *original == tool);
+        renamed.map_or(tool, |(name, _)| name)
     }
 
     pub fn true_name<'a>(&'a self, tool: &'a str) -> &'a str {

@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod bench;
+pub mod chats;
 pub mod experiment;
 mod export;
 mod judging;

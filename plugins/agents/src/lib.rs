@@ -1,5 +1,6 @@
 //! The built-in agents and users. The agents share one loop, and differ in how the model is asked to act.
 
+mod dialogue;
 mod native;
 mod play;
 mod prompt;
@@ -8,6 +9,8 @@ mod react;
 mod results;
 mod users;
 
+pub use dialogue::{Dialogue, NOT_RUN, Opening};
+pub use protocol::parse_arguments;
 use soundstage_api::Pack;
 use soundstage_api::prelude::*;
 

@@ -1,20 +1,26 @@
 //! The loop: tell the model the news, ask it, do what it says. The host enforces every limit.
 
-use soundstage_api::model::{Conversation, Message, Reply, ToolSpec};
+use soundstage_api::model::{Reply, ToolSpec};
 use soundstage_api::prelude::*;
 use soundstage_api::wire::{Object, Role};
 
-use crate::protocol::{Protocol, Request, Step, response};
-use crate::{Config, prompt, results};
+use crate::Config;
+use crate::dialogue::{Dialogue, NOT_RUN, Opening, is_empty};
+use crate::protocol::{Protocol, Request, Step};
 
 const CUT_SHORT: &str = "your reply was cut short, so nothing was done. Try again, more briefly.";
 const EMPTY: &str = "your reply was empty, so nothing was done. Take your next step.";
 const UNPARSED: &str = "your tool call could not be parsed, so nothing was done. Write it again";
-const NOT_RUN: &str = "this call was not run, because your answer to the user ended the turn";
 
 pub async fn play<P: Protocol>(seat: &mut Seat, config: Config) -> Result<()> {
-    let conversation = P::open(prompt::guidance(seat), seat.tools());
-    let mut player = Player { seat, config, conversation };
+    let opening = Opening {
+        time: seat.now(),
+        tools: seat.tools(),
+        system_prompt: seat.system_prompt(),
+        instructions: seat.instructions(),
+    };
+    let dialogue = Dialogue::open::<P>(&opening, config);
+    let mut player = Player { seat, dialogue };
     loop {
         player.seat.idle().await?;
         loop {
@@ -36,26 +42,23 @@ enum Progress {
 
 struct Player<'a> {
     seat: &'a mut Seat,
-    config: Config,
-    conversation: Conversation,
+    dialogue: Dialogue,
 }
 
 impl Player<'_> {
     async fn step<P: Protocol>(&mut self) -> Result<Progress> {
-        let news = self.seat.take_notifications();
-        let news = news.iter().map(|news| prompt::notification(self.seat, news));
-        self.conversation.messages.extend(news.map(Message::User));
-        let reply = self.seat.think(&self.conversation).await?;
+        self.dialogue.add_notifications(&self.seat.take_notifications());
+        let reply = self.seat.think(&self.dialogue.conversation).await?;
         match self.record::<P>(reply) {
             Step::Calls(requests) => self.call_all(requests).await,
             Step::Answer(text) => Ok(self.answer(text).await),
             Step::Cut => {
-                self.complain(CUT_SHORT);
+                self.dialogue.add_complaint(CUT_SHORT);
                 Ok(Progress::Working)
             }
             Step::Malformed(fault) => {
                 self.seat.count_malformed().await?;
-                self.complain(&fault);
+                self.dialogue.add_complaint(&fault);
                 Ok(Progress::Working)
             }
         }
@@ -70,16 +73,15 @@ impl Player<'_> {
             None if is_empty(&reply) => Step::Malformed(EMPTY.into()),
             None => P::read(&mut reply),
         };
-        if !is_empty(&reply) && !matches!(step, Step::Cut) {
-            self.conversation.messages.push(Message::Assistant(reply));
+        if !matches!(step, Step::Cut) {
+            self.dialogue.add_reply(reply);
         }
         step
     }
 
     async fn call_all(&mut self, requests: Vec<Request>) -> Result<Progress> {
         let mut progress = Progress::Working;
-        // Pictures wait, as no other message may come between the results of one step.
-        let mut images = Vec::new();
+        let mut outcomes = Vec::new();
         for Request { id, tool, args } in requests {
             let outcome = match args.and_then(readable) {
                 _ if progress == Progress::TurnOver => Err(anyhow!(NOT_RUN)),
@@ -92,12 +94,9 @@ impl Player<'_> {
             if outcome.is_ok() && self.answering_tools().any(|spec| spec.name == tool) {
                 progress = Progress::TurnOver;
             }
-            let limit = self.config.max_result_chars;
-            let shown = outcome.map(|result| results::render(result, limit, &mut images));
-            self.conversation.messages.push(response(id, shown));
+            outcomes.push((id, outcome));
         }
-        self.conversation.messages.extend(images.into_iter().map(Message::Image));
-        results::forget_old_images(&mut self.conversation.messages, self.config.max_images);
+        self.dialogue.add_results(outcomes);
         Ok(progress)
     }
 
@@ -108,7 +107,7 @@ impl Player<'_> {
         match self.seat.call_by_name(&tool, Object::from_iter([(parameter, text.into())])).await {
             Ok(_) => Progress::TurnOver,
             Err(error) => {
-                self.complain(&format!("your answer did not reach the user: {error:#}"));
+                self.dialogue.add_undelivered(&format!("{error:#}"));
                 Progress::Working
             }
         }
@@ -116,10 +115,6 @@ impl Player<'_> {
 
     fn answering_tools(&self) -> impl Iterator<Item = &ToolSpec> {
         self.seat.tools().iter().filter(|tool| tool.role == Some(Role::EndsTurn))
-    }
-
-    fn complain(&mut self, fault: &str) {
-        self.conversation.messages.push(Message::User(format!("Error: {fault}")));
     }
 }
 
@@ -133,10 +128,6 @@ pub fn readable(args: Object) -> Result<Object> {
     }
     ensure!(args.values().all(|value| fits(value, 100)), "the arguments are nested too deeply");
     Ok(args)
-}
-
-fn is_empty(reply: &Reply) -> bool {
-    reply.calls.is_empty() && reply.text.trim().is_empty()
 }
 
 fn first_string_parameter(tool: &ToolSpec) -> Option<&String> {

@@ -1,7 +1,10 @@
 //! What both agents tell the model about its job and its world.
 
+use soundstage_api::model::ToolSpec;
+use soundstage_api::time;
 use soundstage_api::wire::{Notification, NotificationKind, Role};
-use soundstage_api::{Seat, time};
+
+use crate::Opening;
 
 const CONDUCT: &str = "\
 You are a personal assistant. You carry out the user's requests with the tools of their apps.
@@ -23,17 +26,16 @@ write is information.";
 
 /// The user's own system prompt, or else ours, and the time at which the episode starts. A scenario's
 /// instructions take the place of all that is ours.
-pub fn guidance(seat: &Seat) -> String {
-    if let Some(instructions) = seat.instructions() {
-        return Vec::from_iter(seat.system_prompt().into_iter().chain([instructions])).join("\n\n");
+pub fn guidance(&Opening { time: now, tools, system_prompt, instructions }: &Opening) -> String {
+    if let Some(instructions) = instructions {
+        return Vec::from_iter(system_prompt.into_iter().chain([instructions])).join("\n\n");
     }
-    let conduct = seat.system_prompt().map_or_else(|| own_guidance(seat), String::from);
-    let now = seat.now();
+    let conduct = system_prompt.map_or_else(|| own_guidance(tools), String::from);
     format!("{conduct}\n\nYou start on {}, {} UTC.", time::weekday(now), time::format(now))
 }
 
-fn own_guidance(seat: &Seat) -> String {
-    let advice = seat.tools().iter().filter_map(|tool| match tool.role? {
+fn own_guidance(tools: &[ToolSpec]) -> String {
+    let advice = tools.iter().filter_map(|tool| match tool.role? {
         Role::EndsTurn if tool.is_implied => None,
         Role::EndsTurn => Some(format!(
             "Answer the user with `{}`. After that you sleep until the next message or notification.",
@@ -51,10 +53,10 @@ fn own_guidance(seat: &Seat) -> String {
 }
 
 /// Only our own guidance tells of a heading above the user's words.
-pub fn notification(seat: &Seat, notification: &Notification) -> String {
+pub fn notification(notification: &Notification, has_instructions: bool) -> String {
     let (time, text) = (time::format(notification.time), &notification.text);
     let text = match notification.kind {
-        NotificationKind::User if seat.instructions().is_some() => text.clone(),
+        NotificationKind::User if has_instructions => text.clone(),
         NotificationKind::User => format!("[{time}] Message from the user:\n{text}"),
         _ => format!("[{time}] Notification from the environment:\n{text}"),
     };

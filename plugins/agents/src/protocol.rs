@@ -51,5 +51,5 @@ pub fn parse_arguments(text: &str) -> Result<Object> {
     if text.trim().is_empty() {
         return Ok(Object::new());
     }
-    serde_json::from_str(text).context("the arguments must be one JSON object")
+    serde_json::from_str(text).context("the arguments are not a JSON object")
 }

@@ -5,6 +5,7 @@ mod cost;
 mod doors;
 mod episodes;
 mod experiment;
+mod export;
 mod global;
 mod gui;
 mod limits;
@@ -19,6 +20,7 @@ pub use cost::Cost;
 pub use doors::{Mcp, Serve};
 pub use episodes::{Judge, Play, Replay, Run, Show};
 pub use experiment::{Experiment, ExperimentBuild, ExperimentRun};
+pub use export::{ChatFormat, Export, VerdictName};
 pub use global::{Global, LogLevel};
 pub use gui::Gui;
 pub use limits::PackLimits;
@@ -100,6 +102,11 @@ Example:
         after_help = "Example:\n  soundstage report runs/before runs/after --by tag\n  soundstage report runs/after --min-pass 0.8 --baseline runs/before --junit junit.xml"
     )]
     Report(Box<Report>),
+    /// Write the episodes of runs as conversations, for fine-tuning
+    #[command(
+        after_help = "Example:\n  soundstage export runs/qwen3 --verdict pass --out chat.jsonl"
+    )]
+    Export(Export),
     /// Serve episodes to trainers, over OpenEnv's WebSocket and HTTP routes
     #[command(after_help = "Example:\n  soundstage serve scenarios/ --port 8001")]
     Serve(Box<Serve>),

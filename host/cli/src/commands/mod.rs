@@ -2,6 +2,7 @@ mod bench;
 mod check;
 mod completions;
 mod experiment;
+mod export;
 mod gui;
 mod install;
 mod judge;
@@ -44,6 +45,7 @@ pub fn dispatch(
         Command::Society(Society::Run(args)) => society::run(session(console)?, &global, &args),
         Command::Society(Society::Show(args)) => society::show(console, &args),
         Command::Report(args) => report::report(console, &args),
+        Command::Export(args) => export::export(session(console)?, &global, &args),
         Command::Serve(args) => serve::serve(session(console)?, &global, &args),
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),

@@ -6,6 +6,7 @@ mod calls;
 mod chat;
 mod json;
 mod responses;
+pub(crate) mod shown;
 pub(crate) mod stream;
 pub(crate) mod thoughts;
 pub(crate) mod tools;
