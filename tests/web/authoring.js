@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { event, scenario } from "./lunch.js";
-import { gui, inBrowser, look, press, save, see, withGui } from "./support.js";
+import { fillCall, gui, inBrowser, look, press, save, see, withGui } from "./support.js";
 
 /** @param {string} task @param {string} [more] */
 const yaml = (task, more = "") => `starts_at: 2024-01-15 08:00
@@ -109,7 +109,9 @@ inBrowser("a scenario in YAML reloads when it is saved, with what `check` finds"
 inBrowser("a pack in Python reloads when it is saved, with what `check` finds", async (tab) => {
   const book = 'calendar.add_calendar_event, "Nap", "2024-01-15 14:00:00", "2024-01-15 15:00:00"';
   save("snakes/naps.py", python('calendar.delete_calendar_event, "none"'));
-  await withGui(tab, [["--plugins", "snakes"], { SOUNDSTAGE_PYTHON: process.env.SOUNDSTAGE_PYTHON }], async () => {
+  /** @type {Parameters<typeof withGui>[1]} */
+  const server = [["--plugins", "snakes", "--out", "naps"], { SOUNDSTAGE_PYTHON: process.env.SOUNDSTAGE_PYTHON }];
+  await withGui(tab, server, async () => {
     await see(tab, ".component .findings li", "delete_calendar_event");
     await look(tab, "library-findings");
     save("snakes/naps.py", python(`${book}(`));
@@ -122,8 +124,19 @@ inBrowser("a pack in Python reloads when it is saved, with what `check` finds", 
     await see(tab, ".speech", "Book a nap.");
     save("snakes/naps.py", python(book).replaceAll("Book a nap.", "Book a long nap."));
     await see(tab, ".speech", "Book a long nap.");
+    await fillCall(tab, "wait", { seconds: "5" });
+    await press(tab, "Call");
+    await see(tab, ".step.note", "You have waited");
   });
-}, { skip: !process.env.SOUNDSTAGE_PYTHON && "run tests/python/run first, or set SOUNDSTAGE_PYTHON" });
+
+  // Code cannot be kept with an episode, as a file can.
+  save("snakes/naps.py", python(book));
+  await withGui(tab, server, async () => {
+    await tab.getByRole("link", { name: "Episodes" }).click();
+    await tab.getByRole("link", { name: "nap", exact: true }).click();
+    await see(tab, ".empty", /naps.py has changed since this episode began/);
+  });
+}, { refusals: 1, skip: !process.env.SOUNDSTAGE_PYTHON && "run tests/python/run first, or set SOUNDSTAGE_PYTHON" });
 
 inBrowser("Packs tells of a file that cannot be built, and of one that takes a built-in's id", async (tab) => {
   const more = (/** @type {string} */ id, /** @type {string} */ after, /** @type {string} */ tool) => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { JUDGE, folder, inBrowser, look, model, playOut, press, save, see, soundstage, stepTo, withGui } from "./support.js";
+import { JUDGE, fillCall, folder, inBrowser, look, model, playOut, press, save, say, see, soundstage, stepTo, withGui } from "./support.js";
 
 const CAREFUL = ["--model", "careful", "--endpoint", model.url, ...JUDGE];
 
@@ -49,6 +49,34 @@ inBrowser("episodes are kept in a run folder, and go on after a restart", async 
   const rows = readFileSync(join(folder, "kept/results.jsonl"), "utf8").trim().split("\n").map((row) => JSON.parse(row));
   assert.deepEqual(rows.map(({ verdict, steps }) => [verdict, steps]), [["pass", 0], ["pass", 5]]);
   assert.deepEqual(JSON.parse(await soundstage(["judge", "kept", "--json"])).map((/** @type {{verdict: string}} */ it) => it.verdict), ["pass", "pass"]);
+});
+
+inBrowser("a person's talk goes on after a restart, with the file as it was", async (tab) => {
+  const talk = (/** @type {string} */ wish) => `apps: {Calendar: }\nuser: {wants: ${wish}}\noracle: {say: "No."}\nsuccess: {must_say: "no"}\n`;
+  let address = "";
+  await withGui(tab, [[save("talk.yaml", talk("Tea.")), "--out", "talks"]], async () => {
+    await tab.getByLabel("Step of the episode").fill("0");
+    await press(tab, "Branch here");
+    await tab.getByLabel("I play the user").check();
+    await press(tab, "Branch");
+    await see(tab, ".ending", "Your turn as the user");
+    await say(tab, "May I have tea?");
+    await press(tab, "Act as the agent");
+    await fillCall(tab, "UserConversation__send_message_to_user", { content: "No." });
+    await press(tab, "Call");
+    await see(tab, ".step.agent .speech", "No.");
+    address = new URL(tab.url()).hash;
+  });
+  save("talk.yaml", talk("Coffee."));
+  await withGui(tab, [["talk.yaml", "--out", "talks"]], async (own) => {
+    await tab.goto(own.url + address);
+    await see(tab, ".step.agent .speech", "No.");
+    assert.deepEqual(await tab.locator(".speech").allTextContents(), ["May I have tea?", "No."]);
+    await see(tab, ".persona", "Tea.");
+    await tab.getByLabel("End the conversation with this").check();
+    await press(tab, "Send");
+    await see(tab, "h1 .badge", "Pass");
+  });
 });
 
 inBrowser("an unfinished episode is open in one server at a time, until it is given up", async (tab) => {
