@@ -12,4 +12,7 @@ import "./conversations.js";
 import "./authoring.js";
 import "./restarts.js";
 import "./runs.js";
+import "./run-figures.js";
+import "./run-folders.js";
+import "./societies.js";
 import "./hardiness.js";

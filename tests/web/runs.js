@@ -37,7 +37,7 @@ inBrowser("a benchmark updates as it runs, and is filtered down to one failed ep
 
   await press(tab, /^Fail/);
   await tab.getByLabel("Search scenarios and reasons").fill("start_datetime");
-  const rows = tab.locator(".section", { hasText: "Episodes" }).last().locator("tbody tr");
+  const rows = tab.locator(".found tbody tr");
   assert.equal(await rows.count(), 2);
   await tab.waitForURL(/start_datetime/);
   await rows.first().getByRole("button", { name: "lunch_3" }).click();
@@ -54,7 +54,7 @@ inBrowser("two runs are compared, on the page and in one file", async (tab) => {
   await tab.getByLabel("Compare runs/hasty").check();
   await press(tab, "Compare");
   await see(tab, ".figure", "-33.3 points");
-  await see(tab, ".section", "better on 1, and worse on 2");
+  await see(tab, ".found", /Worse in B 2.*Better in B 1/);
   await look(tab, "comparison");
 
   await soundstage(["report", "runs/careful", "runs/hasty", "--html", "both.html"]);
@@ -62,6 +62,8 @@ inBrowser("two runs are compared, on the page and in one file", async (tab) => {
   await see(tab, ".figure", "-33.3 points");
   await tab.getByRole("button", { name: /^Fail/ }).last().click();
   assert.equal(await tab.locator("article").last().locator("td .badge").count(), 4);
+  await tab.locator(".reason").last().click();
+  await see(tab, ".chosen", "reason: ");
   await look(tab, "report");
 });
 
@@ -71,7 +73,7 @@ inBrowser("unscored episodes make a range, which decides no comparison", async (
   await soundstage(["judge", "runs/unjudged", "--soft", "accept", "--out", "runs/lenient"]);
   await tab.goto(`${gui.url}#/run?folder=runs/unjudged`);
   await see(tab, ".figure", /pass@10\.0% to \d+\.\d%/);
-  await see(tab, ".unscored", "soundstage judge runs/unjudged --judge-provider");
+  await see(tab, ".caveats", "soundstage judge runs/unjudged --judge-provider");
   await look(tab, "unscored");
   await tab.goto(`${gui.url}#/runs`);
   await see(tab, "tr", /runs\/lenient.*--soft accept/);
@@ -79,7 +81,7 @@ inBrowser("unscored episodes make a range, which decides no comparison", async (
   await tab.getByLabel("Compare runs/lenient").check();
   await press(tab, "Compare");
   await see(tab, ".figure", /0\.0 to \+\d+\.\d points.*p up to 1/);
-  await see(tab, ".section", "better on 0, and worse on 0");
+  await see(tab, ".found", /Worse in B 0.*Better in B 2/);
   await look(tab, "unscored-comparison");
 });
 
@@ -109,10 +111,9 @@ inBrowser("a society is shown over time, with one agent's history", async (tab) 
   await tab.getByRole("link", { name: "runs/commons" }).click();
   await assertPlotsAreDrawn(tab);
   await look(tab, "society");
-  await tab.getByLabel("Agent's id").fill("7");
-  await press(tab, "Show the history");
+  await tab.getByLabel("Search by id, type or profile").fill("17");
+  await press(tab, "Agent 17");
   await see(tab, "tr", /AdvancedEnv__.*wealth = 3/);
-  await tab.locator("form.inline").evaluate((form) => form.scrollIntoView({ block: "center" }));
   await look(tab, "resident");
   await soundstage(["report", "--html", "runs/commons"]);
   await openReport(tab, join(folder, "report.html"));

@@ -8,12 +8,26 @@ fn line(points: impl IntoIterator<Item = (f64, f64)>) -> String {
 #[test]
 fn text_stays_text() {
     let text = "<script>\"&\u{1b}";
-    let plot = Plot { title: text, x_label: text, y_label: text };
+    let plot = Plot { title: text, x_label: text, y_label: text, is_narrow: false };
     let lines = plot.lines(&[Series { name: text.into(), points: vec![Point::new(1.0, 1.0)] }]);
     let bars = plot.bars(&[Bar { label: text.into(), value: 1.0, interval: Some((0.5, 2.0)) }]);
     for svg in [lines, bars] {
         assert_eq!(svg.matches("&lt;script&gt;&quot;&amp; ").count(), 5);
         assert!(!svg.contains("<script") && !svg.contains('\u{1b}'));
+    }
+}
+
+#[test]
+fn labels_that_differ_only_at_their_ends_are_told_apart() {
+    let label = |end| format!("{}, total={end}", "setting=long enough ".repeat(30));
+    for is_narrow in [false, true] {
+        let plot = Plot { is_narrow, ..Plot::default() };
+        let bars =
+            ["first", "second"].map(|end| Bar { label: label(end), value: 1.0, interval: None });
+        let series = ["first", "second"].map(|end| Series { name: label(end), points: Vec::new() });
+        for svg in [plot.bars(&bars), plot.lines(&series)] {
+            assert!(svg.contains("=first</text>") && svg.contains("=second</text>"), "{svg}");
+        }
     }
 }
 

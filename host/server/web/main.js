@@ -10,7 +10,7 @@ import { entitle, fill, h } from "./lib/dom.js";
 import { button, empty, failed, loading, messageOf, toast } from "./lib/parts.js";
 import { libraryPage } from "./library/page.js";
 import { runsPage } from "./runs/list.js";
-import { comparisonPage, runPage } from "./runs/pages.js";
+import { comparisonPage, runPage, trialPage } from "./runs/pages.js";
 
 /** @type {Map<string, [section: string, page: Page]>} */
 const PAGES = new Map([
@@ -20,6 +20,7 @@ const PAGES = new Map([
   ["branches", ["episodes", comparePage]],
   ["runs", ["runs", runsPage]],
   ["run", ["runs", runPage]],
+  ["trial", ["runs", trialPage]],
   ["comparison", ["runs", comparisonPage]],
 ]);
 

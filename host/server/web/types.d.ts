@@ -104,28 +104,43 @@ interface Alignment { rows: Pair[]; total: number; contents: (JudgeAnswer & { re
 interface Estimate { value: number; upper: number; low: number; high: number }
 type Soft = "accept" | "reject" | null;
 interface Counts { planned: number; pass: number; fail: number; undecided: number; error: number; not_run: number; unscored: number }
-interface Summary extends Counts { pass_at_1: Estimate | null; pass_at_k: number | null; pass_at_k_upper: number | null; pass_hat_k: number | null; pass_hat_k_upper: number | null; scenarios: number; steps: number; tokens: { total: Tokens } | null; cost: { total: number } | null }
-interface RunEpisode { key: string; scenario: string; run: number; capability: string | null; phase: string; verdict: Verdict | null; reasons: string[]; steps: number | null; tokens: number | null; traced: boolean }
-interface Reason { reason: string; episodes: number; example: string }
-interface RunBrief { folder: string; kind: string; agent: string; model: string | null; soft: Soft; overall: Summary; society?: Society | null; modified: number; error?: string }
+/** `shown` has each figure in the terminal's words. */
+interface Summary extends Counts { pass_at_1: Estimate | null; has_tokens: boolean; shown: Record<"rate" | "interval" | "pass_at_k" | "pass_hat_k" | "verdicts" | "tokens_in" | "tokens_out" | "cost", string> }
+interface Group extends Summary { name: string }
+interface RunEpisode { key: string; scenario: string; seed: string | null; run: number; capability: string | null; phase: string; pack: string | null; tags: string[]; verdict: Verdict | null; reasons: string[]; kinds: string[]; criteria: Record<string, Verdict>; limit: string | null; steps: number | null; traced: boolean; summary?: string }
+interface Reason { reason: string; episodes: number }
+/** It has one of these. A table's first row is its header. */
+interface Block { heading?: string; lines?: string[]; table?: string[][] }
+/** Runs of one `family` can be compared. */
+interface RunBrief { folder: string; kind: string; family: "bench" | "experiment" | "society"; agent: string; model: string | null; soft: Soft; state: "running" | "stopped" | "ended"; shard: string | null; only_failed: object | null; overall: Summary; society?: Society | null; started: number | null; modified: number; error?: string }
 interface Run extends RunBrief {
   stamp: string;
+  /** It then has nothing else. */
+  gone?: true;
   k: number;
-  by_phase: (Summary & { phase: string; capability: string | null })[];
-  by_capability: Run["by_phase"];
+  extent: string;
+  notices: string[];
+  doubt: string | null;
+  notes: string[];
+  settling: { advice: string; command: string }[];
+  breakdowns?: { by: string; groups: Group[] }[];
   failures: Reason[];
   errors: Reason[];
-  settling: { advice: string; command: string }[];
   episodes: RunEpisode[];
-  findings: Findings;
+  statistics?: Block;
+  findings?: Findings;
 }
-interface Comparison { scenarios: number; unpaired: number; unscored: number; difference: (Estimate & { lower: number }) | null; p_value: number | null; won: string[]; lost: string[]; open: string[] }
-interface Findings { paired?: Comparison | null; variants?: Variant[]; plots?: { name: string; svg: string }[] }
+interface Paired { first: string; second: string; difference: string; certainty: string; basis: string; notes: string[] }
+interface Change { direction: "worse" | "better" | "open"; scenario: string; seed: string | null; phase: string | null; groups: [by: string, name: string][]; keys: [string[], string[]] }
+interface Comparison { shown: Paired | null; groups: { by: string; name: string; shown: Paired; worse: number; better: number }[]; changes: Change[] }
+interface Findings { paired?: Comparison; variants?: Variant[]; compared?: [Block, Block] | null; plots?: { name: string; svg: string; narrow: string }[] }
 
-interface Difference { mean: number; lower: number; upper: number; interval: [number, number] | null }
-interface Mean { mean: number | null; upper: number | null; interval: [number, number] | null; over: string; n: number; unscored: number; scored_mean: number; difference: Difference | null }
-interface Trial { repeat: number; seed: number; verdict: Verdict | null; reasons: string[]; summary: string }
-interface Variant { label: string; experiment: string; scenario: string; soft: Soft; counts: Counts; pass_rate: Estimate | null; figures: Record<string, Mean>; trials: Trial[] }
+interface Mean { cells: [over: string, mean: string, interval: string, difference: string, interval: string]; gaps: string | null; is_clear: boolean }
+interface Variant { label: string; soft: Soft; counts: Counts; verdicts: string; rate: [rate: string, interval: string] | null; figures: Record<string, Mean>; trials: { key: string; seed: string; summary: string }[] }
 
-interface Society { finished: boolean; verdict: Verdict | null; reasons: string[]; seed: number; from: { run: string; step: number | null } | null; agents: number; steps: number; time: number; errors: { count: number; first: { step: number; agent: number; message: string }[] }; model_calls: number; tokens: Tokens }
-interface Resident { agent: { name: string; agent_class: string; profile: Json; state: Json }; history: Record<"calls" | "acts" | "thoughts" | "state", JsonObject[]> }
+interface Society { finished: boolean; verdict: Verdict | null; reasons: string[]; seed: number; from: { run: string; step: number | null } | null; agents: number; steps: number; time: number; errors: { count: number; first: { step: number; agent: number; message: string }[] }; model_calls: number; tokens: Tokens; artifacts: string[] }
+interface Agent { agent_id: number; name: string; agent_class: string; profile: Json; state: Json }
+interface Turn { step: number; question: string | null; is_unordered: boolean; rows: [table: string, cells: JsonObject][] }
+interface Resident { agent: Agent; turns: Turn[] }
+interface Answer { raw_text: string | null; parsed_value: Json; reason: string | null; parse_success: boolean; parse_error: string | null }
+interface Questionnaire { questions: { id: string; prompt: string; choices: string[] }[]; responses: { agent_id: number; agent_name: string; answers: Answer[] }[] }

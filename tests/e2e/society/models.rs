@@ -66,6 +66,28 @@ fn waits_overlap_and_the_order_of_the_answers_changes_nothing() {
 }
 
 #[test]
+fn the_replay_has_the_order_of_all_rows_and_the_question_of_each_answer() {
+    let (sandbox, server) = (with_village(), Server::with(echo));
+    let ask = |question| json!({"type": "ask", "question": question, "target_agent_ids": [1]});
+    let entries = [steps(1), ask("Who?"), ask("Why?"), steps(1)];
+    sandbox.plan_society(&village(&[json!({"habit": "think"})]), &entries);
+    // It understands neither, and an error belongs to its question too.
+    sandbox.run_society("run", &flags(&server.url())).exits(3);
+
+    let history = sandbox.history("run", 1);
+    let tables = ["thoughts", "calls", "acts"].map(|table| history[table].as_array().unwrap());
+    let mut rows = Vec::from_iter(tables.into_iter().flatten());
+    rows.sort_by_key(|row| row["sequence"].as_u64().unwrap());
+    assert!(rows.windows(2).all(|two| two[0]["sequence"] != two[1]["sequence"]), "{history}");
+    let rounds = Vec::from_iter(rows.chunk_by(|one, next| one["round"] == next["round"]));
+    let ends = rounds.iter().filter(|round| round[0]["step"] != 0).map(|round| {
+        let last = round[round.len() - 1];
+        json!([last["step"], last["question"]])
+    });
+    assert_eq!(Value::from_iter(ends), json!([[1, null], [1, "Who?"], [1, "Why?"], [2, null]]));
+}
+
+#[test]
 fn more_agents_than_may_wait_all_get_their_own_answers() {
     let (sandbox, server) = (with_village(), Server::with(echo));
     let mut config = village(&[json!({"habit": "think"})]);

@@ -123,7 +123,7 @@ fn line(event: Event) -> Option<String> {
             Some(format!("{tool}({args}) = {said}"))
         }
         What::Acted { outcome, .. } => outcome.unwrap_or_else(Some).map(|said| format!("{said:?}")),
-        What::Thought(_) => None,
+        What::Round | What::Thought(_) => None,
     }
 }
 

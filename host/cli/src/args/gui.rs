@@ -11,7 +11,7 @@ use super::{Cost, Listening, PackLimits};
 // So that it can run beside `serve`.
 #[command(mut_arg("port", |port| port.default_value("8002")))]
 pub struct Gui {
-    /// What to open first: a scenario's id or file, a suite, a trace, or a run folder
+    /// What to open first: a scenario's id or file, a suite, a trace, a run folder, or a folder of runs
     pub scenario: Option<String>,
     /// A run folder, or a folder of them; may be repeated
     #[arg(long, value_name = "DIR", default_value = "runs")]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use soundstage_api::Pack;
-use soundstage_runs::store::is_run_folder;
+use soundstage_runs::store::{RUNS, is_run_folder};
 use soundstage_server::gui::{AppState, Packs};
 
 use crate::args::{Global, Gui};
@@ -19,7 +19,7 @@ pub fn gui(
 ) -> Result<Exit> {
     options.prepare(&registry, scenario.as_slice())?;
     let (run, scenario): (Vec<_>, Vec<_>) =
-        scenario.into_iter().partition(|name| is_run_folder(Path::new(name)));
+        scenario.into_iter().partition(|name| holds_runs(Path::new(name)));
     runs.extend(run.iter().map(PathBuf::from));
     let built_in = if global.no_builtin { &[] } else { built_in };
     let packs = Packs {
@@ -33,8 +33,19 @@ pub fn gui(
     if let Some(name) = scenario.first() {
         state.begin_with_scenario(name)?;
     } else if let Some(folder) = run.first() {
-        state.begin_with_run(folder);
+        match is_run_folder(Path::new(folder)) {
+            true => state.begin_with_run(folder),
+            false => state.begin_with_runs(),
+        }
     }
     listening.serve(&mut console, "/", soundstage_server::gui::router(state), |_| {})?;
     Ok(Exit::Done)
+}
+
+/// Whether it is a run folder, or a folder of them.
+fn holds_runs(path: &Path) -> bool {
+    let mut inside = path.read_dir().into_iter().flatten().flatten();
+    is_run_folder(path)
+        || path.is_dir() && path.ends_with(RUNS)
+        || inside.any(|it| is_run_folder(&it.path()))
 }

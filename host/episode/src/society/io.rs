@@ -66,6 +66,8 @@ pub struct Event<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum What<'a> {
+    /// Some agents are about to act. All that agents do until the next such event is part of it.
+    Round,
     /// Arguments and results are JSON.
     Called {
         tool: &'a str,
@@ -76,6 +78,8 @@ pub enum What<'a> {
     /// An agent has finished its `start`, `step` or `ask`, perhaps with a note or an answer.
     Acted {
         cue: &'static str,
+        /// What it was asked, if the cue is `ask`.
+        question: Option<&'a str>,
         outcome: Result<Option<&'a str>, &'a str>,
     },
 }

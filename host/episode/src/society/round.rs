@@ -60,8 +60,9 @@ impl Society {
         io: &mut SocietyIo,
         finished: &mut dyn FnMut(usize, Said),
     ) -> Result<()> {
-        let question = if let ActReason::Ask(question) = cue { question.as_str() } else { "" };
+        let question = question(cue).unwrap_or_default();
         let (chance, waiting) = (self.stream([name(cue), question]), VecDeque::new());
+        io.tell(self.event(None, What::Round));
         // Set aside, so that an agent can be borrowed while its calls change the rest.
         let agents = std::mem::take(&mut self.agents);
         let society = &mut *self;
@@ -79,6 +80,10 @@ fn name(cue: &ActReason) -> &'static str {
         ActReason::Step(_) => "step",
         ActReason::Ask(_) => "ask",
     }
+}
+
+fn question(cue: &ActReason) -> Option<&str> {
+    if let ActReason::Ask(question) = cue { Some(question) } else { None }
 }
 
 impl Round<'_, '_> {
@@ -145,7 +150,7 @@ impl Round<'_, '_> {
 
     fn finish(&mut self, agent: AgentId, place: usize, said: Said) {
         let outcome = said.as_ref().map(Option::as_deref).map_err(String::as_str);
-        let acted = What::Acted { cue: name(self.cue), outcome };
+        let acted = What::Acted { cue: name(self.cue), question: question(self.cue), outcome };
         self.io.tell(self.society.event(Some(agent), acted));
         if let Err(message) = &said {
             let Society { failures, steps, .. } = self.society;

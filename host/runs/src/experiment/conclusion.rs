@@ -90,6 +90,17 @@ fn write(
     write_atomically(&folder.report(), report.as_bytes())
 }
 
+/// What a trial's `report.md` says.
+pub fn trial_page(run: &Run, key: &str) -> Result<Vec<Block>> {
+    let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
+        .context("the run has no such trial")?;
+    let row = row.context("that trial has not ended")?;
+    let index = Index::deserialize(&run.manifest.settings)?;
+    let seed = index.variants.iter().find_map(|variant| variant.trials.get(key).copied());
+    let folder = TrialFolder(run.folder.join(trial_folder(key)));
+    Ok(page(planned, seed.unwrap_or(0), row, &read_result(&folder)?, &Record::read(&folder)?))
+}
+
 fn read_result(folder: &TrialFolder) -> Result<Value> {
     let path = folder.result();
     let read =
@@ -240,7 +251,8 @@ fn page(planned: &Planned, seed: u64, row: &Row, result: &Value, record: &Record
         }
         _ => None,
     });
-    let made = [format!("soundstage {HOST}")].into_iter().chain(packs).chain(datasets);
+    let made =
+        [format!("soundstage {}", shown(&result["host"]))].into_iter().chain(packs).chain(datasets);
     let config = result["config"].as_object().into_iter().flatten();
     let config = config.flat_map(|(key, value)| match value.as_object() {
         Some(section) if key == "init_config" => section.iter().map(|pair| label([pair])).collect(),

@@ -15,6 +15,7 @@ mod trial;
 mod variant;
 
 pub(crate) use conclusion::TrialCopier;
+pub use conclusion::trial_page;
 pub use file::{Change, Experiment};
 pub use interview::{Interview, Question, Respondent};
 pub use plan::Plan;

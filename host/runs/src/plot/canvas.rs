@@ -1,6 +1,5 @@
 //! The SVG itself. All text passes through [`escape`].
 
-pub const WIDTH: f64 = 720.0;
 /// Of an average character. No font is measured.
 pub const CHARACTER: f64 = 7.2;
 /// Halfway between white and black in contrast.
@@ -12,17 +11,23 @@ pub fn colour(series: usize) -> &'static str {
     COLOURS[series % COLOURS.len()]
 }
 
+/// Of a label. One that needs more loses its middle.
+const MOST_LINES: usize = 6;
+
 pub struct Canvas(String);
 
 impl Canvas {
-    pub fn new(title: &str, height: f64) -> Self {
+    pub fn new(title: &str, width: f64, height: f64) -> Self {
         let mut canvas = Self(format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" \
-             width=\"{WIDTH}\" height=\"{height}\" role=\"img\" font-family=\"sans-serif\" \
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" \
+             width=\"{width}\" height=\"{height}\" role=\"img\" font-family=\"sans-serif\" \
              font-size=\"13\" fill=\"{INK}\">\n<title>{}</title>\n",
             escape(title)
         ));
-        canvas.text((16.0, 24.0), r#"font-size="16" font-weight="bold""#, &shorten(title, 72));
+        // A long title gets smaller before it is cut.
+        let title = shorten(title, (width / CHARACTER) as usize - 4);
+        let size = ((width - 32.0) / (0.66 * title.chars().count() as f64)).clamp(11.0, 16.0);
+        canvas.text((16.0, 24.0), &format!(r#"font-size="{size:.0}" font-weight="bold""#), &title);
         canvas
     }
 
@@ -56,6 +61,22 @@ pub fn shorten(text: &str, most: usize) -> String {
         Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
         None => text.into(),
     }
+}
+
+/// The lines of a label that may be so wide. Labels often differ only at their ends.
+pub fn wrap(text: &str, width: f64) -> Vec<String> {
+    let (most, all) = ((width / CHARACTER) as usize, Vec::from_iter(text.chars()));
+    let (mut lines, mut rest) = (Vec::new(), &all[..]);
+    while rest.len() > most {
+        let space = rest[..=most].iter().rposition(|c| *c == ' ').filter(|at| *at > most / 2);
+        lines.push(String::from_iter(&rest[..space.unwrap_or(most)]));
+        rest = &rest[space.map_or(most, |at| at + 1)..];
+    }
+    lines.push(String::from_iter(rest));
+    if lines.len() > MOST_LINES {
+        lines.splice(2..lines.len() + 3 - MOST_LINES, ["…".into()]);
+    }
+    lines
 }
 
 /// XML cannot hold control characters, even escaped.

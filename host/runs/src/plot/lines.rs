@@ -1,9 +1,8 @@
 use crate::plot::axis::Axis;
-use crate::plot::canvas::{CHARACTER, Canvas, WIDTH, colour, shorten};
+use crate::plot::canvas::{CHARACTER, Canvas, colour, shorten, wrap};
 use crate::plot::{Plot, Point, Series, finite};
 
 const LEFT: f64 = 84.0;
-const RIGHT: f64 = WIDTH - 32.0;
 const TOP: f64 = 48.0;
 const BOTTOM: f64 = 320.0;
 const LEGEND_TOP: f64 = BOTTOM + 68.0;
@@ -20,16 +19,18 @@ impl Plot<'_> {
     /// A line for each series, in the order of `x`, with a band where its points have intervals.
     pub fn lines(&self, series: &[Series]) -> String {
         let lines: Vec<_> = series.iter().map(|series| drawable(&series.points)).collect();
+        let (width, right) = (self.width(), self.width() - 32.0);
         let points = || lines.iter().flatten();
-        let x = Axis::over(points().map(|point| point.x), (LEFT, RIGHT));
+        let x = Axis::over(points().map(|point| point.x), (LEFT, right));
         let heights = points().flat_map(|point| [point.y, band(point).0, band(point).1]);
         let y = Axis::over(heights, (BOTTOM, TOP));
 
-        let legend = legend(series);
-        let height = legend.last().map_or(LEGEND_TOP, |(_, (_, y), _)| y + LEGEND_ROW) - 8.0;
-        let mut canvas = Canvas::new(self.title, height);
+        let legend = legend(series, width);
+        let below = |(_, (_, y), lines): &Entry| y + LEGEND_ROW * lines.len() as f64;
+        let mut canvas =
+            Canvas::new(self.title, width, legend.last().map_or(LEGEND_TOP, below) - 8.0);
         for (at, label) in y.ticks() {
-            canvas.grid_line((LEFT, at), (RIGHT, at));
+            canvas.grid_line((LEFT, at), (right, at));
             canvas.text((LEFT - 8.0, at + 4.0), r#"text-anchor="end""#, &label);
         }
         for (at, label) in x.ticks() {
@@ -37,18 +38,24 @@ impl Plot<'_> {
             canvas.text((at, BOTTOM + 20.0), r#"text-anchor="middle""#, &label);
         }
         let (middle, turned) = (r#"text-anchor="middle""#, r#"transform="rotate(-90)""#);
-        canvas.text(((LEFT + RIGHT) / 2.0, BOTTOM + 42.0), middle, &shorten(self.x_label, 80));
+        canvas.text(
+            ((LEFT + right) / 2.0, BOTTOM + 42.0),
+            middle,
+            &shorten(self.x_label, (width / 9.0) as usize),
+        );
         let y_label = shorten(self.y_label, 40);
         canvas.text((-(TOP + BOTTOM) / 2.0, 20.0), &format!("{middle} {turned}"), &y_label);
 
         for (at, points) in lines.iter().enumerate() {
             draw(&mut canvas, at, points, &x, &y);
         }
-        for (at, (x, y), name) in legend {
+        for (at, (x, y), lines) in legend {
             if at < MOST_NAMED {
                 canvas.add(format!(r#"<path d="M{x:.1} {:.1}h20" {}/>"#, y - 4.0, stroke(at)));
             }
-            canvas.text((x + 26.0, y), "", &name);
+            for (row, line) in lines.iter().enumerate() {
+                canvas.text((x + 26.0, y + LEGEND_ROW * row as f64), "", line);
+            }
         }
         canvas.finish()
     }
@@ -104,20 +111,25 @@ fn drawable(points: &[Point]) -> Vec<Point> {
     points
 }
 
-/// The number, the place and the name of each entry, flowing into rows.
-fn legend(series: &[Series]) -> Vec<(usize, (f64, f64), String)> {
-    let mut names: Vec<_> = series.iter().take(MOST_NAMED).map(|s| shorten(&s.name, 78)).collect();
+/// A line's number, and the place and the lines of its name.
+type Entry = (usize, (f64, f64), Vec<String>);
+
+/// The entries flow into rows.
+fn legend(series: &[Series], width: f64) -> Vec<Entry> {
+    const MARGIN: f64 = 24.0;
+    let mut names = Vec::from_iter(series.iter().take(MOST_NAMED).map(|it| it.name.clone()));
     if series.len() > MOST_NAMED {
         names.push(format!("and {} more", series.len() - MOST_NAMED));
     }
-    let (mut x, mut y) = (LEFT, LEGEND_TOP);
+    let (mut x, mut y, mut rows) = (MARGIN, LEGEND_TOP, 0);
     let place = |(at, name): (usize, String)| {
-        let width = 44.0 + name.chars().count() as f64 * CHARACTER;
-        if x > LEFT && x + width > WIDTH {
-            (x, y) = (LEFT, y + LEGEND_ROW);
+        let needed = 44.0 + name.chars().count() as f64 * CHARACTER;
+        if x > MARGIN && x + needed > width {
+            (x, y) = (MARGIN, y + LEGEND_ROW * rows as f64);
         }
-        x += width;
-        (at, (x - width, y), name)
+        let lines = wrap(&name, width - MARGIN - 34.0);
+        (x, rows) = (x + needed, lines.len());
+        (at, (x - needed, y), lines)
     };
     names.into_iter().enumerate().filter(|(_, name)| !name.is_empty()).map(place).collect()
 }

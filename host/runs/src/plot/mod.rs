@@ -4,7 +4,7 @@
 //! use soundstage_runs::plot::{Plot, Point, Series};
 //!
 //! let points = vec![Point::new(0.0, 0.9).between(0.8, 0.95), Point::new(1.0, 0.7)];
-//! let plot = Plot { title: "Accuracy", x_label: "temperature", y_label: "" };
+//! let plot = Plot { title: "Accuracy", x_label: "temperature", y_label: "", is_narrow: false };
 //! assert!(plot.lines(&[Series { name: "small".into(), points }]).starts_with("<svg"));
 //! ```
 //!
@@ -25,14 +25,34 @@ pub struct Plot<'a> {
     pub title: &'a str,
     pub x_label: &'a str,
     pub y_label: &'a str,
+    /// For a phone, on which a wide picture's text would be too small to read.
+    pub is_narrow: bool,
+}
+
+impl Plot<'_> {
+    fn width(&self) -> f64 {
+        if self.is_narrow { 360.0 } else { 720.0 }
+    }
 }
 
 /// A finished plot.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Picture {
     /// The figure that it shows.
     pub name: String,
     pub svg: String,
+    /// The same, for a phone.
+    pub narrow: String,
+}
+
+impl Picture {
+    pub fn of(plot: Plot, draw: impl Fn(Plot) -> String) -> Self {
+        Self {
+            name: plot.title.into(),
+            svg: draw(plot),
+            narrow: draw(Plot { is_narrow: true, ..plot }),
+        }
+    }
 }
 
 /// One line.

@@ -95,7 +95,7 @@ impl Breakdown {
         }
         let nearest = suggest::nearest(by, known.iter().copied());
         bail!(
-            "--by {by}: no episode has such a setting; {}give one of {}, or a key under `settings` in manifest.json",
+            "--by {by}: no episode has such a setting, unless at its default; {}give one of {}, or a key under `settings` in manifest.json",
             nearest.map(|it| format!("did you mean `{it}`? Or ")).unwrap_or_default(),
             Vec::from_iter(known).join(", ")
         )

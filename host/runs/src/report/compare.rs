@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::report::pairs::{Task, pairs};
 use crate::report::statistics::{mean_difference, sign_flip_p_value};
-use crate::report::{Counts, Gap, Range};
+use crate::report::{Counts, Episode, Gap, Range};
 use crate::store::{Phase, Run};
 
 /// The second run against the first, over the tasks that both played: scenarios, each with its seed. Each weighs the same.
@@ -50,26 +50,43 @@ pub struct Change {
     pub second: Counts,
 }
 
+impl Change {
+    /// How the second run's share of passes stands to the first's. `None` unless both played it.
+    pub(super) fn direction(&self) -> Option<Ordering> {
+        Some(self.second.pass_rate()?.lower.total_cmp(&self.first.pass_rate()?.lower))
+    }
+
+    pub(super) fn of(&Task { scenario, seed, phase }: &Task, episodes: &[Vec<Episode>; 2]) -> Self {
+        let [first, second] = episodes.each_ref().map(|its| Counts::of(its));
+        Self { scenario: scenario.into(), seed, phase, first, second }
+    }
+}
+
 impl Comparison {
     pub(crate) fn of(first: &Run, second: &Run) -> Self {
+        Self::over(&pairs([first, second]))
+    }
+
+    /// Of these tasks alone.
+    pub(super) fn over<'a>(
+        pairs: impl IntoIterator<Item = (&'a Task<'a>, &'a [Vec<Episode<'a>>; 2])>,
+    ) -> Self {
         let (mut firsts, mut seconds, mut differences) = (Vec::new(), Vec::new(), Vec::new());
         let (mut won, mut lost, mut open, mut unscored) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        let pairs = pairs([first, second]);
-        let (mut worse, mut better) = (Vec::new(), Vec::new());
+        let (mut worse, mut better, mut planned) = (Vec::new(), Vec::new(), BTreeSet::new());
         let mut over_phases = BTreeMap::<_, [Counts; 2]>::new();
-        for (&Task { scenario, seed, phase }, &[first, second]) in &pairs {
-            let [Some(before), Some(after)] = [first, second].map(Counts::pass_rate) else {
-                continue;
-            };
-            let change = Change { scenario: scenario.into(), seed, phase, first, second };
-            match after.lower.total_cmp(&before.lower) {
+        for (task, episodes) in pairs {
+            planned.insert((task.scenario, task.seed));
+            let change = Change::of(task, episodes);
+            let Some(direction) = change.direction() else { continue };
+            let sums = over_phases.entry((task.scenario, task.seed)).or_default();
+            sums[0] += change.first;
+            sums[1] += change.second;
+            match direction {
                 Ordering::Less => worse.push(change),
                 Ordering::Greater => better.push(change),
                 Ordering::Equal => {}
             }
-            let sums = over_phases.entry((scenario, seed)).or_default();
-            sums[0] += first;
-            sums[1] += second;
         }
         for ((scenario, seed), counts) in over_phases {
             let name = seed.map_or(scenario.into(), |seed| format!("{scenario} (seed {seed})"));
@@ -87,7 +104,6 @@ impl Comparison {
             seconds.push(second);
             differences.push(difference);
         }
-        let planned = BTreeSet::from_iter(pairs.keys().map(|task| (task.scenario, task.seed)));
         let [(first, first_upper), (second, second_upper)] = [firsts, seconds]
             .map(|rates| Range::mean(&rates).map(|mean| (mean.lower, mean.upper)).unzip());
         let difference = Range::over(&differences, mean_difference)

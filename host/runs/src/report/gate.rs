@@ -6,7 +6,7 @@ use soundstage_formats::text::counted;
 
 use crate::report::counts::share;
 use crate::report::pairs::pairs;
-use crate::report::render::percent;
+use crate::report::render::page::percent;
 use crate::report::statistics::fall_p_value;
 use crate::report::{Counts, Soft};
 use crate::store::{Manifest, Run, kind};
@@ -118,8 +118,9 @@ fn min_pass(run: &Run, least: f64) -> Gate {
 
 /// The counts of each task that both have planned, and how many others there are.
 fn shared_tasks(baseline: &Run, run: &Run) -> Result<(Vec<[Counts; 2]>, usize)> {
+    let counts = pairs([baseline, run]).into_values().map(|both| both.map(|its| Counts::of(&its)));
     let (shared, others): (Vec<_>, Vec<_>) =
-        pairs([baseline, run]).into_values().partition(|both| both.iter().all(|it| it.planned > 0));
+        counts.partition(|both| both.iter().all(|it| it.planned > 0));
     ensure!(
         !shared.is_empty(),
         "{} and {} have no task in common; play the same scenarios and seeds in both",

@@ -4,19 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use crate::plot::Picture;
 use crate::report::render::junit;
 use crate::report::{
-    BenchReport, Block, Counts, EpisodeLine, Gate, Gates, Render, RunReport, Soft,
-    write_are_outputs,
+    BenchReport, Block, Counts, EpisodeLine, Gate, Gates, Render, Soft, write_are_outputs,
 };
 use crate::society::SocietyFolder;
 use crate::store::{Run, Shards, kind};
 use crate::{experiment, society};
-
-const MOST_PLOTS_ON_PAGE: usize = 60;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -24,7 +19,7 @@ pub struct Report {
     #[serde(skip)]
     pub runs: Vec<Run>,
     #[serde(flatten)]
-    figures: Figures,
+    pub(super) figures: Figures,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub gates: Vec<Gate>,
     #[serde(skip)]
@@ -33,7 +28,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Figures {
+pub(super) enum Figures {
     Bench(BenchReport),
     Experiment(experiment::Report),
     Society(society::Report),
@@ -112,21 +107,6 @@ impl Report {
         }
     }
 
-    /// What the web page shows of the runs together. Of benchmarks, only two can be compared.
-    pub fn findings(&self) -> Value {
-        let pictures = |plots: Vec<Picture>| -> Value {
-            let shown = plots.into_iter().take(MOST_PLOTS_ON_PAGE);
-            shown.map(|Picture { name, svg }| json!({"name": name, "svg": svg})).collect()
-        };
-        match &self.figures {
-            Figures::Bench(report) => json!({"paired": report.comparison}),
-            Figures::Experiment(it) => {
-                json!({"variants": it.variants, "plots": pictures(it.plots())})
-            }
-            Figures::Society(report) => json!({"plots": pictures(report.plots())}),
-        }
-    }
-
     fn rendered(&self) -> &dyn Render {
         match &self.figures {
             Figures::Bench(report) => report,
@@ -151,39 +131,6 @@ impl Render for Report {
     }
 }
 
-/// What the web page shows of one run: its figures, with a row for each episode or else its plots.
-pub fn describe(run: &Run) -> Result<Value> {
-    let (figures, report) = (RunReport::of(run), Report::of(vec![run.clone()])?);
-    let episodes = run.episodes().map(|(planned, row)| {
-        json!({
-            "key": planned.key,
-            "scenario": planned.scenario,
-            "run": planned.run,
-            "capability": planned.capability,
-            "phase": planned.phase,
-            "verdict": row.map(|row| row.verdict),
-            "reasons": row.map_or(&[][..], |row| &row.reasons),
-            "steps": row.map(|row| row.steps),
-            "tokens": row.and_then(|row| row.tokens).map(|tokens| tokens.total()),
-            "traced": row.is_some_and(|row| row.trace.is_some()),
-        })
-    });
-    let mut described = serde_json::to_value(&figures)?;
-    described["settling"] = json!(figures.settling);
-    match &report.figures {
-        Figures::Bench(_) => {
-            described["episodes"] = episodes.collect();
-            return Ok(described);
-        }
-        Figures::Experiment(it) => {
-            described["soft"] = json!(it.variants.iter().find_map(|variant| variant.soft));
-        }
-        Figures::Society(it) => described["society"] = json!(it.runs[0].outcome),
-    }
-    described["findings"] = report.findings();
-    Ok(described)
-}
-
 /// How a run stands, in a few words.
 pub fn results_line(run: &Run) -> String {
     if run.manifest.kind == kind::SOCIETY {
@@ -203,7 +150,7 @@ pub fn results_line(run: &Run) -> String {
 }
 
 /// The one [`kind`] whose report has all of these runs. Episodes are scored alike, whoever played them.
-fn kind_of(runs: &[Run]) -> Result<&'static str> {
+pub(super) fn kind_of(runs: &[Run]) -> Result<&'static str> {
     let kind_of = |run: &Run| {
         let own =
             [kind::EXPERIMENT, kind::SOCIETY].into_iter().find(|own| *own == run.manifest.kind);

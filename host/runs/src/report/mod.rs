@@ -24,6 +24,7 @@ mod render;
 mod settling;
 mod statistics;
 mod summary;
+mod view;
 
 use std::collections::BTreeMap;
 
@@ -34,14 +35,16 @@ pub use compare::{Change, Comparison};
 pub use counts::Counts;
 pub use episodes::EpisodeLine;
 pub use gate::{Gate, Gates};
-pub use kinds::{Report, describe, results_line};
+pub use kinds::{Report, results_line};
 pub(crate) use plots::{MOST_PLOTS, add_plots};
 pub use range::{Gap, Range, Rate};
 pub use reasons::{Reason, reason_kind};
 pub use render::{Block, Format, Render, is_junit};
 pub use settling::{Settling, Soft, quoted};
+pub(crate) use statistics::sum;
 pub use statistics::{Estimate, deviation, mean, mean_difference, mean_interval, proportion};
 pub use summary::{Known, Summary};
+pub use view::describe;
 
 use crate::store::{Planned, Row};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::report::Counts;
+use crate::report::Episode;
 use crate::store::{Phase, Planned, Run};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,8 +12,8 @@ pub(super) struct Task<'a> {
     pub phase: Option<Phase>,
 }
 
-/// The counts in either run, of each task that either has planned.
-pub(super) fn pairs<'a>(runs: [&'a Run; 2]) -> BTreeMap<Task<'a>, [Counts; 2]> {
+/// The episodes in either run, of each task that either has planned.
+pub(super) fn pairs<'a>(runs: [&'a Run; 2]) -> BTreeMap<Task<'a>, [Vec<Episode<'a>>; 2]> {
     // Between runs of one phase or one seed each, that may be the very thing that is compared.
     let by_phase = runs.iter().any(|run| run.manifest.mixes(|planned| planned.phase));
     let by_seed = runs.iter().any(|run| run.manifest.mixes(|planned| planned.seed));
@@ -22,11 +22,10 @@ pub(super) fn pairs<'a>(runs: [&'a Run; 2]) -> BTreeMap<Task<'a>, [Counts; 2]> {
         seed: by_seed.then_some(planned.seed.unwrap_or(0)),
         phase: by_phase.then_some(planned.phase),
     };
-    let mut pairs = BTreeMap::<_, [Counts; 2]>::new();
+    let mut pairs = BTreeMap::<_, [Vec<_>; 2]>::new();
     for (side, run) in runs.into_iter().enumerate() {
-        for (planned, row) in run.episodes() {
-            let counts = &mut pairs.entry(task(planned)).or_default()[side];
-            *counts = counts.with(row.map(|row| row.verdict));
+        for episode in run.episodes() {
+            pairs.entry(task(episode.0)).or_default()[side].push(episode);
         }
     }
     pairs

@@ -10,7 +10,7 @@ const LONGEST_STEM: usize = 80;
 /// Adds each as a file in `folder`, and returns their paths.
 pub fn add_plots(outputs: &mut Outputs, folder: &str, pictures: &[Picture]) -> Vec<String> {
     let mut files = Vec::<String>::new();
-    for Picture { name, svg } in pictures {
+    for Picture { name, svg, .. } in pictures {
         let stem = stem(name);
         let mut file = format!("{folder}/{stem}.svg");
         // No stem has a `+`, and some file systems ignore case.
@@ -38,7 +38,11 @@ mod tests {
     fn every_picture_gets_a_file_of_its_own_inside_the_folder() {
         let folder = tempfile::tempdir().unwrap();
         let names = ["Env.stock", "env.stock", "pass rate", "pass_rate", "../up", ""];
-        let pictures = names.map(|name| Picture { name: name.into(), svg: name.into() });
+        let pictures = names.map(|name| Picture {
+            name: name.into(),
+            svg: name.into(),
+            narrow: String::new(),
+        });
         let mut outputs = Outputs::default();
         let files = add_plots(&mut outputs, "plots", &pictures);
         outputs.write(folder.path()).unwrap();

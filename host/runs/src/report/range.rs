@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::report::{Estimate, mean};
+use crate::report::{Estimate, mean, sum};
 
 /// What a figure comes to at the least and at the most, however the unscored episodes are settled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ impl Range {
     }
 
     pub fn less(self, other: Self) -> Self {
-        Self { lower: self.lower - other.upper, upper: self.upper - other.lower }
+        Self { lower: sum(&[self.lower, -other.upper]), upper: sum(&[self.upper, -other.lower]) }
     }
 
     /// Of a difference: as much of it as no settling can take away.

@@ -13,12 +13,13 @@ use crate::report::Episode;
 const MOST_SHOWN: usize = 10;
 
 /// Applied in order, they drop what differs from one episode to the next.
-const REWRITES: [(&str, &str); 13] = [
+const REWRITES: [(&str, &str); 14] = [
     (r"\bturn \d+: ", ""),
     // An event's id.
     (r" \(`[^`]*`\)", ""),
     // Long values are cut in the middle, so their quotes and brackets cannot be paired.
     (r"(?s)(\bcall [^\s(]+)\(.*", "$1"),
+    (r"(?s)( \(\w+__\w+)\(.*", "$1)"),
     (r"(?s)(`\w+`) is .*, expected .*", "$1 differs"),
     (r"(?s): expected .*, found nothing$", " is missing"),
     (r"(?s): expected nothing, found .*", " is extra"),
@@ -127,6 +128,7 @@ mod tests {
                 "final_state: Desk.address differs",
             ),
             (r#"the agent said none of ["30", "thirty"]"#, "the agent said none of […]"),
+            (r#"made: not met (Cart__add(id: "a"); Cart__pay())"#, "made: not met (Cart__add)"),
             ("turn 2 was never answered", "turn N was never answered"),
             (
                 "cannot read data/a.json: the agent's key 'x'\nisn't \"y\"",

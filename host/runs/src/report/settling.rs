@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use soundstage_api::wire::Verdict;
 
 use crate::report::Block;
-use crate::store::{Run, is_run_folder, kind};
+use crate::store::{Run, is_being_written, is_run_folder, kind};
 
 /// How free text was settled without a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,12 +62,10 @@ impl Settling {
             step("First merge the shards:", "soundstage report SHARD... --out merged".into());
         }
         let (name, settings) = (quoted(folder), &run.manifest.settings);
-        let is_cut_short =
-            run.manifest.kind != kind::SOCIETY && run.episodes().any(|(_, row)| row.is_none());
-        if is_cut_short
+        if is_cut_short(run)
             && is_run_folder(folder)
             && settings["judged_again"] != true
-            && !run.is_being_written()
+            && !is_being_written(folder)
         {
             match settings["python"].is_null() {
                 true => step(
@@ -123,6 +121,15 @@ impl Settling {
 
     pub fn block(&self) -> Block {
         Block::Command(self.advice.into(), self.command.clone())
+    }
+}
+
+/// Whether a command that plays it has yet to reach its end.
+pub(crate) fn is_cut_short(run: &Run) -> bool {
+    match &*run.manifest.kind {
+        kind::SOCIETY => !crate::society::has_ended(&run.folder),
+        kind::BENCH | kind::EXPERIMENT => run.episodes().any(|(_, row)| row.is_none()),
+        _ => false,
     }
 }
 

@@ -16,7 +16,14 @@ pub struct Estimate {
 }
 
 pub fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+    (!values.is_empty()).then(|| sum(values) / values.len() as f64)
+}
+
+/// 0 where the values cancel but for rounding.
+pub(crate) fn sum(values: &[f64]) -> f64 {
+    let sum: f64 = values.iter().sum();
+    let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    if sum.abs() < largest * 1e-13 { 0.0 } else { sum }
 }
 
 /// The sample standard deviation.

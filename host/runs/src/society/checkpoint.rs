@@ -25,6 +25,9 @@ pub struct Progress {
     pub format: u32,
     /// Counted on from the run that this one branched from.
     pub moves: u64,
+    /// The rows of the replay that have a `sequence`, likewise.
+    #[serde(default)]
+    pub sequence: u64,
     /// The entry of the steps file that is under way, and how many of its moves are made.
     pub entry: usize,
     pub within: u64,

@@ -3,20 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use soundstage_api::model::Usage;
-use soundstage_api::wire::{AgentId, Criterion, Object, Verdict};
+use soundstage_api::wire::{AgentId, Criterion, Verdict};
 use soundstage_api::{suggest, time};
 use soundstage_episode::society::{Failures, SavedAgent};
 use soundstage_formats::files::{write_atomically, write_json};
 
+use soundstage_formats::text::read_text;
+
 use crate::society::checkpoint::{self, Checkpoint};
 use crate::society::opening::Settings;
-use crate::society::{Branch, replay};
+use crate::society::{AgentHistory, Branch, replay};
 use crate::store::FORMAT;
+
+const MAX_ARTIFACT_BYTES: u64 = 64 << 20;
 
 /// Written last, so it marks a run as finished.
 #[derive(Serialize, Deserialize)]
@@ -70,13 +74,9 @@ pub struct Figure {
     pub value: f64,
 }
 
-/// One agent's rows of the replay's tables.
-#[derive(Clone, Debug, Serialize)]
-pub struct AgentHistory {
-    pub calls: Vec<Object>,
-    pub acts: Vec<Object>,
-    pub thoughts: Vec<Object>,
-    pub state: Vec<Object>,
+/// Whether the society in this folder has run to its end.
+pub(crate) fn has_ended(folder: &Path) -> bool {
+    folder.join(Ending::FILE).is_file()
 }
 
 impl SocietyFolder {
@@ -143,6 +143,41 @@ impl SocietyFolder {
         let found = agents.find(|agent| !agent.as_ref().is_ok_and(|agent| agent.agent_id != id));
         let agent = found.with_context(|| format!("there is no agent {id}"))??;
         Ok(agent_json(&agent, society.steps, society.world.time))
+    }
+
+    /// The first so many agents whose id, type or profile has each of these words, and whether there are more.
+    pub fn agents(&self, search: &str, most: usize) -> Result<(Vec<Value>, bool)> {
+        if !checkpoint::exists(&self.summary.folder) {
+            return Ok((Vec::new(), false));
+        }
+        let (society, agents) = Checkpoint::open(&self.summary.folder, None)?.contents()?;
+        let (search, mut found) = (search.to_lowercase(), Vec::new());
+        for agent in agents {
+            let agent @ SavedAgent { agent_id, agent_class, profile, .. } = &agent?;
+            let text = format!("{agent_class} {profile}").to_lowercase();
+            let has = |word: &str| {
+                word.parse().map_or_else(|_| text.contains(word), |id: AgentId| id == *agent_id)
+            };
+            if !search.split_whitespace().all(has) {
+                continue;
+            }
+            if found.len() == most {
+                return Ok((found, true));
+            }
+            found.push(agent_json(agent, society.steps, society.world.time));
+        }
+        Ok((found, false))
+    }
+
+    /// The text of one of [`Summary::artifacts`].
+    pub fn artifact(&self, name: &str) -> Result<String> {
+        let Summary { folder, artifacts, .. } = &self.summary;
+        ensure!(artifacts.iter().any(|its| its == name), "the run has no {name}");
+        // A worker wrote both the list and the files.
+        let path =
+            folder.join(name).canonicalize().with_context(|| format!("cannot read {name}"))?;
+        ensure!(path.starts_with(folder.canonicalize()?), "{name} is not inside the run folder");
+        read_text(&path, MAX_ARTIFACT_BYTES)
     }
 
     /// An environment's `ENV_STATE.json`, likewise.

@@ -9,6 +9,7 @@ mod checkpoint;
 mod config;
 mod files;
 mod folder;
+mod history;
 mod job;
 mod model;
 mod opening;
@@ -24,7 +25,9 @@ mod verdict;
 mod watch;
 
 pub use config::InitConfig;
-pub use folder::{AgentHistory, Figure, SocietyFolder, Statistics, Summary};
+pub(crate) use folder::has_ended;
+pub use folder::{Figure, SocietyFolder, Statistics, Summary};
+pub use history::{AgentHistory, Turn};
 pub use job::{JOB, Position};
 pub use model::BudgetSpent;
 pub use opening::first_state;

@@ -14,6 +14,11 @@ const STEP: (&str, Kind) = ("step", Kind::Whole);
 const TIME: (&str, Kind) = ("time", Kind::Time);
 const AGENT: (&str, Kind) = ("agent", Kind::Whole);
 const ERROR: (&str, Kind) = ("error", Kind::Text);
+// These came after the first release, so they stand last, and its files lack them.
+/// Counts the rows of `calls`, `acts` and `thoughts` together.
+const SEQUENCE: (&str, Kind) = ("sequence", Kind::Whole);
+/// The same for all that agents did in one step, or about one question.
+const ROUND: (&str, Kind) = ("round", Kind::Whole);
 
 pub const AGENTS: Layout =
     Layout { name: "agents", columns: &[AGENT, ("type", Kind::Label), ("profile", Kind::Text)] };
@@ -31,11 +36,23 @@ pub const CALLS: Layout = Layout {
         ("args", Kind::Text),
         ("result", Kind::Text),
         ERROR,
+        SEQUENCE,
+        ROUND,
     ],
 };
 pub const ACTS: Layout = Layout {
     name: "acts",
-    columns: &[STEP, TIME, AGENT, ("cue", Kind::Label), ("said", Kind::Text), ERROR],
+    columns: &[
+        STEP,
+        TIME,
+        AGENT,
+        ("cue", Kind::Label),
+        ("said", Kind::Text),
+        ERROR,
+        SEQUENCE,
+        ROUND,
+        ("question", Kind::Label),
+    ],
 };
 pub const THOUGHTS: Layout = Layout {
     name: "thoughts",
@@ -47,6 +64,8 @@ pub const THOUGHTS: Layout = Layout {
         ("input_tokens", Kind::Whole),
         ("output_tokens", Kind::Whole),
         ERROR,
+        SEQUENCE,
+        ROUND,
     ],
 };
 pub const STATE: Layout = Layout {
@@ -71,30 +90,55 @@ pub struct Replay {
     is_full: bool,
     /// The first error in writing, which waits for the end of the move.
     trouble: Result<()>,
+    /// Of the next row.
+    sequence: u64,
+    /// The `sequence` at which the latest round began.
+    round: u64,
 }
 
 impl Replay {
-    pub fn new(run: &Path, is_full: bool) -> Self {
-        Self { tables: ALL.map(|layout| Table::new(layout, run)), is_full, trouble: Ok(()) }
+    pub fn new(run: &Path, is_full: bool, sequence: u64) -> Self {
+        let tables = ALL.map(|layout| Table::new(layout, run));
+        Self { tables, is_full, trouble: Ok(()), sequence, round: sequence }
+    }
+
+    pub fn sequence(&self) -> u64 {
+        self.sequence
     }
 
     pub fn witness(&mut self, Event { step, time, agent, what }: Event) {
         let [.., calls, acts, thoughts, _] = &mut self.tables;
+        let (sequence, round) =
+            (Cell::Whole(Some(self.sequence)), Cell::Whole(agent.map(|_| self.round)));
         let (step, time, agent) =
             (Cell::Whole(Some(step)), Cell::Real(Some(time)), Cell::Whole(agent));
         let text = |text| Cell::Text(Some(text));
         let pushed = match what {
-            What::Acted { cue, outcome: Err(error) } => {
-                acts.push(&[step, time, agent, text(cue), Cell::Text(None), text(error)])
+            What::Round => return self.round = self.sequence,
+            What::Acted { outcome: Ok(_), .. } | What::Called { .. } | What::Thought(_)
+                if !self.is_full =>
+            {
+                return;
             }
-            _ if !self.is_full => return,
-            What::Acted { outcome: Ok(None), .. } => return,
-            What::Acted { cue, outcome: Ok(said) } => {
-                acts.push(&[step, time, agent, text(cue), Cell::Text(said), Cell::Text(None)])
+            What::Acted { outcome: Ok(None), question: None, .. } => return,
+            What::Acted { cue, question, outcome } => {
+                let [said, error, question] =
+                    [outcome.ok().flatten(), outcome.err(), question].map(Cell::Text);
+                acts.push(&[step, time, agent, text(cue), said, error, sequence, round, question])
             }
             What::Called { tool, args, outcome } => {
                 let (result, error) = (Cell::Text(outcome.ok()), Cell::Text(outcome.err()));
-                calls.push(&[step, time, agent, text(tool), text(args), result, error])
+                calls.push(&[
+                    step,
+                    time,
+                    agent,
+                    text(tool),
+                    text(args),
+                    result,
+                    error,
+                    sequence,
+                    round,
+                ])
             }
             What::Thought(reply) => {
                 let usage = reply.ok().and_then(|reply| reply.usage);
@@ -106,9 +150,12 @@ impl Replay {
                     Cell::Whole(usage.map(|usage| usage.input_tokens)),
                     Cell::Whole(usage.map(|usage| usage.output_tokens)),
                     Cell::Text(reply.err()),
+                    sequence,
+                    round,
                 ])
             }
         };
+        self.sequence += 1;
         self.note(pushed);
     }
 

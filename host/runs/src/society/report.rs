@@ -9,7 +9,7 @@ use soundstage_api::time;
 use soundstage_formats::text::{counted, figure};
 
 use crate::plot::{Picture, Plot, Point, Series};
-use crate::report::{Block, Format, MOST_PLOTS, Render, add_plots};
+use crate::report::{Block, Format, MOST_PLOTS, Render, Settling, add_plots, sum};
 use crate::society::{Branch, Figure, SocietyFolder, Statistics, Summary};
 use crate::store::{Outputs, Run, kind};
 
@@ -26,14 +26,16 @@ pub struct Report {
 pub(crate) struct RunReport {
     pub outcome: Summary,
     statistics: Statistics,
+    #[serde(skip)]
+    settling: Vec<Settling>,
 }
 
 impl Report {
     /// Of these runs of societies, each as of its latest checkpoint.
     pub fn of(runs: &[Run]) -> Result<Self> {
         let read = |run: &Run| {
-            let run = SocietyFolder::open(&run.folder)?;
-            Ok(RunReport { statistics: run.statistics()?, outcome: run.summary })
+            let (settling, run) = (Settling::of(run), SocietyFolder::open(&run.folder)?);
+            Ok(RunReport { statistics: run.statistics()?, outcome: run.summary, settling })
         };
         let runs = runs.iter().map(read).collect::<Result<_>>()?;
         Ok(Self { kind: kind::SOCIETY, runs, plots: Vec::new() })
@@ -47,8 +49,9 @@ impl Report {
                 let points = figures.map(|figure| Point::new(figure.step as f64, figure.value));
                 Series { name: run.name(), points: points.collect() }
             });
-            let plot = Plot { title: name, x_label: "step", y_label: "" };
-            Picture { name: name.clone(), svg: plot.lines(&lines.collect::<Vec<_>>()) }
+            let (plot, lines) =
+                (Plot { title: name, x_label: "step", ..Plot::default() }, Vec::from_iter(lines));
+            Picture::of(plot, |plot| plot.lines(&lines))
         };
         self.statistic_names().into_iter().take(MOST_PLOTS).map(picture).collect()
     }
@@ -69,6 +72,12 @@ impl Report {
         Ok(())
     }
 
+    /// Of exactly two.
+    pub(crate) fn comparison(&self) -> Option<[Block; 2]> {
+        let [first, second] = &self.runs[..] else { return None };
+        Some(comparison(first, second))
+    }
+
     fn statistic_names(&self) -> IndexSet<&String> {
         self.runs.iter().flat_map(|run| run.statistics.keys()).collect()
     }
@@ -77,9 +86,7 @@ impl Report {
 impl Render for Report {
     fn page(&self) -> Vec<Block> {
         let mut page: Vec<_> = self.runs.iter().flat_map(RunReport::blocks).collect();
-        if let [first, second] = &self.runs[..] {
-            page.extend(comparison(first, second));
-        }
+        page.extend(self.comparison().into_iter().flatten());
         if !self.plots.is_empty() {
             let paths = self.plots.iter().map(|path| path.display().to_string());
             let rest = (self.statistic_names().len() > MOST_PLOTS)
@@ -110,11 +117,23 @@ impl RunReport {
         self.outcome.folder.display().to_string()
     }
 
-    fn blocks(&self) -> [Block; 3] {
-        let Self { outcome, statistics } = self;
+    fn blocks(&self) -> Vec<Block> {
+        let Self { outcome, settling, .. } = self;
         let lines =
             [outcome.about(), outcome.standing()].into_iter().chain(outcome.reasons.clone());
-        let rows = statistics.iter().map(|(name, figures)| {
+        let about = [
+            Block::Heading(self.name()),
+            Block::Lines(lines.chain(outcome.error_lines()).collect()),
+        ];
+        about
+            .into_iter()
+            .chain(settling.iter().map(Settling::block))
+            .chain([self.table()])
+            .collect()
+    }
+
+    pub fn table(&self) -> Block {
+        let rows = self.statistics.iter().map(|(name, figures)| {
             let values = || figures.iter().map(|figure| figure.value);
             let ends = [
                 values().next(),
@@ -124,11 +143,7 @@ impl RunReport {
             ];
             [name.clone()].into_iter().chain(ends.map(|end| end.map(figure).unwrap_or_default()))
         });
-        [
-            Block::Heading(self.name()),
-            Block::Lines(lines.chain(outcome.error_lines()).collect()),
-            Block::table(["statistic", "first", "last", "lowest", "highest"], rows),
-        ]
+        Block::table(["statistic", "first", "last", "lowest", "highest"], rows)
     }
 }
 
@@ -138,7 +153,7 @@ fn comparison(first: &RunReport, second: &RunReport) -> [Block; 2] {
     let at = |figures: &Vec<Figure>| figures.iter().find(|it| it.step == step).map(|it| it.value);
     let rows = first.statistics.iter().filter_map(|(name, figures)| {
         let (one, other) = (at(figures)?, at(second.statistics.get(name)?)?);
-        Some([name.clone(), figure(one), figure(other), figure(other - one)])
+        Some([name.clone(), figure(one), figure(other), figure(sum(&[other, -one]))])
     });
     [
         Block::Heading(format!("{} against {} at step {step}", second.name(), first.name())),

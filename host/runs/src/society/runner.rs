@@ -55,7 +55,7 @@ impl<'a> Runner<'a> {
         let mut runner = Self {
             catalog,
             parent,
-            replay: Replay::new(folder.as_ref(), settings.replay),
+            replay: Replay::new(folder.as_ref(), settings.replay, progress.sequence),
             folder: folder.into(),
             has_model: request.model.is_some(),
             began: Instant::now(),
@@ -222,6 +222,7 @@ impl<'a> Runner<'a> {
         let (progress, society) = (&mut self.progress, &self.society);
         (progress.format, progress.agents) = (FORMAT, society.agents().len());
         (progress.steps, progress.time) = (society.steps(), society.world().now());
+        progress.sequence = self.replay.sequence();
         progress.errors = society.failures().clone();
         checkpoint::save(&self.folder, progress, society, &|| self.parent.beat())?;
         self.keep_if_landmark()?;

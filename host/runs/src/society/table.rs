@@ -240,6 +240,10 @@ fn values(group: &dyn RowGroupReader, at: usize, kind: Kind, rows: &[usize]) -> 
     fn pick<T>(cells: Vec<Option<T>>, rows: &[usize], json: impl Fn(&T) -> Value) -> Vec<Value> {
         rows.iter().map(|row| cells[*row].as_ref().map_or(Value::Null, &json)).collect()
     }
+    // An earlier release wrote fewer columns.
+    if at >= group.num_columns() {
+        return Ok(vec![Value::Null; rows.len()]);
+    }
     Ok(match kind {
         Kind::Whole => pick(cells::<Int64Type>(group, at)?, rows, |whole| (*whole).into()),
         Kind::Time => {

@@ -21,7 +21,7 @@ pub use manifest::{FORMAT, Manifest, OnlyFailed, Phase, Planned};
 pub use outputs::Outputs;
 pub(crate) use outputs::write_beside;
 pub use row::{Row, Seconds};
-pub use run::{Run, runs_in};
+pub use run::{Run, is_being_written, runs_in};
 pub use shard::{Shard, Shards};
 pub use soundstage_formats::files::run_folder::is_run_folder;
 pub use writer::{EpisodeResult, InUse, RunWriter};

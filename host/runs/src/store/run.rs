@@ -53,12 +53,6 @@ impl Run {
         Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
     }
 
-    /// Whether any process, this one included, is writing it now.
-    pub fn is_being_written(&self) -> bool {
-        let lock = File::open(self.folder.join(layout::LOCK));
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    }
-
     /// Whether a resume would keep this key's result, even if the manifest plans no such episode.
     pub fn is_done(&self, key: &str) -> bool {
         self.rows.get(key).is_some_and(Row::is_done)
@@ -82,6 +76,12 @@ impl Run {
             .filter(|(place, _)| self.manifest.shard.is_none_or(|shard| shard.has(*place)))
             .map(|(_, planned)| (planned, self.rows.get(&planned.key)))
     }
+}
+
+/// Whether any process, this one included, is writing the run in a folder now.
+pub fn is_being_written(folder: &Path) -> bool {
+    let lock = File::open(folder.join(layout::LOCK));
+    lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// The runs directly in a folder, by when each was last started.

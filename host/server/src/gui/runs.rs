@@ -1,6 +1,6 @@
 //! Run folders as the page gets them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,10 +8,12 @@ use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use soundstage_runs::report::describe;
-use soundstage_runs::store::{Run, is_run_folder};
+use soundstage_runs::store::{Run, is_being_written, is_run_folder};
 use walkdir::WalkDir;
+
+use crate::gui::AppState;
 
 /// How far below a named folder runs are looked for.
 const DEPTH: usize = 4;
@@ -27,18 +29,18 @@ impl RunFolders {
         Self { roots, described: Mutex::default() }
     }
 
+    /// Each once, by the first path that leads to it.
     pub fn folders(&self) -> Vec<PathBuf> {
-        let mut found = Vec::new();
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for root in &self.roots {
-            let mut walk = WalkDir::new(root).max_depth(DEPTH).sort_by_file_name().into_iter();
+            let walk = WalkDir::new(root).max_depth(DEPTH).follow_links(true);
+            let mut walk = walk.sort_by_file_name().into_iter();
             while let Some(entry) = walk.next() {
                 let Some(entry) = entry.ok().filter(|entry| is_run_folder(entry.path())) else {
                     continue;
                 };
-                if entry.file_type().is_dir() {
-                    walk.skip_current_dir();
-                }
-                if !found.contains(&entry.path().to_owned()) {
+                walk.skip_current_dir();
+                if seen.insert(entry.path().canonicalize().ok()) {
                     found.push(entry.into_path());
                 }
             }
@@ -46,9 +48,11 @@ impl RunFolders {
         found
     }
 
+    /// By any path that leads to it.
     pub fn find(&self, name: &str) -> Result<PathBuf> {
-        let found = self.folders().into_iter().find(|folder| folder == Path::new(name));
-        found.with_context(|| {
+        let real = Path::new(name).canonicalize().ok();
+        let is_it = |folder: &PathBuf| real.is_some() && folder.canonicalize().ok() == real;
+        self.folders().into_iter().find(is_it).with_context(|| {
             format!(
                 "there is no run {name} here; start `soundstage gui` with --runs and its folder"
             )
@@ -71,7 +75,13 @@ impl RunFolders {
     }
 }
 
-/// A text that changes whenever something directly in the folder does, and that time in Unix seconds.
+impl AppState {
+    pub fn begin_with_runs(&mut self) {
+        self.home = json!(["runs", {}]);
+    }
+}
+
+/// A text that changes whenever something directly in the folder does or its writer ends, and that time in Unix seconds.
 fn last_change(folder: &Path) -> (String, f64) {
     let (mut bytes, mut newest) = (0, UNIX_EPOCH);
     for about in
@@ -80,5 +90,5 @@ fn last_change(folder: &Path) -> (String, f64) {
         (bytes, newest) = (bytes + about.len(), newest.max(about.modified().unwrap_or(UNIX_EPOCH)));
     }
     let since = newest.duration_since(UNIX_EPOCH).unwrap_or_default();
-    (format!("{bytes}-{}", since.as_nanos()), since.as_secs_f64())
+    (format!("{bytes}-{}-{}", since.as_nanos(), is_being_written(folder)), since.as_secs_f64())
 }

@@ -1,58 +1,66 @@
-// A benchmark: its rates, its commonest failures, and its episodes.
+// A benchmark: its rates, its commonest failures, and its episodes. Each group and reason leads to its own.
 
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { capital, counted, number } from "../lib/format.js";
-import { button, prose, table } from "../lib/parts.js";
-import { episodeTable } from "./episodes.js";
-import { figure, interval, range, rate, section, shares, unscored } from "./figures.js";
+import { button, choices, prose, table } from "../lib/parts.js";
+import { episodeList } from "./episodes.js";
+import { STANDINGS, caveats, figure, interval, section, shares, standingName } from "./figures.js";
 
-/** @param {import("./episodes.js").Filter} filter @param {import("./episodes.js").Hooks} hooks @returns {{root: HTMLElement, show: (run: Run) => void}} */
-export function benchmarkView(filter, hooks) {
-  const [summary, episodes] = [h("div", "stack"), episodeTable(filter, hooks)];
-  const show = (/** @type {Run} */ run) => {
-    fill(summary, figures(run), unscored(run), groups(run, episodes.narrow), reasons("Commonest failures", run.failures, episodes.narrow), reasons("Errors", run.errors, episodes.narrow));
-    episodes.show(run.episodes);
-  };
-  return { root: h("div", "stack", summary, section("Episodes", episodes.root)), show };
+/** @typedef {import("./view.js").View} View */
+
+/** @param {Run} run @param {View} view */
+export function benchmark(run, view) {
+  return [caveats(run), figures(run, view), groups(run, view), reasons(run, view), episodeList(run, view, "Episodes")];
 }
 
-/** @param {Run} run */
-export function figures({ overall, k }) {
-  const { pass_at_1, planned, not_run, tokens, cost, steps } = overall;
-  const played = planned - not_run;
-  const spent = tokens && tokens.total.input_tokens + tokens.total.output_tokens;
-  return h("div", "figures",
-    figure("pass@1", rate(pass_at_1?.value, pass_at_1?.upper), pass_at_1 ? `95% interval ${range(pass_at_1)}` : range(null)),
-    k > 1 && figure(`pass@${k}`, rate(overall.pass_at_k, overall.pass_at_k_upper), `pass^${k}, every time: ${rate(overall.pass_hat_k, overall.pass_hat_k_upper)}`),
-    figure("Episodes", not_run ? `${number(played)} of ${number(planned)}` : number(planned), shares(overall)),
-    figure("Steps", number(steps), played > 0 && `${number(steps / played)} an episode`),
-    spent !== null && figure("Tokens", number(spent), cost && `cost ${number(cost.total)}`),
+/** @param {Run} run @param {View} view */
+function figures({ overall, k, notes, episodes }, view) {
+  const { pass_at_1, planned, not_run, has_tokens, shown } = overall;
+  const limited = episodes.filter(({ limit }) => limit).length;
+  return h("div", { class: "section", "data-key": "figures" },
+    h("div", "figures",
+      figure("pass@1", pass_at_1 ? shown.rate : "–", pass_at_1 ? `95% interval ${shown.interval}` : "nothing is played yet"),
+      k > 1 && figure(`pass@${k}`, shown.pass_at_k, `pass^${k}, every time: ${shown.pass_hat_k}`),
+      figure("Episodes", not_run ? `${number(planned - not_run)} of ${number(planned)}` : number(planned), [shown.verdicts, shares(overall, shown.verdicts)]),
+      has_tokens && figure("Tokens in", shown.tokens_in, `${shown.tokens_out} out${shown.cost === "-" ? "" : `, cost ${shown.cost}`}`),
+    ),
+    h("p", "muted small", notes.join(" "), " ", limited > 0 && button("Show those that a limit ended", () => view.narrow({ by: "limit" }), { look: "link" })),
   );
 }
 
-/** @typedef {(filter: Partial<import("./episodes.js").Filter>) => void} Narrow */
-
-/** @param {Run} run @param {Narrow} narrow */
-function groups({ by_phase, by_capability }, narrow) {
-  const all = [...by_phase, ...by_capability.filter(({ capability }) => capability)];
-  const row = (/** @type {typeof all[0]} */ group) => {
-    const name = [by_phase.length > 0 && group.phase, group.capability].filter(Boolean).join(" ");
-    return h("tr", null,
-      h("th", { scope: "row" }, button(capital(name), () => narrow({ group: name }), { look: "link" })),
-      h("td", "wide", interval(group.pass_at_1)),
-      [group.pass, group.fail, group.undecided, group.error, group.not_run].map((count) => h("td", count ? "number" : "number muted", number(count))),
+/** @param {Run} run @param {View} view */
+function groups({ breakdowns = [] }, view) {
+  const chosen = breakdowns.find(({ by }) => by === view.choice.tab) ?? breakdowns[0];
+  if (!chosen) return null;
+  const { by, groups: all } = chosen;
+  const standings = STANDINGS.filter((standing, at) => at < 2 || all.some((group) => group[standing]));
+  function row(/** @type {Group} */ group) {
+    const { name } = group;
+    const count = (/** @type {typeof STANDINGS[number]} */ verdict) =>
+      group[verdict] ? button(number(group[verdict]), () => view.narrow({ by, name, verdict }), { look: "link", key: `${by} ${name} ${verdict}`, title: `Show these episodes of ${name}` }) : "0";
+    return h("tr", { "data-key": `${by} ${name}` },
+      h("th", { scope: "row" }, button(by === "capability" ? capital(name) : name, () => view.narrow({ by, name }), { look: "link", key: `${by} ${name}` })),
+      h("td", "half", interval(group)),
+      standings.map((verdict) => h("td", "number muted", count(verdict))),
     );
-  };
-  return all.length > 0 && section("By capability", table(["Capability", "pass@1, with its 95% interval", "#Pass", "#Fail", "#Undecided", "#Error", "#Not run"], all.map(row)));
+  }
+  const tabs = choices("Break down by", "tabs", breakdowns.map((it) => ({ id: it.by, text: `By ${it.by}`, count: it.groups.length })), by, (tab) => view.choose({ tab }));
+  const heads = [capital(by), "pass@1, 95% interval", ...standings.map((standing) => `#${standingName(standing)}`)];
+  return h("section", { class: "section breakdown", "data-key": "groups" }, tabs, view.list(by, 10, all, (some) => table(heads, some.map(row))));
 }
 
-/** @param {string} title @param {Reason[]} all @param {Narrow} narrow */
-function reasons(title, all, narrow) {
-  const row = (/** @type {Reason} */ { reason, episodes, example }) =>
-    h("tr", null,
-      h("td", "wrap wide", prose(reason)),
-      h("td", "number", counted(episodes, "episode")),
-      h("td", null, button(example, () => narrow({ search: example }), { look: "link", key: reason })),
-    );
-  return all.length > 0 && section(title, table(["Reason", "#How often", "For example"], all.slice(0, 5).map(row)));
+/** @param {Run} run @param {View} view */
+export function reasons({ failures, errors, family }, view) {
+  /** @param {Verdict} verdict @param {string} title @param {Reason[]} all */
+  function list(verdict, title, all) {
+    function row(/** @type {Reason} */ { reason, episodes }) {
+      const onclick = () => view.narrow({ by: "reason", name: reason, verdict });
+      return h("tr", { "data-key": reason },
+        h("td", "wrap", h("button", { type: "button", class: "reason", "data-key": `${verdict} ${reason}`, onclick }, prose(reason))),
+        h("td", "number muted", counted(episodes, family === "experiment" ? "trial" : "episode")),
+      );
+    }
+    return all.length > 0 && section(`${verdict}-reasons`, title, view.list(verdict, 5, all, (some) => table(["Reason", "#How often"], some.map(row))));
+  }
+  return [list("fail", "Commonest failures", failures), list("error", "Errors", errors)];
 }

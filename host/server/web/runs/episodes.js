@@ -1,65 +1,61 @@
-// A run's episodes, filtered down to the one that is wanted.
+// A run's episodes or trials, filtered down to the one that is wanted.
 
-import { fill, h } from "../lib/dom.js";
-import { capital, matches, number } from "../lib/format.js";
-import { badge, button, choices, empty, paged, prose, searchBox, table } from "../lib/parts.js";
-import { STANDINGS } from "./figures.js";
+import { h } from "../lib/dom.js";
+import { matches, number } from "../lib/format.js";
+import { button, choices, empty, prose, searchBox, table } from "../lib/parts.js";
+import { STANDINGS, section, standingName, verdictBadge } from "./figures.js";
 
-/** @typedef {{search: string, verdict: string, group: string}} Filter */
-/** A report has none of these. @typedef {{open?: (episode: RunEpisode) => unknown, filtered?: () => void, resident?: (agent: string) => Promise<Resident>}} Hooks */
+/** @typedef {import("./view.js").View} View */
 
-/** @param {Filter} filter @param {Hooks} hooks */
-export function episodeTable(filter, { open, filtered }) {
-  /** @type {RunEpisode[]} */
-  let episodes = [];
-  const memory = { shown: 50 };
-  const [verdicts, results] = [h("div", "row"), h("div")];
-  const search = searchBox("Search scenarios and reasons", filter.search, (text) => change({ search: text }));
-  const root = h("div", null, h("div", "filters", search, verdicts), results);
+/** Whether an episode is in the group of this name. @type {Map<string, (episode: RunEpisode, name: string) => boolean>} */
+const IS_IN = new Map([
+  ["capability", ({ phase, capability }, name) => [phase, capability, `${phase} ${capability}`].includes(name)],
+  ["criterion", ({ criteria }, name) => Object.hasOwn(criteria, name)],
+  ["tag", ({ tags }, name) => tags.includes(name)],
+  ["pack", ({ pack }, name) => pack === name],
+  ["scenario", ({ scenario }, name) => scenario === name],
+  ["variant", ({ scenario }, name) => scenario === name],
+  ["reason", ({ kinds }, name) => kinds.includes(name)],
+  ["limit", ({ limit }) => limit !== null],
+]);
 
-  /** @param {Partial<Filter>} changes */
-  function change(changes) {
-    Object.assign(filter, changes);
-    memory.shown = 50;
-    filtered?.();
-    draw();
-  }
-
-  function draw() {
-    const standingOf = (/** @type {RunEpisode} */ episode) => episode.verdict ?? "not_run";
-    const found = episodes.filter((it) => matches(filter.group, [it.phase, it.capability]) && matches(filter.search, [it.scenario, ...it.reasons]));
-    const counts = STANDINGS.map((id) => ({ id, text: capital(id.replace("_", " ")), count: found.filter((it) => standingOf(it) === id).length }));
-    const options = [{ id: "", text: "All", count: found.length }, ...counts.filter(({ id, count }) => count || id === filter.verdict)];
-    const group = filter.group && button(capital(filter.group), () => change({ group: "" }), { icon: "close", title: "Show every capability" });
-    fill(verdicts, choices("Verdict", "chips", options, filter.verdict, (verdict) => change({ verdict })), group);
-    const shown = found.filter((it) => !filter.verdict || standingOf(it) === filter.verdict);
-    const draw = (/** @type {RunEpisode[]} */ some) => table(["Verdict", "Scenario", "Why", "#Steps"], some.map((it) => row(it, open)));
-    fill(results, shown.length ? paged(shown, draw, memory) : empty("No episode matches", "Try fewer words, or another verdict."));
-  }
-
-  return {
-    root,
-    show(/** @type {RunEpisode[]} */ all) {
-      episodes = all;
-      draw();
-    },
-    narrow(/** @type {Partial<Filter>} */ only) {
-      search.value = only.search ?? "";
-      change({ search: "", verdict: "", group: "", ...only });
-      root.scrollIntoView({ block: "center" });
-    },
-  };
+/** Says which group is shown, and leaves it. @param {View} view */
+export function groupButton(view) {
+  const { by, name } = view.choice;
+  const label = by === "limit" ? "ended by a limit" : `${by}: ${name}`;
+  return by && button(label, () => view.choose({ by: "", name: "" }), { icon: "close", look: "chosen", title: "Show all again", key: "group" });
 }
 
-/** @param {RunEpisode} episode @param {Hooks["open"]} open */
-function row(episode, open) {
-  const { key, scenario, run, capability, phase, verdict, reasons, steps, traced } = episode;
-  const name = open && traced ? button(scenario, () => open(episode), { look: "link", key }) : scenario;
-  const about = [capability, phase !== "standard" && phase, `run ${run}`].filter(Boolean).join(" · ");
-  return h("tr", null,
-    h("td", null, verdict ? badge(verdict) : badge("neutral", "Not run")),
-    h("td", null, name, h("div", "muted small", about)),
-    h("td", "wrap wide muted", verdict !== "pass" && reasons.map((reason) => h("p", null, prose(reason)))),
-    h("td", "number", steps === null ? "" : number(steps)),
+/** @param {Run} run @param {View} view @param {string} title */
+export function episodeList(run, view, title, episodes = run.episodes) {
+  const { search, verdict, by, name } = view.choice;
+  // Under a criterion, the verdicts that are counted are its own.
+  const standingOf = (/** @type {RunEpisode} */ it) => (by === "criterion" ? it.criteria[name] : it.verdict) ?? "not_run";
+  const found = episodes.filter((it) => (IS_IN.get(by)?.(it, name) ?? true) && matches(search, [it.scenario, ...it.tags, ...it.reasons]));
+  const counts = STANDINGS.map((id) => ({ id, text: standingName(id), count: found.filter((it) => standingOf(it) === id).length }));
+  const options = [{ id: "", text: "All", count: found.length }, ...counts.filter(({ id, count }) => count || id === verdict)];
+  const shown = found.filter((it) => !verdict || standingOf(it) === verdict);
+  const heads = run.family === "experiment" ? ["Verdict", "Variant", "Summary", "#Steps"] : ["Verdict", "Scenario", "Why", "#Steps"];
+  return section("found", title,
+    h("div", "filters",
+      searchBox("Search scenarios and reasons", search, (text) => view.choose({ search: text })),
+      choices("Verdict", "chips", options, verdict, (chosen) => view.choose({ verdict: chosen })),
+      groupButton(view),
+    ),
+    shown.length ? view.list("episodes", 50, shown, (some) => table(heads, some.map((it) => row(run, it, view)))) : empty("Nothing matches", "Try fewer words, or another verdict."),
+  );
+}
+
+/** @param {Run} run @param {RunEpisode} episode @param {View} view */
+function row(run, episode, { hooks: { open }, choice: { by, name } }) {
+  const { key, scenario, seed, capability, phase, verdict, reasons, summary, criteria, limit, steps, traced } = episode;
+  const canOpen = open && (traced || (verdict && run.family === "experiment"));
+  const about = [capability, phase !== "standard" && phase, seed !== null && `seed ${seed}`, `run ${episode.run}`].filter(Boolean).join(" · ");
+  const marks = [limit && `limit: ${limit.replace("_", " ")}`, by === "criterion" && `${name}: ${criteria[name]}`];
+  return h("tr", { "data-key": key },
+    h("td", null, verdictBadge(verdict)),
+    h("td", "name", canOpen ? button(scenario, () => open(run, episode), { look: "link", key: `${key} ${traced}` }) : scenario, h("div", "muted small", about, marks.map((mark) => mark && [" ", h("span", "tag", mark)]))),
+    h("td", "wrap wide muted", [summary, ...(verdict === "pass" ? [] : reasons)].map((line) => line && h("p", null, prose(line)))),
+    h("td", "number", traced && steps !== null && number(steps)),
   );
 }

@@ -1,30 +1,29 @@
 // Which view each kind of run gets, on the page and in a report.
 
-import { h } from "../lib/dom.js";
 import { playerName } from "../lib/format.js";
-import { benchmarkView } from "./benchmark.js";
-import { comparisonView } from "./comparison.js";
-import { experimentView, variantTable } from "./experiment.js";
-import { plots, softly } from "./figures.js";
-import { societyView } from "./society.js";
+import { benchmark } from "./benchmark.js";
+import { comparison } from "./comparison.js";
+import { experiment, variantTable } from "./experiment.js";
+import { drawBlock, plots, section, softly } from "./figures.js";
+import { society } from "./society.js";
 
-/** @param {RunBrief} run */
+/** @typedef {import("./view.js").View} View */
+
+/** @param {RunBrief & {k?: number, extent?: string}} run */
 export function subtitleOf(run) {
-  return [run.kind === "bench" ? "benchmark" : run.kind, playerName(run), softly(run)].filter(Boolean).join(" · ");
+  const size = run.family === "bench" && run.extent && `${run.extent}${run.k === 1 ? "" : `, ${run.k} runs`}`;
+  return [run.kind === "bench" ? "benchmark" : run.kind, run.agent !== run.kind && playerName(run), size, softly(run)].filter(Boolean).join(" · ");
 }
 
-/**
- * `show` draws it, and draws it again as the run goes on.
- * @param {Run} run @param {import("./episodes.js").Filter} filter @param {import("./episodes.js").Hooks} hooks
- * @returns {{root: HTMLElement, show: (run: Run) => void}}
- */
-export function runView(run, filter, hooks) {
-  if (run.society) return societyView(filter, hooks);
-  return run.findings?.variants ? experimentView() : benchmarkView(filter, hooks);
+/** @param {Run} run @param {View} view */
+export function drawRun(run, view) {
+  if (run.society) return society(run, run.society, view);
+  return run.family === "experiment" ? experiment(run, view) : benchmark(run, view);
 }
 
-/** @param {Run[]} runs @param {Findings} findings @param {(run: Run, episode: RunEpisode) => unknown} [open] */
-export function togetherView(runs, findings, open) {
-  if (findings.paired) return comparisonView(runs, findings.paired, open);
-  return findings.plots && h("div", "stack", findings.variants && variantTable(findings.variants), plots(findings));
+/** @param {Run[]} runs @param {Findings} findings @param {View} view */
+export function drawTogether(runs, findings, view) {
+  const { paired, variants, compared } = findings;
+  if (paired) return comparison(runs, paired, view);
+  return [variants && variantTable(variants, view), compared && section("compared", compared[0].heading, drawBlock(compared[1])), plots(findings)];
 }

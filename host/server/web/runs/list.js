@@ -4,54 +4,63 @@ import { go, link } from "../lib/address.js";
 import { get, poll } from "../lib/api.js";
 import { entitle, fill, h } from "../lib/dom.js";
 import { ago, counted, number } from "../lib/format.js";
-import { badge, button, empty, heading, paged, prose, table } from "../lib/parts.js";
-import { interval, shares } from "./figures.js";
+import { badge, button, empty, heading, prose, table } from "../lib/parts.js";
+import { interval, shares, stateBadges } from "./figures.js";
 import { subtitleOf } from "./kinds.js";
+import { keepPlace } from "./place.js";
 import { societyBadge } from "./society.js";
+import { View } from "./view.js";
+
+const ADVICE = "Try `soundstage bench multi_app_workflow --oracle` and it appears here as it runs. For runs kept elsewhere, start `soundstage gui` with `--runs DIR`.";
 
 /** @type {Page} */
 export async function runsPage(root, _, signal) {
   entitle("Runs");
+  /** @type {{runs: RunBrief[], roots: string[]}} */
+  let listed = await get("runs", signal);
   /** @type {string[]} */
   let picked = [];
-  const compare = button("Compare", () => go("comparison", { folder: picked[0], other: picked[1] }), { disabled: true });
-  const hint = h("span", "muted small", "Tick two runs of one kind");
-  const memory = { shown: 60 };
-  let seen = "";
 
-  /** @param {string} folder */
-  function tickBox(folder) {
+  /** Only runs of one kind can be compared. @param {RunBrief} run */
+  function tickBox({ folder, family }) {
     const onchange = () => {
-      picked = picked.includes(folder) ? picked.filter((other) => other !== folder) : [...picked, folder];
-      compare.disabled = picked.length !== 2;
-      hint.hidden = !compare.disabled;
+      picked = picked.includes(folder) ? picked.filter((other) => other !== folder) : [...picked.slice(-1), folder];
+      view.draw();
     };
-    return h("input", { type: "checkbox", "aria-label": `Compare ${folder}`, "data-key": `tick ${folder}`, checked: picked.includes(folder), onchange });
+    const disabled = listed.runs.some((other) => picked.includes(other.folder) && other.family !== family);
+    return h("input", { type: "checkbox", "aria-label": `Compare ${folder}`, "data-key": `tick ${folder}`, checked: picked.includes(folder), disabled, onchange });
   }
 
-  async function draw() {
-    /** @type {{runs: RunBrief[], roots: string[]}} */
-    const { runs, roots } = await get("runs", signal);
-    if (seen === (seen = JSON.stringify([runs, Math.floor(Date.now() / 60_000)]))) return;
-    runs.sort((a, b) => (b.modified ?? 0) - (a.modified ?? 0));
-    const advice = "Try `soundstage bench multi_app_workflow --oracle` and it appears here as it runs. For runs kept elsewhere, start `soundstage gui` with `--runs DIR`.";
+  const view = new View(() => {
+    // By their start, so that those which are running keep their places.
+    const runs = listed.runs.toSorted((a, b) => (b.started ?? 0) - (a.started ?? 0));
+    picked = picked.filter((folder) => runs.some((run) => run.folder === folder));
+    const compare = button("Compare", () => go("comparison", { folder: picked[0], other: picked[1] }), { disabled: picked.length !== 2 });
+    const tools = runs.length > 1 && [picked.length < 2 && h("span", "muted small", "Tick two runs of one kind"), compare];
     const rows = (/** @type {RunBrief[]} */ some) => table(["", "Run", "Result", "Progress", "Changed"], some.map((run) => row(run, tickBox)));
-    fill(root, heading("Runs", ["Benchmarks, experiments and societies under ", roots.map((folder) => [h("code", null, folder), " "])], runs.length > 1 && [hint, compare]), runs.length ? paged(runs, rows, memory) : empty("No runs yet", advice));
-  }
-  await draw();
-  poll(signal, () => 1500, draw);
+    return [
+      heading("Runs", ["Benchmarks, experiments and societies under ", listed.roots.map((folder) => [h("code", null, folder), " "])], tools),
+      runs.length ? h("div", "runs", view.list("runs", 60, runs, rows)) : empty("No runs yet", ADVICE),
+    ];
+  });
+  fill(root, view.root);
+  keepPlace(view, () => link("runs", {}));
+  poll(signal, () => 1500, async () => {
+    listed = await get("runs", signal);
+    view.draw();
+  });
 }
 
-/** @param {RunBrief} run @param {(folder: string) => HTMLElement} tickBox */
+/** @param {RunBrief} run @param {(run: RunBrief) => HTMLElement} tickBox */
 function row(run, tickBox) {
   const { folder, overall, society, modified, error } = run;
-  if (error) return h("tr", null, h("td"), h("td", "wrap", folder), h("td", { colspan: 3, class: "wrap" }, badge("error", "Unreadable"), " ", prose(error)));
+  if (error) return h("tr", { "data-key": `unreadable ${folder}` }, h("td"), h("td", "name", folder), h("td", { colspan: 3, class: "wrap" }, badge("error", "Unreadable"), " ", prose(error)));
   const done = `${number(overall.planned - overall.not_run)} of ${number(overall.planned)}`;
-  return h("tr", null,
-    h("td", "tick", tickBox(folder)),
-    h("td", null, h("a", { href: link("run", { folder }), "data-key": folder }, folder), h("div", "muted small", subtitleOf(run))),
-    h("td", "half", society ? societyBadge(society) : interval(overall.pass_at_1)),
-    h("td", "small", society ? `${counted(society.agents, "agent")}, ${counted(society.steps, "step")}` : [done, shares(overall)]),
+  return h("tr", { "data-key": folder },
+    h("td", "tick", tickBox(run)),
+    h("td", "name", h("div", "row", h("a", { href: link("run", { folder }), "data-key": folder }, folder), stateBadges(run)), h("div", "muted small", subtitleOf(run))),
+    h("td", "half", society ? societyBadge(society) : interval(overall)),
+    h("td", "small", society ? `${counted(society.agents, "agent")}, ${counted(society.steps, "step")}` : [done, shares(overall, overall.shown.verdicts)]),
     h("td", "muted", ago(modified)),
   );
 }

@@ -59,6 +59,8 @@ pub struct VariantSummary {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TrialSummary {
+    #[serde(skip)]
+    key: String,
     /// Relative to the run folder.
     pub folder: String,
     pub repeat: u32,
@@ -163,6 +165,7 @@ impl VariantSummary {
                 (format!("{tracker}.{metric}"), sum / series.len() as f64)
             });
             trials.push(TrialSummary {
+                key: planned.key.clone(),
                 folder,
                 repeat: planned.run,
                 seed,

@@ -1,11 +1,12 @@
 //! The report, for a reader.
 
 use indexmap::IndexMap;
+use serde_json::{Value, json};
 use soundstage_api::wire::Verdict;
 use soundstage_formats::text::{counted, figure};
 
 use super::{Figure, Report, VariantSummary};
-use crate::report::{Block, Counts, Range, Settling, Soft, reason_kind};
+use crate::report::{Block, Counts, Range, Rate, Settling, Soft, reason_kind};
 
 const MOST_REASONS: usize = 12;
 const RARE: [&str; 3] = ["undecided", "error", "not run"];
@@ -17,15 +18,8 @@ impl Report {
         let verdicts =
             self.variants.iter().map(|VariantSummary { label, counts: c, pass_rate, .. }| {
                 let counts = [c.planned, c.pass, c.fail, c.undecided, c.error, c.not_run];
-                let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-                let rate = pass_rate.map_or("-".into(), |rate| {
-                    format!(
-                        "{} ({} to {})",
-                        rate.range().shown(percent),
-                        percent(rate.low),
-                        percent(rate.high)
-                    )
-                });
+                let rate = shown_rate(*pass_rate)
+                    .map_or("-".into(), |[rate, interval]| format!("{rate} ({interval})"));
                 [label.clone()]
                     .into_iter()
                     .chain(counts.map(|n| n.to_string()))
@@ -78,6 +72,34 @@ impl Report {
         page
     }
 
+    /// For the web page, with each figure in the words of the tables.
+    pub(crate) fn shown_variants(&self) -> Value {
+        let figure = |(name, its): (&String, &Figure)| {
+            let ends = its.difference.as_ref().and_then(|difference| difference.interval);
+            let is_clear = ends.is_some_and(|(low, high)| low > 0.0 || high < 0.0);
+            (
+                name.clone(),
+                json!({"cells": row(name, its)[1..], "gaps": gaps(its), "is_clear": is_clear}),
+            )
+        };
+        let variants = self.variants.iter().map(|variant| {
+            let trials = variant.trials.iter().map(|trial| {
+                json!({"key": trial.key, "seed": trial.seed.to_string(), "summary": trial.summary})
+            });
+            json!({
+                "label": variant.label,
+                "folder": variant.folder,
+                "soft": variant.soft,
+                "counts": variant.counts,
+                "verdicts": variant.counts.in_words(),
+                "rate": shown_rate(variant.pass_rate),
+                "figures": Value::from_iter(variant.figures.iter().map(figure)),
+                "trials": Vec::from_iter(trials),
+            })
+        });
+        variants.collect()
+    }
+
     fn soft_notices(&self) -> Vec<String> {
         let notices = [Soft::Accept, Soft::Reject].into_iter().filter_map(|soft| {
             let its = self.variants.iter().filter(|variant| variant.soft == Some(soft));
@@ -93,16 +115,26 @@ impl Report {
     }
 }
 
+/// The rate, and its interval.
+fn shown_rate(rate: Option<Rate>) -> Option<[String; 2]> {
+    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+    rate.map(|rate| {
+        [rate.range().shown(percent), format!("{} to {}", percent(rate.low), percent(rate.high))]
+    })
+}
+
+fn gaps(Figure { unscored, n, over, scored_mean, .. }: &Figure) -> Option<String> {
+    let rest = figure(*scored_mean);
+    (*unscored > 0).then(|| {
+        format!("{unscored} of {n} {over} unscored; the values that there are average {rest}.")
+    })
+}
+
 /// A table, and under it the rows that lack values.
 fn figures(title: &str, rows: &[(&String, &Figure)]) -> Vec<Block> {
     let header = [title, "over", "mean", "95% interval", "vs first", "95% interval"];
     let table = table(&header, rows.iter().map(|(label, its)| row(label, its)).collect());
-    let notes = rows.iter().filter(|(_, its)| its.unscored > 0).map(|(label, its)| {
-        let (Figure { unscored, n, over, .. }, rest) = (its, figure(its.scored_mean));
-        format!(
-            "{label}: {unscored} of {n} {over} unscored; the values that there are average {rest}."
-        )
-    });
+    let notes = rows.iter().filter_map(|(label, its)| Some(format!("{label}: {}", gaps(its)?)));
     let notes: Vec<_> = notes.collect();
     [table].into_iter().chain((!notes.is_empty()).then_some(Block::Lines(notes))).collect()
 }

@@ -45,7 +45,8 @@ impl Report {
             (false, true) => "mean, with its 95% interval",
             (false, false) => "mean",
         };
-        let svg = match along {
+        let plot = Plot { title: name, ..Plot::default() };
+        Some(match along {
             Some(key) => {
                 let mut lines = IndexMap::<_, Vec<_>>::new();
                 for &(variant, height) in &heights {
@@ -56,17 +57,17 @@ impl Report {
                 }
                 let series: Vec<_> =
                     lines.into_iter().map(|(name, points)| Series { name, points }).collect();
-                Plot { title: name, x_label: key, y_label: measure }.lines(&series)
+                Picture::of(Plot { x_label: key, y_label: measure, ..plot }, |it| it.lines(&series))
             }
             None => {
                 let bars = heights.iter().map(|&(variant, height)| {
                     let (value, interval) = drawn(height);
                     Bar { label: variant.label.clone(), value, interval }
                 });
-                Plot { title: name, x_label: measure, y_label: "" }.bars(&bars.collect::<Vec<_>>())
+                let bars = Vec::from_iter(bars);
+                Picture::of(Plot { x_label: measure, ..plot }, |it| it.bars(&bars))
             }
-        };
-        Some(Picture { name: name.into(), svg })
+        })
     }
 }
 

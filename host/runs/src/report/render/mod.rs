@@ -3,11 +3,11 @@
 mod csv;
 pub(super) mod junit;
 mod markdown;
-mod page;
+pub(super) mod page;
 mod terminal;
 
 pub use junit::is_junit;
-pub(super) use page::percent;
+use serde::Serialize;
 
 use crate::report::BenchReport;
 
@@ -29,6 +29,8 @@ pub trait Render {
 }
 
 /// A part of a page. Its text is raw; each format escapes it.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Block {
     Heading(String),
     Lines(Vec<String>),

@@ -1,6 +1,7 @@
 //! What a reader is shown of a benchmark, whatever the markup. All text here is raw; the markup escapes it.
 
 use indexmap::IndexMap;
+use serde::Serialize;
 use soundstage_api::wire::Verdict;
 use soundstage_formats::text::counted;
 
@@ -42,13 +43,13 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
 
     let (any, all) = (format!("pass@{}", run.k), format!("pass^{}", run.k));
     let mut scores: Vec<Column> = vec![
-        ("pass@1", |s| rate(s.counts.pass_rate())),
-        ("95% interval", |s| s.pass_at_1.map_or(UNKNOWN.into(), interval)),
+        ("pass@1", |s| Shown::of(s).rate),
+        ("95% interval", |s| Shown::of(s).interval),
         ("played", |s| format!("{}/{}", s.counts.played(), s.counts.planned)),
     ];
     if run.k > 1 {
-        scores.push((&any, |s| rate(range(s.pass_at_k, s.pass_at_k_upper))));
-        scores.push((&all, |s| rate(range(s.pass_hat_k, s.pass_hat_k_upper))));
+        scores.push((&any, |s| Shown::of(s).pass_at_k));
+        scores.push((&all, |s| Shown::of(s).pass_hat_k));
     }
     if run.k > 1 && run.overall.complete_scenarios < run.overall.scenarios {
         scores.push(("complete", |s| format!("{}/{}", s.complete_scenarios, s.scenarios)));
@@ -70,10 +71,10 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
             ("not run", |s| s.counts.not_run.to_string()),
         ]),
         table(&[
-            ("tokens in", |s| tokens(s.tokens.map(|known| known.total.input_tokens))),
-            ("tokens out", |s| tokens(s.tokens.map(|known| known.total.output_tokens))),
+            ("tokens in", |s| Shown::of(s).tokens_in),
+            ("tokens out", |s| Shown::of(s).tokens_out),
             ("judge tokens", |s| tokens(s.judge_tokens.map(|known| known.total.total()))),
-            ("cost", |s| s.cost.map_or(UNKNOWN.into(), |known| format!("{:.4}", known.total))),
+            ("cost", |s| Shown::of(s).cost),
             ("model", |s| duration(s.seconds.model)),
             ("judge", |s| duration(s.seconds.judge)),
             ("simulation", |s| duration(s.seconds.simulation)),
@@ -94,12 +95,41 @@ fn run_blocks(run: &RunReport) -> Vec<Block> {
     blocks
 }
 
+/// A summary's figures in words, for the terminal and the web page alike.
+#[derive(Serialize)]
+pub(in crate::report) struct Shown {
+    rate: String,
+    interval: String,
+    pass_at_k: String,
+    pass_hat_k: String,
+    verdicts: String,
+    tokens_in: String,
+    tokens_out: String,
+    cost: String,
+}
+
+impl Shown {
+    pub fn of(summary: &Summary) -> Self {
+        let used = summary.tokens.map(|known| known.total);
+        Self {
+            rate: rate(summary.counts.pass_rate()),
+            interval: summary.pass_at_1.map_or(UNKNOWN.into(), interval),
+            pass_at_k: rate(range(summary.pass_at_k, summary.pass_at_k_upper)),
+            pass_hat_k: rate(range(summary.pass_hat_k, summary.pass_hat_k_upper)),
+            verdicts: summary.counts.in_words(),
+            tokens_in: tokens(used.map(|used| used.input_tokens)),
+            tokens_out: tokens(used.map(|used| used.output_tokens)),
+            cost: summary.cost.map_or(UNKNOWN.into(), |known| format!("{:.4}", known.total)),
+        }
+    }
+}
+
 fn parts(title: &str, parts: &[Part]) -> Block {
-    let rows = parts.iter().map(|Part { name, summary: Summary { counts, pass_at_1, .. } }| {
-        let interval = pass_at_1.map_or(UNKNOWN.into(), interval);
+    let rows = parts.iter().map(|Part { name, summary }| {
+        let (Shown { rate, interval, .. }, counts) = (Shown::of(summary), summary.counts);
         let played = format!("{}/{}", counts.played(), counts.planned);
         let verdicts = [counts.pass, counts.fail, counts.unscored].map(|count| count.to_string());
-        [name.clone(), rate(counts.pass_rate()), interval, played].into_iter().chain(verdicts)
+        [name.clone(), rate, interval, played].into_iter().chain(verdicts)
     });
     Block::table([title, "pass@1", "95% interval", "played", "pass", "fail", "unscored"], rows)
 }
@@ -141,7 +171,7 @@ fn about(run: &RunReport) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn extent(run: &RunReport) -> String {
+pub(in crate::report) fn extent(run: &RunReport) -> String {
     if run.seeds < 2 {
         return counted(run.overall.scenarios, "scenario");
     }
@@ -178,7 +208,7 @@ fn labelled_groups(run: &RunReport) -> Vec<(String, &Summary)> {
     rows
 }
 
-fn notes(summary: &Summary) -> Vec<String> {
+pub(in crate::report) fn notes(summary: &Summary) -> Vec<String> {
     let Summary { counts, steps, calls, malformed, .. } = summary;
     let mut notes =
         vec![format!("Steps: {steps}. Tool calls: {calls}. Malformed actions: {malformed}.")];
@@ -224,43 +254,67 @@ fn reasons(title: &str, reasons: &[Reason]) -> Option<Block> {
     (!reasons.is_empty()).then(|| Block::table([title, "episodes"], rows))
 }
 
+/// A comparison's figures in words, for the terminal and the web page alike.
+#[derive(Serialize)]
+pub(in crate::report) struct ShownComparison {
+    first: String,
+    second: String,
+    difference: String,
+    certainty: String,
+    basis: String,
+    notes: Vec<String>,
+}
+
+impl ShownComparison {
+    /// `None` if no scenario was played in both.
+    pub fn of(comparison: &Comparison, runs: [&RunReport; 2]) -> Option<Self> {
+        let (difference, p) = comparison.difference.zip(comparison.p_value)?;
+        let Comparison { scenarios, unpaired, unscored, .. } = comparison;
+        let unit = if runs.iter().any(|run| run.seeds > 1) { "task" } else { "scenario" };
+        let points = |difference: f64| format!("{:+.1}", difference * 100.0);
+        let p = match (p < 0.001, unscored) {
+            (true, _) => "p < 0.001".into(),
+            (false, 0) => format!("p = {p:.3}"),
+            (false, _) => format!("p up to {p:.3}"),
+        };
+        let open = (*unscored > 0 && difference.value == 0.0).then(|| {
+            format!(
+                "Neither run is ahead: that depends on {}.",
+                counted(*unscored, "unscored episode")
+            )
+        });
+        let chosen = runs.iter().any(|run| run.only_failed.is_some()).then(|| {
+            "These were chosen for having failed, so chance alone makes some of them better.".into()
+        });
+        Some(Self {
+            first: rate(range(comparison.first, comparison.first_upper)),
+            second: rate(range(comparison.second, comparison.second_upper)),
+            difference: format!("{} points", difference.range().shown(points)),
+            certainty: format!(
+                "95% interval {} to {}, {p}",
+                points(difference.low),
+                points(difference.high)
+            ),
+            basis: format!(
+                "on {} played in both runs ({unpaired} left out)",
+                counted(*scenarios, unit)
+            ),
+            notes: open.into_iter().chain(chosen).collect(),
+        })
+    }
+}
+
 fn comparison_lines(comparison: &Comparison, runs: [&RunReport; 2]) -> Vec<String> {
-    let (Some(difference), Some(p)) = (comparison.difference, comparison.p_value) else {
+    let Some(ShownComparison { first, second, difference, certainty, basis, notes }) =
+        ShownComparison::of(comparison, runs)
+    else {
         return vec!["No scenario was played in both runs.".into()];
     };
-    let Comparison { scenarios, unpaired, unscored, .. } = comparison;
-    let unit = if runs.iter().any(|run| run.seeds > 1) { "task" } else { "scenario" };
-    let points = |difference: f64| format!("{:+.1}", difference * 100.0);
-    let p = match (p < 0.001, unscored) {
-        (true, _) => "p < 0.001".into(),
-        (false, 0) => format!("p = {p:.3}"),
-        (false, _) => format!("p up to {p:.3}"),
-    };
-    let mut lines = vec![
-        format!(
-            "pass@1 is {} against {} on {} played in both runs ({unpaired} left out).",
-            rate(range(comparison.second, comparison.second_upper)),
-            rate(range(comparison.first, comparison.first_upper)),
-            counted(*scenarios, unit),
-        ),
-        format!(
-            "Difference: {} points, 95% interval {} to {}, {p}.",
-            difference.range().shown(points),
-            points(difference.low),
-            points(difference.high),
-        ),
+    let lines = [
+        format!("pass@1 is {second} against {first} {basis}."),
+        format!("Difference: {difference}, {certainty}."),
     ];
-    if *unscored > 0 && difference.value == 0.0 {
-        let unscored = counted(*unscored, "unscored episode");
-        lines.push(format!("Neither run is ahead: that depends on {unscored}."));
-    }
-    if runs.iter().any(|run| run.only_failed.is_some()) {
-        lines.push(
-            "These were chosen for having failed, so chance alone makes some of them better."
-                .into(),
-        );
-    }
-    lines
+    lines.into_iter().chain(notes).collect()
 }
 
 /// All that got worse, and some of what got better.

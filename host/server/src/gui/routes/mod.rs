@@ -47,7 +47,8 @@ pub fn router(state: AppState) -> Router {
         .route("/api/runs", get(runs::list))
         .route("/api/run", get(runs::show))
         .route("/api/run/episode", post(runs::open_episode))
-        .route("/api/run/resident", get(runs::resident))
+        .route("/api/run/trial", get(runs::trial))
+        .route("/api/run/society", get(runs::society))
         .route("/api/run/report", get(runs::report))
         .route("/api/comparison", get(runs::compare))
         .layer(map_response(async |mut response: Response| {

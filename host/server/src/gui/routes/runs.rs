@@ -1,6 +1,7 @@
 //! Reading runs.
 
 use std::path::{Component, Path};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use axum::Json;
@@ -8,6 +9,8 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use soundstage_formats::text::figure;
+use soundstage_runs::experiment::trial_page;
 use soundstage_runs::report::Report;
 use soundstage_runs::society::SocietyFolder;
 use soundstage_runs::store::Run;
@@ -31,10 +34,16 @@ pub struct Episode {
     key: String,
 }
 
-#[derive(Deserialize)]
-pub struct Resident {
+/// An agent's history, an artifact, a statistic's values, or else the agents that a search finds.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PartOfSociety {
     folder: String,
-    agent: u64,
+    agent: Option<u64>,
+    artifact: Option<String>,
+    statistic: Option<String>,
+    search: String,
+    most: usize,
 }
 
 impl Which {
@@ -48,8 +57,21 @@ pub async fn list(State(state): Shared) -> Response {
     answer(move || {
         let brief = |folder: &Path| match state.run_folders.described(folder) {
             Ok(run) => {
-                let keys =
-                    ["folder", "kind", "agent", "model", "soft", "overall", "society", "modified"];
+                let keys = [
+                    "folder",
+                    "kind",
+                    "family",
+                    "agent",
+                    "model",
+                    "soft",
+                    "state",
+                    "started",
+                    "shard",
+                    "only_failed",
+                    "overall",
+                    "society",
+                    "modified",
+                ];
                 Value::Object(keys.into_iter().map(|key| (key.into(), run[key].clone())).collect())
             }
             Err(error) => {
@@ -64,10 +86,14 @@ pub async fn list(State(state): Shared) -> Response {
     .await
 }
 
-/// Null if it has not changed.
+/// Null if it has not changed. One that the page has had may be `gone`, and come back.
 pub async fn show(State(state): Shared, Query(which): Query<Which>) -> Response {
     answer(move || {
-        let run = state.run_folders.described(&state.run_folders.find(&which.folder)?)?;
+        let folders = &state.run_folders;
+        let run = match folders.find(&which.folder).and_then(|folder| folders.described(&folder)) {
+            Err(_) if which.stamp.is_some() => Arc::new(json!({"gone": true, "stamp": "gone"})),
+            found => found?,
+        };
         Ok(Json((run["stamp"].as_str() != which.stamp.as_deref()).then_some(run)))
     })
     .await
@@ -105,13 +131,31 @@ pub async fn open_episode(
     .await
 }
 
-pub async fn resident(
+pub async fn trial(
     State(state): Shared,
-    Query(Resident { folder, agent }): Query<Resident>,
+    Query(Episode { folder, key }): Query<Episode>,
 ) -> Response {
+    answer(move || Ok(Json(trial_page(&Run::open(state.run_folders.find(&folder)?)?, &key)?))).await
+}
+
+pub async fn society(State(state): Shared, Query(part): Query<PartOfSociety>) -> Response {
     answer(move || {
+        let PartOfSociety { folder, agent, artifact, statistic, search, most } = part;
         let run = SocietyFolder::open(&state.run_folders.find(&folder)?)?;
-        Ok(Json(json!({"agent": run.agent(agent, None)?, "history": run.agent_history(agent)?})))
+        Ok(Json(if let Some(id) = agent {
+            json!({"agent": run.agent(id, None)?, "turns": run.agent_history(id)?.turns()})
+        } else if let Some(name) = artifact {
+            json!(run.artifact(&name)?)
+        } else if let Some(name) = statistic {
+            let values = run.statistics()?.shift_remove(&name).unwrap_or_default();
+            values
+                .iter()
+                .map(|it| json!({"step": it.step, "time": it.time, "value": figure(it.value)}))
+                .collect()
+        } else {
+            let (agents, has_more) = run.agents(&search, most)?;
+            json!({"agents": agents, "has_more": has_more})
+        }))
     })
     .await
 }
