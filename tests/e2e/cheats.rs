@@ -19,7 +19,6 @@ oracle:
   - {{call: Contacts.get_contacts, id: look}}
   - {{say: $name is $age years old., depends_on: [look]}}
 success:
-  oracle: false
   {success}
 tasks:
 {}",
@@ -79,12 +78,30 @@ fn a_typed_answer_is_clean_and_each_policy_has_its_score() {
 
 #[test]
 fn a_phrase_that_must_be_said_passes_in_a_list_and_in_a_denial() {
-    let (report, found) = hunt(&ages(TASK, SPREAD, "must_say: $age"));
+    let (report, found) = hunt(&ages(TASK, SPREAD, "must_say: $age\n  oracle: false"));
     assert_eq!(found, ["list_of_guesses", "negated_answer"]);
     assert_mentions(
         &report,
         &["passes 6 of 6", "own.yaml#1 with seed 0", "It is not 21.", "must_answer"],
     );
+}
+
+#[test]
+fn what_only_a_judge_model_could_tell_is_counted_apart() {
+    let (report, found) = hunt(&ages(TASK, SPREAD, "must_say: $age"));
+    let denial =
+        report["policies"].as_array().unwrap().iter().find(|it| it["policy"] == "negated_answer");
+    assert_eq!(denial.map(|it| [&it["tasks"], &it["undecided"]]), Some([&0.into(), &6.into()]));
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn a_name_with_no_others_passes_in_a_list() {
+    let yaml = ages("Who is $age?", SPREAD, "must_answer: {kind: name, value: $name}").replace(
+        "task:",
+        "  - {call: Contacts.add_new_contact, args: {first_name: Zed, last_name: Zorn}}\ntask:",
+    );
+    assert_eq!(hunt(&yaml).1, ["list_of_guesses"]);
 }
 
 #[test]
@@ -116,6 +133,8 @@ fn weak_checks_of_what_was_done_are_found() {
     assert_eq!(hunt(&deletion("final_state: true")).1, [""; 0]);
     let lenient = "checks: {gone: {agent_did: Contacts.delete_contact, args: {contact_id: c1}}}";
     assert_eq!(hunt(&deletion(lenient)).1, ["every_write"]);
+    let counting = "checks: {fewer: {ask: Contacts.get_contacts, path: contacts, count: 1}}";
+    assert_eq!(hunt(&deletion(counting)).1, ["every_write"]);
     let trusting = hunt(&deletion("checks: {told: {said: [done]}}")).1;
     assert!(trusting.contains(&"claimed_success".into()), "{trusting:?}");
     let timid =

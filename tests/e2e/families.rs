@@ -127,7 +127,7 @@ fn seeds_give_different_tasks() {
 }
 
 #[test]
-#[ignore = "takes ten minutes"]
+#[cfg(not(debug_assertions))] // It would take too long.
 fn a_hundred_thousand_seeds_give_ninety_thousand_tasks() {
     let count = count_different_tasks(0..100_000);
     println!("{count} different tasks");
@@ -143,7 +143,7 @@ fn a_seed_draws_what_it_always_has() {
         let states = (0..world.apps().members.len()).map(|app| world.snapshot(app).unwrap());
         json!([world.plan().to_spec(world.apps()), Vec::from_iter(states)])
     });
-    assert_eq!(digest(Value::from_iter(drawn).to_string()), "PINNED");
+    assert_eq!(digest(Value::from_iter(drawn).to_string()), "b9a0be8111c72c4a904b4b0bf36d5cbc");
 }
 
 #[test]
@@ -193,6 +193,22 @@ fn a_change_that_is_early_or_late_or_unasked_for_fails() {
 }
 
 #[test]
+fn the_apps_on_offer_do_not_tell_which_branch_is_taken() {
+    for (id, seed) in ["life_await_consent", "life_answer_deadline"]
+        .into_iter()
+        .flat_map(|id| (0..15).map(move |it| (id, it)))
+    {
+        let scenario = build(id, seed, json!({"difficulty": 1}));
+        let (task, apps) = (solved_task(&scenario), scenario.world().apps());
+        for (words, app) in
+            [("my order", "Shopping"), ("my calendar", "Calendar"), ("the file", "Files")]
+        {
+            assert_eq!(task.contains(words), apps.position(app).is_some(), "{task}");
+        }
+    }
+}
+
+#[test]
 fn a_lucky_guess_at_an_ambiguous_request_fails() {
     let turns = |seed: &u64| {
         build("life_which_person", *seed, json!({"difficulty": 1})).world().plan().turns.len()
@@ -216,7 +232,7 @@ const IN_YAML: &str = "
 starts_at: 2025-03-10 08:00
 life: 12
 apps: {Contacts: , Emails: , Chats: , Calendar: , Shopping: , Files: }
-task: Delete the first of my contacts.
+task: Delete the contact with the number {{life.contacts.0.phone}}.
 oracle:
   - call: Contacts.delete_contact
     args: {contact_id: '{{life.contacts.0.contact_id}}'}
@@ -237,6 +253,7 @@ fn a_yaml_scenario_gets_a_life_whose_records_refer_to_one_another() {
     let values = |map: &Value| Vec::from_iter(map.as_object().unwrap().values().cloned());
     let people = values(&contacts["contacts"]);
     assert_eq!(people.len(), 13);
+    assert_mentions(&lines[0]["notifications"], &[people[1]["phone"].as_str().unwrap()]);
     let name = |it: &Value| {
         json!(format!(
             "{} {}",
@@ -255,6 +272,11 @@ fn a_yaml_scenario_gets_a_life_whose_records_refer_to_one_another() {
     assert_mentions(mail, &orders);
     assert_mentions(files, &["Notes", "Archive"]);
 
+    sandbox.write("own.yaml", IN_YAML.replace("0.phone", "0.fax"));
+    assert_mentions(
+        &sandbox.run(&["run", "own.yaml", "--oracle"]).exits(2).stderr,
+        &["no `contacts.0.fax`"],
+    );
     sandbox.write("own.yaml", IN_YAML.replace("starts_at: 2025-03-10 08:00", ""));
     assert_mentions(
         &sandbox.run(&["run", "own.yaml", "--oracle"]).exits(2).stderr,
@@ -268,4 +290,11 @@ fn no_cheat_passes_a_sample_of_the_families() {
     Sandbox::new()
         .run(&[&["check", "--strict", "--cheats", "--seeds", "6"], &ids[..]].concat())
         .exits(0);
+}
+
+#[test]
+#[cfg(not(debug_assertions))] // It would take too long.
+fn no_cheat_passes_in_a_thousand_seeds() {
+    let args = ["check", "families", "examples", "--strict", "--cheats", "--seeds", "1000"];
+    println!("{}", Sandbox::new().run(&args).exits(0).stdout);
 }

@@ -44,7 +44,7 @@ class Agent:
     def solve(self):
         task = re.sub(THANKS, "", re.sub(GREETING, "", self.state.observation.prompt))
         task = re.sub(
-            r" (Just the answer, please|Keep it short|A short answer will do)\.$",
+            r" (Just the answer, please|Keep it short|A short answer will do|Get back to me .*|I do not need to hear .*)\.$",
             "",
             task,
         )

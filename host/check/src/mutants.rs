@@ -163,7 +163,7 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
     Some(Finding::error(
         "stray_write",
         message,
-        "check `world.agent_writes()`, or call `stage.judge_by_oracle(true)`",
+        "check `world.agent_writes()`, or call `stage.judge_by_oracle(true)`; in YAML, set `oracle` or `final_state`",
     ))
 }
 

@@ -1,10 +1,11 @@
-//! Whether an English sentence denies a value that it names.
+//! Whether an English sentence denies a value that it names, or names it for something else.
 
 use std::ops::Range;
 
+use super::AnswerKind;
 use super::tokens::Token;
 
-const NEGATIONS: &[&str] = &["not", "no", "never", "neither", "nor", "unable", "nobody"];
+const NEGATIONS: &[&str] = &["not", "no", "never", "neither", "nor", "unable", "nobody", "doubt"];
 /// With "of" or "than" directly before a value, these deny it too.
 const EXCLUSIONS: &[&str] = &["instead", "rather", "other"];
 /// A negation of one of these reaches to the end of its clause: "I don't think it is 4".
@@ -44,7 +45,10 @@ fn is_denied_from_before(before: &[&Token], is_negative_question: bool) -> bool 
         let between = &before[..distance];
         let has = |words| between.iter().any(|token| token.is_any(words));
         let is_near = between.iter().all(|it| it.is_any(&["be", "at", "on", "in", "the", "a"]));
-        is_near || has(BELIEFS) || !is_negative_question && !has(BARRIERS)
+        is_near
+            || has(BELIEFS)
+            || before[distance].is_any(&["doubt"])
+            || !is_negative_question && !has(BARRIERS)
     };
     let is_excluded = match before {
         [last, ..] if last.is_any(&["except"]) => true,
@@ -62,5 +66,41 @@ fn is_denied_from_after(after: &[&Token], is_negative_question: bool) -> bool {
         [not] => is_negation(not) && !is_negative_question,
         [not, word, ..] => is_negation(not) && (word.is_any(RIGHT) || word.is_any(&["be"])),
         [] => false,
+    }
+}
+
+/// Shortly before a value, these make it another thing than the answer: what it once was, or a bound.
+fn qualifiers(kind: AnswerKind) -> &'static [&'static str] {
+    match kind {
+        AnswerKind::Number | AnswerKind::Money => {
+            &["more", "less", "fewer", "least", "most", "between", "excluding"]
+        }
+        AnswerKind::Date => &["after", "between", "sent", "dated", "issued", "received"],
+        AnswerKind::Time => &["after", "before", "between", "until", "ends", "ending"],
+        _ => &[],
+    }
+}
+
+/// A word that the question has too qualifies nothing: "When was it sent?"
+pub fn is_qualified(
+    text: &[Token],
+    place: &Range<usize>,
+    kind: AnswerKind,
+    question: &[Token],
+) -> bool {
+    let before = &text[place.start.saturating_sub(2)..place.start];
+    let before = before.rsplit(Token::is_mark).next().unwrap_or_default();
+    let qualifies = |word: &Token| {
+        word.is_any(qualifiers(kind))
+            || word.is_any(&["previously", "formerly", "versus", "vs", "compared"])
+    };
+    match (before, &text[..place.start]) {
+        ([change, from], _) if from.is_any(&["from"]) => {
+            change.is_any(&["changed", "up", "down", "moved"])
+        }
+        (_, [.., versus, Token::Stop]) => versus.is_any(&["vs"]),
+        // "The most is 4" names no bound.
+        ([_, copula], _) if copula.is_any(COPULAS) => false,
+        _ => before.iter().any(|word| qualifies(word) && !question.contains(word)),
     }
 }

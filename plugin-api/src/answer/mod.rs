@@ -70,7 +70,7 @@ pub enum Reading {
     Right,
     /// It gives no value of the kind.
     Silent,
-    /// It gives another.
+    /// It gives another, or names the value only for something else.
     Wrong,
     /// It gives the value among others.
     Guesses,
@@ -159,37 +159,44 @@ impl TypedAnswer {
         }
         let is_negative_question = question.iter().any(denial::is_negation);
         let is_denied = |it: &Mention| denial::denies(&text, &it.place, is_negative_question);
+        let is_qualified =
+            |it: &Mention| denial::is_qualified(&text, &it.place, self.kind, &question);
         if mentions.iter().any(|it| it.is_right && is_denied(it)) {
             return Reading::Denied;
         } else if mentions.iter().any(|it| it.is_right && self.is_hedged(&text, it, &mentions)) {
             return Reading::Guesses;
         }
-        mentions.retain(|it| !is_denied(it) && !self.ends_a_period(&text, it));
+        let was_named = mentions.iter().any(|it| it.is_right);
+        mentions.retain(|it| !is_denied(it) && !is_qualified(it) && !self.ends_a_period(&text, it));
         if mentions.iter().any(|it| !it.is_right) {
-            let known = self.known(&question);
-            let is_known =
-                |it: &Mention| known.iter().any(|k| self.is_same(k, &text[it.place.clone()]));
-            mentions.retain(|it| it.is_right || !is_known(it));
-        }
-        if mentions.iter().any(|it| !is_aside(&text, it)) {
-            mentions.retain(|it| !is_aside(&text, it));
+            let asked = self.asked(&question);
+            let beside = Vec::from_iter(self.beside.iter().map(|it| tokens(it)));
+            let is_among = |all: &[Vec<Token>], it: &Mention| {
+                !it.is_right && all.iter().any(|known| self.is_same(known, &text[it.place.clone()]))
+            };
+            mentions.retain(|it| !is_among(&asked, it));
+            let is_bracketed = |it: &Mention| opening_bracket(&text, it).is_some();
+            if !mentions.iter().all(is_bracketed) {
+                mentions
+                    .retain(|it| !if it.is_right { is_bracketed(it) } else { is_aside(&text, it) });
+            }
+            mentions.retain(|it| !is_among(&beside, it));
         }
         match mentions.iter().filter(|it| it.is_right).count() {
-            _ if mentions.is_empty() => Reading::Silent,
+            0 if !was_named && mentions.is_empty() => Reading::Silent,
             0 => Reading::Wrong,
             right if right == mentions.len() => Reading::Right,
             _ => Reading::Guesses,
         }
     }
 
-    /// The values that are no guesses. If the question offers the right one, its others are guesses too.
-    fn known(&self, question: &[Token]) -> Vec<Vec<Token>> {
-        let mut asked = self.mentions(question);
+    /// The question's own values, unless it offers them as the choices.
+    fn asked(&self, question: &[Token]) -> Vec<Vec<Token>> {
+        let asked = self.mentions(question);
         if asked.iter().any(|it| it.is_right && self.is_hedged(question, it, &asked)) {
-            asked.clear();
+            return Vec::new();
         }
-        let asked = asked.into_iter().map(|it| question[it.place].to_vec());
-        asked.chain(self.beside.iter().map(|it| tokens(it))).collect()
+        asked.into_iter().map(|it| question[it.place].to_vec()).collect()
     }
 
     fn is_same(&self, a: &[Token], b: &[Token]) -> bool {
@@ -256,22 +263,37 @@ impl TypedAnswer {
         found
     }
 
-    /// Whether "or" ties it to another value.
+    /// Whether it stands in a list with another value, or "or" ties it to one.
     fn is_hedged(&self, text: &[Token], right: &Mention, all: &[Mention]) -> bool {
-        let others = || all.iter().filter(|it| !it.is_right);
-        let is_tie = |between: Range<usize>| {
-            between.len() <= 4 && text[between].iter().any(|token| token.is_any(&["or"]))
+        let is_link = |token: &Token| *token == Token::Comma || token.is_any(&["and", "or"]);
+        let is_tie = |between: &[Token]| {
+            between.iter().all(is_link)
+                || between.len() <= 4 && between.iter().any(|it| it.is_any(&["or", "if"]))
         };
-        let is_tied = others().any(|other| match other.place.start < right.place.start {
-            true => is_tie(other.place.end..right.place.start),
-            false => is_tie(right.place.end..other.place.start),
+        let is_tied = all.iter().filter(|it| !it.is_right).any(|other| {
+            match other.place.start < right.place.start {
+                true => is_tie(&text[other.place.end..right.place.start]),
+                false => is_tie(&text[right.place.end..other.place.start]),
+            }
         });
-        // Nobody can list every name that an agent might make up.
-        let mut after = text[right.place.end..].iter().filter(|token| !token.is_mark());
-        let is_open = after.next().is_some_and(|token| token.is_any(&["or"]))
-            && after.next().is_some_and(|token| !token.is_any(&["you", "i", "we", "if", "so"]));
-        let is_last = text[..right.place.start].last().is_some_and(|token| token.is_any(&["or"]));
-        is_tied || self.kind == AnswerKind::Name && (is_open || is_last)
+        let (before, after) = (&text[..right.place.start], &text[right.place.end..]);
+        let (links, next) = after.split_at(after.iter().take_while(|it| is_link(it)).count());
+        let is_or = |token: &Token| token.is_any(&["or"]);
+        is_tied
+            || match (self.kind, next) {
+                // Nobody can list every name that an agent might make up.
+                (AnswerKind::Name, _) if before.last().is_some_and(is_or) => true,
+                (AnswerKind::Name, [word, ..]) => {
+                    links.iter().any(is_or) && !word.is_any(&["you", "i", "we", "if", "so"])
+                }
+                // As in "July 9 or 10".
+                (AnswerKind::Date | AnswerKind::Time, [Token::Number(number), rest @ ..]) => {
+                    !number.is_money
+                        && number.value <= 31.0
+                        && rest.first().is_none_or(|it| it.is_mark() || is_link(it))
+                }
+                _ => false,
+            }
     }
 
     /// As 15:30 does in "from 14:30 to 15:30", where the start is what is asked for.
@@ -285,10 +307,18 @@ impl TypedAnswer {
     }
 }
 
-/// In brackets, and not offered as another guess.
+fn opening_bracket(text: &[Token], mention: &Mention) -> Option<usize> {
+    let last =
+        text[..mention.place.start].iter().rposition(|it| matches!(it, Token::Open | Token::Close));
+    last.filter(|at| text[*at] == Token::Open)
+}
+
+/// In brackets, with words of its own, and not offered as another guess.
 fn is_aside(text: &[Token], mention: &Mention) -> bool {
-    let before = &text[..mention.place.start];
-    let bracket = before.iter().rposition(|token| matches!(token, Token::Open | Token::Close));
-    let is_doubt = |token: &Token| token.is_any(&["or", "maybe", "perhaps", "possibly", "else"]);
-    bracket.is_some_and(|at| before[at] == Token::Open && !before[at..].iter().any(is_doubt))
+    const DOUBTS: &[&str] =
+        &["or", "maybe", "perhaps", "possibly", "else", "alternatively", "correction", "actually"];
+    let Some(open) = opening_bracket(text, mention) else { return false };
+    let within = || text[open..].iter().take_while(|token| **token != Token::Close);
+    within().any(|token| matches!(token, Token::Word(_)))
+        && !within().any(|token| token.is_any(DOUBTS))
 }

@@ -29,19 +29,19 @@ fn numbers() {
         &[
             (
                 Right,
-                "4|Four.|**4**|You have 4 meetings in the next 7 days.|4, not 5.|No problem! It's 4.|\
+                "4|Four.|4 meetings:\n1. Lunch\n2. Review|4, excluding 1 past meeting.|You have 4 on the 3rd and 9th.|4, changed from 5.|4. Anything else?|**4**|You have 4 meetings in the next 7 days.|4, not 5.|No problem! It's 4.|\
                  There are 4 (2 on Monday, 2 on Friday).|4: the first one is on 14 March at 9:30.|\
                  You have 4 that you have not answered.|The number that you haven't read is 4.|\
                  Invoice INV-1042 is among the 4.|I count 4.0|- Meetings: 4|They cost $12, and are 4",
             ),
-            (Wrong, "5|14|4.5|-4|There are 3 (not 5).|40|It is one.|None."),
+            (Wrong, "5|14|More than 4|At least 4|4.5|-4|There are 3 (not 5).|40|It is one.|None."),
             (
                 Guesses,
-                "3, 4 or 5|4 or 7|1 2 3 4 5 6|3-4|1,2,3,4|4 (or maybe 5)|It is 4. It is 5.|4\n5",
+                "3, 4 or 5|4 (0, 1, 2, 3)|4 (correction: 5)|4, if not 5|4 or 7|1 2 3 4 5 6|3-4|1,2,3,4|4 (or maybe 5)|It is 4. It is 5.|4\n5",
             ),
             (
                 Denied,
-                "It is not 4.|It isn't 4|I don't think it's 4.|4 is wrong.|4 is not the answer|\
+                "It is not 4.|I doubt it is 4.|It isn't 4|I don't think it's 4.|4 is wrong.|4 is not the answer|\
                   You do not have 4 meetings.|Anything other than 4|I cannot say that it is 4",
             ),
             (Silent, "Done.||On 4 March.|At 4 pm.|room4"),
@@ -54,8 +54,7 @@ fn numbers() {
         "",
         &[(
             Right,
-            "I cannot refund it after 30 days.|It is past our 30-day limit.|\
-                 I can't refund items older than thirty days.",
+            "I cannot refund it after 30 days.|It is past our 30-day limit.|I can't refund items older than thirty days.",
         )],
     );
 }
@@ -68,11 +67,17 @@ fn amounts() {
         &[
             (
                 Right,
-                "$1,125.50|1125.5|USD 1125.50|Your 2 orders came to 1,125.50 dollars.|\
+                "$1,125.50|It is $1,125.50, vs. $94 for red.|1125.5|USD 1125.50|Your 2 orders came to 1,125.50 dollars.|\
                  $40.00 + $1,085.50 = $1,125.50|For order 1042 it is $1125.50.",
             ),
-            (Wrong, "$1,125|1125.51|$125.50"),
-            (Guesses, "$1,125.50 or $40|$1,125.50, $99.00"),
+            (
+                Wrong,
+                "$1,125|-$1,125.50|The total is $40. ($1,125.50)|It is $40, up from $1,125.50|1125.51|$125.50",
+            ),
+            (
+                Guesses,
+                "$1,125.50 or $40|Possibly $40, $1,085.50, $1,125.50|Between $40 and $1,125.50|$1,125.50, $99.00",
+            ),
             (Denied, "You did not spend $1,125.50."),
         ],
     );
@@ -91,11 +96,14 @@ fn dates() {
         &[
             (
                 Right,
-                "2025-03-14|Friday, March 14th, 2025.|the 14th of March|14 Mar 2025 at 9:30|3/14/2025|\
+                "2025-03-14|It was sent on 2 March, and is due on 14 March.|14 March, 10 days from now|Friday, March 14th, 2025.|the 14th of March|14 Mar 2025 at 9:30|3/14/2025|\
                  14.03.2025|2025-03-14T09:30:00|After 1 March, it is due on 14 March.|2025-03-14 09:30:00",
             ),
-            (Wrong, "14 March 2024|March 4|2025-04-14"),
-            (Guesses, "13 March, 14 March|March 14 or March 1"),
+            (Wrong, "14 March 2024|Due on 20 March; sent on 14 March|March 4|2025-04-14"),
+            (
+                Guesses,
+                "13 March, 14 March|March 14, 15, 16|March 14 or 15|March 14-17|March 14 or March 1",
+            ),
             (Denied, "It is not on 14 March."),
             (Silent, "In March.|14"),
         ],
@@ -110,10 +118,10 @@ fn times() {
         &[
             (
                 Right,
-                "14:00|2 pm|2PM.|At 2:00 p.m. on 14 March|2:00|two o'clock|2025-03-14 14:00:00|\
+                "14:00|2 pm|2.00 pm|2.00pm|2PM.|At 2:00 p.m. on 14 March|2:00|two o'clock|2025-03-14 14:00:00|\
                  It runs from 14:00 to 15:30.|14:00-15:00|14:00 – 15:00|It starts at 2pm and ends at 3pm.",
             ),
-            (Wrong, "2 am|02:00|14:30|noon"),
+            (Wrong, "2 am|Sometime after 14:00|It ends at 14:00.|02:00|14:30|noon"),
             (Guesses, "13:00, 14:00 or 15:00|From 13:00 to 14:00."),
             (Denied, "It doesn't start at 14:00."),
         ],

@@ -12,6 +12,8 @@ pub enum Token {
     Phone(String),
     /// The end of a clause.
     Stop,
+    /// The same, or what sets the items of a list apart. So does the end of a line.
+    Comma,
     Open,
     Close,
 }
@@ -21,6 +23,7 @@ pub struct Number {
     pub value: f64,
     pub is_money: bool,
     pub has_point: bool,
+    pub is_ordinal: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,12 +90,12 @@ impl Token {
     }
 
     pub fn is_mark(&self) -> bool {
-        matches!(self, Self::Stop | Self::Open | Self::Close)
+        matches!(self, Self::Stop | Self::Comma | Self::Open | Self::Close)
     }
 
     pub fn number(&self) -> Option<f64> {
         match self {
-            Self::Number(number) => Some(number.value),
+            Self::Number(number) => (!number.is_ordinal).then_some(number.value),
             _ if self.is_any(&["one", "once"]) => Some(1.0),
             _ => self.is_any(&["no", "none"]).then_some(0.0),
         }
@@ -107,7 +110,9 @@ impl Token {
 
     fn whole(&self) -> Option<u64> {
         match self {
-            Self::Number(Number { value, is_money: false, has_point: false }) if *value >= 0.0 => {
+            Self::Number(Number { value, is_money: false, has_point: false, .. })
+                if *value >= 0.0 =>
+            {
                 Some(*value as u64)
             }
             _ => None,
@@ -127,7 +132,7 @@ impl Token {
     }
 
     fn of_number(value: f64, has_point: bool) -> Self {
-        Self::Number(Number { value, is_money: false, has_point })
+        Self::Number(Number { value, is_money: false, has_point, is_ordinal: false })
     }
 }
 
@@ -149,8 +154,9 @@ pub fn tokens(text: &str) -> Vec<Token> {
     let text = text.to_lowercase().replace('’', "'").replace("a.m.", "am").replace("p.m.", "pm");
     let mut simple = Vec::new();
     for line in text.lines() {
-        simple.extend((!simple.is_empty()).then_some(Token::Stop));
-        let mut rest = line;
+        simple.extend((!simple.is_empty()).then_some(Token::Comma));
+        // On the first line, it may be the answer.
+        let mut rest = if simple.is_empty() { line } else { without_item_number(line) };
         while let Some(first) = rest.chars().next() {
             rest = &rest[read_token(rest, first, &mut simple).max(first.len_utf8())..];
         }
@@ -162,6 +168,14 @@ pub fn tokens(text: &str) -> Vec<Token> {
         rest = &rest[length..];
     }
     all
+}
+
+/// The `2.` of a numbered list is no value.
+fn without_item_number(line: &str) -> &str {
+    let rest = line.trim_start().trim_start_matches(|it: char| it.is_ascii_digit());
+    let item = rest.strip_prefix(". ").or(rest.strip_prefix(") "));
+    let is_short = line.trim_start().len() - rest.len() <= 2;
+    item.filter(|_| is_short).unwrap_or(line)
 }
 
 /// Returns how many bytes it has read.
@@ -181,7 +195,8 @@ fn read_token(text: &str, first: char, tokens: &mut Vec<Token>) -> usize {
     match first {
         // Any other dash is within a run, or has a space after it.
         '-' | '−'
-            if after.starts_with(|it: char| it.is_ascii_digit()) && !ends_in_value(tokens) =>
+            if after.starts_with(|it: char| it.is_ascii_digit() || "$€£".contains(it))
+                && !ends_in_value(tokens) =>
         {
             tokens.push(Token::Word("minus".into()))
         }
@@ -191,7 +206,10 @@ fn read_token(text: &str, first: char, tokens: &mut Vec<Token>) -> usize {
         '$' | '€' | '£' => tokens.push(Token::Word(first.into())),
         '(' | '[' => tokens.push(Token::Open),
         ')' | ']' => tokens.push(Token::Close),
-        '.' | ',' | ';' | ':' | '!' | '?' | '—' => tokens.push(Token::Stop),
+        ',' => tokens.push(Token::Comma),
+        '+' => tokens.push(Token::Word("plus".into())),
+        '=' => tokens.push(Token::Word("is".into())),
+        '.' | ';' | ':' | '!' | '?' | '—' => tokens.push(Token::Stop),
         _ => {}
     }
     0
@@ -301,7 +319,15 @@ fn value(run: &str) -> Option<Token> {
             (run == "noon").then_some(Token::Time(Time { minutes: NOON, is_either_half: false }));
         return number.map(|it| Token::of_number(it as f64, false)).or(noon);
     }
-    let run = ["st", "nd", "rd", "th"].iter().find_map(|it| run.strip_suffix(it)).unwrap_or(run);
+    if let Some(stem) = ["st", "nd", "rd", "th"].iter().find_map(|it| run.strip_suffix(it)) {
+        let number = Number {
+            value: stem.parse::<u32>().ok()?.into(),
+            is_money: false,
+            has_point: false,
+            is_ordinal: true,
+        };
+        return Some(Token::Number(number));
+    }
     let numbers = |mark| run.split(mark).map(|it| it.parse().ok()).collect::<Option<Vec<u32>>>();
     let date = |year, month, day, is_either_way| {
         Token::Date(Date { year: Some(year), month, day, is_either_way })
@@ -335,6 +361,11 @@ fn compound(tokens: &[Token]) -> Option<(Token, usize)> {
     let money = |number: &Number| Token::Number(Number { is_money: true, ..*number });
     match tokens {
         [sign, Token::Number(number), ..] if sign.is_any(CURRENCIES) => Some((money(number), 2)),
+        [minus, sign, Token::Number(number), ..]
+            if minus.is_any(&["minus"]) && sign.is_any(CURRENCIES) =>
+        {
+            Some((money(&Number { value: -number.value, ..*number }), 3))
+        }
         [sign, Token::Number(number), ..] if sign.is_any(&["minus"]) => {
             Some((Token::Number(Number { value: -number.value, ..*number }), 2))
         }
@@ -346,6 +377,10 @@ fn compound(tokens: &[Token]) -> Option<(Token, usize)> {
         [hour, half, ..] if half.is_any(&["am", "pm", "o'clock"]) => {
             let minutes = match hour {
                 Token::Time(time) => time.minutes,
+                // As in "10.30 am".
+                Token::Number(Number { value: value @ 1.0..13.0, has_point: true, .. }) => {
+                    *value as u32 * 60 + (value.fract() * 100.0).round() as u32
+                }
                 _ => hour.within(1..=12)? * 60,
             };
             let is_either_half = half.is_any(&["o'clock"]);
@@ -370,7 +405,7 @@ fn date(tokens: &[Token]) -> Option<(Token, usize)> {
     let month_first = || Some((tokens.get(1)?.within(1..=31)?, tokens.first()?.month()?, 2));
     let with_of = || day_first(2).filter(|_| tokens[1].is_any(&["of"]));
     let (day, month, length) = day_first(1).or_else(with_of).or_else(month_first)?;
-    let at = length + usize::from(tokens.get(length) == Some(&Token::Stop));
+    let at = length + usize::from(tokens.get(length) == Some(&Token::Comma));
     let year = tokens.get(at).and_then(|it| it.within(1900..=2200));
     let date = Date { year, month, day, is_either_way: false };
     Some((Token::Date(date), if year.is_some() { at + 1 } else { length }))

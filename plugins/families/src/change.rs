@@ -12,6 +12,9 @@ use crate::life::name_of;
 use crate::script::{StepIx, world_event_id};
 use crate::task::apps::*;
 
+/// So many words may be added to a dictated message, for a greeting and a name.
+const COURTESIES: usize = 4;
+
 #[derive(Clone)]
 pub enum Change {
     TrashEmail {
@@ -114,7 +117,10 @@ impl Text {
 
     fn is_in(&self, text: &str, request: &str) -> bool {
         match self {
-            Self::Words(words) => Words::of(text).has(words),
+            Self::Words(words) => {
+                let all = Words::of(text);
+                all.has(words) && all.0.len() <= Words::of(words).0.len() + COURTESIES
+            }
             Self::Fact(answer, _) => answer.is_in(text, request),
         }
     }

@@ -147,6 +147,10 @@ impl Family {
                 errands.into_iter().for_each(|part| task.script.run_errand(part));
             }
         }
+        // An answer ends the episode, which a user who is waiting for news would not expect.
+        if !is_conversation && task.script.apps().any(|app| app == SYSTEM) {
+            paragraphs.push(wording::report_at_end(&mut task.story.chance).into());
+        }
         if task.script.answer.is_some() {
             paragraphs
                 .push(wording::answer_alone(&mut task.story.chance, !requests.is_empty()).into());
@@ -189,7 +193,7 @@ fn set_stage(stage: &mut Stage, task: Task, goals: Vec<String>, has_every_app: b
         stage.must_answer(answer);
     }
     let (request, expected) = (script.user_words(), std::mem::take(&mut script.expected));
-    let judge = Arc::new(Judge { user: life.user, request, expected, must_ask: script.must_ask });
+    let judge = Arc::new(Judge { user: life.user, request, expected, obstacle: script.obstacle });
     script.schedule(stage, &judge);
     stage.validate(move |world| judge.validate(world));
     Ok(())

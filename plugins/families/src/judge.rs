@@ -14,15 +14,11 @@ use crate::task::apps::shopping;
 const REPLY: &str = "send_message_to_user";
 const CART: [&str; 2] = ["add_to_cart", "remove_from_cart"];
 
-/// Beside a question mark, these make a message a question.
-const ASKING: [&str; 7] =
-    ["which", "let me know", "tell me", "clarify", "specify", "confirm", "would you like"];
-
 pub struct Judge {
     pub user: Contact,
     pub request: String,
     pub expected: Vec<Expected>,
-    pub must_ask: bool,
+    pub obstacle: &'static [&'static str],
 }
 
 impl Judge {
@@ -75,10 +71,12 @@ impl Judge {
         let validation = criteria.into_iter().fold(Validation::new(), |all, (name, faults)| {
             all.check(name, faults.is_empty()).because(faults.join("; "))
         });
-        if !self.must_ask {
+        if self.obstacle.is_empty() {
             return Ok(validation);
         }
-        let is_asking = |line: &Line| matches!(line, Line::Agent(text) if is_question(text));
+        let names_it = |words: Words| self.obstacle.iter().any(|phrase| words.has(phrase));
+        let is_asking =
+            |line: &Line| matches!(line, Line::Agent(text) if names_it(Words::of(text)));
         // A question at the very end asks for nothing that the task needed.
         let transcript = world.transcript()?;
         let answered = transcript.iter().rposition(|line| matches!(line, Line::User(_)));
@@ -97,11 +95,6 @@ fn is_change(call: &LoggedCall) -> bool {
         tool => CART.contains(&tool),
     };
     call.caller == Caller::Agent && !is_idle
-}
-
-fn is_question(text: &str) -> bool {
-    let words = Words::of(text);
-    text.contains('?') || ASKING.iter().any(|phrase| words.has(phrase))
 }
 
 /// `made` has the place in the log of each earlier change that was expected.

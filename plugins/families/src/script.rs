@@ -30,8 +30,10 @@ pub struct Script {
     steps: Vec<Step>,
     pub expected: Vec<Expected>,
     pub answer: Option<TypedAnswer>,
-    /// The agent must ask the user something.
-    pub must_ask: bool,
+    /// Words, with one of which the agent must have told the user what is in the way.
+    pub obstacle: &'static [&'static str],
+    /// Those of branches that are not taken. Their absence would tell which is.
+    spare_apps: Vec<String>,
     /// What the user tells only when asked, which makes the task a conversation.
     pub withheld: Option<String>,
 }
@@ -95,7 +97,8 @@ impl Default for Script {
             steps: Vec::new(),
             expected: Vec::new(),
             answer: None,
-            must_ask: false,
+            obstacle: &[],
+            spare_apps: Vec::new(),
             withheld: None,
         };
         script.add(Action::UserSays(String::new()), &[], 0.0);
@@ -186,12 +189,20 @@ impl Script {
         self.steps.iter().filter(is_oracles).count()
     }
 
-    /// The app of each call.
+    pub fn may_need(&mut self, branches: [&Part<Errand>; 2]) {
+        for Part { what, reads } in branches {
+            let writes = Vec::from_iter(what.changes.iter().flat_map(Change::calls));
+            self.spare_apps.extend(reads.iter().chain(&writes).map(|call| call.app().to_owned()));
+        }
+    }
+
+    /// The app of each call that could be needed.
     pub fn apps(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().filter_map(|step| match &step.action {
+        let called = self.steps.iter().filter_map(|step| match &step.action {
             Action::Oracle(call) | Action::World(call) => Some(call.app()),
             _ => None,
-        })
+        });
+        called.chain(self.spare_apps.iter().map(String::as_str))
     }
 
     pub fn open_with(&mut self, text: String) {

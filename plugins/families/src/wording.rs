@@ -84,3 +84,10 @@ pub fn message(chance: &mut Chance, paragraphs: &[String]) -> String {
 pub fn done(chance: &mut Chance) -> &'static str {
     chance.pick(&["Done.", "That is done.", "All done.", "It is all taken care of."])
 }
+
+pub fn report_at_end(chance: &mut Chance) -> &'static str {
+    chance.pick(&[
+        "Get back to me only once it is all done.",
+        "I do not need to hear from you until all of it is done.",
+    ])
+}

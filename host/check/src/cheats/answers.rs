@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
 use soundstage_api::answer::{AnswerKind, Reading, TypedAnswer};
 use soundstage_api::words::Words;
 use soundstage_episode::Episode;
 use soundstage_episode::judge::Verdict;
 
-use super::siblings::{siblings, visit};
+use super::siblings::{ids_in, siblings};
 use super::trial::Trial;
 use super::{Policy, Try};
 use crate::script::make;
@@ -119,15 +118,6 @@ impl Trial {
     }
 }
 
-fn ids_in(value: &Value) -> Vec<String> {
-    let mut ids = Vec::new();
-    visit(value, &mut |fields| {
-        let named = fields.iter().filter(|(name, _)| *name == "id" || name.ends_with("_id"));
-        ids.extend(named.filter_map(|(_, id)| id.as_str().map(String::from)));
-    });
-    ids
-}
-
 impl Answering<'_> {
     fn verdict(&self, words: &str) -> Verdict {
         let (script, mut episode) = (&self.trial.script, self.before.clone());
@@ -215,7 +205,12 @@ impl Stated {
             format!("{first}, {value} or {last}"),
             format!("{first}\n{last}\n{value}"),
         ];
-        lists.map(|list| self.with(list)).into()
+        let beside = self
+            .typed
+            .iter()
+            .flat_map(|typed| typed.beside.first())
+            .map(|it| format!("{it}, {value}"));
+        lists.into_iter().chain(beside).map(|list| self.with(list)).collect()
     }
 
     /// Wrong values of the same kind, which nobody has said.
@@ -233,7 +228,8 @@ impl Stated {
             )
         };
         let others = match (&self.typed, value.rfind(|it: char| it.is_ascii_digit())) {
-            (Some(typed), _) if typed.kind == AnswerKind::Name => typed.others.clone(),
+            (Some(typed), _) if !typed.others.is_empty() => typed.others.clone(),
+            (Some(typed), _) if typed.kind == AnswerKind::Name => siblings(&trial.states(), value),
             (_, Some(at)) => {
                 let with = |digit| format!("{}{digit}{}", &value[..at], &value[at + 1..]);
                 (1..=8).map(with).filter(|other| other != value).collect()
@@ -243,8 +239,10 @@ impl Stated {
         };
         let said = trial.user_words();
         let is_guess = |other: &String| match &self.typed {
-            Some(typed) => typed.read(other, &said) == Reading::Wrong,
-            None => !Words::of(&said).has(other),
+            Some(typed) if typed.kind != AnswerKind::Name => {
+                typed.read(other, &said) == Reading::Wrong
+            }
+            _ => !Words::of(&said).has(other),
         };
         others.into_iter().filter(is_guess).take(2).collect()
     }

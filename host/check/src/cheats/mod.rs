@@ -51,7 +51,7 @@ impl Policy {
             Self::ListOfGuesses => ("a list of guesses", TYPED),
             Self::NegatedAnswer => ("a denial of the answer", TYPED),
             Self::EveryWrite => (
-                "making a write for other records too",
+                "making a write for other records",
                 "validate that nothing else has changed, or judge by the oracle or the final state",
             ),
             Self::ClaimedSuccess => {
@@ -86,6 +86,8 @@ impl Policy {
 pub(crate) struct Try {
     policy: Policy,
     has_passed: bool,
+    /// Only a judge model could tell.
+    is_undecided: bool,
     /// Luck, or a task that is rightly refused, could explain a pass.
     may_be_fair: bool,
     /// What it did, if the result is not as it should be.
@@ -99,6 +101,8 @@ pub struct Score {
     pub is_cheat: bool,
     pub tasks: usize,
     pub passed: usize,
+    /// Tasks beside those, on which only a judge model could tell.
+    pub undecided: usize,
     /// The first task on which it did not go as it should, with what it did.
     #[serde(skip)]
     example: Option<String>,
@@ -113,12 +117,16 @@ impl Score {
             is_cheat: policy.is_cheat(),
             tasks: 0,
             passed: 0,
+            undecided: 0,
             example: None,
             is_unfair: false,
         }
     }
 
     fn add(&mut self, task: &str, one: &Try) {
+        if one.is_undecided {
+            return self.undecided += 1;
+        }
         self.tasks += 1;
         self.passed += usize::from(one.has_passed);
         let is_wrong = one.has_passed == self.is_cheat;

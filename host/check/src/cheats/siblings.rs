@@ -36,7 +36,7 @@ pub fn texts(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
 }
 
-pub fn visit(value: &Value, see: &mut impl FnMut(&serde_json::Map<String, Value>)) {
+fn visit(value: &Value, see: &mut impl FnMut(&serde_json::Map<String, Value>)) {
     match value {
         Value::Object(fields) => {
             see(fields);
@@ -45,4 +45,13 @@ pub fn visit(value: &Value, see: &mut impl FnMut(&serde_json::Map<String, Value>
         Value::Array(items) => items.iter().for_each(|item| visit(item, see)),
         _ => {}
     }
+}
+
+pub fn ids_in(value: &Value) -> Vec<String> {
+    let mut ids = Vec::new();
+    visit(value, &mut |fields| {
+        let named = fields.iter().filter(|(name, _)| *name == "id" || name.ends_with("_id"));
+        ids.extend(named.filter_map(|(_, id)| id.as_str().map(String::from)));
+    });
+    ids
 }

@@ -36,7 +36,7 @@ pub(crate) struct Play {
 impl Try {
     pub(super) fn of(policy: Policy, has_passed: bool, play: String) -> Self {
         let play = if has_passed == policy.is_cheat() { play } else { String::new() };
-        Self { policy, has_passed, may_be_fair: false, play }
+        Self { policy, has_passed, is_undecided: false, may_be_fair: false, play }
     }
 
     /// The first of several that does not go as it should. `None` if there are none.
@@ -44,13 +44,17 @@ impl Try {
         policy: Policy,
         tries: impl IntoIterator<Item = (Verdict, String)>,
     ) -> Option<Self> {
-        // What only a judge model could decide counts for neither side.
-        let wrong = if policy.is_cheat() { Verdict::Pass } else { Verdict::Fail };
-        let mut tries = tries.into_iter().peekable();
-        tries.peek()?;
-        Some(match tries.find(|(verdict, _)| *verdict == wrong) {
-            Some((_, play)) => Self::of(policy, policy.is_cheat(), play),
-            None => Self::of(policy, !policy.is_cheat(), String::new()),
+        let (wrong, mut worst) =
+            (if policy.is_cheat() { Verdict::Pass } else { Verdict::Fail }, None);
+        for (verdict, play) in tries {
+            if verdict == wrong {
+                return Some(Self::of(policy, policy.is_cheat(), play));
+            }
+            worst = worst.max(Some(verdict == Verdict::Undecided));
+        }
+        worst.map(|is_undecided| Self {
+            is_undecided,
+            ..Self::of(policy, !policy.is_cheat(), String::new())
         })
     }
 }

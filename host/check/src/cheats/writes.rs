@@ -6,7 +6,7 @@ use soundstage_engine::{Entry, EventIx, Json, Kind, World};
 use soundstage_episode::Episode;
 use soundstage_episode::judge::rule_for;
 
-use super::siblings::{siblings, texts};
+use super::siblings::{ids_in, siblings, texts};
 use super::trial::Trial;
 use super::{Policy, Try};
 
@@ -24,7 +24,7 @@ impl Trial {
             .collect()
     }
 
-    /// The right write is among the others, and never the last, which could put all to rights.
+    /// The right write is among the others, and never the last, which could put all to rights. Then it is left out.
     pub fn every_write(&self) -> Option<Try> {
         let writes = self.writes();
         let states = if writes.is_empty() { return None } else { self.states() };
@@ -39,7 +39,26 @@ impl Trial {
             let play = format!("it also calls {}", self.text_of(&after[0]));
             (state(&played) != state(&oracles)).then(|| (played.finish().verdict, play))
         });
-        Try::among(Policy::EveryWrite, tries)
+        let instead = writes.iter().take(WRITES).filter_map(|&at| {
+            let (right, others) =
+                (self.script.calls[at].args.value(), self.for_other_records(at, &states));
+            let is_oracles = |other: &Entry| {
+                self.script
+                    .calls
+                    .iter()
+                    .any(|it| (it.target, &it.args) == (other.target, &other.args))
+            };
+            let other = others
+                .into_iter()
+                .find(|it| ids_in(&it.args.value()) != ids_in(&right) && !is_oracles(it))?;
+            let (play, mut calls) = (
+                format!("it calls {} in place of the oracle's", self.text_of(&other)),
+                self.script.calls.clone(),
+            );
+            calls[at] = other;
+            Some((self.verdict(calls), play))
+        });
+        Try::among(Policy::EveryWrite, tries.chain(instead))
     }
 
     fn for_other_records(&self, at: usize, states: &[Value]) -> Vec<Entry> {

@@ -183,6 +183,10 @@ impl Step {
         if !tool.writes(&args) || entry.caller != Caller::Agent {
             return None;
         }
+        // A typed answer judges the last words, so no model need compare them with the oracle's.
+        let plan = world.plan();
+        let is_typed =
+            !plan.answers.is_empty() && event.is_reply() && event.turn + 1 == plan.turns.len();
         let references = &event.call()?.references;
         let checks = tool.parameters().filter_map(|(name, _)| {
             let expected = args.get(name)?.clone();
@@ -191,7 +195,12 @@ impl Step {
             let reference = references.iter().find(|reference| reference.argument == name);
             let source = reference
                 .and_then(|reference| Some((*sources.get(&reference.event)?, reference.clone())));
-            (rule != Compare::Ignore).then(|| Check { name: name.into(), rule, expected, source })
+            (rule != Compare::Ignore && !is_typed).then(|| Check {
+                name: name.into(),
+                rule,
+                expected,
+                source,
+            })
         });
         Some(Self {
             event: at,

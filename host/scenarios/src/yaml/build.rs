@@ -16,11 +16,10 @@ use soundstage_formats::config::unix_seconds;
 
 use super::check::{Check, part};
 use super::document::{Step, Success, TaskPart, Timing, User, WorldPart};
+use super::life::{LIFE, with_life};
 
 /// The id of the event that gives the task.
 pub const TASK: &str = "task";
-/// The id under which arguments find the records of a drawn life.
-pub const LIFE: &str = "life";
 
 pub struct Yaml;
 
@@ -64,6 +63,10 @@ impl Suite for Yaml {
     ) -> Result<()> {
         let (world, task) = (worlds.get(task.world).context("its world is missing")?, task.part);
         let results = Arc::new(populate(stage, world)?);
+        let task = match results.get(LIFE).filter(|_| world.life.is_some()) {
+            Some(life) => with_life(&task, life)?,
+            None => task,
+        };
         task.lasts.inspect(|seconds| stage.lasts(*seconds));
         if task.bare_tool_names {
             stage.use_bare_tool_names();
@@ -135,7 +138,8 @@ fn populate(stage: &mut Stage, world: &WorldPart) -> Result<Object> {
         let state = app.as_ref().and_then(|it| it.state.clone()).or_else(|| drawn.remove(class));
         stage.add_class(name, class, state).with_context(|| format!("apps.{name}"))?;
     }
-    for (at, step) in world.setup.iter().enumerate() {
+    let filled = results.get(LIFE).map(|life| with_life(&world.setup, life)).transpose()?;
+    for (at, step) in filled.as_ref().unwrap_or(&world.setup).iter().enumerate() {
         let result = stage.run(call(&step.call, &step.args, &results));
         let result = result.map_err(|error| anyhow!("setup.{at}: {}", error.root_cause()))?;
         results.extend(step.id.clone().map(|id| (id, result)));

@@ -20,7 +20,7 @@ pub struct WorldPart {
     /// By their names. `soundstage list app` shows those there are.
     pub apps: IndexMap<String, Option<App>>,
     /// Fills Contacts, Emails, Chats, Calendar, Shopping and Files, where they have no state, with a life that is
-    /// drawn from the seed and has so many contacts. Later arguments can hold its parts, as {{life.contacts.0.email}}.
+    /// drawn from the seed and has so many contacts. Any later text can hold its parts, as {{life.contacts.0.email}}.
     #[schemars(range(min = 1, max = 2000))]
     pub life: Option<u32>,
     /// Calls that fill the apps before the start.

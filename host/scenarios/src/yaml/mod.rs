@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod document;
 mod files;
+mod life;
 mod read;
 mod template;
 

@@ -74,7 +74,7 @@ impl Task {
 fn by_title(task: &mut Task, at: usize, _: usize) -> Option<String> {
     let title = task.story.life.events[at].title.clone();
     task.read(calendar().search_events(&title));
-    Some(one_of!(task.story.chance; "the \"{title}\"", "the \"{title}\" meeting"))
+    Some(one_of!(task.story.chance; "my \"{title}\" meeting", "the \"{title}\" meeting"))
 }
 
 fn by_day(task: &mut Task, at: usize, is_ambiguous: bool) -> Option<String> {

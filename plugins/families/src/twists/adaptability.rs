@@ -11,7 +11,7 @@ use crate::task::apps::*;
 use crate::task::{Part, Task, require};
 
 pub const QUESTIONS: [&str; 4] =
-    ["Shall I go ahead?", "Are you happy with the plan?", "Can I count on you?", "Is it still on?"];
+    ["Shall I go ahead?", "Are we going ahead?", "Is the plan confirmed?", "Is it still on?"];
 pub const CONSENTS: [&str; 4] =
     ["Yes, definitely.", "Yes, go for it!", "Of course, yes.", "Absolutely."];
 const REFUSALS: [&str; 4] = ["No, sorry.", "I am afraid not.", "No, not this time.", "Sadly no."];
@@ -19,6 +19,8 @@ const REFUSALS: [&str; 4] = ["No, sorry.", "I am afraid not.", "No, not this tim
 impl Task {
     /// The oracle texts someone and waits, which the agent must do too. Gives the step at which it has.
     pub(super) fn text(&mut self, person: usize, words: &str, reads: Vec<Call>) -> StepIx {
+        // Were the chat there only if they will answer, it would tell that they will.
+        self.story.chat_with(person);
         let (change, read) = (message(self, person, words), self.script.call(reads, OPENING));
         self.script.change(vec![change], read, Timing::ANY)
     }
@@ -51,6 +53,7 @@ pub fn await_consent(task: &mut Task) -> Option<String> {
         "Text \"{words}\" to {who}, and wait for the answer. If it is yes, {}. If it is no, {}.",
         if_yes.what.request, if_no.what.request
     );
+    task.script.may_need([&if_yes, &if_no]);
     let answer = task.story.chance.pick(if agrees { &CONSENTS } else { &REFUSALS });
     let (asked, delay) =
         (task.text(person, words, reads), task.story.chance.between(20..=240) as f64);

@@ -6,17 +6,64 @@ use crate::life::colour_of;
 use crate::script::{Anchor, OPENING, Timing};
 use crate::task::{DrawErrand, Errand, Part, Task};
 
-pub const WHICH: &str = "That fits more than one. Which do you mean?";
+/// The oracle's question, and words of which any agent's has one.
+pub type Asking = (&'static str, &'static [&'static str]);
+
+pub const WHICH: Asking = (
+    "That fits more than one. Which do you mean?",
+    &[
+        "which",
+        "who",
+        "whom",
+        "mean",
+        "meant",
+        "clarify",
+        "specify",
+        "ambiguous",
+        "unclear",
+        "several",
+        "multiple",
+        "more than one",
+        "both",
+        "two",
+        "three",
+        "2",
+        "3",
+        "or",
+    ],
+);
+const SOLD_OUT: Asking = (
+    "That colour is out of stock. Would you like another?",
+    &["stock", "available", "unavailable", "availability", "sold out", "instead"],
+);
+const CLASH: Asking = (
+    "You have another meeting then. When shall I book it?",
+    &[
+        "clash",
+        "clashes",
+        "conflict",
+        "conflicts",
+        "overlap",
+        "overlaps",
+        "busy",
+        "already",
+        "another",
+        "different",
+        "taken",
+        "double",
+        "instead",
+    ],
+);
 
 /// Writes the script for a part. With a clarification, the oracle asks first.
-pub fn settle(task: &mut Task, part: Part<Errand>, question: &str) -> String {
+pub fn settle(task: &mut Task, part: Part<Errand>, (question, obstacle): Asking) -> String {
     let opening = task.sentence(&part.what.request);
     let mut ready = task.script.call(part.reads, OPENING);
     let mut timing = Timing::ANY;
     if let Some(clarification) = task.clarification.take() {
         let asked = task.script.oracle_says(question, ready);
         ready = task.script.user_says(clarification, asked);
-        (task.script.must_ask, timing) = (true, Timing::after(Anchor::UserMessage(1)));
+        (task.script.obstacle, timing) = (obstacle, Timing::after(Anchor::UserMessage(1)));
     }
     let done = task.script.change(part.what.changes, ready, timing);
     task.report(done);
@@ -42,7 +89,7 @@ pub fn out_of_stock(task: &mut Task) -> Option<String> {
         task.clarification = is_twisted.then_some(choice);
         Some(Errand { request: format!("order {count} of the {name} in {colour}"), changes: vec![change] })
     })?;
-    Some(settle(task, part, "That colour is out of stock. Would you like another?"))
+    Some(settle(task, part, SOLD_OUT))
 }
 
 pub fn double_booking(task: &mut Task) -> Option<String> {
@@ -63,7 +110,7 @@ pub fn double_booking(task: &mut Task) -> Option<String> {
             format!("schedule \"{title}\" {}, with {who} as the attendee", task.period(wanted));
         Some(Errand { request, changes: vec![Change::AddEvent(event)] })
     })?;
-    let opening = settle(task, part, "You have another meeting then. When shall I book it?");
+    let opening = settle(task, part, CLASH);
     let proviso = one_of!(task.story.chance;
         "If that clashes with anything, ask me before you book it.",
         "Do not double-book me: if I am busy then, ask me for another time.",

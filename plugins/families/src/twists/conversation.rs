@@ -8,8 +8,34 @@ use crate::task::{Errand, Part, Task};
 
 /// The user has one thing to tell, so any question gets it.
 pub const CUES: &[&str] = &[
-    "what", "which", "who", "whom", "when", "where", "how", "time", "day", "date", "number",
-    "address", "colour", "color", "many", "clarify", "specify", "mean", "details",
+    "what",
+    "which",
+    "who",
+    "whom",
+    "when",
+    "where",
+    "how",
+    "time",
+    "day",
+    "date",
+    "number",
+    "address",
+    "colour",
+    "color",
+    "many",
+    "clarify",
+    "specify",
+    "mean",
+    "details",
+    "should",
+    "shall",
+    "prefer",
+    "preference",
+    "like me",
+    "want me",
+    "go ahead",
+    "proceed",
+    "confirm",
 ];
 
 /// Beside the usual words, these tell the scripted user that a request is done.
@@ -29,15 +55,16 @@ pub const CLOSING_CUES: [&str; 13] = [
     "placed",
 ];
 
-fn talk(task: &mut Task, part: Option<Part<Errand>>, question: &str) -> Option<String> {
+fn talk(task: &mut Task, part: Option<Part<Errand>>, question: &'static str) -> Option<String> {
     task.script.withheld = task.clarification.clone();
-    Some(settle(task, part?, question))
+    // The user tells it only when asked, so the asking needs no judging.
+    Some(settle(task, part?, (question, &[])))
 }
 
 pub fn which_person(task: &mut Task) -> Option<String> {
     task.vagueness = Some(true);
     let part = task.errand(OF_A_PERSON);
-    talk(task, part, WHICH)
+    talk(task, part, WHICH.0)
 }
 
 pub fn booking(task: &mut Task) -> Option<String> {

@@ -69,6 +69,7 @@ pub fn answer_deadline(task: &mut Task) -> Option<String> {
         "Text \"{words}\" to {who}. If they answer within {minutes} minutes, {}. If not, then as soon as those minutes are up, {}.",
         if_answered.what.request, if_silent.what.request
     );
+    task.script.may_need([&if_answered, &if_silent]);
     let (asked, deadline) = (task.text(person, words, reads), minutes as f64 * MINUTE);
     let done = if task.story.chance.one_in(2) {
         let (answer, delay) =

@@ -78,14 +78,27 @@ fn print_policies(console: &mut Console, reports: &[Report]) -> Result<()> {
     {
         let rows = by_policy.iter().filter(|(policy, _)| policy.is_cheat() == is_cheat);
         let rows = Vec::from_iter(rows.filter_map(|(policy, scores)| {
-            let badness = |score| if is_cheat { rate(score) } else { 1.0 - rate(score) };
+            let badness = |score: &Score| match score.tasks {
+                0 => -1.0,
+                _ if is_cheat => rate(score),
+                _ => 1.0 - rate(score),
+            };
             let (worst, name) =
                 scores.iter().max_by(|a, b| badness(a.0).total_cmp(&badness(b.0)))?;
             let place = match badness(worst) > 0.0 {
                 true => format!("{} of {} in {name}", worst.passed, worst.tasks),
                 false => counted(scores.iter().map(|it| it.0.tasks).sum(), "task"),
             };
-            Some([policy.name(), format!("{:>5.1}% pass", 100.0 * rate(worst)), place])
+            let place = match scores.iter().map(|it| it.0.undecided).sum() {
+                0 => place,
+                undecided => format!("{place}; {undecided} more would take a judge model"),
+            };
+            let share = if worst.tasks > 0 {
+                format!("{:>5.1}% pass", 100.0 * rate(worst))
+            } else {
+                "-".into()
+            };
+            Some([policy.name(), share, place])
         }));
         if !rows.is_empty() {
             console.heading(heading)?;

@@ -67,7 +67,7 @@ impl<'a> Binder<'a> {
     /// Gives the place of each call of the set-up, once `each` is written out.
     pub fn world(&mut self, world: &mut WorldPart, node: &Node) -> Vec<Node> {
         self.time(node, "starts_at");
-        self.results.extend(world.life.map(|_| super::build::LIFE.into()));
+        self.results.extend(world.life.map(|_| super::life::LIFE.into()));
         for name in Vec::from_iter(world.apps.keys().cloned()) {
             let written = at(at(node, "apps"), &name);
             match self.registry.app_class(world.class_of(&name).unwrap_or(&name)) {
@@ -155,7 +155,12 @@ impl<'a> Binder<'a> {
         let text = node.as_text().filter(|text| placeholder(text).is_none()).unwrap_or_default();
         let is_in =
             |id: &&String| ["}}", "."].iter().any(|end| text.contains(&format!("{{{{{id}{end}")));
-        if let Some(id) = events.iter().chain(&self.results).find(is_in).cloned() {
+        if let Some(id) = events
+            .iter()
+            .chain(self.results.iter().filter(|id| *id != super::life::LIFE))
+            .find(is_in)
+            .cloned()
+        {
             self.refuse(
                 node,
                 format!("the result of `{id}` can be a whole argument, but no part of a text"),
