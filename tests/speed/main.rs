@@ -109,7 +109,10 @@ fn main() -> Result<()> {
     let world = unpack(&args.world).with_context(|| {
         format!("{}; name a scenario file: cargo bench -- FILE", args.world.display())
     })?;
-    install_packs()?;
+    // These two use the packs that are built in.
+    if args.only.is_empty() || args.only.iter().any(|it| !["families", "tau2"].contains(&&**it)) {
+        install_packs()?;
+    }
     let are = (!args.no_are).then(Peer::are).transpose()?;
     let rig = Rig::new(world)?;
     let mut bench = Bench {
