@@ -130,6 +130,6 @@ inBrowser("the trace of an episode that stayed open has its effort and its whole
   await press(tab, "Finish and judge");
   const { outcome, agent } = (await traceOf(tab)).trace.soundstage.run;
   assert.deepEqual([outcome.steps, outcome.tokens.output_tokens], [3, 120]);
-  assert.deepEqual(agent.messages.flatMap(Object.keys).slice(0, 3), ["system", "user", "assistant"]);
+  assert.deepEqual(agent.messages.slice(0, 3).map((/** @type {object} */ message) => Object.keys(message)[0]), ["system", "user", "assistant"]);
   assert.match(JSON.stringify(agent.messages.filter((/** @type {object} */ message) => "user" in message)), /Ana wrote.*And dinner/);
 });

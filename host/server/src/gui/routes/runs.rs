@@ -1,9 +1,8 @@
 //! Reading runs.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
 use axum::Json;
 use axum::extract::{Query, State};
 use axum::response::Response;
@@ -18,6 +17,7 @@ use soundstage_runs::store::Run;
 use super::episodes::created;
 use super::{Shared, answer, download};
 use crate::gui::html_report;
+use crate::gui::kept::trace_in;
 
 #[derive(Deserialize)]
 pub struct Which {
@@ -113,20 +113,8 @@ pub async fn open_episode(
 ) -> Response {
     answer(move || {
         let run = Run::open(state.run_folders.find(&folder)?)?;
-        let (planned, row) = (run.episodes().find(|(planned, _)| planned.key == key))
-            .context("the run has no such episode")?;
-        let trace = Path::new(
-            row.and_then(|row| row.trace.as_deref()).context("that episode has no trace")?,
-        );
-        let is_inside = trace.components().all(|part| matches!(part, Component::Normal(_)));
-        ensure!(is_inside, "{} is not inside the run folder", trace.display());
-        state
-            .review(
-                &planned.scenario,
-                soundstage_scenarios::ScenarioFile::read(&run.folder.join(trace))?,
-                Some(folder),
-            )
-            .map(created)
+        let (name, trace) = trace_in(&run, &key)?;
+        state.review(name, trace, Some(folder)).map(created)
     })
     .await
 }
