@@ -286,6 +286,16 @@ impl TypedAnswer {
                 (AnswerKind::Name, [word, ..]) => {
                     links.iter().any(is_or) && !word.is_any(&["you", "i", "we", "if", "so"])
                 }
+                // A count is no amount, but for one in a list with it.
+                (AnswerKind::Money, _) => {
+                    let is_listed =
+                        |token: &Token| is_link(token) || matches!(token, Token::Number(_));
+                    let is_bare = matches!(
+                        next,
+                        [Token::Number(_)] | [Token::Number(_), Token::Comma | Token::Stop, ..]
+                    );
+                    is_bare || before.len() > 1 && before.iter().all(is_listed)
+                }
                 // As in "July 9 or 10".
                 (AnswerKind::Date | AnswerKind::Time, [Token::Number(number), rest @ ..]) => {
                     !number.is_money
