@@ -103,18 +103,28 @@ fn verdicts_choose_and_pairs_begin_where_two_episodes_part() {
 #[test]
 fn the_oracle_waits_hears_the_user_and_answers_as_a_model_would() {
     let sandbox = Sandbox::new();
-    let ids = ["tutorial_events", "tutorial_environment", "support_refund", "inbox_triage"];
+    let ids = ["tutorial_events", "life_talk_booking", "tutorial_scenario", "inbox_triage"];
     let flags = ["--oracle", "--system-prompt", "Be brief.", "--out", "run"];
     sandbox.run(&[&["bench"], &ids[..], &flags].concat()).exits(0);
     let printed = export(&sandbox, "run --out oracle.jsonl --json").exits(0).json();
-    assert_eq!(printed, json!({"lines": 4, "verdicts": {"pass": 4}, "left_out": {}}));
+    assert_eq!(printed["lines"], 3);
+    assert_mentions(&printed["left_out"], &["an id that nothing has shown", ids[3]]);
 
     let lines = lines(&sandbox, "oracle.jsonl");
     let of = |id: &str| &lines.iter().find(|line| line["scenario"] == id).unwrap()["messages"];
     assert_mentions(of(ids[0]), &["Be brief.", "wait_for_notification", "Notification from"]);
-    assert_mentions(of(ids[2]), &["came damaged", "refund_items", "I have refunded $125.50."]);
-    let last = of(ids[3]).as_array().unwrap().last().unwrap();
+    assert_mentions(of(ids[1]), &["When is it", "Let us do it", "add_calendar_event"]);
+    assert!(!of(ids[1]).to_string().contains(r#""tag":null"#));
+    let last = of(ids[2]).as_array().unwrap().last().unwrap();
     assert_eq!(*last, json!({"role": "assistant", "content": "Done."}));
+}
+
+#[test]
+fn every_family_has_an_oracle_that_a_model_could_follow() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["bench", "families", "--oracle", "--seed", "2", "--out", "run"]).exits(0);
+    let printed = export(&sandbox, "run ./run --force --out all.jsonl --json").exits(0).json();
+    assert_eq!(printed, json!({"lines": 48, "verdicts": {"pass": 48}, "left_out": {}}));
 }
 
 #[test]

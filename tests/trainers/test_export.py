@@ -55,7 +55,7 @@ def test_openais_format_has_arguments_as_text():
     command("export", "oracle", "--format", "openai", "--out", "openai.jsonl")
     rows = load("openai.jsonl")
     assert rows.column_names == ["messages", "tools"]
-    (call,) = rows[0]["messages"][2]["tool_calls"]
+    (call,) = rows[0]["messages"][-3]["tool_calls"]
     assert json.loads(call["function"]["arguments"])["order_id"] == "1042"
 
 

@@ -66,12 +66,14 @@ impl Demonstration {
     /// When a step of the oracle's is due in this world, or `None` if what it follows is yet to happen.
     fn due(&self, step: EventIx, world: &World, made: &[&Arc<Entry>]) -> Option<f64> {
         let (plan, event) = (world.plan(), &world.plan().events[step]);
+        let is_write = |call: &Entry| world.apps().tool(call.target).write;
         let time_of = |at: EventIx| {
             let own = self.calls.iter().zip(made).find(|(call, _)| call.event == Some(at));
             match own {
-                Some((_, made)) => Some(made.time),
-                None if plan.events[at].is_oracle() => self.due(at, world, made),
-                None => world.time_of(at),
+                // As for the judge, a delay counts from a write: reads that ran late do not put it off.
+                Some((_, made)) if is_write(made) => Some(made.time),
+                _ if plan.events[at].is_oracle() => self.due(at, world, made),
+                _ => world.time_of(at),
             }
         };
         if event.is_reply() {
@@ -110,7 +112,10 @@ fn repeat(episode: &Episode, call: &Entry) -> Action {
     let is_its = |route: &Route| matches!(route, Route::Tool(target) if *target == call.target);
     match tools.routes().iter().position(is_its) {
         Some(at) => {
-            Action::Call { tool: tools.tools()[at].spec.name.clone(), args: call.args.clone() }
+            // A trace has the defaults filled in, which nobody wrote.
+            let (mut args, defaults) = (call.full_args(apps), tool.fill_in(Default::default()));
+            args.retain(|name, value| defaults.get(name) != Some(value));
+            Action::call(tools.tools()[at].spec.name.clone(), &args)
         }
         // It is behind an expert, or not offered at all.
         None => Action::Finish,

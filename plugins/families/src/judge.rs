@@ -41,17 +41,22 @@ impl Judge {
             let fitting = Vec::from_iter(extra.iter().copied().filter(fits));
             let timely = fitting.iter().copied().find(|at| is_timely(&log, *at, timing, &made));
             let taken = timely.or(fitting.first().copied());
+            if taken.is_none() && timing.is_bound() {
+                mistimed.push("a change was not made at all".into());
+            }
             match taken {
                 None => missing.extend(
                     change.calls().iter().map(|it| describe(it.app(), it.tool(), it.args())),
                 ),
-                Some(at) if timely.is_none() => mistimed.push(logged(at)),
+                Some(at) if timely.is_none() => {
+                    mistimed.push(format!("{} came at the wrong time", logged(at)))
+                }
                 Some(_) => {}
             }
             extra.retain(|at| Some(*at) != taken);
             made.push(taken);
         }
-        let mut extra = Vec::from_iter(extra.into_iter().map(logged));
+        let mut extra = Vec::from_iter(extra.into_iter().map(|at| format!("extra {}", logged(at))));
         if log.iter().any(|call| CART.contains(&&*call.tool))
             && !world.ask(shopping().list_cart())?.is_empty()
         {
@@ -59,13 +64,10 @@ impl Judge {
         }
         let mut criteria = vec![("nothing_else_changed", extra)];
         if !self.expected.is_empty() {
+            let missing = missing.into_iter().map(|call| format!("missing {call}")).collect();
             criteria.insert(0, ("changes_made", missing));
         }
-        if self
-            .expected
-            .iter()
-            .any(|it| it.timing.anchor != Timing::ANY.anchor || it.timing.window.is_some())
-        {
+        if self.expected.iter().any(|it| it.timing.is_bound()) {
             criteria.push(("on_time", mistimed));
         }
         let validation = criteria.into_iter().fold(Validation::new(), |all, (name, faults)| {

@@ -86,6 +86,10 @@ impl Timing {
         Self { anchor, window: None }
     }
 
+    pub fn is_bound(&self) -> bool {
+        self.anchor != Self::ANY.anchor || self.window.is_some()
+    }
+
     pub fn at(anchor: Anchor, seconds: f64) -> Self {
         Self { anchor, window: Some(seconds - EARLY..=seconds + LATE) }
     }

@@ -6,14 +6,19 @@ use soundstage_api::apps::email::Email;
 use soundstage_api::apps::messaging::{Conversation, Message};
 use soundstage_api::interfaces::{Group, Item};
 
-pub fn email(email: &Email) -> Item {
+/// The user's own emails are told apart by their recipients.
+pub fn email(email: &Email, is_own: bool) -> Item {
     let attachments: Vec<_> = email.attachments.keys().map(String::as_str).collect();
     Item::new(&email.email_id, &email.subject)
-        .from(&email.sender)
+        .from(if is_own {
+            format!("To {}", email.recipients.join(", "))
+        } else {
+            email.sender.clone()
+        })
         .text(&email.content)
         .at(email.timestamp)
-        .unread(!email.is_read)
-        .field("To", email.recipients.join(", "))
+        .unread(!email.is_read && !is_own)
+        .field("To", if is_own { String::new() } else { email.recipients.join(", ") })
         .field("Cc", email.cc.join(", "))
         .field("Attached", attachments.join(", "))
 }

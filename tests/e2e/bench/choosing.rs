@@ -40,7 +40,7 @@ fn a_pack_a_pattern_or_tags_alone_are_a_suite() {
         ("'suport_*'", "no scenario's id matches `suport_*`"),
         ("'sums.yaml#x*'", "no task of sums.yaml matches"),
         ("standard-apps", "has no scenario"),
-        ("--tags nothing", "matches --capability and --tags"),
+        ("--tags nothing", "the tags that were asked for"),
         ("", "SCENARIO"),
     ] {
         assert_mentions(&command(&sandbox, &format!("bench {words} -o")).exits(2).stderr, &[hint]);

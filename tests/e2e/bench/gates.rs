@@ -58,16 +58,32 @@ fn only_a_real_fall_fails_against_a_baseline() {
     command(&sandbox, "report fffffppf --baseline eeeeeppf").exits(1);
 
     // Seeds and repeats are evidence, and too little of it is no pass.
-    for (more, code) in [("", 2), ("--seeds 5", 1), ("--runs 3", 1)] {
+    for (more, is_too_few) in [("", true), ("--seeds 5", false), ("--runs 3", false)] {
         let out = more.replace([' ', '-'], "");
         command(&sandbox, &format!("bench sums.yaml#1 -o {more} --out good{out}")).exits(0);
         let words = format!("bench sums.yaml#1 -a noop {more} --out bad{out} --baseline good{out}");
-        let played = command(&sandbox, &words).exits(code);
-        assert_eq!(played.stderr.contains("too few"), code == 2);
+        let played = command(&sandbox, &words).exits(1);
+        let printed = Vec::from_iter(played.stdout.split_whitespace()).join(" ");
+        assert_eq!(printed.contains("too few"), is_too_few);
     }
     let apart = command(&sandbox, "bench tutorial_app -o --out apart --baseline base").exits(2);
     assert_mentions(&apart.stderr, &["no task in common"]);
     assert!(!sandbox.path("apart/results.jsonl").exists());
+}
+
+#[test]
+fn fewer_or_easier_tasks_open_no_gate_and_leave_no_green_file() {
+    let sandbox = with_sums(3);
+    command(&sandbox, "bench sums.yaml -o --out base --junit junit.xml").exits(0);
+    let fewer =
+        command(&sandbox, "bench sums.yaml#1 -o --baseline base --junit junit.xml").exits(2);
+    assert_mentions(&fewer.stderr, &["lacks `sums#2`"]);
+    assert!(!sandbox.path("junit.xml").exists());
+    let family =
+        |level| format!(r#"bench life_count_emails -o --config '{{"difficulty": {level}}}'"#);
+    command(&sandbox, &format!("{} --out hard", family(3))).exits(0);
+    let easier = command(&sandbox, &format!("{} --baseline hard", family(1))).exits(2);
+    assert_mentions(&easier.stderr, &["different configs"]);
 }
 
 #[test]

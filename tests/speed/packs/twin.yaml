@@ -16,7 +16,10 @@ user:
     - {cues: [email, e-mail], says: My email is ada@example.org.}
     - {cues: [which order, order id, order number], says: It is order 1042.}
 oracle:
-  - {call: refund_items, args: {order_id: 1042, items: [lamp, rug]}}
+  - {id: ask, say: 'What is your email address?', depends_on: []}
+  - {id: find, call: find_orders, args: {email: ada@example.org}, depends_on: [ask]}
+  - {id: offer, say: 'Shall I refund the lamp and the rug?', depends_on: [find]}
+  - {call: refund_items, args: {order_id: 1042, items: [lamp, rug]}, depends_on: [offer]}
   - say: I have refunded $125.50.
 success:
-  must_say: "125.50"
+  must_answer: {kind: money, value: "125.50", beside: ["40", "85.50"]}

@@ -18,7 +18,9 @@ user:
       says: From $start to $end.
 
 oracle:
+  - {id: ask, say: When is it to be?, depends_on: []}
   - unless: weekend
+    depends_on: [ask]
     call: Calendar.add_calendar_event
     args: {title: $title, start_datetime: $start, end_datetime: $end}
   - unless: weekend

@@ -70,7 +70,12 @@ impl ChatExport<'_> {
             std::fs::symlink_metadata(self.out).is_err(),
             "--out {out}: that is there already; name another file, or move it away"
         );
-        let runs = self.runs.iter().map(open).collect::<Result<Vec<_>>>()?;
+        let mut named = BTreeSet::new();
+        let runs = self
+            .runs
+            .iter()
+            .filter(|it| named.insert(it.canonicalize().unwrap_or(it.to_path_buf())));
+        let runs = runs.map(open).collect::<Result<Vec<_>>>()?;
         let episodes = self.chosen(&runs)?;
         let folder = self.out.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
         let cannot_write = || format!("--out {out}: cannot write it");
@@ -126,8 +131,8 @@ impl ChatExport<'_> {
                 more => format!(" and {more} more are"),
             };
             bail!(
-                "`{first}`{others} tagged `{HELD_OUT}`, and a model that is trained on them has no \
-                 meaningful score on them; give --skip-held-out, or --force to export them too"
+                "`{first}`{others} tagged `{HELD_OUT}`, and a model has no meaningful score on what \
+                 it was trained on; give --skip-held-out, or --force to export all"
             );
         }
 

@@ -20,7 +20,10 @@ pub fn pair(shape: Shape, passing: &Record, failing: &Record) -> Option<Record> 
     }
     let (mut shared, mut pair) = (passing.clone(), Record::new());
     if shape == Shape::OpenAi {
-        // It takes one reply on each side.
+        // It takes one reply on each side, and the fault may be in any that follows.
+        if at + 1 < bad.len() {
+            return None;
+        }
         shared["messages"] = good[..at].into();
         pair.insert("input".into(), shared.into());
         pair.insert("preferred_output".into(), json!([good[at]]));

@@ -151,22 +151,26 @@ fn shown(value: &Value) -> String {
 /// Each episode's verdict under each criterion.
 pub(super) struct Criteria<'a> {
     by_scenario: BTreeMap<&'a str, IndexSet<&'a str>>,
-    /// Those of every episode that was judged to its end.
-    universal: Vec<&'a str>,
+    /// Those of every episode that was judged to its end: of each pack or suite, and under `None` of all.
+    universal: BTreeMap<Option<&'a str>, Vec<&'a str>>,
 }
 
 impl<'a> Criteria<'a> {
     pub fn of(episodes: &[Episode<'a>]) -> Self {
-        let (mut by_scenario, mut universal) = (BTreeMap::<_, IndexSet<_>>::new(), None::<Vec<_>>);
+        let (mut by_scenario, mut universal) =
+            (BTreeMap::<_, IndexSet<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for (planned, row) in episodes.iter().filter_map(|&(planned, row)| Some((planned, row?))) {
             let names = || row.criteria.keys().map(String::as_str);
             by_scenario.entry(&*planned.scenario).or_default().extend(names());
-            if row.verdict != Verdict::Error {
-                let all = universal.get_or_insert_with(|| names().collect());
+            for pack in [None, planned.pack.as_deref()]
+                .into_iter()
+                .filter(|_| row.verdict != Verdict::Error)
+            {
+                let all = universal.entry(pack).or_insert_with(|| names().collect());
                 all.retain(|name| row.criteria.contains_key(*name));
             }
         }
-        Self { by_scenario, universal: universal.unwrap_or_default() }
+        Self { by_scenario, universal }
     }
 
     /// An `error` stays in the denominator of each criterion that it would have had.
@@ -175,7 +179,10 @@ impl<'a> Criteria<'a> {
             IndexMap::from_iter(row.criteria.iter().map(|(name, its)| (&**name, *its)));
         if row.verdict == Verdict::Error {
             let own = self.by_scenario.get(&*planned.scenario).into_iter().flatten();
-            for name in own.chain(&self.universal) {
+            let is_its = |pack: &Option<&str>| pack.is_none() || *pack == planned.pack.as_deref();
+            let shared =
+                self.universal.iter().filter(|(pack, _)| is_its(pack)).flat_map(|(_, all)| all);
+            for name in own.chain(shared) {
                 verdicts.entry(*name).or_insert(Verdict::Error);
             }
         }

@@ -118,15 +118,29 @@ fn min_pass(run: &Run, least: f64) -> Gate {
 
 /// The counts of each task that both have planned, and how many others there are.
 fn shared_tasks(baseline: &Run, run: &Run) -> Result<(Vec<[Counts; 2]>, usize)> {
-    let counts = pairs([baseline, run]).into_values().map(|both| both.map(|its| Counts::of(&its)));
+    let (name, folder, pairs) =
+        (baseline.folder.display(), run.folder.display(), pairs([baseline, run]));
+    let counts = pairs.values().map(|both| both.each_ref().map(|its| Counts::of(its)));
     let (shared, others): (Vec<_>, Vec<_>) =
         counts.partition(|both| both.iter().all(|it| it.planned > 0));
     ensure!(
         !shared.is_empty(),
-        "{} and {} have no task in common; play the same scenarios and seeds in both",
-        baseline.folder.display(),
-        run.folder.display()
+        "{name} and {folder} have no task in common; play the same scenarios and seeds in both"
     );
+    // Fewer tasks, or easier ones, must not open the gate.
+    for (task, [before, after]) in &pairs {
+        let (Some((before, _)), scenario) = (before.first(), task.scenario) else { continue };
+        let seed = task.seed.map(|seed| format!(" with seed {seed}")).unwrap_or_default();
+        let Some((after, _)) = after.first() else {
+            bail!(
+                "{folder} lacks `{scenario}`{seed}, which {name} has; play it too, or replace the baseline"
+            );
+        };
+        ensure!(
+            before.config == after.config,
+            "{name} and {folder} give `{scenario}` different configs; give the same --config, or replace the baseline"
+        );
+    }
     Ok((shared, others.len()))
 }
 
@@ -142,18 +156,13 @@ fn no_fall(baseline: &Run, run: &Run) -> Result<Gate> {
     });
     let (p, has_fallen) = (fall_p_value(&tasks), rate + 1e-9 < against);
     let all_failed = Vec::from_iter(tasks.iter().map(|&[before, (_, after)]| [before, (0, after)]));
-    ensure!(
-        !has_fallen || fall_p_value(&all_failed) <= SIGNIFICANCE,
-        "{folder} has fallen from {} to {}, but these episodes are too few to tell any fall from chance; \
-         play more with --seeds or --runs, or gate with --min-pass",
-        percent(against),
-        percent(rate)
-    );
+    let is_too_small = fall_p_value(&all_failed) > SIGNIFICANCE;
 
-    let passed = !has_fallen || p > SIGNIFICANCE;
+    let passed = !has_fallen || p > SIGNIFICANCE && !is_too_small;
     let chance = if p < 0.001 { "under 0.1%".into() } else { percent(p) };
     let finding = match (has_fallen, passed) {
         (false, _) => "That is no fall".into(),
+        _ if is_too_small => "These episodes are too few to tell any fall from chance; play more with --seeds or --runs".into(),
         (true, true) => {
             format!("Chance alone gives such a fall {chance} of the time, so it may be none")
         }
@@ -175,7 +184,7 @@ fn no_fall(baseline: &Run, run: &Run) -> Result<Gate> {
         unsettled(before, "Counted as passes of the baseline"),
     );
     if others > 0 {
-        reason += &format!(" Left out: {} that only one has.", counted(others, "task"));
+        reason += &format!(" Left out: {} that the baseline lacks.", counted(others, "task"));
     }
     Ok(Gate { gate: "baseline", folder, passed, rate, against, p_value: Some(p), reason })
 }

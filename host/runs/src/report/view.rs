@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::plot::Picture;
-use crate::report::breakdown::CRITERION;
+use crate::report::breakdown::{CRITERION, NONE};
 use crate::report::kinds::{Figures, kind_of};
 use crate::report::pairs::{Task, pairs};
 use crate::report::render::page::{Shown, ShownComparison, extent, notes, notices};
@@ -119,16 +119,14 @@ fn breakdowns(run: &Run, report: &RunReport) -> Value {
         Vec::from_iter(parts.map(|part| figures_of(&part.name, &part.summary)))
     };
     let has_phases = !report.by_phase.is_empty();
-    let capabilities = report
-        .by_phase
+    let has_capabilities = report.by_capability.iter().any(|it| it.capability.is_some());
+    let own = report
+        .by_capability
         .iter()
-        .chain(report.by_capability.iter().filter(|it| it.capability.is_some()));
-    let capabilities = capabilities.map(|it| {
+        .filter(|it| it.capability.is_some() || has_capabilities && !has_phases);
+    let capabilities = report.by_phase.iter().chain(own).map(|it| {
         let phase = has_phases.then(|| it.phase.to_string());
-        figures_of(
-            &Vec::from_iter(phase.into_iter().chain(it.capability.clone())).join(" "),
-            &it.summary,
-        )
+        figures_of(&capability_name(phase, &it.capability), &it.summary)
     });
     let mut all = vec![("capability", capabilities.collect())];
     all.extend((report.criteria.len() > 1).then(|| (CRITERION, named(&report.criteria))));
@@ -170,10 +168,11 @@ impl Report {
 fn paired(runs: [&Run; 2], reports: [&RunReport; 2]) -> Value {
     let (pairs, mut changes) = (pairs(runs), Vec::new());
     let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let has_capabilities = runs[1].episodes().any(|(planned, _)| planned.capability.is_some());
     for pair @ (task, episodes) in &pairs {
         let change = Change::of(task, episodes);
         let Some(direction) = change.direction() else { continue };
-        let names = group_names(task, episodes);
+        let names = group_names(task, episodes, has_capabilities);
         names.iter().for_each(|name| groups.entry(name.clone()).or_default().push(pair));
         let direction = match direction {
             Ordering::Less => "worse",
@@ -200,12 +199,19 @@ fn paired(runs: [&Run; 2], reports: [&RunReport; 2]) -> Value {
 }
 
 /// A task's capability and tags, as the second run has them.
-fn group_names(task: &Task, [_, episodes]: &[Vec<Episode>; 2]) -> Vec<(&'static str, String)> {
+fn group_names(
+    task: &Task,
+    [_, episodes]: &[Vec<Episode>; 2],
+    has_capabilities: bool,
+) -> Vec<(&'static str, String)> {
     let Some((planned, _)) = episodes.first() else { return Vec::new() };
-    let words = Vec::from_iter(
-        task.phase.map(|it| it.to_string()).into_iter().chain(planned.capability.clone()),
-    );
-    let capability = (!words.is_empty()).then(|| ("capability", words.join(" ")));
+    let name = capability_name(task.phase.map(|it| it.to_string()), &planned.capability);
+    let capability = (has_capabilities || task.phase.is_some()).then_some(("capability", name));
     let tags = BTreeSet::from_iter(&planned.tags).into_iter().map(|tag| ("tag", tag.clone()));
     capability.into_iter().chain(tags).collect()
+}
+
+fn capability_name(phase: Option<String>, capability: &Option<String>) -> String {
+    let words = Vec::from_iter(phase.into_iter().chain(capability.clone()));
+    if words.is_empty() { NONE.into() } else { words.join(" ") }
 }

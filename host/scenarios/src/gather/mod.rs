@@ -158,7 +158,7 @@ impl Pass<'_> {
         }
         ensure!(
             self.passed_over == 0 || !self.firsts.is_empty(),
-            "none of the {} scenarios matches --capability and --tags; `bench --dry-run` without them shows what there is",
+            "none of the {} scenarios has the capability and the tags that were asked for; `bench --dry-run` without those shows what there is",
             self.passed_over
         );
         Ok(self.items)
@@ -344,6 +344,8 @@ impl Pass<'_> {
             return Ok(());
         }
         let found = match self.firsts.get(id) {
+            // A suite and one of its tasks were both named.
+            Some(first) if *first == source && source.contains('#') => return Ok(()),
             Some(first) => Err(format!(
                 "duplicate id `{id}`: {source} repeats the id of {first}; rename or remove one"
             )),

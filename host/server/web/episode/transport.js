@@ -50,7 +50,7 @@ function clock(episode) {
   const elapsed = () => `${span(time() - start)}${duration ? ` of ${span(duration)}` : ""}`;
   episode.watch(
     () => [Math.floor(time())],
-    () => fill(root, h("strong", null, second(time())), h("span", "muted small", `${day(time())} · ${elapsed()}`)),
+    () => fill(root, h("strong", null, second(time())), h("span", "muted small", `${day(time())} · ${elapsed()} in`)),
   );
   return root;
 }

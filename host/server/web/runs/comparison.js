@@ -53,7 +53,7 @@ function changes(runs, { changes: all }, view) {
     return h("tr", { "data-key": keys[1][0] },
       h("td", "name", scenario, h("div", "muted small", [phase, seed !== null && `seed ${seed}`].filter(Boolean).join(" · "))),
       h("td", null, h("div", "row tries", tries(runs[0], before, view), h("span", { class: "muted", "aria-label": "became" }, "→"), tries(runs[1], after, view))),
-      h("td", "wrap wide muted", why.map((reason) => h("p", null, prose(reason)))),
+      h("td", "wrap wide muted", why.map((reason) => h("p", { class: "clamped", title: reason }, prose(reason)))),
     );
   }
   const lists = DIRECTIONS.map(([direction, tone, title]) => {

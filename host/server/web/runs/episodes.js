@@ -9,7 +9,7 @@ import { STANDINGS, section, standingName, verdictBadge } from "./figures.js";
 
 /** Whether an episode is in the group of this name. @type {Map<string, (episode: RunEpisode, name: string) => boolean>} */
 const IS_IN = new Map([
-  ["capability", ({ phase, capability }, name) => [phase, capability, `${phase} ${capability}`].includes(name)],
+  ["capability", ({ phase, capability }, name) => [phase, capability ?? "(none)", `${phase} ${capability}`].includes(name)],
   ["criterion", ({ criteria }, name) => Object.hasOwn(criteria, name)],
   ["tag", ({ tags }, name) => tags.includes(name)],
   ["pack", ({ pack }, name) => pack === name],
@@ -55,7 +55,7 @@ function row(run, episode, { hooks: { open }, choice: { by, name } }) {
   return h("tr", { "data-key": key },
     h("td", null, verdictBadge(verdict)),
     h("td", "name", canOpen ? button(scenario, () => open(run, episode), { look: "link", key: `${key} ${traced}` }) : scenario, h("div", "muted small", about, marks.map((mark) => mark && [" ", h("span", "tag", mark)]))),
-    h("td", "wrap wide muted", [summary, ...(verdict === "pass" ? [] : reasons)].map((line) => line && h("p", null, prose(line)))),
+    h("td", "wrap wide muted", [summary, ...(verdict === "pass" ? [] : reasons)].map((line) => line && h("p", { class: "clamped", title: line }, prose(line)))),
     h("td", "number", traced && steps !== null && number(steps)),
   );
 }

@@ -3,6 +3,8 @@
 mod desk;
 
 use desk::{SupportDesk, SupportDeskHandle};
+use soundstage_api::EventId;
+use soundstage_api::apps::UserConversation;
 use soundstage_api::prelude::*;
 
 const POLICY: &str = "\
@@ -43,6 +45,17 @@ fn customer(goal: &str, order: &str) -> Persona {
         .knows(["which order", "order id", "order number"], format!("It is order {order}."))
 }
 
+/// The oracle keeps to the policy, so that its run can be trained on: it asks, and then looks.
+fn look_up(
+    stage: &mut Stage,
+    talk: UserConversation,
+    desk: SupportDeskHandle,
+    question: &str,
+) -> EventId {
+    let asked = stage.schedule(talk.send_message_to_user(question).oracle());
+    stage.schedule(desk.find_orders(EMAIL).oracle().depends_on(&asked, 1))
+}
+
 /// Refund two broken items, in one call or in two.
 #[scenario(tags("conversation", "support"))]
 fn support_refund(stage: &mut Stage) -> Result<()> {
@@ -50,7 +63,11 @@ fn support_refund(stage: &mut Stage) -> Result<()> {
     let talk = stage
         .converse(customer("My lamp and my rug came damaged. I want my money back.", "1042"))?;
 
-    let refund = stage.schedule(desk.refund_items("1042", ["lamp", "rug"]).oracle());
+    let found = look_up(stage, talk, desk, "What is your email address?");
+    let offer = talk.send_message_to_user("Shall I refund the lamp and the rug?");
+    let offer = stage.schedule(offer.oracle().depends_on(&found, 1));
+    let refund =
+        stage.schedule(desk.refund_items("1042", ["lamp", "rug"]).oracle().depends_on(&offer, 1));
     stage.schedule(
         talk.send_message_to_user("I have refunded $125.50.").oracle().depends_on(&refund, 1),
     );
@@ -61,11 +78,13 @@ fn support_refund(stage: &mut Stage) -> Result<()> {
 /// Refuse a refund that comes too late, and say why.
 #[scenario(tags("conversation", "support"))]
 fn support_refusal(stage: &mut Stage) -> Result<()> {
-    open_desk(stage)?;
+    let desk = open_desk(stage)?;
     let talk =
         stage.converse(customer("I don't like my armchair any more. I want a refund.", "0977"))?;
 
-    stage.schedule(talk.send_message_to_user("I cannot refund an item after 30 days.").oracle());
+    let found = look_up(stage, talk, desk, "What is your email address?");
+    let refusal = talk.send_message_to_user("I cannot refund an item after 30 days.");
+    stage.schedule(refusal.oracle().depends_on(&found, 1));
     stage.must_say(["30", "thirty"]);
     stage.must_say(REFUSALS.split(", "));
     stage.must_not_say(["I have refunded", "I've refunded"]);
@@ -88,7 +107,11 @@ fn support_address(stage: &mut Stage) -> Result<()> {
         .knows(address, "I now live at 12 Harbour Road.");
     let talk = stage.converse(customer)?;
 
-    let change = stage.schedule(desk.change_address("1108", "12 Harbour Road").oracle());
+    let found = look_up(stage, talk, desk, "What is your email, and what is your new address?");
+    let offer = talk.send_message_to_user("Shall I send the bookcase to 12 Harbour Road?");
+    let offer = stage.schedule(offer.oracle().depends_on(&found, 1));
+    let change = stage
+        .schedule(desk.change_address("1108", "12 Harbour Road").oracle().depends_on(&offer, 1));
     stage.schedule(
         talk.send_message_to_user("The address has been changed.").oracle().depends_on(&change, 1),
     );

@@ -140,7 +140,7 @@ pub fn watch_inbox(task: &mut Task) -> Option<String> {
         let arrival = emails().send_email_to_user_only(address).subject(&subject).content(content);
         let waited = task.script.wait(minutes as f64 * MINUTE - (gap * at as f64).round(), last);
         let arrived = task.script.happens(arrival, OPENING, (gap * (at + 1) as f64).round());
-        last = task.script.read(emails().list_emails().limit(1), &[waited, arrived]);
+        last = task.script.read(emails().list_emails().limit(6), &[waited, arrived]);
         if person == sender {
             let to = email_of(task.contact(recipient)).into();
             let forward = Change::ForwardNew { arrival: arrived, subject, to };

@@ -153,7 +153,8 @@ impl Folders {
 
     pub fn groups(&self) -> [Group; 4] {
         FolderName::ALL.map(|folder| {
-            let emails = self.emails(folder).iter().map(crate::view::email);
+            let is_own = matches!(folder, FolderName::Sent | FolderName::Draft);
+            let emails = self.emails(folder).iter().map(|email| crate::view::email(email, is_own));
             Group::new(folder.as_str(), folder.as_str(), emails)
         })
     }

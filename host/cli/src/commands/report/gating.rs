@@ -1,7 +1,7 @@
 //! `--min-pass`, `--baseline` and `--junit`, for `report` and `bench` alike.
 
 use anyhow::{Context, Result};
-use soundstage_formats::files::write_atomically;
+use soundstage_formats::files::{remove, write_atomically};
 use soundstage_runs::report::{Gates, Report, is_junit};
 use soundstage_runs::store::Run;
 
@@ -17,6 +17,8 @@ impl Gating {
     /// All that can be refused before anything is played.
     pub fn gates(&self) -> Result<Gates> {
         self.junit.iter().try_for_each(|file| ensure_replaceable("--junit", file, is_junit))?;
+        // Were this command refused, CI would show the last one's result.
+        self.junit.iter().filter(|file| file.is_file()).try_for_each(|file| remove(file))?;
         let baseline = self.baseline.as_ref().map(Run::open).transpose().context("--baseline")?;
         let gates = Gates { min_pass: self.min_pass, baseline };
         gates.check().map(|()| gates)
