@@ -46,6 +46,17 @@ def test_at_a_limit_of_inspects_it_is_judged_as_it_stands(run, limit):
     assert sample.limit
 
 
+def test_the_standard_apps_keep_their_schemas(run, server):
+    env = ss.Environment("life_mix")
+    run(env, seeds=[1], tools=["*"])
+    ours = env.reset(seed=1)[0].observation.available_tools
+    for tool, sent in zip(ours, server.requests[0]["tools"], strict=True):
+        parameters = sent["function"]["parameters"]
+        assert parameters["required"] == tool.schema.get("required", [])
+        for name, schema in tool.schema["properties"].items():
+            assert parameters["properties"][name].get("type") == schema.get("type")
+
+
 def test_a_user_that_fails_is_no_score(run):
     with ModelServer() as broken:
         broken.status = 400

@@ -75,7 +75,7 @@ impl ChatExport<'_> {
             .runs
             .iter()
             .filter(|it| named.insert(it.canonicalize().unwrap_or(it.to_path_buf())));
-        let runs = runs.map(open).collect::<Result<Vec<_>>>()?;
+        let runs = runs.map(|folder| open(folder)).collect::<Result<Vec<_>>>()?;
         let episodes = self.chosen(&runs)?;
         let folder = self.out.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
         let cannot_write = || format!("--out {out}: cannot write it");
@@ -186,7 +186,7 @@ impl ChatExport<'_> {
     }
 }
 
-fn open(folder: &PathBuf) -> Result<Run> {
+fn open(folder: &Path) -> Result<Run> {
     let run = Run::open(folder)?;
     ensure!(
         run.manifest.kind != kind::SOCIETY,
