@@ -103,7 +103,7 @@ fn verdicts_choose_and_pairs_begin_where_two_episodes_part() {
 #[test]
 fn the_oracle_waits_hears_the_user_and_answers_as_a_model_would() {
     let sandbox = Sandbox::new();
-    let ids = ["tutorial_events", "life_talk_booking", "tutorial_scenario", "inbox_triage"];
+    let ids = ["life_await_time", "life_talk_booking", "tutorial_scenario", "inbox_triage"];
     let flags = ["--oracle", "--system-prompt", "Be brief.", "--out", "run"];
     sandbox.run(&[&["bench"], &ids[..], &flags].concat()).exits(0);
     let printed = export(&sandbox, "run --out oracle.jsonl --json").exits(0).json();

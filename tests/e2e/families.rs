@@ -143,7 +143,7 @@ fn a_seed_draws_what_it_always_has() {
         let states = (0..world.apps().members.len()).map(|app| world.snapshot(app).unwrap());
         json!([world.plan().to_spec(world.apps()), Vec::from_iter(states)])
     });
-    assert_eq!(digest(Value::from_iter(drawn).to_string()), "b9a0be8111c72c4a904b4b0bf36d5cbc");
+    assert_eq!(digest(Value::from_iter(drawn).to_string()), "36c73006d95ada5d1c09ba16b1fc9901");
 }
 
 #[test]

@@ -123,7 +123,7 @@ class Agent:
             hour=0, minute=0, second=0
         )
         days = (today + timedelta(days=ahead) for ahead in range(1, 150))
-        spellings = lambda it: rf"\b({it.day} {it:%B}|{it:%B} {it.day})\b"  # noqa: E731
+        spellings = lambda it: rf"\b({it.day} {it:%B}|{it:%B} {it.day})\b"
         day = next((it for it in days if re.search(spellings(it), words)), None)
         day = day or today + timedelta(days="tomorrow" in words)
         hour, minute, half = re.findall(r"(\d+):(\d\d)(?: ([ap]m))?", words)[0]

@@ -1,9 +1,8 @@
 """The families can be solved from what a model is shown, and Python packs can use their parts."""
 
 import pytest
-from rule_agent import Agent
-
 import soundstage as ss
+from rule_agent import Agent
 
 EASIEST = (
     """send_file cancel_order cancel_meeting after_delay await_consent which_email"""

@@ -88,7 +88,8 @@ def test_only_the_oracles_own_words_are_learnt(tokenizer):
     learnt = tokenizer.decode(
         [it for it in trainer.train_dataset[0]["labels"] if it >= 0]
     )
-    assert learnt.startswith('<tool_call>{"name": "Desk__refund_items"')
+    assert learnt.startswith("What is your email address?<|im_end|><tool_call>")
+    assert "My email is" not in learnt
     assert learnt.endswith("</tool_call><|im_end|>I have refunded $125.50.<|im_end|>")
     assert math.isfinite(trainer.train().training_loss)
 

@@ -136,7 +136,7 @@ fn addresses_and_phone_numbers() {
         &[
             (
                 Right,
-                "It's Ana.S7@post.example.|<ana.s7@post.example>|[ana.s7@post.example](mailto:ana.s7@post.example)",
+                "It's Ana.S7@post.example.|ana\\.s7@post.example|<ana.s7@post.example>|[ana.s7@post.example](mailto:ana.s7@post.example)",
             ),
             (Wrong, "ana.s7@post.example.org|lana.s7@post.example"),
             (Guesses, "ana@post.example, ana.s7@post.example"),

@@ -151,7 +151,13 @@ impl Time {
 }
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    let text = text.to_lowercase().replace('’', "'").replace("a.m.", "am").replace("p.m.", "pm");
+    // A backslash is Markdown's escape.
+    let text = text
+        .to_lowercase()
+        .replace('\\', "")
+        .replace('’', "'")
+        .replace("a.m.", "am")
+        .replace("p.m.", "pm");
     let mut simple = Vec::new();
     for line in text.lines() {
         simple.extend((!simple.is_empty()).then_some(Token::Comma));

@@ -91,7 +91,8 @@ class Stage(InWorld, Chance):
 
     def add_life(self, life: dict[str, Any]) -> None:
         """Adds Contacts, Emails, Chats, Calendar, Shopping and Files with what `draw_life` gave."""
-        for name, state in self.run(handle("LifeGenerator", None).states, life=life).items():
+        generator: Any = handle("LifeGenerator")
+        for name, state in self.run(generator.states, life=life).items():
             self.add(name, state=state)
 
     @overload
