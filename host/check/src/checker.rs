@@ -125,8 +125,9 @@ impl CheckScenario {
         let mut findings = crate::check(&scenario);
         findings.extend(crate::user::finding(&scenario, registry));
         let apps = scenario.world().apps().members.iter().map(|app| registry.get(app.class.id()));
-        let has_own_code =
-            scenario.origin.is_some() || apps.flatten().any(|app| app.source.path.is_some());
+        let is_built_in = registry.get(&scenario.id).is_some_and(|it| it.source.path.is_none());
+        let has_own_code = scenario.origin.is_some() && !is_built_in
+            || apps.flatten().any(|app| app.source.path.is_some());
         for _ in 0..if has_own_code { REPEATS } else { 0 } {
             if let Some(finding) = record.compare(&Record::of(&build()?.scenario)) {
                 add_unrepeatable(&mut findings, finding);

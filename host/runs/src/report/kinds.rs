@@ -29,7 +29,7 @@ pub struct Report {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Figures {
-    Bench(BenchReport),
+    Bench(Box<BenchReport>),
     Experiment(experiment::Report),
     Society(society::Report),
 }
@@ -86,7 +86,7 @@ impl Report {
         let figures = match kind_of(&runs)? {
             kind::EXPERIMENT => Figures::Experiment(experiment::Report::of(&runs)?),
             kind::SOCIETY => Figures::Society(society::Report::of(&runs)?),
-            _ => Figures::Bench(BenchReport::of(&runs)),
+            _ => Figures::Bench(BenchReport::of(&runs).into()),
         };
         Ok(Self { runs, figures, gates: Vec::new(), has_baseline: false })
     }
@@ -109,7 +109,7 @@ impl Report {
 
     fn rendered(&self) -> &dyn Render {
         match &self.figures {
-            Figures::Bench(report) => report,
+            Figures::Bench(report) => &**report,
             Figures::Experiment(report) => report,
             Figures::Society(report) => report,
         }
