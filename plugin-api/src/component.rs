@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::app::parse;
+use crate::json::{from_value, parse};
 use crate::wire::ComponentInfo;
 
 /// Something that is listed by id, and built on demand from JSON config.
@@ -61,6 +61,5 @@ pub fn constraint(keyword: &'static str, value: Value) -> impl Transform {
 
 /// The value of a `#[default]`. A wrong one is found when the pack registers.
 pub fn default_of<T: DeserializeOwned>(field: &str, value: Value) -> T {
-    T::deserialize(value)
-        .unwrap_or_else(|error| panic!("the default of `{field}` is wrong: {error}"))
+    from_value(&value).unwrap_or_else(|error| panic!("the default of `{field}` is wrong: {error}"))
 }

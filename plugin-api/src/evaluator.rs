@@ -7,9 +7,9 @@ use abi_stable::std_types::{RResult, RStr};
 use anyhow::Result;
 
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
-use crate::app::to_json;
 use crate::component::read_config;
 use crate::guard::{self, Owned};
+use crate::json::to_json;
 use crate::wire::{Op, to_evaluator};
 use crate::{Component, Validation, World};
 

@@ -16,6 +16,16 @@ thread_local! {
 
 /// Runs pack code. An error becomes a refusal, and a panic a [`Status::PANICKED`] reply.
 pub(crate) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T, Reply> {
+    let (mut work, mut result) = (Some(work), None);
+    run(&mut || {
+        result = Some(work.take().expect("it runs once")()?);
+        Ok(())
+    })?;
+    Ok(result.expect("it has run"))
+}
+
+/// Not generic, so that a pack compiles it once.
+fn run(work: &mut dyn FnMut() -> Result<()>) -> Result<(), Reply> {
     let outer = GUARDED.replace(true);
     let caught = panic::catch_unwind(AssertUnwindSafe(|| work().map_err(|error| refusal(&error))));
     GUARDED.set(outer);

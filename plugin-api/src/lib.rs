@@ -82,6 +82,8 @@ pub mod experiment;
 mod guard;
 mod host;
 pub mod interfaces;
+#[allow(missing_docs)]
+mod json;
 pub mod model;
 mod registry;
 mod resident;
@@ -139,8 +141,9 @@ pub mod prelude {
 pub mod __private {
     pub use {abi_stable, schemars, serde, serde_json};
 
-    pub use crate::app::{Arguments, Outcome, Parameters, parse_saved, to_json};
+    pub use crate::app::{Arguments, Outcome, Parameters};
     pub use crate::call::Signature;
     pub use crate::component::{constraint, default_of};
     pub use crate::guard::silence_caught_panics;
+    pub use crate::json::{parse_saved, to_json};
 }

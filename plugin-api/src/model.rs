@@ -24,6 +24,14 @@ impl Conversation {
     pub fn new(system: impl Into<String>, messages: impl IntoIterator<Item = Message>) -> Self {
         Self { system: system.into(), messages: messages.into_iter().collect(), tools: Vec::new() }
     }
+
+    /// Its further messages, if they are all that it differs in from an earlier one. A host and its packs
+    /// pass on only those, or each step would cost as much as all before it.
+    #[doc(hidden)]
+    pub fn added_since(&self, earlier: &Self) -> Option<&[Message]> {
+        let added = self.messages.strip_prefix(&earlier.messages[..])?;
+        (self.system == earlier.system && self.tools == earlier.tools).then_some(added)
+    }
 }
 
 /// One message of a [`Conversation`].

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::json::from_value;
 use crate::model::ToolSpec;
 pub use crate::wire::{Criterion, Verdict};
 use crate::{Seconds, ToolCall};
@@ -134,7 +135,7 @@ impl Harness {
     pub fn play(&self, scenario: &str) -> Result<Agent> {
         let host = self.start(&["play", scenario])?;
         let mut agent = Agent { host, time: 0.0, tools: Vec::new(), notifications: Vec::new() };
-        agent.tools = serde_json::from_value(agent.observe()?["tools"].take())?;
+        agent.tools = from_value(&agent.observe()?["tools"])?;
         Ok(agent)
     }
 
@@ -246,7 +247,7 @@ impl Agent {
         let call = call.into_call().into_spec();
         self.host
             .send(&json!({"call": format!("{}__{}", call.app, call.tool), "args": call.args}))?;
-        Ok(serde_json::from_value(self.observe()?["result"].take())?)
+        from_value(&self.observe()?["result"])
     }
 
     /// Speaks to the user. Their answer is the last of [`Self::notifications`].

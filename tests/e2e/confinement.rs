@@ -169,7 +169,9 @@ fn a_worker_cannot_spend_more_than_its_episode_may() {
     let (victim, model) =
         (Victim::new(), scripted_model::Server::with(|_| Response::chat("Hello")));
     let conversation = Conversation::new("Be brief.", [Message::User("Hello".into())]);
-    let message = json!({"Ask": Request::Think { is_expert: false, conversation }}).to_string();
+    let message =
+        json!({"Ask": Request::Think { is_expert: false, conversation: conversation.into() }})
+            .to_string();
     let config = json!({"message": message, "times": 20});
     victim.run(&format!(
         "run trespass_babble --config '{config}' --max-steps 3 -m m --endpoint {}",

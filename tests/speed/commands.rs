@@ -1,4 +1,4 @@
-//! Whole commands: `list` and `bench`.
+//! Whole commands: `list`, `run` and `bench`.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::Bench;
 use crate::measure::{output, process_bytes, seconds, seconds_each};
-use crate::rig::{BINARY, ROOT, library_name, scratch};
+use crate::rig::{BINARY, ROOT, library_name, scratch, soundstage};
 use crate::sheet::Figure::{Bytes, Seconds};
 use crate::sheet::Target::{AtLeast, AtMost};
 
@@ -31,6 +31,19 @@ pub fn list(bench: &mut Bench) -> Result<()> {
         .map(|are| seconds_each(1, || output(are.program("are-run")?.arg("--list-scenarios"))));
     let (theirs, ours) = (theirs.transpose()?, seconds_each(10, || output(&mut list))?);
     bench.sheet.versus("List scenarios, 20 packs", theirs.map(Seconds), Seconds(ours), 100.0);
+    Ok(())
+}
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (world, folder) = (&bench.rig.file, tempfile::tempdir_in(scratch("runs")?)?);
+    let theirs = bench.are.as_ref().map(|are| {
+        let mut command = are.program("are-run")?;
+        command.args(["--oracle", "--scenario-file"]).arg(world).current_dir(&folder);
+        seconds_each(1, || output(&mut command))
+    });
+    let ours = seconds_each(10, || output(soundstage()?.args(["run", "--oracle"]).arg(world)))?;
+    let work = "`run WORLD --oracle`, the whole process";
+    bench.sheet.versus(work, theirs.transpose()?.map(Seconds), Seconds(ours), 150.0);
     Ok(())
 }
 

@@ -91,8 +91,10 @@ pub fn events(bench: &mut Bench) -> Result<()> {
     let [fewer, more]: [[f64; 2]; 2] =
         [alone(&bench.rig, "chain", 100_000)?, alone(&bench.rig, "chain", 1_000_000)?];
     let work = "100,000 chained events; a million";
-    bench.sheet.compare(&format!("{work}: time"), Seconds(fewer[0]), Seconds(more[0]), TENFOLD);
-    bench.sheet.compare(&format!("{work}: memory"), Bytes(fewer[1]), Bytes(more[1]), TENFOLD);
+    let [few, many] = [fewer[0], more[0]].map(Seconds);
+    bench.sheet.compare(&format!("{work}: time"), few, many, AtMost(12.0));
+    let work = "500 B; the memory for each of a million chained events, with its email";
+    bench.sheet.compare(work, Bytes(500.0), Bytes(more[1] / 1e6), AtMost(1.0));
     Ok(())
 }
 

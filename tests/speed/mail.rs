@@ -64,9 +64,15 @@ impl Mail {
         Action::Call { tool: format!("{}__{tool}", self.app), args: Json::of(args) }
     }
 
-    pub fn reads(&self) -> Vec<Action> {
-        let read = |id| self.action("get_email_by_id", &json!({"email_id": id}));
+    /// Each with its tool's full name.
+    pub fn reading_calls(&self) -> Vec<(String, Value)> {
+        let read = |id| (format!("{}__get_email_by_id", self.app), json!({"email_id": id}));
         self.email_ids.iter().map(read).collect()
+    }
+
+    pub fn reads(&self) -> Vec<Action> {
+        let calls = self.reading_calls().into_iter();
+        calls.map(|(tool, args)| Action::Call { tool, args: Json::of(&args) }).collect()
     }
 
     pub fn search(&self) -> Action {

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod commands;
+mod cpu;
 mod families;
 mod growth;
 mod mail;
@@ -35,6 +36,9 @@ type Section = (&'static str, fn(&mut Bench) -> Result<()>);
 const SECTIONS: &[Section] = &[
     ("list", commands::list),
     ("confinement", commands::confinement),
+    ("bench", cpu::bench),
+    ("run", commands::run),
+    ("model", cpu::model_steps),
     ("episodes", versus::episodes),
     ("fork", versus::fork),
     ("calls", versus::calls),
@@ -51,6 +55,7 @@ const SECTIONS: &[Section] = &[
     ("yaml", authoring::yaml),
     ("families", families::families),
     ("tau2", tau2::episodes),
+    ("tau2-set", tau2::whole_set),
     ("batch", commands::batch),
 ];
 
@@ -109,8 +114,8 @@ fn main() -> Result<()> {
     let world = unpack(&args.world).with_context(|| {
         format!("{}; name a scenario file: cargo bench -- FILE", args.world.display())
     })?;
-    // These two use the packs that are built in.
-    if args.only.is_empty() || args.only.iter().any(|it| !["families", "tau2"].contains(&&**it)) {
+    let needs_no_library = ["bench", "run", "model", "families", "tau2", "tau2-set"];
+    if args.only.is_empty() || args.only.iter().any(|it| !needs_no_library.contains(&&**it)) {
         install_packs()?;
     }
     let are = (!args.no_are).then(Peer::are).transpose()?;
@@ -151,8 +156,9 @@ fn unpack(file: &Path) -> Result<PathBuf> {
 
 fn install_packs() -> Result<()> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "-p", "standard-apps", "-p", "sdk-template"]);
-    cargo.args(["-p", "society-pack"]);
+    // With this benchmark selected too, each dependency keeps its features, and is not built again.
+    cargo.args(["build", "--release", "--lib", "--bench=speed", "-p", "soundstage"]);
+    cargo.args(["-p", "standard-apps", "-p", "sdk-template", "-p", "society-pack"]);
     measure::output(cargo.current_dir(ROOT))?;
     for library in ["standard_apps", "sdk_template", "society_pack"].map(library_name) {
         fs::copy(Path::new(BINARY).with_file_name(&library), scratch("plugins")?.join(&library))?;

@@ -34,6 +34,19 @@ pub fn seconds_each<T>(times: usize, mut work: impl FnMut() -> Result<T>) -> Res
     median(|| seconds(times, &mut work))
 }
 
+/// The CPU time of the processes that `work` starts and waits for, and of theirs, as the mean of so many in a row.
+pub fn cpu_seconds<T>(times: usize, mut work: impl FnMut() -> Result<T>) -> Result<f64> {
+    const TICKS_IN_A_SECOND: f64 = 100.0;
+    let ticks = || {
+        let status = fs::read_to_string("/proc/self/stat").context("it takes Linux")?;
+        let fields = status.rsplit(") ").next().unwrap_or_default().split(' ');
+        fields.skip(13).take(2).map(|ticks| Ok(ticks.parse::<f64>()?)).sum::<Result<f64>>()
+    };
+    let before = ticks()?;
+    seconds(times, &mut work)?;
+    Ok((ticks()? - before) / TICKS_IN_A_SECOND / times as f64)
+}
+
 /// A size from Linux's account of a process, such as `VmRSS`. Nothing if it has ended.
 pub fn process_bytes(process: &str, field: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;

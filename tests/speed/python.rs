@@ -11,6 +11,7 @@ use crate::Bench;
 use crate::measure::output;
 use crate::rig::{ROOT, scratch};
 use crate::sheet::Figure::Seconds;
+use crate::sheet::Target::AtLeast;
 
 /// An interpreter that has the package: the one in `SOUNDSTAGE_PYTHON`, or else one that is made once a run.
 pub fn installed(bench: &mut Bench) -> Result<PathBuf> {
@@ -38,7 +39,12 @@ pub fn step(bench: &mut Bench) -> Result<()> {
     let theirs = bench.theirs("calls")?.get("read").copied().map(Seconds);
     let script = Path::new(ROOT).join("tests/speed/python_step.py");
     let printed = output(python().arg(script).arg(&bench.rig.file))?;
-    let ours = serde_json::from_str::<HashMap<String, f64>>(&printed)?["seconds_per_step"];
-    bench.sheet.versus("Read one email in a step from Python", theirs, Seconds(ours), 10.0);
+    let figures: HashMap<String, f64> = serde_json::from_str(&printed)?;
+    let ours = |name: &str| Seconds(figures[name]);
+    bench.sheet.versus("Read one email in a step from Python", theirs, ours("step"), 15.0);
+    for kind in ["reads", "writes"] {
+        let (work, batch) = (format!("`step_batch`; `step`: {kind}"), format!("{kind}_batch"));
+        bench.sheet.compare(&work, ours(&batch), ours(kind), AtLeast(1.8));
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-"""Python's side of the benchmark: the time of a step that reads one email.
+"""Python's side of the benchmark: the time of a step, alone and in a batch.
 
 Usage: python tests/speed/python_step.py WORLD.json
 """
@@ -13,6 +13,7 @@ import soundstage as ss
 
 READ = "__get_email_by_id"
 ROUNDS, STEPS = 9, 3000
+BATCH, BATCH_STEPS = 1024, 20
 
 
 def main() -> None:
@@ -36,8 +37,33 @@ def main() -> None:
             sys.exit(f"the last step did not read its email: {text}")
         return seconds / STEPS
 
-    seconds = statistics.median(one_round() for _ in range(ROUNDS))
-    print(json.dumps({"seconds_per_step": seconds}))
+    figures = {"step": statistics.median(one_round() for _ in range(ROUNDS))}
+    letter = {"recipients": ["kim@example.org"], "subject": "Thursday", "content": "At ten?"}
+    reads = [ss.ToolCall(tool, {"email_id": email_id}) for email_id in ids[:BATCH]]
+    writes = [ss.ToolCall(tool.replace(READ, "__send_email"), letter)] * BATCH
+    for kind, calls in (("reads", reads), ("writes", writes)):
+        figures[kind], figures[f"{kind}_batch"] = alone_and_in_batches(env, start, calls)
+    print(json.dumps(figures))
+
+
+def alone_and_in_batches(
+    env: ss.Environment, start: ss.State, calls: list[ss.ToolCall]
+) -> tuple[float, float]:
+    """Each call belongs to a rollout of its own. The two ways take turns."""
+    times: tuple[list[float], list[float]] = ([], [])
+    for is_batch in [False, True] * ROUNDS:
+        states = [start] * len(calls)
+        began = time.perf_counter()
+        for _ in range(BATCH_STEPS):
+            if is_batch:
+                results = env.step_batch(states, calls)
+            else:
+                results = list(map(env.step, states, calls))
+            states = [result.next_state for result in results]
+        times[is_batch].append((time.perf_counter() - began) / BATCH_STEPS / len(calls))
+        if not all(state.observation.tool_results[0].ok for state in states):
+            sys.exit("a call failed")
+    return statistics.median(times[0]), statistics.median(times[1])
 
 
 if __name__ == "__main__":

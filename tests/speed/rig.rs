@@ -1,9 +1,9 @@
 //! What every measurement stands on: the world, and the standard apps as a loaded library.
 
-use soundstage_worker::Launcher;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -11,6 +11,7 @@ use soundstage_engine::{NoFiles, PlayedBy};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
 use soundstage_scenarios::registry::{Cache, Registry, Scanner};
+use soundstage_worker::Launcher;
 
 use crate::mail::Mail;
 
@@ -22,6 +23,14 @@ pub fn scratch(name: &str) -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("speed").join(name);
     fs::create_dir_all(&folder)?;
     Ok(folder)
+}
+
+/// The command, with its built-in packs alone.
+pub fn soundstage() -> Result<Command> {
+    let mut command = Command::new(BINARY);
+    command.env("SOUNDSTAGE_PLUGINS", scratch("no-plugins")?);
+    command.env("SOUNDSTAGE_CACHE", scratch("cache")?);
+    Ok(command)
 }
 
 pub fn library_name(pack: &str) -> String {

@@ -6,6 +6,7 @@ use std::fmt;
 pub enum Figure {
     Seconds(f64),
     Bytes(f64),
+    PerSecond(f64),
 }
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub struct Sheet {
 
 impl Figure {
     fn value(self) -> f64 {
-        let (Self::Seconds(value) | Self::Bytes(value)) = self;
+        let (Self::Seconds(value) | Self::Bytes(value) | Self::PerSecond(value)) = self;
         value
     }
 }
@@ -32,6 +33,7 @@ impl fmt::Display for Figure {
         let units = match self {
             Self::Seconds(_) => [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
             Self::Bytes(_) => [(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")],
+            Self::PerSecond(rate) => return write!(f, "{rate:.0} a second"),
         };
         let (scale, unit) =
             units.into_iter().find(|unit| self.value() >= unit.0).unwrap_or(units[3]);

@@ -17,7 +17,7 @@ use crate::sheet::Target::AtMost;
 
 /// Every size does the same work, so a million agents take four steps.
 const AGENT_STEPS: usize = 4_000_000;
-/// What ten times the agents may cost each of them. It leaves room for caches and deeper trees.
+/// What more agents may cost each of them. It leaves room for caches and deeper trees.
 const GROWTH: f64 = 1.5;
 
 /// Agents that each make one call in a step.
@@ -65,11 +65,10 @@ pub fn society(bench: &mut Bench) -> Result<()> {
             let [step, memory, call]: [f64; 3] = alone(&bench.rig, job, agents)?;
             let work =
                 format!("{name} and {many} agents: a bare call; an agent's step with replay");
-            bench.sheet.compare(&work, Seconds(call), Seconds(step), AtMost(5.0));
-            if let Some((fewer, few, its_step)) = smaller.replace((agents, many, step)) {
+            bench.sheet.compare(&work, Seconds(call), Seconds(step), AtMost(4.0));
+            if let Some((few, its_step)) = smaller.replace((many, step)) {
                 let work = format!("{name}: an agent's step among {few}; among {many}");
-                let most = GROWTH.powi((agents / fewer).ilog10() as i32);
-                bench.sheet.compare(&work, Seconds(its_step), Seconds(step), AtMost(most));
+                bench.sheet.compare(&work, Seconds(its_step), Seconds(step), AtMost(GROWTH));
             }
             // Below that, the replay's buffers outweigh the agents.
             if agents >= 100_000 {

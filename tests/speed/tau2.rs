@@ -16,7 +16,7 @@ use soundstage_scenarios::suite::{Suite, SuitePath};
 use crate::Bench;
 use crate::measure::{output, peak_bytes, seconds_each};
 use crate::peer::Peer;
-use crate::rig::{play, played_out};
+use crate::rig::{play, played_out, scratch, soundstage};
 use crate::sheet::Figure::{Bytes, Seconds};
 use crate::sheet::Target::AtMost;
 
@@ -42,6 +42,19 @@ impl Domain {
         let build = Build { catalog, files, seed: None, noise: None, evaluators: Vec::new() };
         Ok(self.suite.scenario(&self.suite.tasks[task]).build(&json!({}), &build)?.into())
     }
+}
+
+pub fn whole_set(bench: &mut Bench) -> Result<()> {
+    if bench.tau2.is_dir() {
+        let folder = tempfile::tempdir_in(scratch("runs")?)?;
+        let mut command = soundstage()?;
+        command.args(["bench", "--oracle", "--split=all"]).current_dir(&folder);
+        let domains = bench.tau2.canonicalize()?;
+        command.args(["airline", "retail", "telecom"].map(|name| domains.join(name)));
+        let seconds = seconds_each(1, || output(&mut command))?;
+        bench.sheet.tell("All tasks of tau2-bench through `bench`", Seconds(seconds));
+    }
+    Ok(())
 }
 
 pub fn episodes(bench: &mut Bench) -> Result<()> {

@@ -80,7 +80,7 @@ pub fn calls(bench: &mut Bench) -> Result<()> {
     bench.sheet.versus("Send an email", their("send"), Seconds(send), 30.0);
     let search = in_a_row(100, &[mail.search()])?;
     let work = format!("Search the mailbox, {} hits", hits.len());
-    bench.sheet.versus(&work, their("search"), Seconds(search), 15.0);
+    bench.sheet.versus(&work, their("search"), Seconds(search), 30.0);
     Ok(())
 }
 
@@ -95,6 +95,6 @@ pub fn chain(bench: &mut Bench) -> Result<()> {
 pub fn memory(bench: &mut Bench) -> Result<()> {
     let theirs = bench.theirs("memory")?.get("memory").copied().map(Bytes);
     let ours = median(|| alone(&bench.rig, "episode", 0))?;
-    bench.sheet.versus("Peak memory, one episode", theirs, Bytes(ours), 10.0);
+    bench.sheet.versus("Peak memory, one episode", theirs, Bytes(ours), 12.0);
     Ok(())
 }

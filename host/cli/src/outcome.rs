@@ -27,8 +27,9 @@ pub fn style(verdict: Verdict) -> Style {
 /// Exports the trace and prints the rest. Each is tried even if the other fails.
 pub fn conclude(console: &mut Console, played: &Played, export: Option<&Export>) -> Result<Exit> {
     let Played { outcome: judged, trace, timeline, unseen, spent, .. } = played;
-    let exported =
-        export.zip(trace.as_ref()).map(|(export, trace)| export.write(&judged.scenario, trace));
+    let exported = export
+        .zip(trace.as_ref())
+        .map(|(export, trace)| export.write(&judged.scenario, trace.get()));
     if let Some(Ok(Some(warning))) = &exported {
         console::complain("warning", warning);
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use soundstage_api::model::{Conversation, Message};
+use soundstage_api::model::{Conversation, Message, Reply};
 use soundstage_api::wire::{self, Briefing, Move, Notification, NotificationKind, group};
 use soundstage_engine::{AppIx, Broke, Catalog, Component, Json, PackAgent};
 
@@ -45,11 +45,11 @@ pub fn drive(
         notifications,
         system_prompt: system_prompt.map(String::from),
         instructions: episode.world.plan().instructions.clone(),
-        transcript: Vec::new(),
+        ..Briefing::default()
     };
     let mut player = PackPlayer::new(agent, inputs, None);
     player.play(episode, briefing);
-    Ok(player.conversation.as_ref().map(stored_conversation::write).unwrap_or_default())
+    Ok(player.into_conversation().as_ref().map(stored_conversation::write).unwrap_or_default())
 }
 
 /// An outside agent is told when the episode is over, but not heard after that.
@@ -132,24 +132,36 @@ struct PackPlayer<'a> {
     expert_tools: Option<&'a Toolbox>,
     thoughts: u64,
     moves_since: u64,
-    /// As of its last reply.
-    conversation: Option<Conversation>,
+    /// That of its last thought.
+    conversation: Arc<Conversation>,
+    /// With how many of that one's messages came before it.
+    last_reply: Option<(usize, Reply)>,
 }
 
 impl<'a> PackPlayer<'a> {
     fn new(agent: PackAgent, inputs: &'a dyn Inputs, expert_tools: Option<&'a Toolbox>) -> Self {
-        Self { agent, inputs, expert_tools, thoughts: 0, moves_since: 0, conversation: None }
+        let (thoughts, moves_since, conversation, last_reply) = Default::default();
+        Self { agent, inputs, expert_tools, thoughts, moves_since, conversation, last_reply }
+    }
+
+    /// As of its last reply.
+    fn into_conversation(self) -> Option<Conversation> {
+        let ((before, reply), mut all) =
+            (self.last_reply?, Arc::unwrap_or_clone(self.conversation));
+        all.messages.truncate(before);
+        all.messages.push(Message::Assistant(reply));
+        Some(all)
     }
 
     /// Returns an expert's last word.
     fn play(&mut self, episode: &mut Episode, briefing: Briefing) -> Option<String> {
         let is_expert = self.expert_tools.is_some();
-        let mut next = self.agent.begin(briefing);
+        let mut next = self.agent.begin(Briefing { can_think_on: true, ..briefing });
         loop {
             let answer = match next {
                 Err(Broke(how)) => return episode.interrupt(Interrupt::Failed(how)),
                 Ok(Move::Finish) => return None,
-                Ok(next) if !self.admit(episode, matches!(next, Move::Think(_))) => return None,
+                Ok(next) if !self.admit(episode, &next) => return None,
                 Ok(Move::Idle) if is_expert => return None,
                 Ok(Move::Call { tool, args }) if self.is_way_back(&tool) => {
                     let answer = args.get(ANSWER)?;
@@ -162,16 +174,12 @@ impl<'a> PackPlayer<'a> {
                 Ok(Move::Idle) => episode.make(Action::Idle),
                 // The agent knows why, and needs no answer.
                 Ok(Move::Malformed) => episode.make(Action::Unreadable(String::new())).and(None),
-                Ok(Move::Think(mut conversation)) => {
-                    let reply = episode.think(self.inputs, conversation.clone(), is_expert)?;
-                    let answer = Json::of(&reply);
-                    if !is_expert && !reply.calls.is_empty() {
-                        episode.note_aside(&reply.text);
-                    }
-                    conversation.messages.push(Message::Assistant(reply));
-                    self.conversation = Some(conversation);
-                    episode.show_watcher(None);
-                    Some(Ok(answer))
+                Ok(Move::Think(conversation)) => {
+                    Some(Ok(self.think(episode, conversation.into())?))
+                }
+                Ok(Move::ThinkOn(added)) => {
+                    Arc::make_mut(&mut self.conversation).messages.extend(added);
+                    Some(Ok(self.think(episode, self.conversation.clone())?))
                 }
             };
             if episode.has_stopped() {
@@ -185,12 +193,26 @@ impl<'a> PackPlayer<'a> {
         }
     }
 
+    fn think(&mut self, episode: &mut Episode, conversation: Arc<Conversation>) -> Option<Json> {
+        let is_expert = self.expert_tools.is_some();
+        let reply = episode.think(self.inputs, conversation.clone(), is_expert)?;
+        let answer = Json::of(&reply);
+        if !is_expert && !reply.calls.is_empty() {
+            episode.note_aside(&reply.text);
+        }
+        self.last_reply = Some((conversation.messages.len(), reply));
+        self.conversation = conversation;
+        episode.show_watcher(None);
+        Some(answer)
+    }
+
     fn is_way_back(&self, tool: &str) -> bool {
         self.expert_tools.is_some_and(|tools| matches!(tools.route(tool), Ok(Route::FinalAnswer)))
     }
 
     /// Counts a move, if there is room for it. An expert that runs out of steps only goes silent.
-    fn admit(&mut self, episode: &mut Episode, is_thought: bool) -> bool {
+    fn admit(&mut self, episode: &mut Episode, next: &Move) -> bool {
+        let is_thought = matches!(next, Move::Think(_) | Move::ThinkOn(_));
         let is_expert = self.expert_tools.is_some();
         let limit = if is_expert { Some(EXPERT_STEPS) } else { episode.rules.limits.steps };
         let is_conversation = episode.world.plan().conversation.is_some();

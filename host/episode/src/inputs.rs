@@ -1,5 +1,7 @@
 //! All that an episode takes from outside. The same answers give the same episode.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use soundstage_api::Bytes;
 use soundstage_api::experiment::Prompt;
@@ -28,7 +30,7 @@ pub trait Inputs: Send + Sync {
 pub enum Request {
     Think {
         is_expert: bool,
-        conversation: Conversation,
+        conversation: Arc<Conversation>,
     },
     /// To the model that plays the user.
     UserThink(Conversation),

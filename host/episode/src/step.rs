@@ -315,7 +315,7 @@ impl Episode {
     pub(crate) fn think(
         &mut self,
         inputs: &dyn Inputs,
-        conversation: Conversation,
+        conversation: Arc<Conversation>,
         is_expert: bool,
     ) -> Option<Reply> {
         if self.tally.cut_in_a_row >= MOST_CUT_REPLIES {

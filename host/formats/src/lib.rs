@@ -10,7 +10,7 @@ pub mod text;
 
 pub use child::wait_or_kill;
 pub use digest::{digest, random_id};
-pub use side_by_side::side_by_side;
+pub use side_by_side::{for_each_side_by_side, side_by_side};
 
 /// The version of soundstage.
 pub const HOST: &str = env!("CARGO_PKG_VERSION");

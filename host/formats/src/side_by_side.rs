@@ -33,3 +33,15 @@ pub fn side_by_side<T: Sync, R: Send>(
         Ok(())
     })
 }
+
+/// The same for work that has no result, and so need wake nobody with one.
+pub fn for_each_side_by_side<T: Sync>(
+    items: &[T],
+    at_once: usize,
+    work: impl Fn(&T) + Sync,
+) -> Result<()> {
+    let next = AtomicUsize::new(0);
+    let take = || items.get(next.fetch_add(1, Ordering::Relaxed));
+    let drain = |(): &()| std::iter::from_fn(take).for_each(&work);
+    side_by_side(&vec![(); at_once.min(items.len())], at_once, drain, |(), ()| Ok(()))
+}

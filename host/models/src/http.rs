@@ -34,12 +34,17 @@ pub struct Response {
     pub body: String,
 }
 
+/// Trusts the authorities that the system does.
+pub fn tls_config() -> TlsConfig {
+    TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build()
+}
+
 impl Transport {
     /// The user's headers take the place of `own` ones of the same name.
     pub fn to(target: &Target, own: Vec<(&'static str, String)>) -> Transport {
         let config = Agent::config_builder()
             .proxy(if target.endpoint.is_loopback() { None } else { Proxy::try_from_env() })
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(tls_config())
             // A redirect could carry the key to another host.
             .max_redirects(0)
             .http_status_as_error(false)

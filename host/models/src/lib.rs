@@ -27,6 +27,7 @@ pub use client::{Client, Completion};
 pub use dotenv::variable;
 pub use error::{Error, ErrorKind};
 pub use header::Header;
+pub use http::tls_config;
 pub use spec::{Access, ModelSpec, names_a_secret, without_secrets};
 pub use status::check as check_status;
 pub use wire::shown::Shape;

@@ -3,7 +3,8 @@
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyString, PyType};
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::Usage;
 use soundstage_models::without_thoughts;
@@ -60,7 +61,12 @@ impl Reply {
         } else if let Ok(calls) = action.cast::<pyo3::types::PyList>() {
             return Ok(Self { calls: Call::read_all(calls)?, ..Self::default() });
         }
-        let Some(calls) = action.getattr_opt(intern!(py, "tool_calls"))? else {
+        // To look for an attribute that is not there takes longer than most steps.
+        static TOOL_CALL: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let is_call =
+            action.is_exact_instance(TOOL_CALL.import(py, "soundstage.actions", "ToolCall")?);
+        let calls = if is_call { None } else { action.getattr_opt(intern!(py, "tool_calls"))? };
+        let Some(calls) = calls else {
             return Ok(Self { calls: vec![Call::read(action)?], ..Self::default() });
         };
         let wait = action.getattr_opt(intern!(py, "wait"))?.filter(|wait| !wait.is_none());

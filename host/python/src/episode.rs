@@ -190,7 +190,7 @@ impl PyEpisode {
     fn trace(&self, py: Python<'_>, agent: &str, system_prompt: Option<&str>) -> PyResult<String> {
         let write = || {
             let played = self.record(agent, system_prompt, None, TraceForm::Whole)?;
-            Ok(played.trace.unwrap_or_default())
+            Ok(played.trace.unwrap_or_default().get().into())
         };
         py.detach(write).map_err(raise)
     }

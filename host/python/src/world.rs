@@ -95,7 +95,7 @@ impl World {
 
     /// The unplayed world as a scenario file.
     pub fn text(&self) -> Result<String> {
-        Ok(self.built.world()?.1)
+        Ok(self.built.write_world()?.json.get().into())
     }
 
     /// That of [`Self::text`].

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use parking_lot::Mutex;
 use soundstage_episode::judge::Verdict;
-use soundstage_formats::side_by_side;
+use soundstage_formats::files::Survives;
+use soundstage_formats::for_each_side_by_side;
 use soundstage_models::Stop;
 use soundstage_worker::{Failure, Pool, Services, Task};
 
@@ -56,8 +57,11 @@ impl PlannedEpisode {
         other_files: impl FnOnce(&Row) -> Result<()>,
     ) -> Result<Option<Row>> {
         let key = &self.planned.key;
-        let add =
-            |result: EpisodeResult| writer.add_with(&self.planned, result, other_files).map(Some);
+        let add = |result: EpisodeResult| {
+            // To wait for the disk takes longer than to play it again.
+            let survives = if result.row.was_paid() { Survives::PowerCut } else { Survives::Kill };
+            writer.add_with(&self.planned, result, survives, other_files).map(Some)
+        };
         let played = match &self.task {
             Ok(task) => pool.play(task, services, Some(writer.journal(key)?)),
             Err(reason) => Err(Failure::Refused(reason.clone())),
@@ -143,7 +147,7 @@ impl<W: Work> Batch<'_, W> {
                 services.budget.stop(Stop::Failure(format!("{error:#}")));
             }
         };
-        side_by_side(&to_do, in_flight, unless_stopped, |_, ()| Ok(()))?;
+        for_each_side_by_side(&to_do, in_flight, unless_stopped)?;
         Run::open(writer.folder())
     }
 }

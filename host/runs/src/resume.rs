@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use soundstage_engine::FileSource;
+use soundstage_formats::files::is_whole_gzip;
 use soundstage_formats::text::counted;
 use soundstage_formats::{HOST, digest, first_release};
 use soundstage_models::Charge;
@@ -15,6 +16,7 @@ use crate::store::{Manifest, Planned, Row, kind};
 use crate::{Batch, Work};
 
 const MOST_NAMED: usize = 5;
+const TRACE_LOST: &str = "its trace was lost, and it has yet to be played again";
 const TO_BE_PLAYED: &str = "its inputs have changed, and it has yet to be played again";
 
 /// What becomes of results that were made under other conditions.
@@ -69,6 +71,7 @@ impl<'a, W: Work> Batch<'a, W> {
         self.writer
             .track_spending(&self.services.budget, || self.first_release_charges(earlier))?;
         let Some(earlier) = earlier else { return Ok(Vec::new()) };
+        self.withdraw_damaged()?;
         let rows = self.writer.rows();
         let Sorted { changed, upgraded, mut outdated, unplanned } = self.sort(earlier, &rows);
 
@@ -97,6 +100,15 @@ impl<'a, W: Work> Batch<'a, W> {
         }
         warnings.extend(self.other_versions());
         Ok(warnings)
+    }
+
+    /// A result that cost nothing did not wait for the disk, so a power cut may have taken its trace.
+    fn withdraw_damaged(&self) -> Result<()> {
+        let is_damaged = |trace: &String| !is_whole_gzip(&self.writer.folder().join(trace));
+        let rows = self.writer.rows();
+        let free = rows.values().filter(|row| !row.was_paid());
+        free.filter(|row| row.trace.as_ref().is_some_and(is_damaged))
+            .try_for_each(|row| self.writer.add_row(&row.withdrawn(TRACE_LOST)))
     }
 
     fn planned_keys(&self) -> BTreeSet<&str> {
@@ -189,11 +201,7 @@ impl<'a, W: Work> Batch<'a, W> {
             return Ok(None);
         }
         let was_paid = |Changed { key, .. }: &Changed<W>| {
-            let is_costly = |row: &Row| {
-                row.seconds.model + row.seconds.judge + row.seconds.user > 0.0
-                    || row.tokens.is_some()
-            };
-            rows.get(key).is_some_and(is_costly) || self.writer.has_journal(key)
+            rows.get(key).is_some_and(Row::was_paid) || self.writer.has_journal(key)
         };
         let differences = BTreeSet::from_iter(changed.iter().flat_map(|it| &it.differences));
         let mut lines: String =

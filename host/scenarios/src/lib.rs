@@ -10,4 +10,6 @@ pub mod suite;
 pub mod trace;
 pub mod yaml;
 
-pub use source::{BuildOptions, Built, Named, ScenarioFile, ScenarioSource, files_folder};
+pub use source::{
+    BuildOptions, Built, Named, ScenarioFile, ScenarioSource, WorldFile, files_folder,
+};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::DirEntry;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -184,19 +184,42 @@ pub struct Built {
     pub files: Arc<SuppliedFiles>,
     /// What its noise is made from.
     pub augmentation: Option<Box<RawValue>>,
+    world: OnceLock<WorldFile>,
+}
+
+/// An unplayed world as a scenario file.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WorldFile {
+    pub digest: String,
+    pub json: Box<RawValue>,
 }
 
 impl Built {
-    /// The digest and the text of the unplayed world, as a scenario file.
-    pub fn world(&self) -> Result<(String, String)> {
+    pub fn new(
+        scenario: Arc<Scenario>,
+        files: Arc<SuppliedFiles>,
+        augmentation: Option<Box<RawValue>>,
+    ) -> Self {
+        Self { scenario, files, augmentation, world: OnceLock::new() }
+    }
+
+    /// It is written once, and kept.
+    pub fn world(&self) -> Result<&WorldFile> {
+        match self.world.get() {
+            Some(known) => Ok(known),
+            None => self.write_world().map(|written| self.world.get_or_init(|| written)),
+        }
+    }
+
+    pub fn write_world(&self) -> Result<WorldFile> {
         let task = self.scenario.origin.as_ref().and_then(|origin| origin.task.as_ref());
         let mut document = match self.scenario.shared.as_ref().zip(task) {
             Some((shared, task)) => Document::of_shared(&task.suite, &(shared.fetch)()?),
             None => Document::of(&self.scenario)?.0,
         };
         document.augmentation.clone_from(&self.augmentation);
-        let text = serde_json::to_string(&document)?;
-        Ok((digest(&text), text))
+        let json = serde_json::value::to_raw_value(&document)?;
+        Ok(WorldFile { digest: digest(json.get()), json })
     }
 }
 
@@ -293,7 +316,7 @@ impl ScenarioSource {
                 (scenario, options.noise.and(document.augmentation))
             }
         };
-        Ok(Built { scenario: scenario.into(), files, augmentation })
+        Ok(Built::new(scenario.into(), files, augmentation))
     }
 }
 

@@ -141,8 +141,9 @@ impl InputJournal {
         Some(answer.map_err(|error| Interrupt::Failed(format!("{error:#}"))))
     }
 
-    pub(crate) fn replay(&mut self, request: &Request) -> Replayed {
-        self.asked = digest(serde_json::to_vec(request).unwrap_or_default());
+    /// `json` tells the request from any other that could follow the earlier ones.
+    pub(crate) fn replay(&mut self, request: &Request, json: &[u8]) -> Replayed {
+        self.asked = digest(json);
         match self.entries.get(self.given) {
             Some(entry) if entry.answers(request, &self.asked) => {
                 Replayed::Answer(self.next().into())

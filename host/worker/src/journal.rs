@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::Value;
-use soundstage_formats::files::lines::{self, Appender, Survives};
+use soundstage_formats::files::Survives;
+use soundstage_formats::files::lines::{self, Appender};
 
 /// What an episode has taken from outside so far, so that a resumed run need not ask for it again.
 ///

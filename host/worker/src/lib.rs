@@ -5,6 +5,7 @@
 //! worker dies is run again from those answers without asking anyone twice.
 
 mod confinement;
+mod inbox;
 mod input_journal;
 mod job;
 mod journal;
@@ -32,6 +33,7 @@ mod serve;
 mod services;
 mod survey;
 mod task;
+mod threads;
 mod timeline;
 
 pub use confinement::{Places, can_confine};

@@ -1,6 +1,6 @@
 //! How a job in a worker gets its inputs: by asking the parent.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use soundstage_api::Bytes;
+use soundstage_api::model::Conversation;
 use soundstage_engine::{FileSource, Json};
 use soundstage_episode::{Input, Inputs, Interrupt, Request};
 use soundstage_scenarios::registry::PackSource;
@@ -28,11 +29,13 @@ pub struct Parent {
     messages: Mutex<Receiver<ToWorker>>,
     /// The parent has let go of the job, and must hear no more of it.
     is_forgotten: AtomicBool,
+    /// That of the last thought, which the parent keeps too.
+    conversation: Mutex<Option<Conversation>>,
 }
 
 thread_local! {
     /// That of the job that has this thread.
-    static PARENT: OnceCell<Arc<Parent>> = const { OnceCell::new() };
+    static PARENT: RefCell<Option<Arc<Parent>>> = const { RefCell::new(None) };
 }
 
 impl Parent {
@@ -42,9 +45,10 @@ impl Parent {
         cures: Arc<Cures>,
         messages: Receiver<ToWorker>,
     ) -> Arc<Self> {
-        let parent =
-            || Self { output, cures, messages: messages.into(), is_forgotten: false.into() }.into();
-        PARENT.with(|its| its.get_or_init(parent).clone())
+        let (messages, (is_forgotten, conversation)) = (messages.into(), Default::default());
+        let parent = Arc::new(Self { output, cures, messages, is_forgotten, conversation });
+        PARENT.set(Some(parent.clone()));
+        parent
     }
 
     pub(crate) fn send(&self, message: &FromWorker) {
@@ -80,12 +84,26 @@ impl Parent {
         self.ask_client(message, no_look)
     }
 
+    fn shortened(&self, request: Request) -> FromWorker {
+        if let Request::Think { is_expert, conversation } = &request {
+            let mut last = self.conversation.lock();
+            if let Some(last) = &mut *last
+                && let Some(added) = conversation.added_since(last)
+            {
+                last.messages.extend_from_slice(added);
+                return FromWorker::ThinkOn { is_expert: *is_expert, added: added.into() };
+            }
+            *last = Some(Conversation::clone(conversation));
+        }
+        FromWorker::Ask(request)
+    }
+
     fn exchange(
         &self,
         request: Request,
         look: impl Fn(&str) -> Result<Json>,
     ) -> Result<Input, Interrupt> {
-        self.send(&FromWorker::Ask(request));
+        self.send(&self.shortened(request));
         let next = || self.messages.lock().recv();
         loop {
             match next() {
@@ -104,7 +122,7 @@ impl Parent {
 
 /// For a library that this worker may not load. The job is begun again in one that may.
 pub(crate) fn ask_for(library: &PackSource) -> anyhow::Error {
-    if let Some(parent) = PARENT.with(|its| its.get().cloned()) {
+    if let Some(parent) = PARENT.with_borrow(Clone::clone) {
         parent.send(&FromWorker::Wants(library.digest().into()));
         parent.is_forgotten.store(true, Ordering::Relaxed);
         // Only one job runs at a time, so it waits until it is let go.
@@ -128,7 +146,7 @@ pub(crate) struct ParentFiles;
 
 impl ParentFiles {
     fn ask(request: Request) -> Result<Input> {
-        let parent = PARENT.with(|its| its.get().cloned());
+        let parent = PARENT.with_borrow(Clone::clone);
         let answer = parent
             .ok_or_else(|| anyhow!("a file can be read only on the thread of the call"))?
             .ask(request);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use serde_json::{Value, json};
-use soundstage_engine::Catalog;
+use serde_json::Value;
+use serde_json::value::to_raw_value;
+use soundstage_engine::{Catalog, Json};
 use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Agent, Episode, Inputs, Request, drive};
 use soundstage_models::judge::CachedJudge;
@@ -59,22 +60,26 @@ impl Task {
                 .map(Played::of)
                 .context(PAUSED);
         }
-        let built = match self.trace {
-            TraceForm::None => {
-                let key = json!([self.source.identity(), self.build, self.files]).to_string();
-                context.scenarios.get(key, || self.build_in(context))?
-            }
-            // A trace holds the files that were read, and those must be its own episode's.
-            _ => self.build_in(context)?.into(),
-        };
+        let key = Json::of(&(self.source.identity(), &self.build, &self.files)).to_string();
+        let (build, play) = (|| self.build_in(context), |it: &Built| self.play_built(it, context));
+        match self.trace {
+            TraceForm::None => play(&*context.scenarios.get(key, build)?),
+            // A run has too many of these, and too large, for one to be kept until it comes again.
+            _ if self.source.file().is_some() => play(&build()?),
+            _ => context.scenarios.lend(key, build, play)?,
+        }
+    }
+
+    fn play_built(&self, built: &Built, context: &Context) -> Result<Played> {
+        let (catalog, parent) = (&*context.registry, &context.parent);
         let judge = Arc::new(CachedJudge::asking(parent.clone(), None, self.soft));
-        let mut episode = self.start(&built, judge.clone(), catalog, parent.clone())?;
+        let mut episode = self.start(built, judge.clone(), catalog, parent.clone())?;
         let messages =
             drive(&mut episode, &self.agent, self.system_prompt.as_deref(), catalog, &**parent)?;
         ensure!(!episode.is_paused(), PAUSED);
         let errors = episode.world().log().iter().filter_map(|call| call.outcome.as_ref().err());
         errors.for_each(|error| parent.cures.warn_of_failure(error.as_bytes()));
-        self.finish(&built, &mut episode, messages, &judge)
+        self.finish(built, &mut episode, messages, &judge)
     }
 
     pub fn build_in(&self, context: &Context) -> Result<Built> {
@@ -126,11 +131,11 @@ impl Task {
             }
             TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
             TraceForm::Linked(None) => {
-                Some(recording.linked(&played.world.insert(built.world()?).0)?)
+                Some(recording.linked(&played.world.insert(built.world()?.clone()).digest)?)
             }
         };
         Ok(Played {
-            trace: document.map(|document| serde_json::to_string(&document)).transpose()?,
+            trace: document.map(|document| to_raw_value(&document)).transpose()?,
             files: built.files.digests(),
             timeline: self
                 .timeline

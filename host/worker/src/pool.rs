@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use parking_lot::Mutex;
+use soundstage_api::model::{Conversation, Message};
 use soundstage_formats::text::check_values;
 use soundstage_scenarios::registry::{Pinned, Rights, flags};
 
@@ -59,6 +60,8 @@ pub(crate) struct Lease {
     mode: Mode,
     /// For how long a worker has computed for it.
     pub seconds: f64,
+    /// That of its last thought, and how many bytes of JSON it came in.
+    pub conversation: Option<(Arc<Conversation>, usize)>,
 }
 
 /// Why an attempt at a job came to nothing.
@@ -79,7 +82,23 @@ impl From<Failure> for Lost {
 impl Lease {
     fn new(id: u64, slot: Arc<Slot>, worker: Option<u64>, mode: Mode) -> Self {
         slot.jobs.fetch_add(1, Ordering::Relaxed);
-        Self { id, slot, worker, mode, seconds: 0.0 }
+        Self { id, slot, worker, mode, seconds: 0.0, conversation: None }
+    }
+
+    pub fn continue_conversation(
+        &mut self,
+        added: Vec<Message>,
+        bytes: usize,
+    ) -> Result<Arc<Conversation>, Failure> {
+        let (conversation, all_bytes) =
+            self.conversation.as_mut().ok_or_else(|| Failure::Broke(OUT_OF_TURN.into()))?;
+        *all_bytes += bytes;
+        if *all_bytes > protocol::MAX_BYTES {
+            let most = protocol::MAX_BYTES >> 20;
+            return Err(Failure::Broke(format!("a conversation outgrew the limit of {most} MiB")));
+        }
+        Arc::make_mut(conversation).messages.extend(added);
+        Ok(conversation.clone())
     }
 }
 
@@ -230,7 +249,9 @@ impl Pool {
                     reach: slot.reach.clone(),
                     ..Slot::default()
                 };
+                let conversation = lease.conversation.take();
                 *lease = Lease::new(lease.id, own.into(), lease.worker, lease.mode);
+                lease.conversation = conversation;
             }
         }
         Ok(news)

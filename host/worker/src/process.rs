@@ -1,17 +1,18 @@
 //! One worker process, watched for its time and its memory.
 
 use std::fs;
-use std::io::{self, BufReader, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
+use crate::Failure;
+use crate::inbox::Inbox;
 use crate::pool::Lost;
 use crate::private_folder::PrivateFolder;
 use crate::relay::{Print, Relay};
-use crate::{Failure, protocol};
 
 /// How often a busy worker's time and memory are looked at.
 const WATCH_EVERY: Duration = Duration::from_millis(20);
@@ -26,7 +27,7 @@ pub struct WorkerLimits {
 
 pub(crate) struct Worker {
     child: Child,
-    messages: Receiver<Vec<u8>>,
+    messages: Inbox,
     /// What it has yet to take.
     unsent: Vec<u8>,
     pub serial: u64,
@@ -51,13 +52,7 @@ impl Worker {
             Relay::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()), print)?;
         #[cfg(unix)]
         rustix::io::ioctl_fionbio(child.stdin.as_ref().expect("it is piped"), true)?;
-        let mut output = BufReader::new(child.stdout.take().expect("it is piped"));
-        // It says one thing at a time, so no more is held.
-        let (sender, messages) = sync_channel(1);
-        std::thread::Builder::new().spawn(move || {
-            std::iter::from_fn(|| protocol::receive(&mut output))
-                .try_for_each(|json| sender.send(json))
-        })?;
+        let messages = Inbox::new(child.stdout.take().expect("it is piped"))?;
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         Ok(Self {
             child,

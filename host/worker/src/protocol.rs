@@ -1,10 +1,11 @@
 //! What passes between the parent and a worker: JSON, each message after its length. Each message in but
 //! `Forget` has one message out.
 
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use soundstage_api::model::Message;
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Interrupt, Request};
 use soundstage_scenarios::registry::{PinnedLibrary, Rights};
@@ -13,7 +14,8 @@ use crate::Failure;
 use crate::confinement::Confinement;
 
 /// Of one message: room for the largest scenario file, with its trace.
-const MAX_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_BYTES: usize = 1 << 30;
+pub(crate) const HEAD_BYTES: usize = 8;
 
 pub(crate) const OUT_OF_TURN: &str = "a pack's worker spoke out of turn";
 
@@ -50,6 +52,11 @@ pub(crate) struct Start {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum FromWorker {
     Ask(Request),
+    /// The job's last [`Request::Think`] again, with further messages.
+    ThinkOn {
+        is_expert: bool,
+        added: Vec<Message>,
+    },
     Seen(Result<Json, String>),
     Done(Result<Box<RawValue>, Failure>),
     /// The job needs the library with this digest, which was granted other rights than the worker.
@@ -57,10 +64,10 @@ pub(crate) enum FromWorker {
 }
 
 pub(crate) fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    let mut frame = vec![0; 8];
+    let mut frame = vec![0; HEAD_BYTES];
     serde_json::to_writer(&mut frame, message)?;
-    let length = frame.len() as u64 - 8;
-    frame[..8].copy_from_slice(&length.to_le_bytes());
+    let length = (frame.len() - HEAD_BYTES) as u64;
+    frame[..HEAD_BYTES].copy_from_slice(&length.to_le_bytes());
     Ok(frame)
 }
 
@@ -72,9 +79,14 @@ pub(crate) fn send(output: &mut impl Write, frame: &[u8]) {
 /// The next message's JSON. `None` at the end, also in the middle of one, as after a kill, or at
 /// one that is too long.
 pub(crate) fn receive(input: &mut impl Read) -> Option<Vec<u8>> {
-    let (mut length, mut json) = ([0; 8], Vec::new());
-    input.read_exact(&mut length).ok()?;
-    let length = u64::from_le_bytes(length);
-    (length <= MAX_BYTES).then_some(())?;
-    (io::copy(&mut input.take(length), &mut json).ok()? == length).then_some(json)
+    let mut head = [0; HEAD_BYTES];
+    input.read_exact(&mut head).ok()?;
+    let length = length(head)?;
+    let mut json = Vec::with_capacity(length);
+    (input.take(length as u64).read_to_end(&mut json).ok()? == length).then_some(json)
+}
+
+/// `None` for one that is too long.
+pub(crate) fn length(head: [u8; HEAD_BYTES]) -> Option<usize> {
+    usize::try_from(u64::from_le_bytes(head)).ok().filter(|length| *length <= MAX_BYTES)
 }

@@ -169,8 +169,19 @@ impl<J: Job> RemoteJob<J> {
         loop {
             let news = self.pool.exchange(&mut lease, &message, &self.journal);
             self.seconds = lease.seconds;
-            let request = match news? {
-                FromWorker::Ask(request) => request,
+            let (request, json) = match news? {
+                FromWorker::Ask(request) => {
+                    let json = serde_json::to_vec(&request).unwrap_or_default();
+                    if let Request::Think { conversation, .. } = &request {
+                        lease.conversation = Some((conversation.clone(), json.len()));
+                    }
+                    (request, json)
+                }
+                FromWorker::ThinkOn { is_expert, added } => {
+                    let json = serde_json::to_vec(&(is_expert, &added)).unwrap_or_default();
+                    let conversation = lease.continue_conversation(added, json.len())?;
+                    (Request::Think { is_expert, conversation }, json)
+                }
                 FromWorker::Done(_) if self.journal.has_moves_left() => return Err(diverged()),
                 FromWorker::Done(output) => {
                     let output = serde_json::from_str(output?.get())
@@ -183,7 +194,7 @@ impl<J: Job> RemoteJob<J> {
                     return Err(Lost::Bystander);
                 }
             };
-            match self.journal.replay(&request) {
+            match self.journal.replay(&request, &json) {
                 Replayed::Answer(answer) => message = ToWorker::Answer(lease.id, *answer),
                 Replayed::Diverged => return Err(diverged()),
                 Replayed::Unknown => {

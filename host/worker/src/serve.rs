@@ -6,18 +6,17 @@ use std::io::{Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::channel;
-use std::thread;
 
 use anyhow::{Context as _, Result};
 use parking_lot::Mutex;
 use soundstage_api::Pack;
-use soundstage_engine::STACK_BYTES;
 use soundstage_scenarios::registry::Registry;
 
 use crate::confinement::{Cures, confine};
 use crate::parent::{Output, ask_for};
 use crate::protocol::{self, FromWorker, Setup, Start, ToWorker};
 use crate::scenario_cache::ScenarioCache;
+use crate::threads::Threads;
 use crate::{Context, Failure, JobKind, Parent};
 
 /// Answers a parent until its input ends, and returns then even if a job hangs.
@@ -40,6 +39,7 @@ pub fn serve(
     let cures = Cures::new(registry.pinned().clone(), granted);
     let (registry, scenarios) = (Arc::new(registry), Arc::<ScenarioCache>::default());
     let output: Output = Arc::new(Mutex::new(output));
+    let threads = Threads::default();
     // Without its sender, a job that waits is ended.
     let mut jobs = HashMap::new();
     while let Some(json) = protocol::receive(&mut input) {
@@ -52,7 +52,7 @@ pub fn serve(
                 let (registry, scenarios, output) =
                     (registry.clone(), scenarios.clone(), output.clone());
                 let cures = cures.clone();
-                thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+                threads.run(Box::new(move || {
                     let parent = Parent::connect(output, cures, messages);
                     let context = Context { registry, parent, has_files, scenarios };
                     let run = || (kind.run)(&job, &context).map_err(|error| Failure::of(&error));
@@ -63,7 +63,7 @@ pub fn serve(
                     context.parent.send(&FromWorker::Done(
                         done.map_err(|failure| failure.with_cure(&context.parent.cures)),
                     ));
-                })?;
+                }))?;
             }
             ToWorker::Forget(ids) => ids.iter().for_each(|id| drop(jobs.remove(id))),
             message @ (ToWorker::Answer(id, _) | ToWorker::Look(id, _)) => {

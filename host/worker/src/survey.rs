@@ -59,7 +59,7 @@ impl Job for SurveyJob {
                 .flatten()
                 .map(|error| format!("{error:#}")),
             missing_file: named_files(built.scenario.world()).find(is_missing),
-            world: world.map(|(digest, _)| digest),
+            world: world.map(|world| world.digest.clone()),
         })
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use soundstage_episode::{
     Agent, DEFAULT_MOVES, DEFAULT_THOUGHTS, Limits, Outcome, Rules, Settings,
 };
 use soundstage_models::judge::Fallback;
-use soundstage_scenarios::{BuildOptions, ScenarioSource};
+use soundstage_scenarios::{BuildOptions, ScenarioSource, WorldFile};
 
 use crate::procedure::Procedure;
 use crate::{Moment, Spent};
@@ -71,9 +72,9 @@ pub enum TraceForm {
 #[derive(Serialize, Deserialize)]
 pub struct Played {
     pub outcome: Outcome,
-    pub trace: Option<String>,
-    /// The digest and the text of the world that a linked trace of a pack's scenario names.
-    pub world: Option<(String, String)>,
+    pub trace: Option<Box<RawValue>>,
+    /// The one that a linked trace of a pack's scenario names.
+    pub world: Option<WorldFile>,
     /// The digest of each file that was read from `--files`.
     pub files: BTreeMap<String, String>,
     /// What ARE will not see of a whole trace.

@@ -11,9 +11,9 @@ use anyhow::{Context, Result, bail};
 use super::seat::Exchange;
 use super::{Agent, Seat};
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
-use crate::app::{parse, to_json};
 use crate::component::read_config;
 use crate::guard::{self, Owned};
+use crate::json::to_json;
 use crate::wire::to_agent::{Begin, Resume};
 use crate::wire::{Move, Op};
 
@@ -28,9 +28,10 @@ impl<A> AgentFactory<A> {
 impl<A: Agent> RawFactory for AgentFactory<A> {
     fn create(&self, config: RStr<'_>, _: &HostRef<'_>) -> RResult<Instance, Reply> {
         guard::catch(|| {
-            let state = Owned::new(Mutex::new(State::Ready(read_config(&config)?)));
-            let adapter = Adapter { agent: self.0.clone(), state, exchange: Exchange::default() };
-            Ok(Instance::Other(ComponentBox::from_value(adapter, TD_Opaque)))
+            let (agent, config) = (self.0.clone(), read_config(&config)?);
+            Ok(instance(Box::new(|mut seat| {
+                Box::pin(async move { agent.play(&mut seat, config).await })
+            })))
         })
         .into()
     }
@@ -40,20 +41,28 @@ impl<A: Agent> RawFactory for AgentFactory<A> {
     }
 }
 
-enum State<Config> {
-    Ready(Config),
-    Playing(Pin<Box<dyn Future<Output = Result<()>> + Send>>),
+type Play = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
+type Start = Box<dyn FnOnce(Seat) -> Play + Send>;
+
+enum State {
+    Ready(Start),
+    Playing(Play),
     /// Also after a panic, since what that touched is not used again.
     Over,
 }
 
-struct Adapter<A: Agent> {
-    agent: Arc<Owned<A>>,
-    state: Owned<Mutex<State<A::Config>>>,
+struct Adapter {
+    state: Owned<Mutex<State>>,
     exchange: Exchange,
 }
 
-impl<A: Agent> RawComponent for Adapter<A> {
+fn instance(start: Start) -> Instance {
+    let state = Owned::new(Mutex::new(State::Ready(start)));
+    let adapter = Adapter { state, exchange: Exchange::default() };
+    Instance::Other(ComponentBox::from_value(adapter, TD_Opaque))
+}
+
+impl RawComponent for Adapter {
     fn request(&self, op: RStr<'_>, json: RStr<'_>, _: &HostRef<'_>) -> Reply {
         guard::reply(|| {
             if op != Begin::NAME && op != Resume::NAME {
@@ -61,14 +70,12 @@ impl<A: Agent> RawComponent for Adapter<A> {
             }
             let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
             let mut future = match std::mem::replace(&mut *state, State::Over) {
-                State::Ready(config) => {
-                    let mut seat =
-                        Seat::new(parse::<Begin>(&json)?.briefing, self.exchange.clone());
-                    let agent = self.agent.clone();
-                    Box::pin(async move { agent.play(&mut seat, config).await })
+                State::Ready(start) => {
+                    let Begin { briefing } = serde_json::from_str(&json)?;
+                    start(Seat::new(briefing, self.exchange.clone()))
                 }
                 State::Playing(future) => {
-                    self.exchange.lock().1 = Some(parse::<Resume>(&json)?.answer);
+                    self.exchange.lock().1 = Some(serde_json::from_str::<Resume>(&json)?.answer);
                     future
                 }
                 State::Over => bail!("the agent has finished"),

@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::json::from_value;
 use crate::model::{Conversation, Reply, ToolSpec};
 use crate::wire::{Answer, Briefing, Move, Notification, Object};
 use crate::{Seconds, ToolCall};
@@ -13,6 +14,8 @@ use crate::{Seconds, ToolCall};
 pub struct Seat {
     pub(crate) known: Briefing,
     exchange: Exchange,
+    /// That of its last thought, if the host keeps it too.
+    conversation: Option<Conversation>,
 }
 
 /// Where the agent leaves its move for the host, and finds the answer.
@@ -27,7 +30,7 @@ impl Exchange {
 
 impl Seat {
     pub(super) fn new(known: Briefing, exchange: Exchange) -> Self {
-        Self { known, exchange }
+        Self { known, exchange, conversation: None }
     }
 
     /// Unix seconds in the world, as of the last move.
@@ -63,8 +66,7 @@ impl Seat {
         let call = call.into_call().into_spec();
         let is_bare = self.tools().iter().any(|tool| tool.name == call.tool);
         let name = if is_bare { call.tool } else { format!("{}__{}", call.app, call.tool) };
-        let result = self.call_by_name(&name, call.args).await?;
-        Ok(serde_json::from_value(result)?)
+        from_value(&self.call_by_name(&name, call.args).await?)
     }
 
     /// Calls one of [`Self::tools`]. An `Err` is the tool's refusal, in words meant for the agent.
@@ -88,7 +90,18 @@ impl Seat {
     /// Asks the model that the user chose. This is one step, and its thinking time passes in the world.
     /// If the provider fails or a limit is reached, the episode ends here.
     pub async fn think(&mut self, conversation: &Conversation) -> Result<Reply> {
-        Ok(serde_json::from_value(self.make(Move::Think(conversation.clone())).await?)?)
+        let last = self.conversation.as_mut();
+        let thought = match last.and_then(|last| Some((conversation.added_since(last)?, last))) {
+            Some((added, last)) => {
+                last.messages.extend_from_slice(added);
+                Move::ThinkOn(added.into())
+            }
+            None => {
+                self.conversation = self.known.can_think_on.then(|| conversation.clone());
+                Move::Think(conversation.clone())
+            }
+        };
+        from_value(&self.make(thought).await?)
     }
 
     /// Counts a reply from which no call could be made. The host itself counts calls of unknown tools,

@@ -7,9 +7,10 @@ use abi_stable::std_types::{RResult, RStr};
 use anyhow::Result;
 use serde_json::value::RawValue;
 
-use super::{App, Arguments, Context, Outcome, parse, to_json};
+use super::{App, Arguments, Context, Outcome};
 use crate::abi::{AppBox, HostRef, Instance, RawApp, RawFactory, Reply, Transition};
 use crate::guard::{self, Owned};
+use crate::json::{parse, to_json};
 use crate::registry::Alias;
 use crate::wire::{AppInfo, AppSource, Op, to_app, to_environment, to_factory};
 
@@ -108,10 +109,10 @@ impl<A: App> RawApp for Adapter<A> {
             to_app::Wake::NAME => self.change(host, A::wake_up),
             to_environment::Start::NAME => self.change(host, A::start_society),
             to_environment::Step::NAME => self.change(host, |app, context| {
-                app.step_society(context, parse::<to_environment::Step>(&json)?.tick)
+                app.step_society(context, serde_json::from_str::<to_environment::Step>(&json)?.tick)
             }),
             to_app::Noise::NAME => transition(|| {
-                let to_app::Noise { spare, delays } = parse(&json)?;
+                let to_app::Noise { spare, delays } = serde_json::from_str(&json)?;
                 self.0.schedule_noise(&mut Context::new(host), spare.get(), &delays)?;
                 unchanged(to_json(&()))
             }),

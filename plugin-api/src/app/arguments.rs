@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::parse;
+use crate::json::{from_value, parse};
 use crate::suggest;
 
 pub struct Arguments<'a>(Vec<(Name<'a>, &'a RawValue)>);
@@ -42,20 +42,29 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn required<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        self.given(name).with_context(|| format!("missing argument `{name}`"))?
+        let Some(json) = self.given(name) else { return Err(missing(name)) };
+        parse(json).map_err(|error| within(error, "argument", name))
     }
 
     pub fn optional<T: DeserializeOwned>(&self, name: &str, default: fn() -> Value) -> Result<T> {
-        self.given(name).unwrap_or_else(|| {
-            serde_json::from_value(default()).with_context(|| format!("the default of `{name}`"))
-        })
+        match self.given(name) {
+            Some(_) => self.required(name),
+            None => from_value(&default()).map_err(|error| within(error, "the default of", name)),
+        }
     }
 
-    fn given<T: DeserializeOwned>(&self, name: &str) -> Option<Result<T>> {
+    fn given(&self, name: &str) -> Option<&str> {
         // Of a repeated key the last counts, as it does for every other reader of the same JSON.
-        let (_, json) = self.0.iter().rfind(|(given, _)| given.0 == name)?;
-        Some(parse(json.get()).with_context(|| format!("argument `{name}`")))
+        self.0.iter().rfind(|(given, _)| given.0 == name).map(|(_, json)| json.get())
     }
+}
+
+fn missing(name: &str) -> anyhow::Error {
+    anyhow!("missing argument `{name}`")
+}
+
+fn within(error: anyhow::Error, what: &str, name: &str) -> anyhow::Error {
+    error.context(format!("{what} `{name}`"))
 }
 
 struct ArgumentsVisitor;

@@ -3,10 +3,9 @@
 mod adapter;
 mod arguments;
 mod context;
-mod numbers;
 mod parameters;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,6 +15,7 @@ pub use context::Context;
 pub use parameters::Parameters;
 
 use crate::AppClass;
+use crate::json::{parse_saved, to_json};
 use crate::wire::{ComponentInfo, StateRules, ToolInfo};
 
 /// An app. [`#[app]`](macro@crate::app) implements this; its methods are not for authors.
@@ -80,38 +80,4 @@ pub trait App:
 pub struct Outcome<A> {
     pub result: Result<String>,
     pub next: Option<A>,
-}
-
-pub fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String> {
-    Ok(serde_json::to_string(value)?)
-}
-
-/// Reads an app's saved state. No state, or an empty one, is the default state.
-pub fn parse_saved<T: DeserializeOwned + Default>(saved: Option<&str>) -> Result<T> {
-    let inside = |json: &str| json.strip_prefix('{')?.strip_suffix('}').map(|s| s.trim().len());
-    match saved {
-        Some(json) if inside(json) != Some(0) => serde_json::from_str(json).or_else(|_| {
-            // Slower, so it is only for a state that does not read as it stands.
-            serde_path_to_error::deserialize(numbers::LooseNumbers(parse(json)?)).map_err(placed)
-        }),
-        _ => Ok(T::default()),
-    }
-}
-
-/// Reads JSON that is part of a larger text, so a fault is placed by its path and not by its line.
-pub(crate) fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).or_else(|_| {
-        // Tracking the path slows reading, so it is done only once there is a fault to place.
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-            .map_err(placed)
-    })
-}
-
-fn placed(error: serde_path_to_error::Error<serde_json::Error>) -> anyhow::Error {
-    let cause = error.inner().to_string();
-    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-    match error.path().iter().next() {
-        Some(_) => anyhow!("at `{}`: {cause}", error.path()),
-        None => anyhow!("{cause}"),
-    }
 }

@@ -20,7 +20,7 @@ use super::tree::Tree;
 /// assert_eq!(days.iter().copied().collect::<Vec<_>>(), ["Mon", "Tue", "Wed"]);
 /// assert_eq!(before.len(), 2);
 /// ```
-pub struct List<T>(Tree<Arc<T>>);
+pub struct List<T>(Tree<T>);
 
 impl<T> List<T> {
     /// An empty list.
@@ -75,8 +75,8 @@ impl<T> List<T> {
     }
 
     /// The position of the first item that is not `is_before`, in a list that is in order by it.
-    pub fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
-        self.0.partition_point(|item| is_before(item))
+    pub fn partition_point(&self, is_before: impl FnMut(&T) -> bool) -> usize {
+        self.0.partition_point(is_before)
     }
 
     /// Adds an item at the end.

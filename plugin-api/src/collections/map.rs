@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
-use std::ops::Index;
+use std::ops;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
@@ -11,6 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::index::Index;
 use super::tree::Tree;
 
 /// Up to this many entries are searched one by one, and have no index.
@@ -31,10 +32,16 @@ const FEW: usize = 8;
 /// assert_eq!((before["pears"], stock["pears"]), (3, 2));
 /// ```
 pub struct Map<K, V> {
-    /// Each with its serial number. Those rise, as this is the order of insertion.
-    entries: Tree<(u64, Arc<(K, V)>)>,
-    /// The hash of each key with its serial number, in order. It holds no key, so a write copies none.
-    index: Tree<(u64, u64)>,
+    entries: Tree<Entry<K, V>>,
+    index: Index,
+}
+
+#[derive(Clone)]
+struct Entry<K, V> {
+    /// It rises from one entry to the next.
+    serial: u64,
+    key: K,
+    value: V,
 }
 
 fn hash(key: &(impl Hash + ?Sized)) -> u64 {
@@ -44,7 +51,7 @@ fn hash(key: &(impl Hash + ?Sized)) -> u64 {
 impl<K, V> Map<K, V> {
     /// An empty map.
     pub fn new() -> Self {
-        Self { entries: Tree::Empty, index: Tree::Empty }
+        Self { entries: Tree::Empty, index: Index::Empty }
     }
 
     /// The number of entries.
@@ -59,7 +66,7 @@ impl<K, V> Map<K, V> {
 
     /// The entries, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&K, &V)> + ExactSizeIterator {
-        self.entries.iter().map(|(_, entry)| (&entry.0, &entry.1))
+        self.entries.iter().map(|entry| (&entry.key, &entry.value))
     }
 
     /// The keys, oldest first.
@@ -84,7 +91,7 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
     where
         K: Borrow<Q>,
     {
-        self.entries.get(self.position(key)?).map(|(_, entry)| &entry.1)
+        self.find(key).map(|(_, entry)| &entry.value)
     }
 
     /// The value of this key, copied first if a clone shares it.
@@ -93,7 +100,7 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
         K: Borrow<Q>,
         V: Clone,
     {
-        self.entries.get_mut(self.position(key)?).map(|(_, entry)| &mut Arc::make_mut(entry).1)
+        self.entries.get_mut(self.find(key)?.0).map(|entry| &mut Arc::make_mut(entry).value)
     }
 
     /// The entries, oldest first, to change. Each one reached is copied if a clone shares it.
@@ -101,8 +108,7 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
     where
         V: Clone,
     {
-        let entries = self.entries.iter_mut().map(|(_, entry)| Arc::make_mut(entry));
-        entries.map(|(key, value)| (&*key, value))
+        self.entries.iter_mut().map(Arc::make_mut).map(|entry| (&entry.key, &mut entry.value))
     }
 
     /// The value of this key, which `make` supplies if there is none yet.
@@ -110,10 +116,9 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
     where
         V: Clone,
     {
-        if !self.contains_key(&key) {
-            self.insert(key.clone(), make());
-        }
-        self.get_mut(&key).expect("just inserted")
+        let known = self.find(&key).map(|(at, _)| at);
+        let at = known.unwrap_or_else(|| self.push(key, make()));
+        &mut Arc::make_mut(self.entries.get_mut(at).expect("it was found or added")).value
     }
 
     /// Whether this key has a value.
@@ -121,26 +126,30 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
     where
         K: Borrow<Q>,
     {
-        self.position(key).is_some()
+        self.find(key).is_some()
     }
 
     /// Sets a key's value. A new key goes last; a known one keeps its place.
     pub fn insert(&mut self, key: K, value: V) {
-        self.put(Arc::new((key, value)));
+        match self.find(&key).map(|(at, entry)| (at, entry.serial)) {
+            Some((at, serial)) => {
+                let entry = Arc::new(Entry { serial, key, value });
+                *self.entries.get_mut(at).expect("it was found") = entry;
+            }
+            None => _ = self.push(key, value),
+        }
     }
 
-    fn put(&mut self, entry: Arc<(K, V)>) {
-        if let Some((_, old)) = self.position(&entry.0).and_then(|at| self.entries.get_mut(at)) {
-            *old = entry;
-            return;
-        }
-        let serial = self.entries.iter().next_back().map_or(0, |(last, _)| last + 1);
-        let slot = (hash(&entry.0), serial);
-        self.entries.insert(self.len(), (serial, entry));
+    /// For a new key. Returns its position.
+    fn push(&mut self, key: K, value: V) -> usize {
+        let serial = self.entries.iter().next_back().map_or(0, |last| last.serial + 1);
+        let (at, slot) = (self.len(), (hash(&key), serial));
+        self.entries.insert(at, Arc::new(Entry { serial, key, value }));
         match self.index {
-            Tree::Empty => self.build_index(),
-            _ => self.index.insert(self.index.partition_point(|other| *other < slot), slot),
+            Index::Empty => _ = self.build_index(),
+            _ => self.index.toggle(slot),
         }
+        at
     }
 
     /// Takes out a key's value. The other entries keep their order.
@@ -149,57 +158,54 @@ impl<K: Hash + Eq + Clone, V> Map<K, V> {
         K: Borrow<Q>,
         V: Clone,
     {
-        let (serial, entry) = self.entries.remove(self.position(key)?);
-        if self.index.len() > 0 {
-            let slot = (hash(key), serial);
-            self.index.remove(self.index.partition_point(|other| *other < slot));
+        let entry = self.entries.remove(self.find(key)?.0);
+        if !matches!(self.index, Index::Empty) {
+            self.index.toggle((hash(key), entry.serial));
         }
-        Some(Arc::unwrap_or_clone(entry).1)
+        Some(Arc::unwrap_or_clone(entry).value)
     }
 
     /// Keeps only the entries for which `keep` is true.
     pub fn retain(&mut self, mut keep: impl FnMut(&K, &V) -> bool) {
-        let kept = self.entries.iter().filter(|(_, entry)| keep(&entry.0, &entry.1));
+        let kept = self.entries.iter().filter(|entry| keep(&entry.key, &entry.value));
         self.entries = kept.cloned().collect::<Vec<_>>().into();
         self.build_index();
     }
 
-    fn position<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<usize>
+    /// An entry, and its position.
+    fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<(usize, &Arc<Entry<K, V>>)>
     where
         K: Borrow<Q>,
     {
-        let has_key = |(_, entry): &(u64, Arc<(K, V)>)| entry.0.borrow() == key;
+        let has_key = |(_, entry): &(_, &Arc<Entry<K, V>>)| entry.key.borrow() == key;
         if self.len() <= FEW {
-            return self.entries.iter().position(has_key);
+            return self.entries.iter().enumerate().find(has_key);
         }
         let hash = hash(key);
-        (self.index.partition_point(|slot| slot.0 < hash)..)
-            .map_while(|at| self.index.get(at).filter(|slot| slot.0 == hash))
-            .map(|(_, serial)| self.position_of(*serial))
-            .find(|at| self.entries.get(*at).is_some_and(has_key))
+        let slots = self.index.near(hash).iter().filter(|slot| slot.0 == hash);
+        slots.filter_map(|(_, serial)| self.numbered(*serial)).find(has_key)
     }
 
     /// Until an entry is removed, a serial number is a position, which spares a search.
-    fn position_of(&self, serial: u64) -> usize {
-        match self.entries.get(serial as usize) {
-            Some((found, _)) if *found == serial => serial as usize,
-            _ => self.entries.partition_point(|(other, _)| *other < serial),
-        }
+    fn numbered(&self, serial: u64) -> Option<(usize, &Arc<Entry<K, V>>)> {
+        let entry_at = |at| Some((at, self.entries.get(at).filter(|it| it.serial == serial)?));
+        entry_at(serial as usize)
+            .or_else(|| entry_at(self.entries.partition_point(|other| other.serial < serial)))
     }
 
-    fn build_index(&mut self) {
-        let indexed = self.entries.iter().filter(|_| self.len() > FEW);
-        let mut slots: Vec<_> = indexed.map(|(serial, entry)| (hash(&entry.0), *serial)).collect();
+    /// Tells whether two entries may have the same key.
+    fn build_index(&mut self) -> bool {
+        if self.len() <= FEW {
+            self.index = Index::Empty;
+            return self
+                .keys()
+                .enumerate()
+                .any(|(at, key)| self.keys().take(at).any(|it| it == key));
+        }
+        let mut slots = Vec::from_iter(self.entries.iter().map(|it| (hash(&it.key), it.serial)));
         slots.sort_unstable();
-        self.index = slots.into();
-    }
-
-    /// Whether two entries may have the same key.
-    fn may_repeat(&self) -> bool {
-        match self.len() {
-            ..=FEW => self.keys().enumerate().any(|(at, key)| self.position(key) != Some(at)),
-            _ => !self.index.iter().is_sorted_by(|a, b| a.0 < b.0),
-        }
+        self.index = Index::of_sorted(&slots);
+        !slots.is_sorted_by(|a, b| a.0 < b.0)
     }
 }
 
@@ -222,7 +228,7 @@ impl<K: PartialEq, V: PartialEq> PartialEq for Map<K, V> {
     }
 }
 
-impl<K: Hash + Eq + Clone + Borrow<Q>, Q: Hash + Eq + ?Sized, V> Index<&Q> for Map<K, V> {
+impl<K: Hash + Eq + Clone + Borrow<Q>, Q: Hash + Eq + ?Sized, V> ops::Index<&Q> for Map<K, V> {
     type Output = V;
 
     fn index(&self, key: &Q) -> &V {
@@ -241,14 +247,15 @@ impl<K: Hash + Eq + Clone, V> Extend<(K, V)> for Map<K, V> {
 impl<K: Hash + Eq + Clone, V> FromIterator<(K, V)> for Map<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         // Building the trees whole is several times faster than inserting, but keeps a repeated key.
-        let entries: Vec<_> = (0..).zip(entries.into_iter().map(Arc::new)).collect();
-        let mut whole = Self { entries: entries.into(), index: Tree::Empty };
-        whole.build_index();
-        if !whole.may_repeat() {
+        let entries = (0..).zip(entries).map(|(serial, (key, value))| Entry { serial, key, value });
+        let entries = Vec::from_iter(entries.map(Arc::new)).into();
+        let mut whole = Self { entries, index: Index::Empty };
+        if !whole.build_index() {
             return whole;
         }
-        let mut map = Self::new();
-        whole.entries.iter().for_each(|(_, entry)| map.put(entry.clone()));
+        let (entries, mut map) = (Vec::from_iter(whole.entries.iter().cloned()), Self::new());
+        drop(whole);
+        map.extend(entries.into_iter().filter_map(Arc::into_inner).map(|it| (it.key, it.value)));
         map
     }
 }

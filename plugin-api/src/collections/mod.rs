@@ -4,6 +4,7 @@
 //! apart. A `Vec` or a `HashMap` is copied whole each time. These share whatever did not change,
 //! and they list in a stable order, which a `HashMap` does not.
 
+mod index;
 mod list;
 mod map;
 mod tree;

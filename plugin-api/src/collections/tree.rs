@@ -11,11 +11,9 @@ use std::sync::Arc;
 /// The most items or children of a node. Nodes are split, but never merged: only an empty one goes.
 const WIDTH: usize = 16;
 
-#[derive(Clone, Default)]
 pub(super) enum Tree<T> {
-    #[default]
     Empty,
-    Leaf(Arc<[T]>),
+    Leaf(Arc<[Arc<T>]>),
     /// With the number of items below it. No child is empty.
     Branch(usize, Arc<[Tree<T>]>),
 }
@@ -29,7 +27,7 @@ impl<T> Tree<T> {
         }
     }
 
-    pub fn get(&self, index: usize) -> Option<&T> {
+    pub fn get(&self, index: usize) -> Option<&Arc<T>> {
         let (leaf, index) = self.leaf(index);
         leaf.get(index)
     }
@@ -43,15 +41,15 @@ impl<T> Tree<T> {
         let (mut node, mut skipped) = (self, 0);
         while let Self::Branch(_, children) = node {
             let at =
-                children[1..].partition_point(|child| child.get(0).is_some_and(&mut is_before));
+                children[1..].partition_point(|child| child.get(0).is_some_and(|it| is_before(it)));
             skipped += children[..at].iter().map(Self::len).sum::<usize>();
             node = &children[at];
         }
-        skipped + node.leaf(0).0.partition_point(is_before)
+        skipped + node.leaf(0).0.partition_point(|item| is_before(item))
     }
 
     /// The leaf that holds a position, and the position in it.
-    fn leaf(&self, index: usize) -> (&[T], usize) {
+    fn leaf(&self, index: usize) -> (&[Arc<T>], usize) {
         match self {
             Self::Empty => (&[], index),
             Self::Leaf(items) => (items, index),
@@ -62,24 +60,30 @@ impl<T> Tree<T> {
         }
     }
 
+    fn owners(&self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Leaf(items) => Arc::strong_count(items),
+            Self::Branch(_, children) => Arc::strong_count(children),
+        }
+    }
+
     fn branch(children: Arc<[Self]>) -> Self {
         Self::Branch(children.iter().map(Self::len).sum(), children)
     }
-}
 
-impl<T: Clone> Tree<T> {
-    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut Arc<T>> {
         match self {
             Self::Empty => None,
-            Self::Leaf(items) => Arc::make_mut(items).get_mut(index),
+            Self::Leaf(items) => unshare(items, Arc::strong_count).get_mut(index),
             Self::Branch(len, children) => {
                 let (at, index) = locate(children, *len, index);
-                Arc::make_mut(children)[at].get_mut(index)
+                unshare(children, Self::owners)[at].get_mut(index)
             }
         }
     }
 
-    pub fn iter_mut(&mut self) -> Box<dyn Iterator<Item = &mut T> + '_> {
+    pub fn iter_mut(&mut self) -> Box<dyn Iterator<Item = &mut Arc<T>> + '_> {
         match self {
             Self::Empty => Box::new(std::iter::empty()),
             Self::Leaf(items) => Box::new(Arc::make_mut(items).iter_mut()),
@@ -89,7 +93,7 @@ impl<T: Clone> Tree<T> {
         }
     }
 
-    pub fn insert(&mut self, index: usize, item: T) {
+    pub fn insert(&mut self, index: usize, item: Arc<T>) {
         assert!(index <= self.len(), "cannot insert at {index}, past the length {}", self.len());
         *self = match self.inserted(index, item) {
             (whole, None) => whole,
@@ -98,7 +102,7 @@ impl<T: Clone> Tree<T> {
     }
 
     /// This node with one more item, in two halves if it has grown too wide.
-    fn inserted(&self, index: usize, item: T) -> (Self, Option<Self>) {
+    fn inserted(&self, index: usize, item: Arc<T>) -> (Self, Option<Self>) {
         match self {
             Self::Empty => (Self::Leaf([item].into()), None),
             Self::Leaf(items) => halves(splice(items, index..index, [item]), Self::Leaf),
@@ -113,7 +117,7 @@ impl<T: Clone> Tree<T> {
         }
     }
 
-    pub fn remove(&mut self, index: usize) -> T {
+    pub fn remove(&mut self, index: usize) -> Arc<T> {
         let Some(item) = self.get(index).cloned() else {
             panic!("cannot remove at {index}, past the length {}", self.len())
         };
@@ -134,6 +138,23 @@ impl<T: Clone> Tree<T> {
             _ => Self::Empty,
         }
     }
+}
+
+impl<T> Clone for Tree<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Empty => Self::Empty,
+            Self::Leaf(items) => Self::Leaf(items.clone()),
+            Self::Branch(len, children) => Self::Branch(*len, children.clone()),
+        }
+    }
+}
+
+/// A copy raises each slot's count of owners, and waits for memory at each in turn. To read them all
+/// first is to wait once.
+fn unshare<S: Clone>(slots: &mut Arc<[S]>, owners: impl Fn(&S) -> usize) -> &mut [S] {
+    std::hint::black_box(slots.iter().map(owners).fold(0, usize::wrapping_add));
+    Arc::make_mut(slots)
 }
 
 /// The child that holds a position, or else the last, and the position in it.
@@ -162,8 +183,8 @@ fn halves<S: Clone, N>(slots: Arc<[S]>, node: fn(Arc<[S]>) -> N) -> (N, Option<N
     }
 }
 
-impl<T> From<Vec<T>> for Tree<T> {
-    fn from(items: Vec<T>) -> Self {
+impl<T> From<Vec<Arc<T>>> for Tree<T> {
+    fn from(items: Vec<Arc<T>>) -> Self {
         /// Nodes with room to grow, so that the first insertion splits none.
         fn level<S, N>(slots: Vec<S>, node: fn(Arc<[S]>) -> N) -> Vec<N> {
             const FILL: usize = WIDTH * 3 / 4;
@@ -187,17 +208,17 @@ impl<T> From<Vec<T>> for Tree<T> {
 
 pub(super) struct Iter<'a, T> {
     tree: &'a Tree<T>,
-    front: slice::Iter<'a, T>,
+    front: slice::Iter<'a, Arc<T>>,
     /// The positions of the leaves that neither end has reached.
     between: Range<usize>,
-    back: slice::Iter<'a, T>,
+    back: slice::Iter<'a, Arc<T>>,
 }
 
 impl<'a, T> Iterator for Iter<'a, T> {
-    type Item = &'a T;
+    type Item = &'a Arc<T>;
 
     #[inline]
-    fn next(&mut self) -> Option<&'a T> {
+    fn next(&mut self) -> Option<&'a Arc<T>> {
         if self.front.len() == 0 && !self.between.is_empty() {
             self.front = self.tree.leaf(self.between.start).0.iter();
             self.between.start += self.front.len();

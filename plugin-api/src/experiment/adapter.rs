@@ -14,10 +14,10 @@ use super::lab::Exchange;
 use super::record::Recorder;
 use super::{Callable, Interface, Lab};
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
-use crate::app::{parse, to_json};
 use crate::component::read_config;
 use crate::guard::{self, Owned};
 use crate::host::Host;
+use crate::json::{from_value, to_json};
 use crate::wire::to_callable::{Invoke, Proceed};
 use crate::wire::{LabRequest, Op, PROCEDURE, to_lab};
 
@@ -86,7 +86,7 @@ impl<C: Callable> Adapter<C> {
         Box::pin(async move {
             let (lab, config) = &mut *parts;
             let call = async {
-                let input = serde_path_to_error::deserialize(input)
+                let input = from_value(&input)
                     .with_context(|| format!("its input does not fit `{}`", C::Interface::NAME))?;
                 Ok(serde_json::to_value(callable.call(lab, input, config).await?)?)
             };
@@ -105,11 +105,11 @@ impl<C: Callable> RawComponent for Adapter<C> {
             let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
             let (mut call, clock) = match std::mem::replace(&mut *state, State::Retired) {
                 State::Ready(parts) => {
-                    let Invoke { input, clock } = parse(&json)?;
+                    let Invoke { input, clock } = serde_json::from_str(&json)?;
                     (self.begin(parts, input), clock)
                 }
                 State::Called(call) => {
-                    let Proceed { answer, clock } = parse(&json)?;
+                    let Proceed { answer, clock } = serde_json::from_str(&json)?;
                     self.exchange.lock().answer = Some(answer);
                     (call, clock)
                 }

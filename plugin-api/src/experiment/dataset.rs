@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::abi::{HostRef, Instance, RawFactory, Reply};
-use crate::app::to_json;
 use crate::guard;
+use crate::json::to_json;
 use crate::wire::{Op, to_dataset};
 
 /// A setting that names a data set with rows of this type. Read it with [`Lab::load`](super::Lab::load).

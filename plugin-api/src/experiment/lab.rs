@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::record::Recorder;
 use super::{Dataset, Interface, Nested, Prompt, ResultBuilder, Tracker, Turn};
 use crate::host::{float_in, int_in, shuffle, split_mix};
+use crate::json::from_value;
 use crate::model::Reply;
 use crate::wire::{Fact, LabRequest, Trial};
 
@@ -97,14 +98,14 @@ impl Lab {
         };
         let input = serde_json::to_value(input)?;
         let output = self.send(LabRequest::Call { instance, input }).await?;
-        serde_path_to_error::deserialize(output)
+        from_value(&output)
             .with_context(|| format!("the answer of `{id}` does not fit `{}`", I::NAME))
     }
 
     /// Asks a model. The answer is kept, so a resumed trial does not pay for it again. If the provider
     /// fails or the budget is spent, the trial ends here.
     pub async fn ask(&mut self, prompt: impl Into<Prompt>) -> Result<Reply> {
-        Ok(serde_json::from_value(self.send(LabRequest::Ask(prompt.into())).await?)?)
+        from_value(&self.send(LabRequest::Ask(prompt.into())).await?)
     }
 
     /// The rows of a data set: CSV, JSON or JSON Lines. Its hash goes into the trial's record.
@@ -115,8 +116,7 @@ impl Lab {
         let (id, schema) = (dataset.id(), schemars::schema_for!(Row).into());
         let rows = self.send(LabRequest::Load { id: id.into(), schema }).await?;
         let read = |(row, number): (Value, u64)| {
-            serde_path_to_error::deserialize(row)
-                .with_context(|| format!("row {number} of the data set `{id}`"))
+            from_value(&row).with_context(|| format!("row {number} of the data set `{id}`"))
         };
         serde_json::from_value::<Vec<Value>>(rows)?.into_iter().zip(1..).map(read).collect()
     }

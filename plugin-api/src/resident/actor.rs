@@ -10,7 +10,8 @@ use serde_json::value::RawValue;
 use crate::abi::{self, HostRef, Status};
 use crate::host::{float_in, int_in, split_mix};
 use crate::model::{Conversation, Message, Reply, ToolSpec};
-use crate::wire::{AgentId, CallSpec, Object, Op, ToolKind, to_host, to_society};
+use crate::wire::to_resident::{Act, Thought};
+use crate::wire::{ActReason, AgentId, CallSpec, Object, Op, ToolKind, to_host, to_society};
 use crate::{ToolCall, time};
 
 /// A resident's place in its society: who it is, and all that it can see and do.
@@ -40,27 +41,24 @@ impl Exchange {
     pub fn lock(&self) -> MutexGuard<'_, Option<Parcel>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    pub fn answer_thought(&self, json: &str) -> Result<()> {
+        let Thought { reply } = serde_json::from_str(json)?;
+        *self.lock() = Some(Parcel::Thought(reply));
+        Ok(())
+    }
 }
 
 impl Actor {
+    /// From the JSON of an [`Act`].
     pub(super) fn new(
-        id: AgentId,
-        profile: Box<RawValue>,
-        has_model: bool,
-        read_only: bool,
+        act: &str,
         host: &HostRef<'_>,
         exchange: Exchange,
-    ) -> Self {
-        Self {
-            id,
-            profile,
-            has_model,
-            read_only,
-            now: host.now(),
-            chance: host.random(),
-            note: None,
-            exchange,
-        }
+    ) -> Result<(Self, ActReason)> {
+        let Act { agent: id, cue, has_model, read_only, profile } = serde_json::from_str(act)?;
+        let (now, chance) = (host.now(), host.random());
+        Ok((Self { id, profile, has_model, read_only, now, chance, note: None, exchange }, cue))
     }
 
     /// Its id. Tools learn it from the host, so no resident can act under another's.

@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail};
 use super::actor::{Exchange, Parcel};
 use super::{Actor, Resident};
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
-use crate::app::{parse, to_json};
 use crate::guard::{self, Owned};
+use crate::json::{parse, to_json};
 use crate::wire::to_resident::{Act, Snapshot, Thought};
 use crate::wire::{ActReason, Op, Pause};
 
@@ -59,12 +59,11 @@ impl<R: Resident> RawComponent for Adapter<R> {
                 Snapshot::NAME => return Ok(Reply::ok(to_json(&life.resident)?)),
                 Act::NAME => {
                     life.waiting = None;
-                    begin(life.resident.clone(), parse(&json)?, host)
+                    begin(life.resident.clone(), &json, host)?
                 }
                 Thought::NAME => {
                     let activity = life.waiting.take().context("it is not waiting for a model")?;
-                    let Thought { reply } = parse(&json)?;
-                    *activity.exchange.lock() = Some(Parcel::Thought(reply));
+                    activity.exchange.answer_thought(&json)?;
                     activity
                 }
                 _ => return Ok(Reply::unsupported(&op)),
@@ -74,10 +73,9 @@ impl<R: Resident> RawComponent for Adapter<R> {
     }
 }
 
-fn begin<R: Resident>(mut resident: R, act: Act, host: &HostRef<'_>) -> Activity<R> {
-    let Act { agent, cue, has_model, read_only, profile } = act;
+fn begin<R: Resident>(mut resident: R, act: &str, host: &HostRef<'_>) -> Result<Activity<R>> {
     let exchange = Exchange::default();
-    let mut me = Actor::new(agent, profile, has_model, read_only, host, exchange.clone());
+    let (mut me, cue) = Actor::new(act, host, exchange.clone())?;
     let future = Box::pin(async move {
         match cue {
             ActReason::Start => resident.start(&mut me).await?,
@@ -86,7 +84,7 @@ fn begin<R: Resident>(mut resident: R, act: Act, host: &HostRef<'_>) -> Activity
         }
         Ok((resident, me.note))
     });
-    Activity { future, exchange }
+    Ok(Activity { future, exchange })
 }
 
 impl<R> Life<R> {

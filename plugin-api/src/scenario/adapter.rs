@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use super::stage::Script;
 use super::{Scenario, Stage, World};
 use crate::abi::{HostRef, Instance, RawFactory, RawScenario, Reply, ScenarioBox};
-use crate::app::{parse, to_json};
 use crate::component::read_config;
 use crate::guard::{self, Owned};
+use crate::json::to_json;
 use crate::wire::{Op, to_scenario};
 
 pub(crate) struct ScenarioFactory<S>(Owned<S>);
@@ -52,7 +52,7 @@ impl RawScenario for Adapter {
             let test = (self.0.tests.get(event.as_str()))
                 .and_then(|tests| tests.get(position as usize))
                 .with_context(|| format!("event `{event}` has no test {position}"))?;
-            let call: Option<_> = parse(&call)?;
+            let call: Option<_> = serde_json::from_str(&call)?;
             Ok(Reply::ok(to_json(&test(&World::new(host), call.as_ref())?)?))
         })
     }

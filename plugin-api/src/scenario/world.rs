@@ -127,7 +127,9 @@ impl LoggedCall {
     /// One argument, as the type that you expect.
     pub fn arg<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let value = self.args.get(name);
-        T::deserialize(value.with_context(|| format!("`{}` has no argument `{name}`", self.tool))?)
-            .with_context(|| format!("argument `{name}` of `{}`", self.tool))
+        crate::json::from_value(
+            value.with_context(|| format!("`{}` has no argument `{name}`", self.tool))?,
+        )
+        .with_context(|| format!("argument `{name}` of `{}`", self.tool))
     }
 }

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 
 use super::{Shared, Source, Suite};
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
-use crate::app::{parse, to_json};
 use crate::component::read_config;
 use crate::guard::{self, Owned};
 use crate::host::Host;
+use crate::json::{parse, to_json};
 use crate::scenario::build_scenario;
 use crate::wire::{Op, SuitePart, to_host, to_suite};
 
@@ -70,7 +70,7 @@ impl<S: Suite> RawComponent for Reader<S> {
             if op != to_suite::Read::NAME {
                 return Ok(Reply::unsupported(&op));
             }
-            let to_suite::Read { name, is_folder } = parse(&json)?;
+            let to_suite::Read { name, is_folder } = serde_json::from_str(&json)?;
             let source = Source { host: Host::new(host), name, is_folder };
             Ok(Reply::ok(to_json(&self.0.read(&source)?)?))
         })

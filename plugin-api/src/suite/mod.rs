@@ -74,12 +74,6 @@ impl Source<'_> {
 
     /// A file of JSON. A fault is named with its place.
     pub fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        let text = self.text(path)?;
-        let placed = |_| {
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))
-                .map_err(anyhow::Error::msg)
-                .and_then(|_: T| anyhow::bail!("something follows its last bracket"))
-        };
-        serde_json::from_str(&text).or_else(placed).with_context(|| path.to_owned())
+        crate::json::parse_file(&self.text(path)?).with_context(|| path.to_owned())
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Caller, Object};
-use crate::model::{Conversation, ToolSpec};
+use crate::model::{Conversation, Message, ToolSpec};
 
 /// What an agent knows when it starts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub struct Briefing {
     /// For a user, the talk so far.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub transcript: Vec<Line>,
+    /// Whether the host takes [`Move::ThinkOn`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub can_think_on: bool,
 }
 
 /// One thing that was said or done in a conversation.
@@ -52,6 +55,8 @@ pub enum Move {
     /// Until the next notification.
     Idle,
     Think(Conversation),
+    /// About the conversation of its last thought, with these further messages.
+    ThinkOn(Vec<Message>),
     /// Its model gave no usable action.
     Malformed,
     /// A user's words, which end its turn.

@@ -1,15 +1,35 @@
 //! Comparing text while ignoring case, which here means lower-casing both sides and nothing more.
 
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use soundstage_api::prelude::*;
+
 /// A substring to look for in many texts.
 pub struct Query {
     needle: String,
     /// Reused for each text, so that a search does not allocate for each record.
     lowered: String,
+    trigrams: Vec<usize>,
 }
 
 impl Query {
     pub fn new(query: &str) -> Self {
-        Self { needle: query.to_lowercase(), lowered: String::new() }
+        let needle = query.to_lowercase();
+        let trigrams =
+            needle.as_bytes().windows(3).filter(|it| it.is_ascii()).map(trigram).collect();
+        Self { needle, lowered: String::new(), trigrams }
+    }
+
+    /// `texts` must be the same each time for one record.
+    pub fn is_in_record<'a, T, I: Iterator<Item = &'a String>>(
+        &mut self,
+        Searchable { record, trigrams }: &'a Searchable<T>,
+        texts: impl Fn(&'a T) -> I,
+    ) -> bool {
+        let its = trigrams.get_or_init(|| trigrams_of(texts(record)).into());
+        self.trigrams.iter().all(|bit| its[bit / 8] & 1 << (bit % 8) != 0)
+            && self.is_in_any(texts(record))
     }
 
     pub fn is_in(&mut self, text: &str) -> bool {
@@ -34,10 +54,59 @@ impl Query {
         self.lowered.contains(&self.needle)
     }
 
-    /// Whether lower-casing the text's ASCII is enough, which is many times faster. Only two other
-    /// letters become ASCII in lower case: the Kelvin sign, and the dotted capital I.
+    /// Whether lower-casing the text's ASCII is enough, which is many times faster.
     fn ignores_other_letters(&self, text: &str) -> bool {
-        self.needle.is_ascii() && !text.contains('\u{212a}') && !text.contains('\u{130}')
+        self.needle.is_ascii() && !gains_ascii(text)
+    }
+}
+
+/// Only two other letters become ASCII in lower case: the Kelvin sign, and the dotted capital I.
+fn gains_ascii(text: &str) -> bool {
+    text.contains('\u{212a}') || text.contains('\u{130}')
+}
+
+const TRIGRAM_BITS: u32 = 11;
+
+/// A bit is set for each run of three bytes, whatever their case.
+type Trigrams = [u8; 1 << TRIGRAM_BITS >> 3];
+
+fn trigram(bytes: &[u8]) -> usize {
+    let folded = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x20_20_20;
+    (folded.wrapping_mul(0x9e37_79b1) >> (u32::BITS - TRIGRAM_BITS)) as usize
+}
+
+fn trigrams_of<'a>(texts: impl Iterator<Item = &'a String>) -> Trigrams {
+    let mut all: Trigrams = [0; _];
+    for text in texts {
+        if gains_ascii(text) {
+            return [u8::MAX; _];
+        }
+        text.as_bytes().windows(3).map(trigram).for_each(|bit| all[bit / 8] |= 1 << (bit % 8));
+    }
+    all
+}
+
+/// A record whose texts never change. Its first search notes their trigrams, for all forks, so that later
+/// ones pass over it unless it has all of the query's.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Searchable<T> {
+    pub record: T,
+    #[serde(skip)]
+    trigrams: OnceLock<Arc<Trigrams>>,
+}
+
+impl<T> From<T> for Searchable<T> {
+    fn from(record: T) -> Self {
+        Self { record, trigrams: OnceLock::new() }
+    }
+}
+
+impl<T> Deref for Searchable<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.record
     }
 }
 

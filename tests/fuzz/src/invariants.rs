@@ -37,7 +37,7 @@ pub fn replays_alike(episode: &Episode, outcome: &Outcome) {
     assert!(!outcome.is_broken(), "the run broke: {:?}", outcome.reasons);
     let (agent, soft, scenario) =
         (Agent::default(), Fallback::Undecided, episode.scenario().clone());
-    let built = &Built { scenario, files: Default::default(), augmentation: None };
+    let built = &Built::new(scenario, Default::default(), None);
     let recording = Recording { episode, outcome, agent, soft, answers: Vec::new(), built };
     let file = recording.whole().and_then(|(document, _)| Ok(serde_json::to_vec(&document)?));
     let file = file.unwrap_or_else(|error| panic!("the run cannot be exported: {error:#}"));

@@ -61,7 +61,7 @@ fn save(
         }
     }
     let exported = (export.zip(trace.as_ref()))
-        .map_or(Ok(None), |(export, trace)| export.write(&outcome.scenario, trace))
+        .map_or(Ok(None), |(export, trace)| export.write(&outcome.scenario, trace.get()))
         .map(|warning| warning.iter().for_each(|it| console::complain("warning", it)));
     let saved =
         run.map_or(Ok(()), |(run, source)| run.add_episode(None, &source, played)).and(exported);

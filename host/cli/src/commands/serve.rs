@@ -93,7 +93,7 @@ fn on_verdict(export: Option<&Path>, level: LogLevel) -> Result<OnVerdict> {
         let errors = outcome.reasons.iter().filter(|_| Exit::from(outcome.verdict) == Exit::Broke);
         errors.chain(&outcome.warnings).for_each(|text| warn_once(format!("{scenario}: {text}")));
         if let Some((folder, trace)) = export.as_ref().zip(played.trace.as_ref())
-            && let Err(error) = folder.write(scenario, name, trace)
+            && let Err(error) = folder.write(scenario, name, trace.get())
         {
             console::complain("error", &format!("{error:#}"));
         }

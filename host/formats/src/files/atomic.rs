@@ -8,10 +8,16 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
+use super::Survives;
+
 const TEMPORARY_PREFIX: &str = ".soundstage-tmp-";
 
 /// The file is complete or absent, and whoever has the old one open keeps it. Missing folders are made.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_surviving(path, bytes, Survives::PowerCut)
+}
+
+pub fn write_surviving(path: &Path, bytes: &[u8], survives: Survives) -> Result<()> {
     let write = || -> Result<()> {
         // Renaming onto a device or a pipe would replace it.
         if fs::metadata(path).is_ok_and(|about| !about.is_file()) {
@@ -19,7 +25,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         }
         let mut draft = draft(&std::path::absolute(path)?.with_file_name(""))?;
         draft.as_file_mut().write_all(bytes)?;
-        persist(draft, path)
+        survives.secure(draft.as_file())?;
+        Ok(draft.into_temp_path().persist(path)?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -49,7 +56,9 @@ fn temporary<F>(
     folder: &Path,
     make: impl FnMut(&Path) -> io::Result<F>,
 ) -> Result<NamedTempFile<F>> {
-    fs::create_dir_all(folder)?;
+    if !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+    }
     Ok(tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, make)?)
 }
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::Survives;
+
 /// The file's bytes up to its last newline. A missing file is empty.
 pub fn read_whole_lines(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = match fs::read(path) {
@@ -20,13 +22,6 @@ pub fn read_whole_lines(path: &Path) -> Result<Vec<u8>> {
 /// Each line with its newline.
 pub fn split(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split_inclusive(|&byte| byte == b'\n')
-}
-
-/// What an appended line must outlive.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Survives {
-    Kill,
-    PowerCut,
 }
 
 /// The writing end of a file. It holds no handle, so there can be any number of them.
@@ -48,9 +43,13 @@ impl Appender {
     }
 
     pub fn append(&mut self, value: &impl Serialize) -> Result<()> {
+        self.append_surviving(value, self.survives)
+    }
+
+    pub fn append_surviving(&mut self, value: &impl Serialize, survives: Survives) -> Result<()> {
         let mut line = serde_json::to_vec(value)?;
         line.push(b'\n');
-        if let Err(error) = self.write(&line) {
+        if let Err(error) = self.write(&line, survives) {
             // If this fails too, readers skip the fragment and the next append cuts it.
             let _ = self.open_at(self.end);
             return Err(error).with_context(|| self.cannot_write());
@@ -65,16 +64,13 @@ impl Appender {
         Ok(())
     }
 
-    fn write(&self, line: &[u8]) -> io::Result<()> {
+    fn write(&self, line: &[u8], survives: Survives) -> io::Result<()> {
         if let (0, Some(folder)) = (self.end, self.path.parent()) {
             fs::create_dir_all(folder)?;
         }
         let mut file = self.open_at(self.end)?;
         file.write_all(line)?;
-        match self.survives {
-            Survives::Kill => Ok(()),
-            Survives::PowerCut => file.sync_data(),
-        }
+        survives.secure(&file)
     }
 
     /// Opens the file for writing at `end`, without what came after it.

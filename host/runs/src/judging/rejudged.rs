@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use soundstage_episode::judge::Verdict;
 use soundstage_formats::digest;
+use soundstage_formats::files::Survives;
 use soundstage_scenarios::are::{Document, read_alone};
 use soundstage_worker::Journal;
 
@@ -97,7 +98,7 @@ impl Rejudged {
             self.trials.iter().try_for_each(|it| it.copy(folders, planned, row, &self.judge))
         };
         let result = EpisodeResult { row, trace: json.as_deref(), world };
-        self.writer.add_with(&renamed, result, other_files).map(drop)
+        self.writer.add_with(&renamed, result, Survives::PowerCut, other_files).map(drop)
     }
 
     pub fn finish(self) -> Result<()> {

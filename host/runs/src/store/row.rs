@@ -160,6 +160,12 @@ impl Row {
         Self { scenario, seed, run, tags, ..Self::error(key, why) }
     }
 
+    /// Whether a model or a program had a part in it.
+    pub(crate) fn was_paid(&self) -> bool {
+        let Seconds { model, judge, user, .. } = self.seconds;
+        model + judge + user > 0.0 || self.tokens.is_some()
+    }
+
     /// Whether playing it again as things stand would be of no use.
     pub fn is_done(&self) -> bool {
         self.verdict != Verdict::Error || !self.missing_files.is_empty()

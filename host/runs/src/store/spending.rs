@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
-use soundstage_formats::files::lines::{self, Appender, Survives};
+use soundstage_formats::files::Survives;
+use soundstage_formats::files::lines::{self, Appender};
 use soundstage_models::{Budget, Charge};
 
 use crate::store::{RunWriter, layout};

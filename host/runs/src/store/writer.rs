@@ -9,8 +9,10 @@ use std::{fmt, thread};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use soundstage_formats::files::lines::{self, Appender, Survives};
-use soundstage_formats::files::{gzip, remove, remove_temporaries, write_atomically, write_json};
+use soundstage_formats::files::lines::{self, Appender};
+use soundstage_formats::files::{
+    Survives, gzip, remove, remove_temporaries, write_json, write_surviving,
+};
 use soundstage_worker::{Journal, Played};
 
 use crate::store::row::latest_rows;
@@ -55,7 +57,7 @@ impl<'a> EpisodeResult<'a> {
     pub fn of(key: &str, Played { outcome, trace, world, files, spent, .. }: &'a Played) -> Self {
         Self {
             row: Row {
-                world: world.as_ref().map(|(digest, _)| digest.clone()),
+                world: world.as_ref().map(|world| world.digest.clone()),
                 files: files.clone(),
                 judge_tokens: spent.judge_tokens,
                 cost: spent.cost,
@@ -68,9 +70,9 @@ impl<'a> EpisodeResult<'a> {
                 },
                 ..Row::of(key, outcome)
             },
-            trace: trace.as_deref().map(str::as_bytes),
+            trace: trace.as_ref().map(|trace| trace.get().as_bytes()),
             world: (world.as_ref())
-                .map(|(digest, text)| (&**digest, Box::new(|| Ok(text.clone().into())) as _)),
+                .map(|world| (&*world.digest, Box::new(|| Ok(world.json.get().into())) as _)),
         }
     }
 }
@@ -164,7 +166,7 @@ impl RunWriter {
     }
 
     pub fn add(&self, planned: &Planned, result: EpisodeResult) -> Result<Row> {
-        self.add_with(planned, result, |_| Ok(()))
+        self.add_with(planned, result, Survives::PowerCut, |_| Ok(()))
     }
 
     /// Writes the world, the trace that names it, whatever `other_files` makes of the row, and last the
@@ -173,23 +175,28 @@ impl RunWriter {
         &self,
         planned: &Planned,
         EpisodeResult { row, trace, world }: EpisodeResult,
+        survives: Survives,
         other_files: impl FnOnce(&Row) -> Result<()>,
     ) -> Result<Row> {
         if let Some((digest, read)) = world.filter(|(digest, _)| !self.has_world(digest)) {
             self.put_world(digest, &read()?)?;
         }
-        let put = |json| self.put_gzip(layout::trace(planned), json);
+        let put = |json| self.put_gzip(layout::trace(planned), json, survives);
         let row = Row { trace: trace.map(put).transpose()?, ..row.named(planned) };
         other_files(&row)?;
-        self.add_row(&row).map(|()| row)
+        self.append(&row, survives).map(|()| row)
     }
 
     /// For a row whose files are there already. It is on disk when this returns, in place of any earlier
     /// one of its key.
     pub fn add_row(&self, row: &Row) -> Result<()> {
+        self.append(row, Survives::PowerCut)
+    }
+
+    fn append(&self, row: &Row, survives: Survives) -> Result<()> {
         if !self.has_row(row) {
             let mut results = self.results.lock();
-            results.file.append(row)?;
+            results.file.append_surviving(row, survives)?;
             results.latest.insert(row.key.clone(), row.clone());
         }
         Ok(())
@@ -203,7 +210,7 @@ impl RunWriter {
     pub fn put_world(&self, digest: &str, bytes: &[u8]) -> Result<String> {
         match self.has_world(digest) {
             true => Ok(layout::world(digest)),
-            false => self.put_gzip(layout::world(digest), bytes),
+            false => self.put_gzip(layout::world(digest), bytes, Survives::PowerCut),
         }
     }
 
@@ -234,8 +241,8 @@ impl RunWriter {
         remove(&self.folder.join(layout::journal(key)))
     }
 
-    fn put_gzip(&self, relative: String, bytes: &[u8]) -> Result<String> {
-        write_atomically(&self.folder.join(&relative), &gzip(bytes))?;
+    fn put_gzip(&self, relative: String, bytes: &[u8], survives: Survives) -> Result<String> {
+        write_surviving(&self.folder.join(&relative), &gzip(bytes), survives)?;
         Ok(relative)
     }
 }

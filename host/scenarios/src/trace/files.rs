@@ -76,6 +76,12 @@ impl SuppliedFiles {
         self.seen.lock()
     }
 
+    /// Whether nothing has been asked of them.
+    pub fn are_unused(&self) -> bool {
+        let Seen { contents, sizes, refused } = &*self.seen();
+        contents.is_empty() && sizes.is_empty() && refused.is_empty()
+    }
+
     /// Of each supplied file that has been read.
     pub fn digests(&self) -> BTreeMap<String, String> {
         let seen = self.seen();

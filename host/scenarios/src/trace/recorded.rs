@@ -63,7 +63,7 @@ impl Trace {
     /// For playing its world anew. That reads files from the run's own record of them, first.
     pub fn built(&self, document: Document) -> Built {
         let augmentation = self.scenario.noise.and(document.augmentation);
-        Built { scenario: self.scenario.clone(), files: self.files.clone(), augmentation }
+        Built::new(self.scenario.clone(), self.files.clone(), augmentation)
     }
 
     pub fn settings(&self) -> Option<Settings> {

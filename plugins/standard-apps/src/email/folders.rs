@@ -7,6 +7,10 @@ use soundstage_api::apps::null_as_default;
 use soundstage_api::interfaces::Group;
 use soundstage_api::prelude::*;
 
+use crate::search::Searchable;
+
+type Emails = List<Searchable<Email>>;
+
 #[derive(Clone, Copy)]
 pub enum FolderName {
     Inbox,
@@ -59,18 +63,18 @@ pub struct Folders {
 #[serde(default)]
 struct Folder {
     #[serde(deserialize_with = "null_as_default")]
-    emails: List<Email>,
+    emails: Emails,
     /// A folder keeps its loaded order until an email is put in it. Sorting it again would do no
     /// harm, so a snapshot need not hold this.
     #[serde(skip)]
     is_sorted: bool,
     /// `emails` in order, shared so that of many forks only the first has to sort them.
     #[serde(skip)]
-    sorted: Arc<OnceLock<List<Email>>>,
+    sorted: Arc<OnceLock<Emails>>,
 }
 
 impl Folder {
-    fn emails_mut(&mut self) -> &mut List<Email> {
+    fn emails_mut(&mut self) -> &mut Emails {
         if !self.is_sorted {
             self.sorted = Arc::default();
         }
@@ -93,11 +97,11 @@ impl Folder {
 #[derive(Serialize)]
 pub struct SavedFolder<'a> {
     folder_name: &'static str,
-    emails: &'a List<Email>,
+    emails: &'a Emails,
 }
 
 impl Folders {
-    pub fn emails(&self, folder: FolderName) -> &List<Email> {
+    pub fn emails(&self, folder: FolderName) -> &Emails {
         match folder {
             FolderName::Inbox => &self.inbox.emails,
             FolderName::Sent => &self.sent.emails,
@@ -107,13 +111,16 @@ impl Folders {
     }
 
     pub fn all_emails(&self) -> impl Iterator<Item = &Email> {
-        FolderName::ALL.into_iter().flat_map(|folder| self.emails(folder).iter())
+        FolderName::ALL
+            .into_iter()
+            .flat_map(|folder| self.emails(folder).iter())
+            .map(|it| &it.record)
     }
 
     /// An email, and its position in the folder.
     pub fn find(&self, folder: FolderName, id: &str) -> Result<(usize, &Email)> {
-        let found = self.emails(folder).iter().enumerate().find(|(_, email)| email.email_id == id);
-        found
+        let mut emails = self.emails(folder).iter().map(|it| &it.record).enumerate();
+        (emails.find(|(_, email)| email.email_id == id))
             .with_context(|| format!("there is no email with the id {id:?} in {}", folder.as_str()))
     }
 
@@ -121,10 +128,10 @@ impl Folders {
     pub fn open(&mut self, folder: FolderName, position: usize) -> Result<&Email> {
         let is_unread = self.emails(folder).get(position).is_some_and(|email| !email.is_read);
         if is_unread && let Some(email) = self.folder_mut(folder).emails_mut().get_mut(position) {
-            email.is_read = true;
+            email.record.is_read = true;
         }
         let emails = self.emails(folder);
-        emails.get(position).with_context(|| {
+        emails.get(position).map(|it| &it.record).with_context(|| {
             format!("index {position} is past the {} emails in {}", emails.len(), folder.as_str())
         })
     }
@@ -134,13 +141,16 @@ impl Folders {
         let folder = self.folder_mut(folder);
         folder.sort();
         let emails = folder.emails_mut();
-        emails.insert(emails.partition_point(|other| other.timestamp >= email.timestamp), email);
+        emails.insert(
+            emails.partition_point(|other| other.timestamp >= email.timestamp),
+            email.into(),
+        );
     }
 
     pub fn transfer(&mut self, id: &str, from: FolderName, to: FolderName) -> Result<()> {
         let (position, _) = self.find(from, id)?;
         let email = self.folder_mut(from).emails_mut().remove(position);
-        self.put(to, email);
+        self.put(to, email.record);
         Ok(())
     }
 

@@ -54,7 +54,7 @@ impl EmailClient {
         let all = self.folders.emails(FolderName::parse(folder_name)?);
         let page = Page { offset, limit };
         page.ensure_starts_within(all.len(), "emails in the folder")?;
-        let emails: Vec<_> = page.of(all.iter()).collect();
+        let emails: Vec<_> = page.of(all.iter()).map(|it| &it.record).collect();
         Ok(EmailPage {
             emails_range: page.range(all.len()),
             total_returned_emails: emails.len(),
@@ -104,10 +104,11 @@ impl EmailClient {
         let mut query = Query::new(query);
         let emails = self.folders.emails(FolderName::parse(folder_name)?).iter();
         let hits = emails.filter(|email| {
-            query.is_in_any([&email.sender, &email.subject, &email.content])
-                || query.is_in_any(&email.recipients)
+            query.is_in_record(email, |Email { sender, subject, content, recipients, .. }| {
+                [sender, subject, content].into_iter().chain(recipients)
+            })
         });
-        Ok(hits.collect())
+        Ok(hits.map(|it| &it.record).collect())
     }
 
     /// Send a new email as the user. Returns its id; it is kept in SENT.

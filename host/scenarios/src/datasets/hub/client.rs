@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Error, anyhow};
 use ureq::http::{HeaderValue, Response, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::Settings;
@@ -63,7 +62,7 @@ impl Client {
     pub fn new(settings: Settings) -> Client {
         let config = Agent::config_builder()
             .proxy(if is_loopback(&settings.endpoint) { None } else { Proxy::try_from_env() })
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(soundstage_models::tls_config())
             // ureq would either drop the token on the hub's redirects to itself, or ignore ports.
             .max_redirects(0)
             .http_status_as_error(false)

@@ -26,9 +26,7 @@ pub fn look(history: &History, judge: &CachedJudge, question: Look) -> Result<Js
         }
         Look::Graph { step } => Json::of(&graph::at(history, &judge.offline(), step)?),
         Look::Verdict => Json::of(&verdict::rows(history, judge)?),
-        Look::Trace => {
-            Json::from_text(&record(TraceForm::Whole)?.trace.context("there is no trace")?)
-        }
+        Look::Trace => Json::of(&record(TraceForm::Whole)?.trace.context("there is no trace")?),
         Look::Played => Json::of(&record(TraceForm::Linked(None))?),
         Look::BranchPoint { step, by_calls } => Json::of(&point(history, step, by_calls)?),
     })
