@@ -16,7 +16,7 @@ from typing import Any
 
 import pytest
 import soundstage as ss
-from support import blocks, command, python, scenario_file
+from support import ROOT, blocks, command, python, scenario_file
 
 pytestmark = pytest.mark.full
 
@@ -137,6 +137,47 @@ def test_a_benchmark_equals_one_process_though_a_node_is_lost(cluster: Any) -> N
     assert contents("spread") == contents("alone")
     assert result.exit_code == 1 and not Path("spread.shards").exists()
     assert sorted(os.listdir("spread")) == sorted(os.listdir("alone"))
+
+
+def write_suites() -> list[str]:
+    """Conversations: in YAML on a linked pack in Python, by id and by path, and of tau2-bench."""
+    shutil.copytree(ROOT / "tests/python/packs/desk", "desk")
+    shutil.copytree(ROOT / "tests/e2e/tau2/data", "tau2")
+    Path("desk/shop.py").rename("desk/parts.py")
+    Path("desk/shop.py").write_text(
+        "import parts\nregister_scenarios = parts.register\n",
+    )
+    parts = Path("desk/parts.py")
+    parts.write_text(parts.read_text().replace("def register_scenarios", "def register"))
+    command("install", "--link", "desk")
+    command("new", "diary", "--lang", "yaml")
+    return ["desk#move-1", "diary/diary.yaml#lunch", "tau2/domains/retail"]
+
+
+def test_suites_and_packs_without_rust_reach_the_nodes(cluster: Any) -> None:
+    sources, flags = write_suites(), ["--oracle", "--runs", "2"]
+    command("bench", *sources, *flags, "--out", "alone")
+    result = ss.ray.bench(sources, out="spread", flags=flags, shards=3)
+    assert result.exit_code == 0
+    alone, spread = contents("alone"), contents("spread")
+    assert len(alone["rows"]) == 10
+    assert {**spread, "manifest": None} == {**alone, "manifest": None}
+
+
+def test_conversations_are_played_on_the_nodes(cluster: Any) -> None:
+    def agent(observation: ss.Observation) -> ss.ActionLike:
+        if observation.tool_results:
+            return "The address is changed. Its total is 87.75."
+        if "2 Königsallee" in observation.task:
+            moved = {"order_id": "1041", "address": "2 Königsallee"}
+            return ss.ToolCall("Desk__change_address", moved)
+        return "What is your new address?"
+
+    env = ss.Environment(write_suites()[:2], plugins="plugins", max_steps=8)
+    alone = ss.evaluate(env, agent, out="alone")
+    spread = ss.ray.evaluate(env, agent, out="spread")
+    assert contents("spread") == contents("alone")
+    assert spread.success_rate == alone.success_rate == 0.5
 
 
 @pytest.mark.usefixtures("workbench")

@@ -47,11 +47,14 @@ impl Domain {
 pub fn whole_set(bench: &mut Bench) -> Result<()> {
     if bench.tau2.is_dir() {
         let folder = tempfile::tempdir_in(scratch("runs")?)?;
-        let mut command = soundstage()?;
-        command.args(["bench", "--oracle", "--split=all"]).current_dir(&folder);
         let domains = bench.tau2.canonicalize()?;
-        command.args(["airline", "retail", "telecom"].map(|name| domains.join(name)));
-        let seconds = seconds_each(1, || output(&mut command))?;
+        let play = |names: &[&str], split: &str| {
+            let mut command = soundstage()?;
+            command.args(["bench", "--oracle", "--split", split]).current_dir(&folder);
+            output(command.args(names.iter().map(|name| domains.join(name))))
+        };
+        let all = || play(&["airline", "retail"], "base").and_then(|_| play(&["telecom"], "full"));
+        let seconds = seconds_each(1, all)?;
         bench.sheet.tell("All tasks of tau2-bench through `bench`", Seconds(seconds));
     }
     Ok(())

@@ -26,7 +26,7 @@ pub fn complain(label: &str, message: &str) {
 
 /// Takes standard output for ourselves, and points whatever a pack prints at standard error.
 #[cfg(unix)]
-fn private_stdout() -> Result<Box<dyn Write + Send>> {
+pub fn private_stdout() -> Result<Box<dyn Write + Send>> {
     use std::os::fd::AsFd;
     let ours = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
     rustix::stdio::dup2_stdout(io::stderr())?;
@@ -35,7 +35,7 @@ fn private_stdout() -> Result<Box<dyn Write + Send>> {
 
 /// A console is left to the standard library, as only that writes Unicode to it.
 #[cfg(windows)]
-fn private_stdout() -> Result<Box<dyn Write + Send>> {
+pub fn private_stdout() -> Result<Box<dyn Write + Send>> {
     use filedescriptor::{FileDescriptor, StdioDescriptor};
     if io::stdout().is_terminal() {
         return Ok(Box::new(anstream::stdout()));

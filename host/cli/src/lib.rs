@@ -56,10 +56,14 @@ pub fn embedded_main(built_in: &'static [Pack], embedding: Embedding) -> u8 {
 }
 
 fn run(built_in: &'static [Pack]) -> u8 {
-    let words = std::iter::once("soundstage".into()).chain(invocation::arguments());
-    let cli = Cli::parse_from(args::are::translate(words));
-    let result =
-        Console::open(&cli.global).and_then(|console| commands::dispatch(cli, console, built_in));
+    // Not through clap, which takes longer to set up than a worker's small job does.
+    let result = if invocation::arguments() == ["worker"] {
+        workers::serve(built_in).map(|()| Exit::Done)
+    } else {
+        let words = std::iter::once("soundstage".into()).chain(invocation::arguments());
+        let cli = Cli::parse_from(args::are::translate(words));
+        Console::open(&cli.global).and_then(|console| commands::dispatch(cli, console, built_in))
+    };
     let exit = result.unwrap_or_else(|error| {
         console::complain("error", &format!("{error:#}"));
         Exit::from(&error)

@@ -6,7 +6,7 @@ use soundstage_scenarios::registry::Registry;
 use soundstage_worker::{Launcher, Pool, WorkerLimits};
 
 use crate::args::Global;
-use crate::console::{self, Console};
+use crate::console::{self, private_stdout};
 use crate::invocation::this_program;
 
 pub fn cores() -> usize {
@@ -29,9 +29,9 @@ pub fn pool(
 }
 
 /// The hidden command `worker`.
-pub fn serve(console: Console, built_in: &[Pack]) -> Result<()> {
+pub fn serve(built_in: &[Pack]) -> Result<()> {
     let own =
         [soundstage_runs::chats::JOB, soundstage_runs::society::JOB, soundstage_server::gui::JOB];
     let jobs = [soundstage_worker::JOBS, soundstage_check::JOBS, &own].concat();
-    soundstage_worker::serve(built_in, &jobs, std::io::stdin().lock(), console.into_output())
+    soundstage_worker::serve(built_in, &jobs, std::io::stdin().lock(), private_stdout()?)
 }

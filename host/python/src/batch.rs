@@ -44,7 +44,7 @@ pub fn step_many(
             if dense {
                 let _ = (state.progress(), next.progress());
             }
-            PyEpisode(next)
+            PyEpisode(next.into())
         })
     }))
 }

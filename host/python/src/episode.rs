@@ -18,7 +18,7 @@ use crate::state::{State, Step};
 use crate::{conversation, saved};
 
 #[pyclass(frozen, name = "Episode", module = "soundstage._native")]
-pub struct PyEpisode(pub State);
+pub struct PyEpisode(pub Box<State>);
 
 /// A call's id and tool, whether it succeeded, and its result as JSON or else its error.
 type Called<'a> = (Cow<'a, str>, &'a str, bool, &'a str);
@@ -87,7 +87,7 @@ impl PyEpisode {
     fn step(&self, action: &Bound<'_, PyAny>, max_steps: Option<u64>) -> PyResult<Self> {
         let (py, state, action) = (action.py(), self.open()?, Reply::read(action)?);
         let next = self.work(py, || state.step(action, max_steps));
-        crate::own_packs::check_interrupt().map(|()| Self(next))
+        crate::own_packs::check_interrupt().map(|()| Self(next.into()))
     }
 
     #[getter]
@@ -180,7 +180,7 @@ impl PyEpisode {
     fn restart(&self, py: Python<'_>) -> PyResult<Self> {
         let State { world, inputs, .. } = &self.0;
         let inputs = SharedInputs::new(&world.services, inputs.save().without_failures());
-        py.detach(|| State::start(world.clone(), inputs)).map(Self).map_err(raise)
+        py.detach(|| State::start(world.clone(), inputs)).map(|it| Self(it.into())).map_err(raise)
     }
 
     fn save(&self, py: Python<'_>) -> PyResult<String> {

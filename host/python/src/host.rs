@@ -14,7 +14,7 @@ use soundstage_models::{Price, Prices};
 use soundstage_scenarios::registry::{
     PackSource, Registry, Status, plugin_folders_in, unnamed_folders,
 };
-use soundstage_scenarios::suite::SuiteScenario;
+use soundstage_scenarios::suite::{SuitePath, SuiteScenario};
 use soundstage_scenarios::trace::SuppliedFiles;
 use soundstage_scenarios::{ScenarioFile, ScenarioSource};
 use soundstage_worker::options::RunOptions;
@@ -165,6 +165,21 @@ impl Host {
             .filter(|file| file.status == Status::Loaded)
             .map(|file| (&*file.path, digest(&file.path)))
             .collect()
+    }
+
+    /// The real paths of what the packs in Python, the YAML files and these sources' suites are made of.
+    fn parts(&self, sources: Vec<String>) -> PyResult<Vec<PathBuf>> {
+        let packs = self.registry.entries().flat_map(|entry| &entry.source.files);
+        let mut parts = BTreeSet::from_iter(packs).into_iter().cloned().collect::<Vec<_>>();
+        for source in sources {
+            let suite = SuitePath::find(&self.registry, &source, Path::new("")).map_err(raise)?;
+            if let Some((entry, suite)) =
+                suite.and_then(|it| Some((self.registry.get(&it.suite)?, it)))
+            {
+                parts.extend(suite.files(entry).map_err(raise)?);
+            }
+        }
+        Ok(parts)
     }
 
     /// Of the libraries.

@@ -147,12 +147,14 @@ impl PyWorld {
     fn start(&self, py: Python<'_>) -> PyResult<PyEpisode> {
         let inputs = SharedInputs::new(&self.0.services, SavedInputs::default());
         let (may_block, start) = (inputs.may_block(), || State::start(self.0.clone(), inputs));
-        if may_block { py.detach(start) } else { start() }.map(PyEpisode).map_err(raise)
+        if may_block { py.detach(start) } else { start() }
+            .map(|it| PyEpisode(it.into()))
+            .map_err(raise)
     }
 
     /// The states that [`PyEpisode::save`] leads through: all of them, or only the last.
     fn resume(&self, py: Python<'_>, saved: &str, all: bool) -> PyResult<Vec<PyEpisode>> {
         let states = py.detach(|| saved::resume(&self.0, saved, all))?;
-        Ok(states.into_iter().map(PyEpisode).collect())
+        Ok(states.into_iter().map(|it| PyEpisode(it.into())).collect())
     }
 }

@@ -63,7 +63,10 @@ impl PlannedEpisode {
             writer.add_with(&self.planned, result, survives, other_files).map(Some)
         };
         let played = match &self.task {
-            Ok(task) => pool.play(task, services, Some(writer.journal(key)?)),
+            Ok(task) => {
+                let task = Task { stored_world: writer.last_world(&self.planned), ..task.clone() };
+                pool.play(&task, services, Some(writer.journal(key)?))
+            }
             Err(reason) => Err(Failure::Refused(reason.clone())),
         };
         match played {

@@ -87,6 +87,11 @@ impl ScenarioFile {
         self.bytes.as_deref()
     }
 
+    /// For bytes that travel apart from it.
+    pub fn swap_bytes(&mut self, bytes: Option<Bytes>) -> Option<Bytes> {
+        std::mem::replace(&mut self.bytes, bytes)
+    }
+
     /// As it is now.
     pub fn read_again(&self) -> Result<Self> {
         if self.is_sent { Ok(self.clone()) } else { Self::read(self.path()) }
@@ -188,7 +193,6 @@ pub struct Built {
 }
 
 /// An unplayed world as a scenario file.
-#[derive(Clone, Serialize, Deserialize)]
 pub struct WorldFile {
     pub digest: String,
     pub json: Box<RawValue>,
@@ -268,7 +272,7 @@ impl ScenarioSource {
         if let Self::Suite(scenario) = self { Some(&scenario.shared) } else { self.file() }
     }
 
-    pub(crate) fn world_file_mut(&mut self) -> Option<&mut ScenarioFile> {
+    pub fn world_file_mut(&mut self) -> Option<&mut ScenarioFile> {
         match self {
             Self::Pack(_) => None,
             Self::File(file) => Some(file),

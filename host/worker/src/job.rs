@@ -8,12 +8,14 @@ use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
+use soundstage_api::Bytes;
 use soundstage_engine::Broke;
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::trace::SuppliedFiles;
 
 use crate::confinement::Cures;
 use crate::parent::ParentFiles;
+use crate::protocol::Start;
 use crate::scenario_cache::ScenarioCache;
 use crate::{Parent, Places};
 
@@ -30,21 +32,32 @@ pub trait Job: Serialize + DeserializeOwned {
     fn places(&self) -> Places {
         Places::default()
     }
+
+    /// The job without a file that it holds, and that file, which would be slow to send as JSON.
+    fn without_file(&self) -> Option<(Self, Bytes)> {
+        None
+    }
+
+    /// Puts the two together again.
+    fn with_file(self, _: Bytes) -> Self {
+        self
+    }
 }
 
 /// One entry in the table that a worker [serves](crate::serve).
 #[derive(Clone, Copy)]
 pub struct JobKind {
     pub(crate) name: &'static str,
-    pub(crate) run: fn(&RawValue, &Context) -> Result<Box<RawValue>>,
+    pub(crate) run: fn(Start, &Context) -> Result<Box<RawValue>>,
 }
 
 impl JobKind {
     pub const fn of<J: Job>() -> Self {
         Self {
             name: J::NAME,
-            run: |job, context| {
-                Ok(to_raw_value(&serde_json::from_str::<J>(job.get())?.run(context)?)?)
+            run: |Start { job, file, .. }, context| {
+                let job = file.into_iter().fold(serde_json::from_str(job.get())?, J::with_file);
+                Ok(to_raw_value(&job.run(context)?)?)
             },
         }
     }

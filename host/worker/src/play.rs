@@ -5,12 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
+use soundstage_api::Bytes;
 use soundstage_engine::{Catalog, Json};
 use soundstage_episode::judge::Verdict;
 use soundstage_episode::{Agent, Episode, Inputs, Request, drive};
 use soundstage_models::judge::CachedJudge;
-use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{self, Recording};
+use soundstage_scenarios::{Built, WorldFile};
 
 use crate::procedure::Procedure;
 use crate::timeline::timeline;
@@ -46,6 +47,18 @@ impl Job for Task {
             datasets.values().for_each(|file| places.read_file(file));
         }
         places
+    }
+
+    fn without_file(&self) -> Option<(Self, Bytes)> {
+        self.source.world_file()?.bytes()?;
+        let mut rest = self.clone();
+        let file = rest.source.world_file_mut()?.swap_bytes(None)?;
+        Some((rest, file))
+    }
+
+    fn with_file(mut self, bytes: Bytes) -> Self {
+        self.source.world_file_mut().and_then(|file| file.swap_bytes(Some(bytes)));
+        self
     }
 }
 
@@ -131,7 +144,10 @@ impl Task {
             }
             TraceForm::Linked(Some(digest)) => Some(recording.linked(digest)?),
             TraceForm::Linked(None) => {
-                Some(recording.linked(&played.world.insert(built.world()?.clone()).digest)?)
+                let WorldFile { digest, json } = built.world()?;
+                let is_new = self.stored_world.as_ref() != Some(digest);
+                played.world = Some((digest.clone(), is_new.then(|| json.clone())));
+                Some(recording.linked(digest)?)
             }
         };
         Ok(Played {

@@ -215,6 +215,11 @@ impl Pool {
 
         let (began, mut place) = (Instant::now(), Some(place));
         worker.send(&frames, self.limits.time);
+        if let ToWorker::Start(_, Start { file: Some(file), .. }) = message {
+            for part in [&protocol::head(file), &file[..]] {
+                worker.send(part, self.limits.time.saturating_sub(began.elapsed()));
+            }
+        }
         let news = loop {
             if let Some(news) = worker.poll(began, self.limits).transpose() {
                 let news = news.and_then(|json| read(&json));

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use soundstage_api::Bytes;
 use soundstage_api::model::Message;
 use soundstage_engine::Json;
 use soundstage_episode::{Input, Interrupt, Request};
@@ -47,6 +48,10 @@ pub(crate) struct Start {
     pub job: Box<RawValue>,
     /// Without any, the parent need not be asked for them.
     pub has_files: bool,
+    /// Whether the next message is `file`, as it is. See [`Job::without_file`](crate::Job::without_file).
+    pub is_file_next: bool,
+    #[serde(skip)]
+    pub file: Option<Bytes>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,9 +71,13 @@ pub(crate) enum FromWorker {
 pub(crate) fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
     let mut frame = vec![0; HEAD_BYTES];
     serde_json::to_writer(&mut frame, message)?;
-    let length = (frame.len() - HEAD_BYTES) as u64;
-    frame[..HEAD_BYTES].copy_from_slice(&length.to_le_bytes());
+    let head = head(&frame[HEAD_BYTES..]);
+    frame[..HEAD_BYTES].copy_from_slice(&head);
     Ok(frame)
+}
+
+pub(crate) fn head(message: &[u8]) -> [u8; HEAD_BYTES] {
+    (message.len() as u64).to_le_bytes()
 }
 
 /// If this fails the other side has gone, which the end of its output will show.

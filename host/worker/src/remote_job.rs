@@ -64,7 +64,9 @@ impl<J: Job> RemoteJob<J> {
         let (name, has_files) = (J::NAME.into(), files.is_some());
         let journal =
             InputJournal::new(SuppliedFiles::new(files).map_err(|error| Failure::of(&error))?);
-        let start = Start { name, job: to_raw_value(job).map_err(Failure::ours)?, has_files };
+        let (rest, file) = job.without_file().unzip();
+        let json = to_raw_value(rest.as_ref().unwrap_or(job)).map_err(Failure::ours)?;
+        let start = Start { name, job: json, has_files, is_file_next: file.is_some(), file };
         let reach = Reach { places: job.places(), granted: pool.usual_rights().clone() };
         let (pool, job) = (pool.clone(), PhantomData);
         Ok(Self {

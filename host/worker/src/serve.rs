@@ -44,7 +44,12 @@ pub fn serve(
     let mut jobs = HashMap::new();
     while let Some(json) = protocol::receive(&mut input) {
         match serde_json::from_slice(&json)? {
-            ToWorker::Start(id, Start { name, job, has_files }) => {
+            ToWorker::<Start>::Start(id, mut start) => {
+                if start.is_file_next {
+                    let Some(file) = protocol::receive(&mut input) else { break };
+                    start.file = Some(file.into());
+                }
+                let (name, has_files) = (&*start.name, start.has_files);
                 let kind =
                     *kinds.iter().find(|kind| kind.name == name).context("no such kind of job")?;
                 let (sender, messages) = channel();
@@ -55,7 +60,7 @@ pub fn serve(
                 threads.run(Box::new(move || {
                     let parent = Parent::connect(output, cures, messages);
                     let context = Context { registry, parent, has_files, scenarios };
-                    let run = || (kind.run)(&job, &context).map_err(|error| Failure::of(&error));
+                    let run = || (kind.run)(start, &context).map_err(|error| Failure::of(&error));
                     // A thread that panicked would never answer.
                     let done = panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
                         Err(Failure::Broke("soundstage itself panicked; please report it".into()))

@@ -10,7 +10,7 @@ use soundstage_episode::{
     Agent, DEFAULT_MOVES, DEFAULT_THOUGHTS, Limits, Outcome, Rules, Settings,
 };
 use soundstage_models::judge::Fallback;
-use soundstage_scenarios::{BuildOptions, ScenarioSource, WorldFile};
+use soundstage_scenarios::{BuildOptions, ScenarioSource};
 
 use crate::procedure::Procedure;
 use crate::{Moment, Spent};
@@ -33,6 +33,8 @@ pub struct Task {
     /// For the trace.
     pub model: Option<String>,
     pub trace: TraceForm,
+    /// The digest of a world that the run folder has already, and that may be this episode's.
+    pub stored_world: Option<String>,
     pub timeline: bool,
 }
 
@@ -73,8 +75,9 @@ pub enum TraceForm {
 pub struct Played {
     pub outcome: Outcome,
     pub trace: Option<Box<RawValue>>,
-    /// The one that a linked trace of a pack's scenario names.
-    pub world: Option<WorldFile>,
+    /// The digest of the world that a linked trace of a pack's scenario names; and that world, unless it
+    /// is the task's `stored_world`.
+    pub world: Option<(String, Option<Box<RawValue>>)>,
     /// The digest of each file that was read from `--files`.
     pub files: BTreeMap<String, String>,
     /// What ARE will not see of a whole trace.

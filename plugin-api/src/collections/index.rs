@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use super::unshare;
+
 const BITS: u32 = 4;
 const WIDTH: usize = 1 << BITS;
 
@@ -15,7 +17,7 @@ pub(super) enum Index {
     Empty,
     /// More than [`WIDTH`] only if their hashes are equal.
     Leaf(Arc<[Slot]>),
-    Branch(Arc<[Index; WIDTH]>),
+    Branch(Arc<[Index]>),
 }
 
 /// The child that a hash leads to at this depth. The highest bits come first.
@@ -34,12 +36,21 @@ impl Index {
         } else if sorted.len() <= WIDTH || depth == u64::BITS / BITS {
             return Self::Leaf(sorted.into());
         }
-        Self::Branch(Arc::new(std::array::from_fn(|child| {
+        let children = (0..WIDTH).map(|child| {
             let own;
             (own, sorted) =
                 sorted.split_at(sorted.partition_point(|it| digit(it.0, depth) == child));
             Self::node(own, depth + 1)
-        })))
+        });
+        Self::Branch(children.collect())
+    }
+
+    fn owners(&self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Leaf(slots) => Arc::strong_count(slots),
+            Self::Branch(children) => Arc::strong_count(children),
+        }
     }
 
     /// The slots among which any with this hash are.
@@ -59,7 +70,7 @@ impl Index {
     pub fn toggle(&mut self, slot: Slot) {
         let (mut node, mut depth) = (self, 0);
         while let Self::Branch(children) = node {
-            node = &mut Arc::make_mut(children)[digit(slot.0, depth)];
+            node = &mut unshare(children, Self::owners)[digit(slot.0, depth)];
             depth += 1;
         }
         let mut slots = node.near(slot.0).to_vec();

@@ -9,5 +9,14 @@ mod list;
 mod map;
 mod tree;
 
+use std::sync::Arc;
+
 pub use list::List;
 pub use map::Map;
+
+/// A copy raises each slot's count of owners, and waits for memory at each in turn. To read them all
+/// first is to wait once.
+fn unshare<S: Clone>(slots: &mut Arc<[S]>, owners: impl Fn(&S) -> usize) -> &mut [S] {
+    std::hint::black_box(slots.iter().map(owners).fold(0, usize::wrapping_add));
+    Arc::make_mut(slots)
+}

@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
+use super::unshare;
+
 /// The most items or children of a node. Nodes are split, but never merged: only an empty one goes.
 const WIDTH: usize = 16;
 
@@ -148,13 +150,6 @@ impl<T> Clone for Tree<T> {
             Self::Branch(len, children) => Self::Branch(*len, children.clone()),
         }
     }
-}
-
-/// A copy raises each slot's count of owners, and waits for memory at each in turn. To read them all
-/// first is to wait once.
-fn unshare<S: Clone>(slots: &mut Arc<[S]>, owners: impl Fn(&S) -> usize) -> &mut [S] {
-    std::hint::black_box(slots.iter().map(owners).fold(0, usize::wrapping_add));
-    Arc::make_mut(slots)
 }
 
 /// The child that holds a position, or else the last, and the position in it.

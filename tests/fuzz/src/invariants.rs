@@ -1,12 +1,17 @@
 //! What must hold whatever the input. Each function panics if it does not.
 
+use std::sync::Arc;
+
+use fastrand::Rng;
+use soundstage_api::wire::Caller;
 use soundstage_engine::{AppIx, End, Json, World};
-use soundstage_episode::{Episode, Outcome};
+use soundstage_episode::{Episode, Outcome, Scenario};
 use soundstage_models::judge::{CachedJudge, Fallback};
 use soundstage_scenarios::Built;
 use soundstage_scenarios::trace::{Agent, Recording, SuppliedFiles, Trace};
 
-use crate::rig::REGISTRY;
+use crate::improvise;
+use crate::rig::{self, REGISTRY};
 
 /// The one standard tool that is declared to keep its effects on an error: a refusal starts its lock-out.
 pub const COUNTS_REFUSALS: &str = "get_crime_rate";
@@ -50,4 +55,20 @@ pub fn replays_alike(episode: &Episode, outcome: &Outcome) {
     }
     let (judged, _) = trace.judge(&CachedJudge::new(None, 1, soft), soft).unwrap();
     assert_eq!(judged.criteria, outcome.criteria, "the trace is judged otherwise than the run");
+}
+
+/// A state that loads may still be one that its tools cannot work on.
+pub fn tools_cope(scenario: &Arc<Scenario>) {
+    const CALLS: usize = 24;
+    let (mut episode, mut rng) = (rig::debug(scenario), Rng::with_seed(scenario.seed));
+    let mut targets: Vec<_> = scenario.world().apps().targets().collect();
+    rng.shuffle(&mut targets);
+    for target in targets.into_iter().take(CALLS) {
+        let args = improvise::arguments(episode.world(), target, &mut rng);
+        let _ = episode.call(Caller::Env, target, Json::of(&args));
+    }
+    nothing_broke(episode.world());
+    for app in 0..scenario.world().apps().members.len() {
+        reloads_alike(&mut episode, app);
+    }
 }

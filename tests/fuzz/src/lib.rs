@@ -1,7 +1,7 @@
 //! Fuzzes what soundstage reads. `tests/fuzz/run` starts it.
 //! `docs/internals/testing.md` has the method.
 //!
-//! All is in memory: no target opens a connection, starts a process or touches a path that its input names.
+//! No target opens a connection, or a file outside a temporary folder of its own.
 
 pub mod improvise;
 pub mod invariants;

@@ -17,7 +17,9 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         soundstage_standard_apps::PACK,
         soundstage_agents::PACK,
         soundstage_examples::PACK,
+        soundstage_families::PACK,
         soundstage_society_examples::PACK,
+        soundstage_tau2::PACK,
     ];
     Registry::default().with_built_in(&packs).unwrap()
 });

@@ -148,7 +148,4 @@ Example:
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    /// Runs pack code for the other commands.
-    #[command(hide = true)]
-    Worker,
 }

@@ -49,7 +49,6 @@ pub fn dispatch(
         Command::Serve(args) => serve::serve(session(console)?, &global, &args),
         Command::Mcp(args) => mcp::mcp(session(console)?, &global, &args),
         Command::Gui(args) => gui::gui(session(console)?, &global, built_in, *args),
-        Command::Worker => crate::workers::serve(console, built_in).map(|()| Exit::Done),
         Command::Play(args) => play::play(session(console)?, &global, &args),
         Command::Check(args) => check::check(global.clone(), console, built_in, &args),
         Command::Judge(args) => judge::judge(session(console)?, &global, &args),

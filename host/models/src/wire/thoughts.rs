@@ -31,7 +31,8 @@ pub fn remove(reply: &mut Reply, conversation: &Conversation) {
 
 /// What a text says besides its thinking. A tag within quotes is only a word.
 pub fn without_thoughts(text: &str) -> String {
-    TAGS.iter().fold(text.into(), |text, (open, close)| without_tagged(&text, open, close))
+    let tags = TAGS.iter().filter(|_| !text.is_empty());
+    tags.fold(text.into(), |text, (open, close)| without_tagged(&text, open, close))
 }
 
 fn without_tagged(text: &str, open: &str, close: &str) -> String {

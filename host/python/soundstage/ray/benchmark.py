@@ -23,7 +23,7 @@ from .._run import check_out
 from ..errors import SetupError, SoundstageError
 from ..evaluation import Progress
 from . import backup
-from .cluster import Parcel, spread, usual_task_count, with_data
+from .cluster import Parcel, plugin_files, plugin_path, spread, usual_task_count
 
 BAD_INPUT, BROKE = 2, 3
 REFUSED_FLAGS = {
@@ -151,12 +151,16 @@ def _portable(
         paths.append(os.path.relpath(word))
         return paths[-1] if os.path.isabs(word) else os.fspath(word)
 
-    words = [
-        shipped(it) for it in ([sources] if isinstance(sources, str | os.PathLike) else sources)
-    ]
-    for path, is_library in Host({"plugins": folders(plugins), "builtin": False}).native.plugins():
-        words += ["--plugins", shipped(path)]
-        paths += with_data(os.path.relpath(path)) if is_library else []
+    def source(name: str) -> str:
+        path, mark, task = name.partition("#")
+        return shipped(name) if os.path.exists(name) else shipped(path) + mark + task
+
+    named = [sources] if isinstance(sources, str | os.PathLike) else sources
+    words = [source(os.fspath(name)) for name in named]
+    host = Host({"plugins": folders(plugins)})
+    paths += plugin_files(host, words)
+    for path, _ in host.native.plugins():
+        words += ["--plugins", plugin_path(path)]
     words += ["--files", shipped(files)] if files else []
 
     given = shlex.split(flags) if isinstance(flags, str) else flags

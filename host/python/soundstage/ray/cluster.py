@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import ray
 
+from .._host import Host
 from .._native import VERSION
 from ..errors import SetupError
 
@@ -60,9 +61,17 @@ class Parcel:
         return folder
 
 
-def with_data(library: str) -> list[str]:
-    """A pack's data folder goes wherever its library does."""
-    return [library, str(Path(library).with_suffix(".data"))]
+def plugin_path(path: str) -> str:
+    """Relative. A module or a YAML file that is linked has its other files beside the real one."""
+    is_text = path.lower().endswith((".py", ".yaml", ".yml"))
+    return os.path.relpath(os.path.realpath(path) if is_text else path)
+
+
+def plugin_files(host: Host, sources: Sequence[str] = ()) -> list[str]:
+    """All that a host's packs, and the suites among these sources, are made of."""
+    plugins = [plugin_path(path) for path, _ in host.native.plugins()]
+    data = [str(Path(path).with_suffix(".data")) for path in plugins]
+    return [*plugins, *data, *map(os.path.relpath, host.native.parts(sources))]
 
 
 def usual_task_count() -> int:

@@ -18,7 +18,7 @@ from .._host import Host
 from ..environment import Environment
 from ..evaluation import Agent, Plan, Progress, Waiter, check_jobs, play
 from ..trajectories import Evaluation, Trajectory
-from .cluster import Parcel, spread, usual_task_count, with_data
+from .cluster import Parcel, plugin_files, plugin_path, spread, usual_task_count
 
 #: The options that hold paths of libraries.
 LIBRARIES = ("plugins", "found")
@@ -74,15 +74,14 @@ class _Kit:
     @classmethod
     def of(cls, env: Environment) -> _Kit:
         options, folder = env._host.options, env._host.native.files()
-        libraries = {key: [os.path.relpath(path) for path in options[key]] for key in LIBRARIES}
-        shipped = [it for paths in libraries.values() for path in paths for it in with_data(path)]
+        libraries = {key: [plugin_path(path) for path in options[key]] for key in LIBRARIES}
         files = folder and os.path.relpath(folder)
         return cls(
             os.urandom(16),
             {**vars(env), "_host": None, "scenarios": ()},
             type(env),
             {**options, **libraries, "files": files},
-            Parcel.of([*shipped, *([files] if files else [])]),
+            Parcel.of([*plugin_files(env._host), *([files] if files else [])]),
         )
 
     def __hash__(self) -> int:

@@ -34,6 +34,8 @@ pub struct RunWriter {
 struct Results {
     file: Appender,
     latest: HashMap<String, Row>,
+    /// By scenario, the digest of the last world that a pack built for it.
+    worlds: HashMap<String, String>,
 }
 
 /// What an episode leaves in a run folder.
@@ -57,7 +59,7 @@ impl<'a> EpisodeResult<'a> {
     pub fn of(key: &str, Played { outcome, trace, world, files, spent, .. }: &'a Played) -> Self {
         Self {
             row: Row {
-                world: world.as_ref().map(|world| world.digest.clone()),
+                world: world.as_ref().map(|(digest, _)| digest.clone()),
                 files: files.clone(),
                 judge_tokens: spent.judge_tokens,
                 cost: spent.cost,
@@ -71,8 +73,10 @@ impl<'a> EpisodeResult<'a> {
                 ..Row::of(key, outcome)
             },
             trace: trace.as_ref().map(|trace| trace.get().as_bytes()),
-            world: (world.as_ref())
-                .map(|world| (&*world.digest, Box::new(|| Ok(world.json.get().into())) as _)),
+            world: world.as_ref().and_then(|(digest, json)| {
+                let json = json.as_ref()?;
+                Some((&**digest, Box::new(|| Ok(json.get().into())) as _))
+            }),
         }
     }
 }
@@ -148,7 +152,8 @@ impl RunWriter {
         let path = folder.join(layout::RESULTS);
         let bytes = lines::read_whole_lines(&path)?;
         let file = Appender::new(path, bytes.len() as u64, Survives::PowerCut);
-        let results = Mutex::new(Results { file, latest: latest_rows(&bytes) });
+        let results =
+            Mutex::new(Results { file, latest: latest_rows(&bytes), worlds: HashMap::new() });
         Ok(Self { folder: folder.into(), results, _lock: lock })
     }
 
@@ -181,6 +186,9 @@ impl RunWriter {
         if let Some((digest, read)) = world.filter(|(digest, _)| !self.has_world(digest)) {
             self.put_world(digest, &read()?)?;
         }
+        if let Some(digest) = &row.world {
+            self.results.lock().worlds.insert(planned.scenario.clone(), digest.clone());
+        }
         let put = |json| self.put_gzip(layout::trace(planned), json, survives);
         let row = Row { trace: trace.map(put).transpose()?, ..row.named(planned) };
         other_files(&row)?;
@@ -212,6 +220,11 @@ impl RunWriter {
             true => Ok(layout::world(digest)),
             false => self.put_gzip(layout::world(digest), bytes, Survives::PowerCut),
         }
+    }
+
+    /// The digest of the last world that was added for this scenario.
+    pub(crate) fn last_world(&self, Planned { scenario, .. }: &Planned) -> Option<String> {
+        self.results.lock().worlds.get(scenario).cloned()
     }
 
     fn has_world(&self, digest: &str) -> bool {

@@ -58,23 +58,27 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 fn bytes_of(path: &Path) -> Result<Vec<u8>> {
     ensure!(!path.is_dir(), "it is a folder, not a scenario file");
     let file = File::open(path)?;
-    check_size(file.metadata()?.len())?;
-    bounded(file)
+    let length = file.metadata()?.len();
+    check_size(length)?;
+    bounded(file, length as usize)
 }
 
 /// Any text, plain or gzip, within a scenario file's limits.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    text_of(&bytes_of(path)?)
+    Ok(text_of(&unpacked(&bytes_of(path)?)?)?.into())
 }
 
-fn text_of(bytes: &[u8]) -> Result<String> {
-    let bytes = match bytes {
+fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    Ok(match bytes {
         [0x1f, 0x8b, ..] => {
-            Cow::Owned(bounded(MultiGzDecoder::new(bytes)).context("cannot unpack it as gzip")?)
+            bounded(MultiGzDecoder::new(bytes), 0).context("cannot unpack it as gzip")?.into()
         }
-        _ => Cow::Borrowed(bytes),
-    };
-    let text = soundstage_formats::text::decode(&bytes)?;
+        _ => bytes.into(),
+    })
+}
+
+fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let text = soundstage_formats::text::decode(bytes)?;
     soundstage_formats::text::check_values(text.as_bytes(), MAX_VALUES).map(|()| text)
 }
 
@@ -84,15 +88,16 @@ pub fn decode(bytes: &[u8]) -> Result<Document> {
         !bytes.starts_with(b"PAR1"),
         "it is Parquet, which holds many scenarios; play them with `soundstage bench`"
     );
-    let text = text_of(bytes)?;
+    let bytes = unpacked(bytes)?;
+    let text = text_of(&bytes)?;
     let document: Document = serde_json::from_str(&text).map_err(|error| explain(&text, &error))?;
     check_versions(Some(&document.version), document.soundstage.as_ref().map(|ours| ours.format))?;
     Ok(document)
 }
 
-fn bounded(source: impl Read) -> Result<Vec<u8>> {
+fn bounded(source: impl Read, expected: usize) -> Result<Vec<u8>> {
     const USUAL_BYTES: u64 = MAX_BYTES / 8;
-    let (mut source, mut bytes) = (source.take(MAX_BYTES + 1), Vec::new());
+    let (mut source, mut bytes) = (source.take(MAX_BYTES + 1), Vec::with_capacity(expected));
     if source.by_ref().take(USUAL_BYTES).read_to_end(&mut bytes)? as u64 == USUAL_BYTES {
         // To go on doubling would take four times the limit.
         bytes.try_reserve_exact(source.limit() as usize + 1)?;

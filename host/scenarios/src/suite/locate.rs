@@ -97,6 +97,21 @@ impl SuitePath {
         })
     }
 
+    /// The real paths of all that its reader, `entry`, may have unasked.
+    pub fn files(&self, entry: &Entry) -> Result<Vec<PathBuf>> {
+        let source = self.path.canonicalize()?;
+        let folder = source.parent().filter(|_| !source.is_dir()).unwrap_or(&source);
+        // A stranger's pack could name any folder as nearby.
+        let nearby = entry.info.sources.iter().filter(|_| entry.source.path.is_none());
+        let nearby = nearby.flat_map(|sources| &sources.nearby);
+        let mut files = match &*self.suite {
+            yaml::SUITE => yaml::files_of(&self.path)?,
+            _ => nearby.flat_map(|it| folder.join(it).canonicalize()).collect(),
+        };
+        files.push(source);
+        Ok(files)
+    }
+
     /// `files` is looked in for what the source lacks.
     pub fn read(&self, registry: &Registry, files: Option<&Path>) -> Result<Suite> {
         let read = || {

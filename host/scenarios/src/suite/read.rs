@@ -48,16 +48,8 @@ impl ReadSuite {
             Right::Read(path) => Some(PathBuf::from(path)),
             _ => None,
         });
-        // A stranger's pack could name any folder as nearby.
-        let nearby = entry.info.sources.iter().flat_map(|sources| &sources.nearby);
-        let nearby =
-            nearby.filter(|_| entry.source.path.is_none()).map(|it| read.folder().join(it));
-        let others = granted.chain(nearby).flat_map(|path| real(&path));
-        read.readable = others.chain([read.source.clone()]).chain(read.files.clone()).collect();
-        if path.suite == yaml::SUITE {
-            read.readable = yaml::files_of(&path.path)?.into_iter().map(Into::into).collect();
-            read.readable.push(read.source.clone());
-        }
+        let others = granted.flat_map(|path| real(&path)).chain(read.files.clone());
+        read.readable = path.files(entry)?.into_iter().map(Into::into).chain(others).collect();
         Ok(read)
     }
 

@@ -209,6 +209,7 @@ impl RunOptions {
             system_prompt: self.agent.system_prompt.clone(),
             model: self.agent.model.name.clone(),
             trace: TraceForm::None,
+            stored_world: None,
             timeline: false,
         }
     }

@@ -141,10 +141,10 @@ impl Folders {
         let folder = self.folder_mut(folder);
         folder.sort();
         let emails = folder.emails_mut();
-        emails.insert(
-            emails.partition_point(|other| other.timestamp >= email.timestamp),
-            email.into(),
-        );
+        let is_before = |other: &Searchable<Email>| other.timestamp >= email.timestamp;
+        // Most mail is the newest, and needs no search.
+        let is_first = !emails.first().is_some_and(is_before);
+        emails.insert(if is_first { 0 } else { emails.partition_point(is_before) }, email.into());
     }
 
     pub fn transfer(&mut self, id: &str, from: FolderName, to: FolderName) -> Result<()> {

@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use fastrand::Rng;
-use soundstage_api::wire::Caller;
-use soundstage_engine::{Json, PlayedBy};
-use soundstage_episode::{Build, Scenario, Settings};
+use soundstage_engine::PlayedBy;
+use soundstage_episode::{Build, Settings};
 use soundstage_models::judge::{CachedJudge, Fallback};
 use soundstage_scenarios::trace::{SuppliedFiles, Trace};
 
-use crate::{improvise, invariants, rig};
-
-const CALLS: usize = 24;
+use crate::{invariants, rig};
 
 pub fn run(input: &[u8]) -> Result<()> {
     let document = soundstage_scenarios::are::decode(input)?;
@@ -30,7 +26,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let outcome = episode.finish();
     invariants::replays_alike(&episode, &outcome);
     soundstage_check::check(&scenario);
-    use_apps(&scenario);
+    invariants::tools_cope(&scenario);
 
     if document.augmentation.is_some() {
         let noisy = Arc::new(document.to_scenario(&Build { noise: Some(1), ..rig::build() })?);
@@ -39,19 +35,4 @@ pub fn run(input: &[u8]) -> Result<()> {
         invariants::nothing_broke(episode.world());
     }
     Ok(())
-}
-
-/// A state that loads may still be one that its tools cannot work on.
-fn use_apps(scenario: &Arc<Scenario>) {
-    let (mut episode, mut rng) = (rig::debug(scenario), Rng::with_seed(scenario.seed));
-    let mut targets: Vec<_> = scenario.world().apps().targets().collect();
-    rng.shuffle(&mut targets);
-    for target in targets.into_iter().take(CALLS) {
-        let args = improvise::arguments(episode.world(), target, &mut rng);
-        let _ = episode.call(Caller::Env, target, Json::of(&args));
-    }
-    invariants::nothing_broke(episode.world());
-    for app in 0..scenario.world().apps().members.len() {
-        invariants::reloads_alike(&mut episode, app);
-    }
 }

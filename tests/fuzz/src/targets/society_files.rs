@@ -6,14 +6,14 @@ use soundstage_episode::society::{Question, Society, SocietyIo};
 use soundstage_formats::config::Node;
 use soundstage_runs::society::{InitConfig, Steps, first_state};
 
+use super::BETWEEN_FILES;
 use crate::rig::REGISTRY;
 
-pub const SEPARATOR: &str = "\n===\n";
 const MAX_COUNT: f64 = 20.0;
 
 pub fn run(input: &[u8]) -> Result<()> {
     let text = soundstage_formats::text::decode(input)?;
-    let mut files = text.splitn(3, SEPARATOR);
+    let mut files = text.splitn(3, BETWEEN_FILES);
     let [config, steps, table] = [(); 3].map(|()| files.next().unwrap_or_default());
     let (config, steps) = (Node::parse("config", config)?, Node::parse("steps", steps)?);
     ensure!(!is_crowded(&config), "it has too many agents to be quick");
