@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// Bytes that forks share. In JSON they are `{"$bytes": "<base64>"}`, so that a reader can tell
 /// them from text.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Bytes(Arc<[u8]>);
+pub struct Bytes(Arc<Box<[u8]>>);
 
 #[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct Tagged {
@@ -48,13 +48,14 @@ impl AsRef<[u8]> for Bytes {
 
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(bytes.into())
+        // Boxed, so that they need not be copied behind a count.
+        Self(Arc::new(bytes.into()))
     }
 }
 
 impl From<&[u8]> for Bytes {
     fn from(bytes: &[u8]) -> Self {
-        Self(bytes.into())
+        bytes.to_vec().into()
     }
 }
 

@@ -313,3 +313,21 @@ fn the_leaderboard_has_three_phases_of_three_runs_with_react() {
         (&json!("react"), 3)
     );
 }
+
+#[test]
+fn a_trace_holds_only_the_files_that_its_own_episode_read() {
+    let (sandbox, is_first) = (Sandbox::new(), std::sync::atomic::AtomicBool::new(true));
+    sandbox.add_pack("workbench");
+    sandbox.write("given/word", "one");
+    let server =
+        by_step(move |_, _| match is_first.swap(false, std::sync::atomic::Ordering::SeqCst) {
+            true => Response::call("Notebook__read_supplied", json!({"path": "word"})),
+            false => answer("Done"),
+        });
+    let bench = ["bench", "two_turns", "--runs", "4", "-j", "1", "--files", "given", "--out", "r"];
+    sandbox.run(&with_model(&bench, &server.url())).exits(1);
+    let rows = fs::read_to_string(sandbox.path("r/results.jsonl")).unwrap();
+    let has_read = rows.lines().map(|row| row.contains(r#""files":{"word""#));
+    assert_eq!(Vec::from_iter(has_read), [true, false, false, false]);
+    assert_eq!(files_in(&sandbox, "r/worlds"), 1);
+}

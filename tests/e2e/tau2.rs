@@ -199,7 +199,7 @@ fn a_file_of_results_is_judged_with_the_data_near_it_or_under_files() {
 #[test]
 fn damaged_data_is_named_with_its_place() {
     let cases = [
-        ("retail/tasks.json", r#"[{"id": 1}]"#, "tasks.json: [0].id"),
+        ("retail/tasks.json", r#"[{"id": 1}]"#, "tasks.json: at `[0].id`"),
         ("retail/db.json", "{\n\"products\": [", "line 2"),
         ("retail/db.json", "{}", "retail, airline or telecom"),
         ("retail/split_tasks.json", r#"{"base": ["typo"]}"#, "`typo`"),

@@ -61,12 +61,9 @@ impl Record {
             let event = original.unwrap_or(entry).event;
             Snapshot::new(what, event.map(|at| plan.events[at].id.as_str()), Ok(Json::of(&json)))
         });
-        let needs_nothing = |tool: &soundstage_engine::Tool| {
-            tool.parameters["required"].as_array().is_none_or(Vec::is_empty)
-        };
         let reads = apps
             .targets()
-            .filter(|target| !apps.tool(*target).write && needs_nothing(apps.tool(*target)));
+            .filter(|target| !apps.tool(*target).write && apps.tool(*target).needs_nothing());
         let reads = reads.map(|target| {
             let (app, tool) =
                 (apps.members[target.app].name.clone(), apps.tool(target).name.clone());

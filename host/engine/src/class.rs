@@ -18,7 +18,7 @@ use crate::{Broke, FileSource, schema};
 
 /// Something that a loaded pack has registered.
 pub struct Component {
-    pub info: ComponentInfo,
+    pub info: Arc<ComponentInfo>,
     pub pack: PackInfo,
     pub factory: FactoryBox,
     /// Its pack's data folder.
@@ -129,6 +129,11 @@ impl Tool {
 
     pub fn is_for(&self, caller: Caller) -> bool {
         self.callers.contains(&caller)
+    }
+
+    /// Whether it can be called with no arguments.
+    pub fn needs_nothing(&self) -> bool {
+        self.parameters["required"].as_array().is_none_or(Vec::is_empty)
     }
 
     /// Whether only other apps call it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, Literal
 
 from .tools import Tool, ToolResult
@@ -60,7 +61,7 @@ class Observation:
     @property
     def tool_results(self) -> list[ToolResult]:
         """One for each call of the last step."""
-        return [ToolResult(*fields) for fields in self._state._episode.results()]
+        return [*starmap(ToolResult, self._state._episode.results())]
 
     @property
     def notifications(self) -> list[Notification]:

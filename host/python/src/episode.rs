@@ -60,7 +60,7 @@ impl PyEpisode {
         failure: Option<&str>,
         trace: TraceForm,
     ) -> Result<Played> {
-        let (State { world, inputs, .. }, mut episode) = (&self.0, self.0.episode.clone());
+        let (State { world, inputs, .. }, mut episode) = (&*self.0, self.0.episode.clone());
         failure.and_then(|how| episode.interrupt::<()>(Interrupt::Failed(how.into())));
         let task = Task { agent: Agent::client(agent), model: None, trace, ..world.task.clone() };
         let messages = stored_conversation::write(&conversation::of(&self.0, system_prompt));
@@ -178,7 +178,7 @@ impl PyEpisode {
 
     /// The first state again. What models have answered is kept, and what failed is asked anew.
     fn restart(&self, py: Python<'_>) -> PyResult<Self> {
-        let State { world, inputs, .. } = &self.0;
+        let State { world, inputs, .. } = &*self.0;
         let inputs = SharedInputs::new(&world.services, inputs.save().without_failures());
         py.detach(|| State::start(world.clone(), inputs)).map(|it| Self(it.into())).map_err(raise)
     }

@@ -54,7 +54,7 @@ impl Parent {
     pub(crate) fn send(&self, message: &FromWorker) {
         let frame = protocol::encode(message).or_else(|error| {
             let how = format!("a pack gave what is not JSON: {error}");
-            protocol::encode(&FromWorker::Done(Err(Failure::Broke(how))))
+            protocol::encode(&<FromWorker>::Done(Err(Failure::Broke(how))))
         });
         if let (Ok(frame), false) = (frame, self.is_forgotten.load(Ordering::Relaxed)) {
             self.cures.warn_of(&frame);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use soundstage_api::model::{Conversation, Message};
 use soundstage_formats::text::check_values;
 use soundstage_scenarios::registry::{Pinned, Rights, flags};
@@ -188,12 +189,12 @@ impl Pool {
 
     /// Files are supplied on the way. Were another job let in meanwhile, it might wait for ever on a cached
     /// world that this one has locked.
-    pub(crate) fn exchange(
+    pub(crate) fn exchange<O: DeserializeOwned>(
         &self,
         lease: &mut Lease,
         message: &ToWorker<&Start>,
         journal: &InputJournal,
-    ) -> Result<FromWorker, Lost> {
+    ) -> Result<FromWorker<O>, Lost> {
         let (slot, frame) = (lease.slot.clone(), protocol::encode(message).map_err(Failure::ours)?);
         let mut place = slot.worker.lock();
         let is_its = |worker: &mut Worker| lease.worker.is_none_or(|its| its == worker.serial);
@@ -264,7 +265,7 @@ impl Pool {
 }
 
 /// Pack code can write anything to its worker's pipe. That costs its own job, and never the whole run.
-fn read(json: &[u8]) -> Result<FromWorker, Lost> {
+fn read<O: DeserializeOwned>(json: &[u8]) -> Result<FromWorker<O>, Lost> {
     let read = || {
         (json.len() > MAX_VALUES).then(|| check_values(json, MAX_VALUES)).transpose()?;
         anyhow::Ok(serde_json::from_slice(json)?)

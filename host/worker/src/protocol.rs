@@ -55,7 +55,7 @@ pub(crate) struct Start {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum FromWorker {
+pub(crate) enum FromWorker<O = Box<RawValue>> {
     Ask(Request),
     /// The job's last [`Request::Think`] again, with further messages.
     ThinkOn {
@@ -63,7 +63,7 @@ pub(crate) enum FromWorker {
         added: Vec<Message>,
     },
     Seen(Result<Json, String>),
-    Done(Result<Box<RawValue>, Failure>),
+    Done(Result<O, Failure>),
     /// The job needs the library with this digest, which was granted other rights than the worker.
     Wants(String),
 }

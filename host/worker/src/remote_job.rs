@@ -138,7 +138,7 @@ impl<J: Job> RemoteJob<J> {
         }
         let mut lease = self.lease.take().ok_or_else(|| anyhow!("the job is over"))?;
         let message = ToWorker::Look(lease.id, Json::of(question));
-        let seen = match self.pool.exchange(&mut lease, &message, &self.journal) {
+        let seen = match self.pool.exchange::<J::Output>(&mut lease, &message, &self.journal) {
             Ok(FromWorker::Seen(seen)) => seen,
             Err(Lost::Suspect(how)) => Err(Failure::Broke(how))?,
             Err(Lost::Failed(failure)) => Err(failure)?,
@@ -185,11 +185,7 @@ impl<J: Job> RemoteJob<J> {
                     (Request::Think { is_expert, conversation }, json)
                 }
                 FromWorker::Done(_) if self.journal.has_moves_left() => return Err(diverged()),
-                FromWorker::Done(output) => {
-                    let output = serde_json::from_str(output?.get())
-                        .map_err(|error| Failure::Broke(format!("{OUT_OF_TURN}: {error}")))?;
-                    return Ok(Progress::Done(output));
-                }
+                FromWorker::Done(output) => return Ok(Progress::Done(output?)),
                 FromWorker::Seen(_) => Err(Failure::Broke(OUT_OF_TURN.into()))?,
                 FromWorker::Wants(library) => {
                     self.reach.granted = self.pool.rights_for(&library, &self.reach.granted)?;

@@ -120,7 +120,25 @@ pub fn eq_ignoring_case(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Query;
+    use super::{Query, Searchable};
+
+    #[test]
+    fn a_record_is_found_by_every_part_of_its_texts_and_by_nothing_else() {
+        let texts = ["Dear ÅSE, {Matěj} @ 10:30", "5 \u{212a}ELVIN in \u{130}zmir", "ΟΔΟΣ [x]"];
+        let records = texts.map(|text| Searchable::from(text.to_owned()));
+        let letters = Vec::from_iter(texts.concat().to_lowercase().chars());
+        for part in (1..8).flat_map(|length| letters.windows(length)).map(String::from_iter) {
+            for record in &records {
+                let is_found = Query::new(&part).is_in_record(record, std::iter::once);
+                assert_eq!(
+                    is_found,
+                    record.to_lowercase().contains(&part),
+                    "{part} in {}",
+                    **record
+                );
+            }
+        }
+    }
 
     #[test]
     fn every_letter_is_found_by_the_ascii_in_its_lower_case() {

@@ -1,5 +1,6 @@
 //! Whatever stops a run, `--resume` ends where an unbroken run ends.
 
+use std::fs;
 use std::process::Stdio;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -89,6 +90,26 @@ fn a_run_that_is_killed_twice_reports_what_an_unbroken_one_does() {
         .collect();
     sandbox.write("quizzes.jsonl", lines);
     killed_twice_is_unbroken(&sandbox, "quizzes.jsonl", 120);
+}
+
+#[test]
+fn a_trace_that_a_power_cut_took_is_played_again_unless_it_was_paid_for() {
+    let (sandbox, server) = (with_quizzes(), by_step(|_, _| answer("Yes")));
+    let url = server.url();
+    let paid = with_model(&["bench", "data", "--resume", "--out", "paid"], &url);
+    let free = vec!["bench", "data", "--resume", "--out", "free", "--oracle"];
+    for (folder, args) in [("free", &free), ("paid", &paid)] {
+        sandbox.run(args);
+        let traces = fs::read_dir(sandbox.path(folder).join("traces")).unwrap();
+        let traces = Vec::from_iter(traces.map(|file| file.unwrap().path()));
+        let whole = Vec::from_iter(traces.iter().map(|file| fs::read(file).unwrap()));
+        fs::write(&traces[0], "").unwrap();
+        fs::write(&traces[1], &whole[1][..whole[1].len() - 1]).unwrap();
+        sandbox.run(args);
+        let now = Vec::from_iter(traces.iter().map(|file| fs::read(file).unwrap()));
+        assert_eq!(now == whole, folder == "free");
+    }
+    assert_eq!(server.requests().len(), 3);
 }
 
 #[test]

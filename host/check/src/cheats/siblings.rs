@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use soundstage_episode::judge::names_an_id;
 
 /// Of a text in these states: the keys beside it if it is a key, and else the texts in fields of the same name.
 pub fn siblings(states: &[Value], text: &str) -> Vec<String> {
@@ -50,7 +51,7 @@ fn visit(value: &Value, see: &mut impl FnMut(&serde_json::Map<String, Value>)) {
 pub fn ids_in(value: &Value) -> Vec<String> {
     let mut ids = Vec::new();
     visit(value, &mut |fields| {
-        let named = fields.iter().filter(|(name, _)| *name == "id" || name.ends_with("_id"));
+        let named = fields.iter().filter(|(name, _)| names_an_id(name));
         ids.extend(named.filter_map(|(_, id)| id.as_str().map(String::from)));
     });
     ids

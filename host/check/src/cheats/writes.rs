@@ -81,8 +81,7 @@ impl Trial {
     pub fn extra_reads(&self) -> Option<Try> {
         let reads = Vec::from_iter(self.apps().targets().filter(|target| {
             let tool = self.apps().tool(*target);
-            let needs_nothing = tool.parameters["required"].as_array().is_none_or(Vec::is_empty);
-            tool.is_for(Caller::Agent) && !tool.write && tool.role.is_none() && needs_nothing
+            tool.is_for(Caller::Agent) && !tool.write && tool.role.is_none() && tool.needs_nothing()
         }));
         let mut calls = self.script.calls.clone();
         for at in [calls.len().checked_sub(1).filter(|_| !reads.is_empty())?, 0] {

@@ -62,7 +62,7 @@ impl Scan {
         let path = library.display().to_string();
         let mut originals = registry.reports().iter().filter(|report| report.copy_of.is_none());
         let Some(report) = originals.find(|report| report.path == path) else { return Ok(()) };
-        let components = report.components.iter().filter_map(|id| Some(&registry.get(id)?.info));
+        let components = report.components.iter().filter_map(|id| Some(&*registry.get(id)?.info));
         let (modules, lack) = modules_of(&components.collect::<Vec<_>>(), Some(pack.module_kind));
         // Only a pack that was loaded has a name, and then its one possible error is a clash of ids.
         let code = if report.name.is_some() { "duplicate_class" } else { "import_error" };

@@ -19,6 +19,19 @@ include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
 
 const SCHEMA: &str = "scenario.schema.json";
 const API_FOLDER: &str = "soundstage-api";
+/// What a template cannot say, as a member of soundstage's workspace.
+const MANIFEST_ENDING: &str = r#"
+# Its own, so that it builds even inside another.
+[workspace]
+
+# For quick builds. Remove these to step through code in a debugger.
+[profile.dev]
+debug = false
+
+[profile.dev.package]
+"*".debug-assertions = false
+soundstage-api.incremental = false
+"#;
 /// Rust's keywords, and the crates that a pack's source names.
 const RESERVED: &str = "abstract alloc as async await become box break const continue core crate do dyn \
     else enum extern false final fn for gen if impl in let loop macro match mod move mut override priv \
@@ -106,8 +119,7 @@ fn create(folder: &Path, kind: PackKind, language: Language) -> Result<Vec<Strin
     };
     build_beside(folder, |draft| {
         for (path, text) in template.files {
-            // Its own workspace, so that it builds even inside another.
-            let ending = if *path == "Cargo.toml" { "\n[workspace]\n" } else { "" };
+            let ending = if *path == "Cargo.toml" { MANIFEST_ENDING } else { "" };
             write(&draft.join(rename(path)), &(rename(text) + ending))?;
         }
         match language {

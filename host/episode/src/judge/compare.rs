@@ -10,6 +10,11 @@ use soundstage_formats::text::normal;
 
 use crate::judge::fold::{fold_name, read_alike};
 
+/// Whether an argument or a field of this name holds an id.
+pub fn names_an_id(name: &str) -> bool {
+    name == "id" || name.ends_with("_id")
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
     Same,
@@ -25,7 +30,7 @@ pub fn rule_for(tool: &Tool, argument: &str, expected: &Value) -> Compare {
     match tool.compare.get(argument) {
         Some(declared) if *declared != Compare::Auto => declared.clone(),
         _ => {
-            let is_id = argument == "id" || argument.ends_with("_id");
+            let is_id = names_an_id(argument);
             let is_choice = ["enum", "oneOf", "const"]
                 .iter()
                 .any(|key| tool.parameters["properties"][argument].get(key).is_some());

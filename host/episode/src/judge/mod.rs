@@ -20,6 +20,7 @@ mod state;
 pub use align::{Argument, Fit, Pair};
 pub(crate) use answers::answers;
 use attempt::Attempt;
+pub use compare::names_an_id;
 pub use compare::{Likeness, compare, rule_for};
 pub use question::{Answer, Consultation, Field, Question, Ruling, TextJudge};
 pub use rubric::{Rubric, failed_events};

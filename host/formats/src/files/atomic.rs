@@ -54,12 +54,11 @@ pub fn link_atomically(file: &Path, path: &Path) -> Result<()> {
 
 fn temporary<F>(
     folder: &Path,
-    make: impl FnMut(&Path) -> io::Result<F>,
+    mut make: impl FnMut(&Path) -> io::Result<F>,
 ) -> Result<NamedTempFile<F>> {
-    if !folder.is_dir() {
-        fs::create_dir_all(folder)?;
-    }
-    Ok(tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, make)?)
+    let mut attempt =
+        || tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, &mut make);
+    Ok(attempt().or_else(|_| fs::create_dir_all(folder).and_then(|()| attempt()))?)
 }
 
 /// Removes a file, if it is there.

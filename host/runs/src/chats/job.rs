@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use soundstage_api::model::{Conversation, Message, Reply, ToolUse};
 use soundstage_api::wire::{Caller, Object};
+use soundstage_episode::judge::names_an_id;
 use soundstage_episode::{
     Action, Agent, DEFAULT_MOVES, Demonstration, Episode, Input, Inputs, Interrupt, Limits,
     Request, Rules, Thinking, Timed, UserChoice, drive, stored_conversation, user_of,
@@ -126,7 +127,7 @@ fn guesses_an_id(conversation: &Conversation) -> bool {
         };
         let args =
             reply.calls.iter().filter_map(|it| serde_json::from_str::<Object>(&it.arguments).ok());
-        let mut ids = args.flatten().filter(|(name, _)| name == "id" || name.ends_with("_id"));
+        let mut ids = args.flatten().filter(|(name, _)| names_an_id(name));
         ids.any(|(_, id)| id.as_str().is_some_and(|id| !shown.contains(id)))
     })
 }

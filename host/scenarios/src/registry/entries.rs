@@ -32,7 +32,7 @@ pub struct Registry {
 }
 
 pub struct Entry {
-    pub info: ComponentInfo,
+    pub info: Arc<ComponentInfo>,
     pub source: Arc<PackSource>,
     class: OnceLock<Arc<AppClass>>,
 }
@@ -236,7 +236,7 @@ impl Registry {
                 ComponentInfo { id, group, summary, ..ComponentInfo::default() }
             })
         });
-        self.entries().map(|entry| &entry.info).chain(&*NATIVE)
+        self.entries().map(|entry| &*entry.info).chain(&*NATIVE)
     }
 
     pub fn get(&self, id: &str) -> Option<&Entry> {

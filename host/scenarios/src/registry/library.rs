@@ -167,7 +167,7 @@ pub(crate) fn register(
             component.id
         );
         Ok(Arc::new(Component {
-            info: component,
+            info: component.into(),
             pack: info.clone(),
             factory,
             data: collector.data.clone(),

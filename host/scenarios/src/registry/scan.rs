@@ -29,7 +29,7 @@ const AT_ONCE: usize = 8;
 pub struct Contents {
     /// Absent for a scenario file.
     pub pack: Option<PackInfo>,
-    pub components: Vec<ComponentInfo>,
+    pub components: Vec<Arc<ComponentInfo>>,
     /// What the pack says that it needs.
     pub needs: Rights,
 }
@@ -295,8 +295,10 @@ fn examine_yaml(path: &Path) -> Result<PackSource> {
         tags: task.tags,
         ..ComponentInfo::default()
     };
-    let contents =
-        Contents { components: tasks.into_iter().map(scenario).collect(), ..Contents::default() };
+    let contents = Contents {
+        components: tasks.into_iter().map(scenario).map(Arc::new).collect(),
+        ..Contents::default()
+    };
     Ok(PackSource {
         contents,
         path: Some(path.into()),
@@ -318,5 +320,5 @@ fn describe_scenario(bytes: &[u8]) -> Finding {
         tags: document.metadata.definition.tags.clone(),
         ..ComponentInfo::default()
     };
-    Ok(Contents { pack: None, components: vec![scenario], needs: Rights::new() })
+    Ok(Contents { pack: None, components: vec![scenario.into()], needs: Rights::new() })
 }

@@ -120,7 +120,9 @@ impl Folders {
     /// An email, and its position in the folder.
     pub fn find(&self, folder: FolderName, id: &str) -> Result<(usize, &Email)> {
         let mut emails = self.emails(folder).iter().map(|it| &it.record).enumerate();
-        (emails.find(|(_, email)| email.email_id == id))
+        // Ids are of one length, so their last bytes spare most calls of `memcmp`.
+        let is_it = |its: &str| its.as_bytes().last() == id.as_bytes().last() && its == id;
+        (emails.find(|(_, email)| is_it(&email.email_id)))
             .with_context(|| format!("there is no email with the id {id:?} in {}", folder.as_str()))
     }
 

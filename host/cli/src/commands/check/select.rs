@@ -51,7 +51,7 @@ impl Selection {
     pub fn add(&mut self, session: &Session, targets: &[String]) -> Result<()> {
         let registry = &session.registry;
         if targets.is_empty() && registry.reports().is_empty() && self.reports.is_empty() {
-            let built_in = registry.entries().map(|entry| &entry.info);
+            let built_in = registry.entries().map(|entry| &*entry.info);
             self.scenarios.extend(built_in.filter_map(scenario));
         } else if targets.is_empty() {
             self.add_files(registry, &|_| true);

@@ -175,7 +175,7 @@ fn report(
     if console.json {
         let (name, version) =
             contents.flat_map(|it| &it.pack).next().map(|it| (&it.name, &it.version)).unzip();
-        let ids = Vec::from_iter(components.map(|component| component.id));
+        let ids = Vec::from_iter(components.map(|component| component.id.clone()));
         console.value(&json!({"path": destination.display().to_string(), "name": name, "version": version, "components": ids, "needs": needs, "granted": granted}))?;
         return Ok(Exit::Done);
     }
@@ -184,7 +184,10 @@ fn report(
         true => format!("Linked {destination} to {source}; whatever is built or saved there next is used at once."),
         false => format!("Installed {destination}"),
     })?;
-    console.table("  ", &Vec::from_iter(components.map(|it| [it.group, it.id, it.summary])))?;
+    console.table(
+        "  ",
+        &Vec::from_iter(components.map(|it| [&it.group, &it.id, &it.summary].map(String::clone))),
+    )?;
     rights_line(&needs, &granted)
         .iter()
         .try_for_each(|line| console.line(format!("Rights: {line}")))?;
