@@ -39,7 +39,9 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 /// Each built-in scenario that has a world, built with a few seeds.
 static BUILT_IN: LazyLock<Vec<Arc<Scenario>>> = LazyLock::new(|| {
-    let infos = REGISTRY.entries().map(|entry| &entry.info);
+    // The families are many, and are tried over more seeds by tests of their own.
+    let entries = REGISTRY.entries().filter(|entry| !entry.info.id.starts_with("life_"));
+    let infos = entries.map(|entry| &entry.info);
     let infos = infos.filter(|info| info.group == group::SCENARIO && !info.is_procedure());
     let build = |(id, seed): (&String, u64)| {
         let component = REGISTRY.component(group::SCENARIO, id).unwrap();

@@ -174,6 +174,24 @@ fn a_table_as_spreadsheets_save_it_gives_the_same_scenarios() {
 }
 
 #[test]
+fn a_time_is_read_as_a_spreadsheet_writes_it_unless_it_may_mean_two_days() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["new", "diary", "--lang", "yaml"]).exits(0);
+    let table = std::fs::read_to_string(sandbox.path("diary/tasks.csv")).unwrap();
+    let run = |start: &str| {
+        sandbox.write("diary/tasks.csv", table.replace("2024-01-16 12:00:00", start));
+        sandbox.run(&["run", "diary/diary.yaml#lunch", "--oracle"])
+    };
+    for start in
+        ["1/16/2024 12:00", "16.01.2024 12:00:00", "2024-01-16T12:00", "16 Jan 2024 12:00 PM"]
+    {
+        assert_mentions(&run(start).exits(0).stdout, &[r#"start_datetime: "2024-01-16 12:00:00""#]);
+    }
+    let doubt = ["tasks.csv:2", "`start_datetime`", "may mean 2024-01-02 or 2024-02-01"];
+    assert_mentions(&run("1/2/2024 12:00").exits(2).stderr, &doubt);
+}
+
+#[test]
 fn a_list_of_scenarios_shares_the_rest_of_the_file() {
     let sandbox = Sandbox::new();
     sandbox.write(

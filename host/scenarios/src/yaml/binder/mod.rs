@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value;
-use soundstage_api::wire::{Object, group};
-use soundstage_api::{AppClass as _, apps, suggest};
+use soundstage_api::wire::{Compare, Object, ToolInfo, group};
+use soundstage_api::{AppClass as _, apps, suggest, time};
 use soundstage_engine::{AppClass, Catalog, World};
 use soundstage_formats::config::{Checker, Content, Fault, Node, Schema, Shape, unix_seconds};
 
@@ -221,8 +221,13 @@ impl<'a> Binder<'a> {
                 }
                 used.extend(events.iter().find(|it| it == id).cloned());
             }
-            let typed =
-                if ids.is_empty() { self.typed(value, schema, argument) } else { value.to_value() };
+            let typed = match value.as_text() {
+                _ if !ids.is_empty() => value.to_value(),
+                Some(text) if text.contains(':') && takes_time(&declared, argument) => {
+                    self.time_argument(value, argument, text)
+                }
+                _ => self.typed(value, schema, argument),
+            };
             args.insert(argument.clone(), typed);
         }
         let is_missing = |name: &str| {
@@ -232,6 +237,16 @@ impl<'a> Binder<'a> {
             self.refuse(at(node, "args"), format!("{name} needs the argument `{}`", field.name));
         }
         used
+    }
+
+    /// A spreadsheet writes times its own way, and the tools take only one.
+    fn time_argument(&mut self, node: &Node, argument: &str, text: &str) -> Value {
+        if time::parse(text).is_ok() {
+            return text.into();
+        }
+        let seconds =
+            unix_seconds(text).map_err(|why| self.refuse(node, format!("`{argument}` {why}")));
+        seconds.map_or(Value::Null, |seconds| time::format(seconds).into())
     }
 
     pub fn task(&mut self, task: &mut TaskPart, world: &WorldPart, node: &Node) {
@@ -387,4 +402,10 @@ impl<'a> Binder<'a> {
         self.time(node, "at");
         step.when.iter_mut().for_each(|check| self.check(check, at(node, "when"), false));
     }
+}
+
+fn takes_time(tool: &ToolInfo, argument: &str) -> bool {
+    let description = tool.parameters["properties"][argument]["description"].as_str();
+    tool.compare.get(argument) == Some(&Compare::Datetime)
+        || description.is_some_and(|it| it.contains("YYYY-MM-DD HH:MM:SS"))
 }
