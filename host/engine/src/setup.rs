@@ -144,11 +144,12 @@ impl<'a> Setup<'a> {
         let Instance::Scenario(code) = built? else {
             return Err(component.broke("did not build a scenario").into());
         };
-        let plan = component.read(code.request(
-            to_scenario::Plan::NAME.into(),
-            "{}".into(),
-            &lend(&host),
-        ))?;
+        let plan = code.request(to_scenario::Plan::NAME.into(), "{}".into(), &lend(&host));
+        // Data that a suite read just within the limit is beyond it inside a plan.
+        let plan = component.read(plan).map_err(|error| match error.to_string() {
+            how if how.contains("recursion limit") => anyhow!("its events are nested too deeply"),
+            _ => error,
+        })?;
         host.setup.into_inner().finish(plan, Some(Script { component: component.clone(), code }))
     }
 
