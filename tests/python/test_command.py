@@ -53,8 +53,8 @@ def test_the_stub_is_true_to_the_extension() -> None:
 
 def test_the_benchmark_script_measures_something() -> None:
     command("run", "inbox_triage", "--oracle", "--export", "world.json")
-    figures = json.loads(python(ROOT / "tests/speed/python_step.py", "world.json"))
-    assert figures["step"] > 0
+    figures = json.loads(python(ROOT / "tests/speed/python_step.py", "world.json", 1))
+    assert min(figures.values()) > 0
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is missing")

@@ -1,6 +1,6 @@
 """Python's side of the benchmark: the time of a step, alone and in a batch.
 
-Usage: python tests/speed/python_step.py WORLD.json
+Usage: python tests/speed/python_step.py WORLD.json [ROUNDS]
 """
 
 import json
@@ -12,8 +12,8 @@ from itertools import cycle, islice
 import soundstage as ss
 
 READ = "__get_email_by_id"
-ROUNDS, STEPS = 9, 3000
-BATCH, BATCH_STEPS = 1024, 20
+ROUNDS = int(sys.argv[2]) if sys.argv[2:] else 9
+STEPS, BATCH, BATCH_STEPS = 3000, 1024, 10
 
 
 def main() -> None:
