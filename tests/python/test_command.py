@@ -51,6 +51,19 @@ def test_the_stub_is_true_to_the_extension() -> None:
         assert methods == {it for it in vars(public[name]) if not it.startswith("_")}
 
 
+def test_the_package_needs_only_the_standard_library() -> None:
+    script = """
+import importlib, pkgutil, sys
+before = set(sys.modules)
+import soundstage, soundstage.chat, soundstage.pack
+for module in pkgutil.iter_modules(soundstage.pack.__path__, "soundstage.pack."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
+print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+    assert python("-c", script).split() == ["soundstage"]
+
+
 def test_the_benchmark_script_measures_something() -> None:
     command("run", "inbox_triage", "--oracle", "--export", "world.json")
     figures = json.loads(python(ROOT / "tests/speed/python_step.py", "world.json", 1))

@@ -32,6 +32,8 @@ def assert_works(scripts: Path) -> None:
         scripts / "python", "-c", blocks("reference/python.md", "python")[0]
     )
     run(scripts / "soundstage", "bench", "two_turns", "--oracle", "--out", "run")
+    run(scripts / "soundstage", "new", "demo", "--lang", "python")
+    run(scripts / "soundstage", "run", "demo_chores", "--oracle", "--plugins", "demo")
     installed = {
         path.name for path in scripts.parent.glob("lib/*/site-packages/soundstage/*")
     }
