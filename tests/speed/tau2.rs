@@ -50,7 +50,9 @@ pub fn whole_set(bench: &mut Bench) -> Result<()> {
         let domains = bench.tau2.canonicalize()?;
         let play = |names: &[&str], split: &str| {
             let mut command = soundstage()?;
-            command.args(["bench", "--oracle", "--split", split]).current_dir(&folder);
+            command
+                .args(["bench", "--oracle", "--soft=accept", "--split", split])
+                .current_dir(&folder);
             output(command.args(names.iter().map(|name| domains.join(name))))
         };
         let all = || play(&["airline", "retail"], "base").and_then(|_| play(&["telecom"], "full"));
