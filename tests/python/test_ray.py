@@ -148,7 +148,9 @@ def write_suites() -> list[str]:
         "import parts\nregister_scenarios = parts.register\n",
     )
     parts = Path("desk/parts.py")
-    parts.write_text(parts.read_text().replace("def register_scenarios", "def register"))
+    parts.write_text(
+        parts.read_text().replace("def register_scenarios", "def register")
+    )
     command("install", "--link", "desk")
     command("new", "diary", "--lang", "yaml")
     return ["desk#move-1", "diary/diary.yaml#lunch", "tau2/domains/retail"]

@@ -38,11 +38,17 @@ def main() -> None:
         return seconds / STEPS
 
     figures = {"step": statistics.median(one_round() for _ in range(ROUNDS))}
-    letter = {"recipients": ["kim@example.org"], "subject": "Thursday", "content": "At ten?"}
+    letter = {
+        "recipients": ["kim@example.org"],
+        "subject": "Thursday",
+        "content": "At ten?",
+    }
     reads = [ss.ToolCall(tool, {"email_id": email_id}) for email_id in ids[:BATCH]]
     writes = [ss.ToolCall(tool.replace(READ, "__send_email"), letter)] * BATCH
     for kind, calls in (("reads", reads), ("writes", writes)):
-        figures[kind], figures[f"{kind}_batch"] = alone_and_in_batches(env, start, calls)
+        figures[kind], figures[f"{kind}_batch"] = alone_and_in_batches(
+            env, start, calls
+        )
     print(json.dumps(figures))
 
 
