@@ -331,3 +331,18 @@ fn a_trace_holds_only_the_files_that_its_own_episode_read() {
     assert_eq!(Vec::from_iter(has_read), [true, false, false, false]);
     assert_eq!(files_in(&sandbox, "r/worlds"), 1);
 }
+
+#[test]
+fn tasks_that_differ_only_in_their_ids_each_have_their_own_trace() {
+    let sandbox = Sandbox::new();
+    let twins = "task: Say hello.\noracle: {say: Hello}\nscenarios: [{id: one}, {id: two}]\n";
+    sandbox.write("twins.yaml", twins);
+    sandbox.run(&["bench", "twins.yaml", "--oracle", "-j", "1", "--out", "r"]).exits(0);
+    let rows = fs::read_to_string(sandbox.path("r/results.jsonl")).unwrap();
+    let ids = rows.lines().map(|row| {
+        let trace = serde_json::from_str::<Value>(row).unwrap()["trace"].take();
+        let path = sandbox.path("r").join(trace.as_str().unwrap());
+        soundstage_scenarios::are::read_alone(&path).unwrap().id().to_owned()
+    });
+    assert_eq!(Vec::from_iter(ids), ["twins#one", "twins#two"]);
+}

@@ -285,7 +285,13 @@ impl ScenarioSource {
         (!matches!(self, Self::Pack(_))).then(|| self.identity())
     }
 
-    /// Equal for sources that build the same.
+    /// The id and the tags of a suite's task, which are no part of its data.
+    pub fn label(&self) -> Option<(&str, &[String])> {
+        let Self::Suite(scenario) = self else { return None };
+        Some((&scenario.task.id, &scenario.task.tags))
+    }
+
+    /// Equal for sources that build the same, but for their [label](Self::label).
     pub fn identity(&self) -> &str {
         match self {
             Self::Pack(id) => id,

@@ -73,7 +73,8 @@ impl Task {
                 .map(Played::of)
                 .context(PAUSED);
         }
-        let key = Json::of(&(self.source.identity(), &self.build, &self.files)).to_string();
+        let key = (self.source.identity(), self.source.label(), &self.build, &self.files);
+        let key = Json::of(&key).to_string();
         let (build, play) = (|| self.build_in(context), |it: &Built| self.play_built(it, context));
         match self.trace {
             TraceForm::None => play(&*context.scenarios.get(key, build)?),
