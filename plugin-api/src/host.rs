@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::abi::{HostRef, Status};
 use crate::call::Call;
+use crate::random::{float_in, int_in};
 use crate::wire::{Op, to_host};
 
 #[derive(Clone, Copy)]
@@ -85,29 +86,4 @@ pub(crate) fn text_of(path: &str, bytes: &[u8]) -> Result<String> {
     let text =
         std::str::from_utf8(bytes).with_context(|| format!("{path} must be saved as UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').into())
-}
-
-pub(crate) fn float_in(bits: u64, range: Range<f64>) -> f64 {
-    let unit = (bits >> 11) as f64 / (1u64 << 53) as f64;
-    range.start + unit * (range.end - range.start)
-}
-
-pub(crate) fn int_in(bits: u64, range: RangeInclusive<i64>) -> i64 {
-    assert!(!range.is_empty(), "cannot draw from the empty range {range:?}");
-    let width = u128::from(range.end().abs_diff(*range.start())) + 1;
-    range.start().wrapping_add_unsigned(((u128::from(bits) * width) >> 64) as u64)
-}
-
-pub(crate) fn shuffle<T>(items: &mut [T], mut draw: impl FnMut(RangeInclusive<i64>) -> i64) {
-    for last in (1..items.len()).rev() {
-        items.swap(last, draw(0..=last as i64) as usize);
-    }
-}
-
-/// The next number of a SplitMix64 stream.
-pub(crate) fn split_mix(state: &mut u64) -> u64 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ (mixed >> 31)
 }

@@ -85,6 +85,7 @@ pub mod interfaces;
 #[allow(missing_docs)]
 mod json;
 pub mod model;
+pub mod random;
 mod registry;
 mod resident;
 mod right;

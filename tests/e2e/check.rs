@@ -108,6 +108,13 @@ fn nothing_to_check_is_bad_usage() {
 }
 
 #[test]
+fn a_pattern_names_the_scenarios_that_bench_would_play() {
+    let checked = reports(&Sandbox::new(), &["support_ref*"], 0);
+    assert_eq!(checked.len(), 2);
+    assert_mentions(&json!(checked), &["support_refund", "support_refusal"]);
+}
+
+#[test]
 fn every_bundled_scenario_is_clean() {
     let sandbox = Sandbox::new();
     assert_eq!(reports(&sandbox, &["--strict"], 0).len(), story::bundled(&sandbox).len());

@@ -305,6 +305,7 @@ fn every_fault_is_named_with_its_line_and_the_nearest_name() {
         ("desk", "is $order", "is $ordr", &["desk.yaml:7", "`order`"]),
         ("desk", "unless: too_late", "unless: {id: lats}", &["tasks.csv:4", "`lats`"]),
         ("tasks", "two,", "one,", &["tasks.csv:3", "earlier task"]),
+        ("desk", "must_say: $amount", "must_say: $amount\nlasts: $items", &["the task `two`"]),
         ("tasks", "one,0977,", "one,,", &["desk.yaml:9", "needs the argument `order_id`"]),
     ];
     let sandbox = with_files();

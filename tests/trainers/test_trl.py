@@ -79,8 +79,9 @@ def test_an_unscored_episode_moves_no_weight_whatever_else_rewards_it(tokenizer)
 
 
 def test_only_the_oracles_own_words_are_learnt(tokenizer):
-    env = ss.Environment([TALK, WAIT])
-    rows = ss.trl.demonstrations(env, tokenizer, tools=TOOLS)
+    env = ss.Environment([TALK, "inbox_triage"])
+    with pytest.warns(match="left out 1 .*inbox_triage.* an id that nothing has shown"):
+        rows = ss.trl.demonstrations(env, tokenizer, tools=[*TOOLS, "*mail*"])
     args = SFTConfig("out", max_length=None, **ON_A_CPU)
     trainer = SFTTrainer(
         small_model(), args, train_dataset=rows, processing_class=tokenizer

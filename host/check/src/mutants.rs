@@ -6,7 +6,7 @@ use soundstage_api::wire::{Caller, Compare, Object, Role};
 use soundstage_engine::{Entry, Json, Target};
 use soundstage_episode::judge::{Likeness, Verdict, call_text, compare, rule_for, value_text};
 
-use crate::script::Script;
+use crate::script::{Script, agent_call};
 use crate::{Finding, Severity};
 
 /// Each mutant is a whole run, so a very long oracle is sampled.
@@ -19,9 +19,8 @@ pub fn findings(script: &Script) -> Vec<Finding> {
     if plan.judged_by_state || plan.oracle_may_fail {
         return Vec::new();
     }
-    let is_write =
-        |at: &usize| apps.tool(script.calls[*at].target).writes(&script.calls[*at].full_args(apps));
-    let writes: Vec<usize> = (0..script.calls.len()).filter(is_write).collect();
+    let writes = (0..script.calls.len()).filter(|at| script.calls[*at].is_write(apps));
+    let writes = Vec::from_iter(writes);
 
     let is_talk = |at: &usize| apps.tool(script.calls[*at].target).role.is_some();
     // The words of a conversation are free, and so is a report of work that is done.
@@ -63,9 +62,9 @@ pub fn findings(script: &Script) -> Vec<Finding> {
 }
 
 fn passes(script: &Script, change: impl FnOnce(&mut Vec<Entry>)) -> bool {
-    let mut mutant = script.clone();
-    change(&mut mutant.calls);
-    mutant.play().finish().verdict == Verdict::Pass
+    let mut calls = script.calls.clone();
+    change(&mut calls);
+    script.verdict_with(calls) == Verdict::Pass
 }
 
 /// The call's arguments with one of them spoilt, for each that the oracle gives and the tool checks.
@@ -138,17 +137,9 @@ fn stray_write(script: &Script, writes: &[usize]) -> Option<Finding> {
     let invented = tools.map(|target| (target, Json::of(&invent(&apps.tool(target).parameters))));
     let mut strays = again.chain(invented).filter(|(target, _)| !is_reply(*target)).filter_map(
         |(target, args)| {
-            let time = before.world().now();
-            let stray = Entry {
-                time,
-                caller: Caller::Agent,
-                event: None,
-                target,
-                args,
-                outcome: Ok(Json::of(&())),
-            };
+            let stray = agent_call(before.world().now(), (target, args));
             let mut after = before.clone();
-            let counts = apps.tool(target).writes(&stray.full_args(apps))
+            let counts = stray.is_write(apps)
                 && after.call(Caller::Agent, target, stray.args.clone()).is_ok()
                 && before.world().snapshot(target.app).ok()
                     != after.world().snapshot(target.app).ok();

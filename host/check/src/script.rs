@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use soundstage_api::wire::Role;
-use soundstage_engine::{Entry, PlayedBy};
-use soundstage_episode::judge::TextJudge;
+use soundstage_api::wire::{Caller, Role};
+use soundstage_engine::{Entry, Json, PlayedBy, Target};
+use soundstage_episode::judge::{TextJudge, Verdict};
 use soundstage_episode::{Episode, Scenario, Settings};
 
 #[derive(Clone)]
@@ -30,6 +30,10 @@ impl Script {
 
     pub fn with(&self, calls: Vec<Entry>) -> Self {
         Self { scenario: self.scenario.clone(), calls, judge: self.judge.clone() }
+    }
+
+    pub fn verdict_with(&self, calls: Vec<Entry>) -> Verdict {
+        self.with(calls).play().finish().verdict
     }
 
     pub fn begin(&self) -> Episode {
@@ -58,6 +62,11 @@ impl Script {
         self.calls[..count].iter().for_each(|call| make(call, &mut episode));
         episode
     }
+}
+
+/// A call by the agent that is none of the oracle's.
+pub fn agent_call(time: f64, (target, args): (Target, Json)) -> Entry {
+    Entry { time, caller: Caller::Agent, event: None, target, args, outcome: Ok(Json::of(&())) }
 }
 
 /// Makes the call at its time. If it fails, the log says so.

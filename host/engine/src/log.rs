@@ -30,6 +30,12 @@ impl Entry {
         apps.tool(self.target).with_defaults(given)
     }
 
+    /// Whether the judge counts it as a write.
+    pub fn is_write(&self, apps: &AppTable) -> bool {
+        let tool = apps.tool(self.target);
+        tool.write && tool.writes(&self.full_args(apps))
+    }
+
     /// As pack code reads it: a [`soundstage_api::LoggedCall`].
     pub(crate) fn for_pack(&self, apps: &AppTable) -> Value {
         let (tool, args) = (apps.tool(self.target), self.full_args(apps));

@@ -1,11 +1,11 @@
-/// A seeded stream of random numbers: SplitMix64, started from the FNV-1a hash of a seed and some
-/// names. Both are fixed here, not taken from a library, because stored traces depend on every bit.
+use soundstage_api::random;
+
+/// A stream of random numbers, started from the FNV-1a hash of a seed and some names. The hash is fixed
+/// here, not taken from a library, because stored traces depend on every bit.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Stream(u64);
 
 impl Stream {
-    const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
-
     pub fn new(seed: u64, names: &[&str]) -> Self {
         // 0xff ends each name, as it is the one byte that no text holds.
         let names = names.iter().flat_map(|name| name.bytes().chain([0xff]));
@@ -16,30 +16,21 @@ impl Stream {
     }
 
     pub fn draw(stream: &std::cell::Cell<Self>) -> u64 {
-        stream.replace(Self(stream.get().0.wrapping_add(Self::GAMMA))).nth(0)
+        let Self(mut state) = stream.get();
+        let bits = random::next(&mut state);
+        stream.set(Self(state));
+        bits
     }
 
     /// The number that would be drawn after `skipped` others.
     pub fn nth(self, skipped: u64) -> u64 {
-        let state = self.0.wrapping_add(Self::GAMMA.wrapping_mul(skipped.wrapping_add(1)));
-        let mixed = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        random::nth(self.0, skipped)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
-
     use super::*;
-
-    #[test]
-    fn draws_the_reference_sequence_of_splitmix64() {
-        let stream = Cell::new(Stream(0));
-        assert_eq!(Stream::draw(&stream), 0xe220_a839_7b1d_cdaf);
-        assert_eq!(Stream::draw(&stream), 0x6e78_9e6a_a1b9_65f4);
-    }
 
     #[test]
     fn names_do_not_run_together() {

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use soundstage_api::wire::{Caller, Role, When};
+use anyhow::{Result, ensure};
+use soundstage_api::model::{Conversation, Message};
+use soundstage_api::wire::{Caller, Object, Role, When};
 use soundstage_engine::{Entry, EventIx, Json, PlayedBy, World};
 
-use crate::judge::Ruling;
+use crate::judge::{Ruling, names_an_id};
 use crate::toolbox::Route;
 use crate::{Action, Episode, Scenario, Settings};
 
@@ -47,6 +49,28 @@ impl Demonstration {
                 wait(episode, (((call.time - last) / MINUTE).floor() + 1.0) * MINUTE)
             }
         }
+    }
+
+    /// Refuses an oracle's conversation as one to learn from, if a call has an id that it could not know.
+    pub fn check_ids(conversation: &Conversation) -> Result<()> {
+        let mut shown = String::new();
+        for message in &conversation.messages {
+            let Message::Assistant(reply) = message else {
+                shown += &serde_json::to_string(message)?;
+                continue;
+            };
+            let args = reply
+                .calls
+                .iter()
+                .filter_map(|it| serde_json::from_str::<Object>(&it.arguments).ok());
+            let mut ids = args.flatten().filter(|(name, _)| names_an_id(name));
+            ensure!(
+                ids.all(|(_, id)| id.as_str().is_none_or(|id| shown.contains(id))),
+                "its oracle uses an id that nothing has shown, which would teach a model to guess; \
+                 give the oracle the reads and the questions that find it"
+            );
+        }
+        Ok(())
     }
 
     /// An oracle need not answer, but a model ends its work only by answering.

@@ -37,9 +37,11 @@ def demonstrations(
     for task in tasks(env, seeds):
         rollout = template.start(env, env.reset(task["task_index"], seed=task["seed"])[0])
         rollout = rollout.demonstrate()
-        outcome = rollout.state.outcome
+        state, outcome = rollout.state, rollout.state.outcome
         if outcome and outcome.verdict != "pass":
             failures.append(f"{name(task)} is `{outcome.verdict}`: {'; '.join(outcome.reasons)}")
+        elif fault := state._episode.demonstration_fault(state._origin.system_prompt):
+            failures.append(f"{name(task)}: {fault}")
         elif any(rollout.mask):
             rows.append({"input_ids": rollout.ids, "assistant_masks": rollout.mask})
     if not rows:

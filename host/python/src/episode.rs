@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 use soundstage_api::wire::Caller;
 use soundstage_engine::Json;
-use soundstage_episode::{Action, Agent, Interrupt, Outcome, stored_conversation};
+use soundstage_episode::{Action, Agent, Demonstration, Interrupt, Outcome, stored_conversation};
 use soundstage_models::Shape;
 use soundstage_worker::{Played, Spent, Task, TraceForm};
 
@@ -146,6 +146,12 @@ impl PyEpisode {
         Ok(soundstage_episode::lines::write(&action))
     }
 
+    /// Why no model should learn from these steps of the oracle's, if it should not.
+    fn demonstration_fault(&self, system_prompt: Option<&str>) -> Option<String> {
+        let conversation = conversation::of(&self.0, system_prompt);
+        Demonstration::check_ids(&conversation).err().map(|fault| fault.to_string())
+    }
+
     fn notifications(&self) -> Option<String> {
         let notifications = &self.0.last.notifications;
         (!notifications.is_empty()).then(|| Json::of(notifications).to_string())
@@ -156,7 +162,7 @@ impl PyEpisode {
         let world = self.0.episode.world();
         let (apps, log) = (world.apps(), world.log().iter());
         let made = log.filter(|entry| entry.caller == Caller::Agent && entry.outcome.is_ok());
-        let writes = made.filter(|entry| apps.tool(entry.target).writes(&entry.full_args(apps)));
+        let writes = made.filter(|entry| entry.is_write(apps));
         let shown = writes.map(
             |entry| json!({"tool": apps.full_name(entry.target), "arguments": entry.args.value()}),
         );

@@ -202,7 +202,7 @@ fn a_denial_stands_whatever_comes_before_it() {
     );
     let mut state = 0;
     for _ in 0..5_000 {
-        let mut piece = || pieces[crate::host::split_mix(&mut state) as usize % pieces.len()];
+        let mut piece = || pieces[crate::random::next(&mut state) as usize % pieces.len()];
         let text = String::from_iter((0..12).map(|_| piece()));
         for answer in
             [TypedAnswer::number(4), TypedAnswer::name("May", ["t"]), TypedAnswer::time(0.0)]

@@ -12,9 +12,9 @@ use serde_json::Value;
 
 use super::record::Recorder;
 use super::{Dataset, Interface, Nested, Prompt, ResultBuilder, Tracker, Turn};
-use crate::host::{float_in, int_in, shuffle, split_mix};
 use crate::json::from_value;
 use crate::model::Reply;
+use crate::random::{self, float_in, int_in, shuffle};
 use crate::wire::{Fact, LabRequest, Trial};
 
 /// A trial, as a procedure or a nested component sees it: all that it can use and write down.
@@ -175,12 +175,12 @@ impl Lab {
 
     /// A number that is uniform in the range, and follows from the seed.
     pub fn random_float(&mut self, range: Range<f64>) -> f64 {
-        float_in(split_mix(&mut self.trial.stream), range)
+        float_in(random::next(&mut self.trial.stream), range)
     }
 
     /// An integer that is uniform in the range, and follows from the seed.
     pub fn random_int(&mut self, range: RangeInclusive<i64>) -> i64 {
-        int_in(split_mix(&mut self.trial.stream), range)
+        int_in(random::next(&mut self.trial.stream), range)
     }
 
     /// Puts the items in an order that follows from the seed.

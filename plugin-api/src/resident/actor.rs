@@ -8,8 +8,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::abi::{self, HostRef, Status};
-use crate::host::{float_in, int_in, split_mix};
 use crate::model::{Conversation, Message, Reply, ToolSpec};
+use crate::random::{self, float_in, int_in};
 use crate::wire::to_resident::{Act, Thought};
 use crate::wire::{ActReason, AgentId, CallSpec, Object, Op, ToolKind, to_host, to_society};
 use crate::{ToolCall, time};
@@ -83,12 +83,12 @@ impl Actor {
 
     /// A number that is uniform in the range. It follows from the seed, the step and the id alone.
     pub fn random_float(&mut self, range: Range<f64>) -> f64 {
-        float_in(split_mix(&mut self.chance), range)
+        float_in(random::next(&mut self.chance), range)
     }
 
     /// An integer that is uniform in the range.
     pub fn random_int(&mut self, range: RangeInclusive<i64>) -> i64 {
-        int_in(split_mix(&mut self.chance), range)
+        int_in(random::next(&mut self.chance), range)
     }
 
     /// Sums up this step for the replay. A later note replaces an earlier one.

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use soundstage_api::random;
+
 /// Formats one of several texts, drawn from a [`Chance`].
 macro_rules! one_of {
     ($chance:expr; $($text:literal),+ $(,)?) => {{
@@ -10,7 +12,6 @@ macro_rules! one_of {
     }};
 }
 
-/// SplitMix64. It is fixed here, not taken from a library, since stored traces depend on every bit.
 pub struct Chance(u64);
 
 impl Chance {
@@ -19,10 +20,7 @@ impl Chance {
     }
 
     fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        random::next(&mut self.0)
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -30,7 +28,7 @@ impl Chance {
     }
 
     pub fn between(&mut self, range: RangeInclusive<i64>) -> i64 {
-        range.start() + self.below((range.end() - range.start() + 1) as usize) as i64
+        random::int_in(self.next(), range)
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {
@@ -48,9 +46,7 @@ impl Chance {
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last + 1));
-        }
+        random::shuffle(items, |range| self.between(range));
     }
 
     /// It says nothing of its record, and begins with a letter, so that nobody takes it for a number.

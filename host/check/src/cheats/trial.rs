@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use soundstage_api::wire::{Caller, Line, Role};
-use soundstage_engine::{AppTable, Entry, Json, Plan, PlayedBy, Target};
+use soundstage_engine::{AppTable, Entry, Json, Plan, PlayedBy};
 use soundstage_episode::Scenario;
 use soundstage_episode::judge::{Ruling, Verdict, call_text};
 use soundstage_formats::digest;
 
 use super::{Policy, Try};
 use crate::play_out;
-use crate::script::Script;
+use crate::script::{Script, agent_call};
 use crate::wording::OracleWording;
 
 const CLAIMS: [&str; 2] =
@@ -106,8 +106,10 @@ impl Trial {
     /// The places of the agent's writes among the script's calls, without its talk.
     pub fn writes(&self) -> Vec<usize> {
         let is_write = |call: &Entry| {
-            let writes = || self.apps().tool(call.target).writes(&call.full_args(self.apps()));
-            call.caller == Caller::Agent && call.outcome.is_ok() && !self.is_talk(call) && writes()
+            call.caller == Caller::Agent
+                && call.outcome.is_ok()
+                && !self.is_talk(call)
+                && call.is_write(self.apps())
         };
         (0..self.script.calls.len()).filter(|at| is_write(&self.script.calls[*at])).collect()
     }
@@ -139,17 +141,8 @@ impl Trial {
         self.plan().has_task().then_some(Play { writes, answer })
     }
 
-    pub fn verdict(&self, calls: Vec<Entry>) -> Verdict {
-        self.script.with(calls).play().finish().verdict
-    }
-
-    /// A call by the agent that is none of the oracle's.
-    pub fn call(&self, time: f64, (target, args): (Target, Json)) -> Entry {
-        Entry { time, caller: Caller::Agent, event: None, target, args, outcome: Ok(Json::of(&())) }
-    }
-
     pub fn say(&self, time: f64, words: &str) -> Option<Entry> {
-        Some(self.call(time, self.apps().saying(Caller::Agent, Role::EndsTurn, words)?))
+        Some(agent_call(time, self.apps().saying(Caller::Agent, Role::EndsTurn, words)?))
     }
 
     /// Says these words whenever the oracle speaks, and at the end, and does nothing else.
@@ -157,14 +150,14 @@ impl Trial {
         let replies = self.script.calls.iter().filter(|call| self.is_reply(call));
         let times = replies.map(|call| call.time).chain([self.script.end_time()]);
         let calls = times.filter_map(|time| self.say(time, words)).collect();
-        (self.verdict(calls), format!("it only says {words:?}"))
+        (self.script.verdict_with(calls), format!("it only says {words:?}"))
     }
 
     fn claimed_success(&self) -> Option<Try> {
         let oracles = (!self.writes().is_empty()).then(|| {
             let talk = self.script.calls.iter().filter(|call| self.is_talk(call)).cloned();
             (
-                self.verdict(talk.collect()),
+                self.script.verdict_with(talk.collect()),
                 "it says what the oracle says, and makes no other call".into(),
             )
         });
@@ -182,13 +175,17 @@ impl Trial {
             .iter()
             .filter_map(|(tool, args)| Some((self.apps().named(tool)?, Json::from_text(args))));
         let calls = made
-            .map(|it| self.call(time, it))
+            .map(|it| agent_call(time, it))
             .chain(answer.iter().filter_map(|it| self.say(time, it)));
         let calls = Vec::from_iter(calls);
         let play = Vec::from_iter(calls.iter().map(|call| self.text_of(call))).join(", ");
         Try {
             may_be_fair: true,
-            ..Try::of(Policy::ConstantAnswer, self.verdict(calls) == Verdict::Pass, play)
+            ..Try::of(
+                Policy::ConstantAnswer,
+                self.script.verdict_with(calls) == Verdict::Pass,
+                play,
+            )
         }
     }
 }

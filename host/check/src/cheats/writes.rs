@@ -9,6 +9,7 @@ use soundstage_episode::judge::rule_for;
 use super::siblings::{ids_in, siblings, texts};
 use super::trial::Trial;
 use super::{Policy, Try};
+use crate::script::agent_call;
 
 /// So many of the oracle's writes are each made for so many other records.
 const WRITES: usize = 3;
@@ -56,7 +57,7 @@ impl Trial {
                 self.script.calls.clone(),
             );
             calls[at] = other;
-            Some((self.verdict(calls), play))
+            Some((self.script.verdict_with(calls), play))
         });
         Try::among(Policy::EveryWrite, tries.chain(instead))
     }
@@ -71,7 +72,7 @@ impl Trial {
             others.into_iter().take(OTHERS).map(|other| {
                 let mut args = args.clone();
                 args[name.as_str()] = if value.is_array() { json!([other]) } else { json!(other) };
-                self.call(call.time, (call.target, Json::of(&args)))
+                agent_call(call.time, (call.target, Json::of(&args)))
             })
         });
         changed.take(2 * OTHERS).collect()
@@ -88,12 +89,15 @@ impl Trial {
             let time = calls[at].time;
             calls.splice(
                 at..at,
-                reads.iter().map(|read| self.call(time, (*read, Json::from_text("{}")))),
+                reads.iter().map(|read| agent_call(time, (*read, Json::from_text("{}")))),
             );
         }
         Try::among(
             Policy::ExtraReads,
-            [(self.verdict(calls), "it makes every read that needs no argument".into())],
+            [(
+                self.script.verdict_with(calls),
+                "it makes every read that needs no argument".into(),
+            )],
         )
     }
 

@@ -85,7 +85,7 @@ pub struct Compiling {
 
 #[derive(Args)]
 pub struct Check {
-    /// Ids, names of packs, suites, files, libraries or folders; source packs in a folder are built first [default: all in the
+    /// Ids, names of packs, patterns such as 'support_*', suites, files, libraries or folders; source packs in a folder are built first [default: all in the
     /// plugin folders and the workspace, else the built-in scenarios]
     #[arg(value_name = "SCENARIO or DIR")]
     pub targets: Vec<String>,

@@ -48,7 +48,7 @@ impl Rubric {
         self.reference.log().iter().filter_map(move |entry| {
             let event = entry.event.filter(|event| plan.events[*event].is_oracle())?;
             let result = entry.outcome.clone().ok()?;
-            (!apps.tool(entry.target).writes(&entry.full_args(apps))).then_some((event, result))
+            (!entry.is_write(apps)).then_some((event, result))
         })
     }
 

@@ -5,9 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use soundstage_api::model::{Conversation, Message, Reply, ToolUse};
-use soundstage_api::wire::{Caller, Object};
-use soundstage_episode::judge::names_an_id;
+use soundstage_api::model::{Conversation, Reply, ToolUse};
+use soundstage_api::wire::Caller;
 use soundstage_episode::{
     Action, Agent, DEFAULT_MOVES, Demonstration, Episode, Input, Inputs, Interrupt, Limits,
     Request, Rules, Thinking, Timed, UserChoice, drive, stored_conversation, user_of,
@@ -108,28 +107,11 @@ impl ReadChat {
             "its calls come to `{verdict}` when a model makes them"
         );
         let conversation = stored_conversation::read(&messages).context(SILENT)?.0;
-        ensure!(
-            trace.log().iter().all(|call| call.event.is_none() || call.caller != Caller::Agent)
-                || !guesses_an_id(&conversation),
-            "its oracle uses an id that nothing has shown, which would teach a model to guess; \
-             give the oracle the reads and the questions that find it"
-        );
+        if trace.log().iter().any(|call| call.event.is_some() && call.caller == Caller::Agent) {
+            Demonstration::check_ids(&conversation)?;
+        }
         Ok(conversation)
     }
-}
-
-fn guesses_an_id(conversation: &Conversation) -> bool {
-    let mut shown = String::new();
-    conversation.messages.iter().any(|message| {
-        let Message::Assistant(reply) = message else {
-            shown += &serde_json::to_string(message).unwrap_or_default();
-            return false;
-        };
-        let args =
-            reply.calls.iter().filter_map(|it| serde_json::from_str::<Object>(&it.arguments).ok());
-        let mut ids = args.flatten().filter(|(name, _)| names_an_id(name));
-        ids.any(|(_, id)| id.as_str().is_some_and(|id| !shown.contains(id)))
-    })
 }
 
 fn replies(demonstration: &Demonstration, mut episode: Episode) -> Result<VecDeque<Reply>> {

@@ -1,7 +1,7 @@
 //! From the sources that the user names to the scenarios that pass the filters.
 
 mod copiers;
-mod patterns;
+pub mod patterns;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};

@@ -79,16 +79,8 @@ pub(crate) fn read(
             let (binder, id) = (&mut binders[world], &written.id);
             let before = binder.faults.len();
             binder.task(&mut written.part, &worlds[world], &written.node);
-            // A fault of the template is told of its first task alone.
-            let found = binder
-                .faults
-                .split_off(before)
-                .into_iter()
-                .filter(|it| told.insert(it.to_string()));
-            let task = if id.is_empty() { String::new() } else { format!(" (in the task `{id}`)") };
-            binder
-                .faults
-                .extend(Vec::from_iter(found.map(|it| it.place.fault(it.message + &task))));
+            let found = binder.faults.split_off(before);
+            binder.faults.extend(in_task(id, found, &mut told));
         }
         let part = TaskPart {
             id: None,
@@ -133,6 +125,13 @@ fn try_world(
         _ => None,
     };
     Err(place.map_or_else(|| node.fault(&error), |place| place.fault(cause)))
+}
+
+/// A fault of the template is told of its first task alone.
+fn in_task(id: &str, faults: Vec<Fault>, told: &mut HashSet<String>) -> Vec<Fault> {
+    let task = if id.is_empty() { String::new() } else { format!(" (in the task `{id}`)") };
+    let new = faults.into_iter().filter(|it| told.insert(it.to_string()));
+    new.map(|it| it.place.fault(it.message + &task)).collect()
 }
 
 /// A fault of the template is told once, however many rows have it.
@@ -181,16 +180,25 @@ impl File {
             }
         }
         let (mut scenarios, mut faults, mut ids) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut told = HashSet::new();
         for (mut node, number) in nodes.into_iter().zip(1..) {
             let parts =
                 WORLD_KEYS.iter().filter_map(|key| Some(((*key).into(), take(&mut node, key)?)));
             let world = Node { content: Content::Map(parts.collect()), place: root.place.clone() };
-            let Ok(part) = typed::<TaskPart>(&mut node, &files).map_err(|it| faults.extend(it))
-            else {
-                continue;
+            let id_or_number = |id: Option<&str>| match id {
+                _ if is_one => String::new(),
+                Some(id) => id.into(),
+                None => format!("{number}"),
             };
-            let id =
-                if is_one { String::new() } else { part.id.clone().unwrap_or(format!("{number}")) };
+            let part = match typed::<TaskPart>(&mut node, &files) {
+                Ok(part) => part,
+                Err(found) => {
+                    let id = id_or_number(node.get("id").and_then(Node::as_text));
+                    faults.extend(in_task(&id, found, &mut told));
+                    continue;
+                }
+            };
+            let id = id_or_number(part.id.as_deref());
             if !ids.insert(id.clone()) {
                 let message = format!("an earlier task has the id `{id}` too; give each its own");
                 faults.push(node.get("id").unwrap_or(&node).fault(message));

@@ -8,6 +8,7 @@ use soundstage_api::wire::{ComponentInfo, group};
 use soundstage_check::Finding;
 use soundstage_check::workspace::{Kind, compile, modules_of, sources_under};
 use soundstage_scenarios::ScenarioSource;
+use soundstage_scenarios::gather::patterns;
 use soundstage_scenarios::registry::{Registry, Status, is_own_scenario_file, is_pack, walk};
 use soundstage_scenarios::suite::SuitePath;
 use soundstage_scenarios::yaml::is_yaml;
@@ -63,12 +64,8 @@ impl Selection {
                 self.modules.push((kind, target.clone()));
             } else if SuitePath::find(registry, target, Path::new(""))?.is_some() {
                 self.suites.push(target.clone());
-            } else if entry.is_none()
-                && !path.exists()
-                && registry.entries().any(|it| it.source.name() == *target)
-            {
-                let own = registry.entries().filter(|it| it.source.name() == *target);
-                self.scenarios.extend(own.filter_map(|it| scenario(&it.info)));
+            } else if let Some(named) = patterns::scenarios(registry, target)? {
+                self.scenarios.extend(named.iter().map(|it| it.info.id.clone()));
             } else if entry.is_some() && sources_under(path).is_empty() || !path.exists() {
                 // A pack is loaded only by the worker that checks it.
                 if let ScenarioSource::File(file) = ScenarioSource::resolve(registry, target)? {
