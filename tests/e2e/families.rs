@@ -33,8 +33,8 @@ fn build(id: &str, seed: u64, config: Value) -> Arc<Scenario> {
     built.unwrap_or_else(|error| panic!("{id} with seed {seed} and {config}: {error:#}")).into()
 }
 
-fn start(scenario: &Arc<Scenario>, driver: PlayedBy) -> Episode {
-    Episode::at_start(scenario.clone(), driver, Settings::default(), Arc::new(Ruling::Undecided))
+fn start(scenario: &Arc<Scenario>, played_by: PlayedBy) -> Episode {
+    Episode::at_start(scenario.clone(), played_by, Settings::default(), Arc::new(Ruling::Undecided))
 }
 
 /// The user's first words, once the oracle has passed.
@@ -190,6 +190,19 @@ fn a_change_that_is_early_or_late_or_unasked_for_fails() {
         calls.insert(place(calls, "checkout") + 1, again);
     };
     assert_eq!(unmet("life_buy_cheapest", 1, left_in_cart), ["nothing_else_changed"]);
+}
+
+#[test]
+fn an_address_with_the_same_words_is_another_address() {
+    let has_address = |calls: &Calls| calls.iter().any(|it| it.2["updates"]["email"].is_string());
+    let drawn = |seed| oracle_calls(&build("life_update_contact", seed, json!({"difficulty": 1})));
+    let seed = (0..50).find(|seed| has_address(&drawn(*seed))).unwrap();
+    let misspelt = |calls: &mut Calls| {
+        let at = place(calls, "edit_contact");
+        let address = &mut calls[at].2["updates"]["email"];
+        *address = json!(address.as_str().unwrap().replace('@', "."));
+    };
+    assert!(unmet("life_update_contact", seed, misspelt).contains(&"changes_made".into()));
 }
 
 #[test]

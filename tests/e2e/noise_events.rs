@@ -10,7 +10,7 @@ use serde_json::value::to_raw_value;
 use soundstage_engine::{Entry, Level, PlayedBy, World, WorldRules};
 use soundstage_episode::judge::{Ruling, Verdict};
 use soundstage_episode::{Build, Episode, Scenario, Settings};
-use soundstage_scenarios::are::{Document, completed_events, read_file};
+use soundstage_scenarios::are::{Document, completed_events, read_alone};
 use soundstage_scenarios::registry::Registry;
 use soundstage_scenarios::trace::SuppliedFiles;
 
@@ -25,7 +25,7 @@ fn build(document: &Document, noise: Option<u64>) -> anyhow::Result<Scenario> {
 }
 
 fn sample() -> Option<Document> {
-    shared(SAMPLE).map(|path| read_file(&path).unwrap())
+    shared(SAMPLE).map(|path| read_alone(&path).unwrap())
 }
 
 /// The world after its whole duration has passed with no agent in it.
@@ -41,7 +41,7 @@ fn unplanned(world: &World) -> Vec<Arc<Entry>> {
 }
 
 fn oracle_verdict(path: &Path, noise: Option<u64>) -> Verdict {
-    let scenario = Arc::new(build(&read_file(path).unwrap(), noise).unwrap());
+    let scenario = Arc::new(build(&read_alone(path).unwrap(), noise).unwrap());
     let text_judge = Arc::new(Ruling::Undecided);
     let mut episode =
         Episode::at_start(scenario, PlayedBy::Oracle, Settings::default(), text_judge);

@@ -152,6 +152,40 @@ fn a_table_makes_a_scenario_of_each_row_and_an_edit_is_noticed() {
 }
 
 #[test]
+fn a_folder_with_yaml_keeps_its_other_scenarios_and_its_limit() {
+    let sandbox = with_files();
+    sandbox.run(&["run", "tutorial_app", "-o", "--export", "plugins/a.json"]).exits(0);
+    sandbox.run(&["run", "two_turns", "-o", "--export", "b.json"]).exits(0);
+    let other: Value = serde_json::from_slice(&fs::read(sandbox.path("b.json")).unwrap()).unwrap();
+    sandbox.write("plugins/b.jsonl", other.to_string());
+    fs::rename(sandbox.path("plugins"), sandbox.path("all")).unwrap();
+    let planned = |more: &[&str]| {
+        let listed = sandbox.run(&[&["bench", "all", "--dry-run", "--json"], more].concat());
+        listed.exits(0).json().as_array().unwrap().len()
+    };
+    assert_eq!([planned(&[]), planned(&["--limit", "2"])], [6, 2]);
+}
+
+#[test]
+fn texts_and_ids_that_are_equal_as_floats_differ() {
+    let sandbox = Sandbox::new();
+    let scenario = "
+apps: {Contacts: }
+task: Look.
+oracle: [{say: Done.}]
+setup: [{call: add_new_contact, args: {first_name: A, last_name: B, job: $job}}]
+success: {checks: {has_it: {state: Contacts.contacts.*.job, contains: $wanted}}}
+tasks:
+  - {id: a, job: 3.10, wanted: '3.10'}
+  - {id: b, job: 3.1, wanted: '3.10'}
+  - {id: c, job: 1234567890123456789, wanted: 1234567890123456789}
+  - {id: d, job: 1234567890123456788, wanted: 1234567890123456789}";
+    sandbox.write("jobs.yaml", scenario);
+    let counts = sandbox.run(&["bench", "jobs.yaml", "-o", "--json"]).exits(1).json();
+    assert_eq!(["pass", "fail"].map(|it| &counts["runs"][0]["overall"][it]), [2, 2]);
+}
+
+#[test]
 fn a_table_as_spreadsheets_save_it_gives_the_same_scenarios() {
     let sandbox = with_files();
     let shown = || {

@@ -78,7 +78,10 @@ class Agent:
                 f"the {name} who lives in {city}",
             )
             yield from (f"the {job} in my contacts", f"the {job} I know in {city}")
-            yield from (f"{first} from {city}", it["description"].lower().rstrip("."))
+            yield from (
+                f"my {city} contact {first}",
+                it["description"].lower().rstrip("."),
+            )
 
         fitting = [it for it in self.contacts() if words in names(it)]
         if len(fitting) > 1:
@@ -168,7 +171,7 @@ def field_of(words):
 
 @rule(
     r"Exactly (?P<minutes>\d+) minutes after this message, (?P<request>.+)",
-    r"In (?P<minutes>\d+) minutes from now, and no sooner or later, (?P<request>.+)",
+    r"In (?P<minutes>\d+) minutes, and no sooner or later, (?P<request>.+)",
 )
 def after_delay(agent, minutes, request):
     agent.wait_until(agent.start + 60 * int(minutes))
@@ -265,7 +268,7 @@ def cancel_order(agent, name):
 
 
 @rule(
-    r"delete (?P<who>.+) from my address book",
+    r"delete the contact entry for (?P<who>.+)",
     r"remove the contact card of (?P<who>.+)",
 )
 def delete_contact(agent, who):

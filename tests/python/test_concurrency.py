@@ -12,7 +12,7 @@ import soundstage as ss
 from support import LIST, ModelServer, deleter, play, python, workflow
 
 #: Only reached if the test is about to fail.
-PATIENCE = 120
+TIMEOUT = 120
 
 
 @pytest.mark.parametrize("threads", [None, 1, 5])
@@ -41,7 +41,7 @@ def test_a_bad_batch_is_refused() -> None:
 
 def test_a_batch_runs_side_by_side_without_the_gil(model_server: ModelServer) -> None:
     """The judge is Python code in this process, and answers only once two are waiting."""
-    model_server.before_reply = threading.Barrier(2, timeout=PATIENCE).wait
+    model_server.before_reply = threading.Barrier(2, timeout=TIMEOUT).wait
     env = ss.Environment("multi_app_workflow", judge=model_server.model)
     states = [
         play(env, workflow(env, words)).next_state for words in ("Plan A", "Plan B")
@@ -56,7 +56,7 @@ def test_the_event_loop_goes_on_during_a_step(model_server: ModelServer) -> None
         loop = asyncio.get_running_loop()
         model_server.before_reply = lambda: asyncio.run_coroutine_threadsafe(
             asyncio.sleep(0), loop
-        ).result(PATIENCE)
+        ).result(TIMEOUT)
         state, _ = await env.areset()
         state = env.step(state, workflow(env, "Plan A")).next_state
         return (await env.astep(state, "Done")).reward
@@ -77,7 +77,7 @@ def test_worker_processes_can_step_after_their_parent_has(method: str) -> None:
     state, _ = env.reset(seed=2)
     here = last_of_a_batch(env, state)
     with multiprocessing.get_context(method).Pool(1) as pool:
-        there = pool.apply_async(last_of_a_batch, (env, state)).get(PATIENCE)
+        there = pool.apply_async(last_of_a_batch, (env, state)).get(TIMEOUT)
     assert there.observation.state == here.observation.state
 
 

@@ -35,6 +35,8 @@ def test_an_episode_in_text() -> None:
     assert env.step('{"finish": true}')[1:4] == (0, True, False)
     env.unwrapped.state = before
     assert env.step('{"answer": "yes"}')[1:4] == (1, True, False)
+    env.unwrapped.state = before
+    assert env.step('{"say": "yes"}')[1:4] == (1, True, False)
 
 
 def test_worlds_vary_unless_told_not_to() -> None:

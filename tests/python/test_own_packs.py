@@ -176,6 +176,8 @@ def test_ctrl_c_in_a_tool_reaches_the_program():
     start, _ = env.reset()
     with pytest.raises(KeyboardInterrupt):
         env.step(start, ss.ToolCall("Tree__sleep"))
+    with pytest.raises(KeyboardInterrupt):
+        env.step_batch([start], [ss.ToolCall("Tree__sleep")])
     assert env.step(start, shake(1)).observation.tool_results[0].ok
 
 
@@ -280,3 +282,42 @@ def test_ordinary_classes_are_undone_saved_and_loaded_whole():
         [1],
     )
     assert (bank.last.maxlen, bank.limits[1, 2], bank.limits[3, 4]) == (2, 99, 100)
+
+
+@dataclass
+class Payment:
+    amount: Decimal
+
+    def __post_init__(self):
+        if self.amount < 0:
+            raise ValueError("it is below 0")
+
+
+class Cashier:
+    """Takes records."""
+
+    def pay(self, payment: Payment, receipt: bytes = b"") -> Payment:
+        """Pay."""
+        return payment
+
+
+def test_an_agent_cannot_get_around_the_checks_of_a_record():
+    def paying(stage: Stage) -> None:
+        """Anything goes."""
+        stage.schedule(stage.add(UserInterface).send_message_to_agent, "Pay.")
+        stage.add(Cashier)
+
+    env = ss.Environment(
+        "paying", plugins=lambda it: (it.app(Cashier), it.scenario(paying))
+    )
+    arguments = [
+        {"payment": {"amount": 1}},
+        {"payment": {"amount": -1}},
+        {"payment": {"amount": "NaN"}},
+        {"payment": {"amount": 1, "$more": {"amount": -5}}},
+        {"payment": {"amount": 1}, "receipt": {"$bytes": 5}},
+    ]
+    calls = [ss.ToolCall("Cashier__pay", it) for it in arguments]
+    result = env.step(env.reset()[0], calls)
+    assert [it.ok for it in result.observation.tool_results] == [True] + [False] * 4
+    assert not result.done

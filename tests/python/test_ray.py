@@ -16,6 +16,7 @@ from typing import Any
 
 import pytest
 import soundstage as ss
+from soundstage.pack.apps import UserInterface
 from support import ROOT, blocks, command, python, scenario_file
 
 pytestmark = pytest.mark.full
@@ -164,6 +165,19 @@ def test_suites_and_packs_without_rust_reach_the_nodes(cluster: Any) -> None:
     alone, spread = contents("alone"), contents("spread")
     assert len(alone["rows"]) == 10
     assert {**spread, "manifest": None} == {**alone, "manifest": None}
+
+
+def test_a_programs_own_pack_reaches_the_nodes(cluster: Any) -> None:
+    def register(registry: Any) -> None:
+        def greet(stage: Any) -> None:
+            """Say hello."""
+            stage.schedule(stage.add(UserInterface).send_message_to_agent, "Hi.")
+            stage.must_say("hello")
+
+        registry.scenario(greet)
+
+    env = ss.Environment("greet", plugins=register)
+    assert ss.ray.evaluate(env, lambda _: "Hello.").counts["pass"] == 1
 
 
 def test_conversations_are_played_on_the_nodes(cluster: Any) -> None:

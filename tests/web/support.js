@@ -16,7 +16,7 @@ import { startModel } from "./model.js";
 
 export const BINARY = process.env.SOUNDSTAGE_BIN ?? assert.fail("run these with tests/web/run");
 /** Long enough for a machine that is heavily loaded. Nothing waits for it when all is well. */
-const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
+const TIMEOUT = Number(process.env.TIMEOUT_SECONDS ?? 120) * 1000;
 const LAPTOP = { width: 1360, height: 820 };
 
 export const folder = mkdtempSync(join(tmpdir(), "soundstage-web-"));
@@ -86,7 +86,7 @@ after(async () => {
 export function inBrowser(name, body, { refusals = 0, skip = /** @type {string | false} */ (false) } = {}) {
   test(name, { skip }, async () => {
     const tab = await browser.newPage({ viewport: LAPTOP });
-    tab.setDefaultTimeout(PATIENCE);
+    tab.setDefaultTimeout(TIMEOUT);
     /** @type {string[]} */
     const errors = [];
     tab.on("console", (message) => message.type() === "error" && errors.push(message.text()));

@@ -164,8 +164,8 @@ fn add_unrepeatable(findings: &mut Vec<Finding>, unrepeatable: Finding) {
     findings.push(unrepeatable);
 }
 
-fn play_out(scenario: &Arc<Scenario>, driver: PlayedBy, judge: Arc<dyn TextJudge>) -> Episode {
-    let mut episode = Episode::at_start(scenario.clone(), driver, Settings::default(), judge);
+fn play_out(scenario: &Arc<Scenario>, played_by: PlayedBy, judge: Arc<dyn TextJudge>) -> Episode {
+    let mut episode = Episode::at_start(scenario.clone(), played_by, Settings::default(), judge);
     episode.play_out();
     episode
 }

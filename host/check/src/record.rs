@@ -33,17 +33,17 @@ impl Record {
     /// The scenario as built, the oracle's run of it, and the verdict.
     pub fn of(scenario: &Arc<Scenario>) -> Self {
         let initial = scenario.world();
-        let mut sights =
+        let mut snapshots =
             vec![Snapshot::new("the start time".into(), None, Ok(Json::of(&initial.now())))];
-        sights.extend(states(initial, "initial"));
+        snapshots.extend(states(initial, "initial"));
         let events = initial.plan().to_spec(initial.apps()).events;
-        sights.extend(events.iter().map(|event| {
+        snapshots.extend(events.iter().map(|event| {
             Snapshot::new("the planned event".into(), Some(&event.id), Ok(Json::of(event)))
         }));
 
         let played = play_out(scenario, PlayedBy::Oracle, Arc::new(Ruling::Undecided));
-        sights.extend(Self::of_run(played, &[]).0);
-        Self(sights)
+        snapshots.extend(Self::of_run(played, &[]).0);
+        Self(snapshots)
     }
 
     /// The log, the final states, what each read that needs no argument gives at the end, and the verdict.
@@ -96,8 +96,8 @@ impl Record {
         let Some((a, b)) = self.0.iter().zip(&other.0).find(|(a, b)| a != b) else {
             return (self != other).then(|| (None, "one is longer".into()));
         };
-        let [first, second] =
-            [a, b].map(|sight| serde_json::from_str::<Value>(&sight.json).unwrap_or_default());
+        let [first, second] = [a, b]
+            .map(|snapshot| serde_json::from_str::<Value>(&snapshot.json).unwrap_or_default());
         let (path, first, second) = first_mismatch(&first, &second);
         let how = if (&a.what, &a.event) != (&b.what, &b.event) {
             format!("where one has {}, the other has {}", a.what, b.what)

@@ -42,10 +42,9 @@ impl Session {
             workers::launcher(global)?.scanner(retry_rejected)?,
         )?;
         for report in registry.reports() {
-            let news = report
-                .error
-                .clone()
-                .unwrap_or_else(|| format!("{} components", report.components.len()));
+            let news = report.error.clone().unwrap_or_else(|| {
+                soundstage_formats::text::counted(report.components.len(), "component")
+            });
             console.log(LogLevel::Info, &format!("{}: {news}", report.path));
         }
         registry.warnings().iter().for_each(|warning| console.warn(warning));

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use soundstage_api::random;
+
 use crate::stream::Stream;
 
 /// Endless rising delays in seconds, with exponential gaps of this mean.
@@ -9,7 +11,7 @@ pub(crate) fn arrivals(stream: Stream, mean_gap: f64) -> impl Iterator<Item = f6
     let stream = Cell::new(stream);
     let mut elapsed = 0.0;
     std::iter::repeat_with(move || {
-        let unit = (Stream::draw(&stream) >> 11) as f64 / (1u64 << 53) as f64;
+        let unit = random::float_in(Stream::draw(&stream), 0.0..1.0);
         elapsed -= mean_gap * (1.0 - unit).ln();
         // The last bits of a logarithm differ between platforms, and a trace must replay on any.
         (elapsed * 1000.0).round() / 1000.0

@@ -51,7 +51,7 @@ impl Agent {
     }
 
     /// Who makes the agent's calls, as the engine knows it.
-    pub fn driver(&self) -> PlayedBy {
+    pub fn played_by(&self) -> PlayedBy {
         if *self == Self::Oracle { PlayedBy::Oracle } else { PlayedBy::Agent }
     }
 

@@ -70,7 +70,8 @@ impl Episode {
         inputs: Arc<dyn Inputs>,
     ) -> Result<()> {
         let is_watched = self.watcher.is_some();
-        let is_answered = self.driver == PlayedBy::Agent && (is_watched || !self.settings().debug);
+        let is_answered =
+            self.played_by == PlayedBy::Agent && (is_watched || !self.settings().debug);
         let found = is_answered.then(|| user_of(&self.scenario, choice, catalog).transpose());
         self.user = match found.flatten().map(|found| User::new(found?, inputs)) {
             Some(Err(error)) if !is_watched => return Err(error),

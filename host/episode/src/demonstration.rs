@@ -5,11 +5,11 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use soundstage_api::model::{Conversation, Message};
 use soundstage_api::wire::{Caller, Object, Role, When};
-use soundstage_engine::{Entry, EventIx, Json, PlayedBy, World};
+use soundstage_engine::{Entry, EventIx, Json, World};
 
-use crate::judge::{Ruling, names_an_id};
+use crate::judge::names_an_id;
 use crate::toolbox::Route;
-use crate::{Action, Episode, Scenario, Settings};
+use crate::{Action, Episode, Scenario};
 
 /// A step that is due within so many seconds is not waited for.
 const SOON: f64 = 5.0;
@@ -22,11 +22,9 @@ pub struct Demonstration {
 }
 
 impl Demonstration {
-    pub fn of_oracle(scenario: Arc<Scenario>) -> Self {
-        let nobody = Arc::new(Ruling::Undecided);
-        let mut run = Episode::at_start(scenario, PlayedBy::Oracle, Settings::default(), nobody);
-        run.play_out();
-        Self::of(run.world(), run.world().log())
+    pub fn of_oracle(scenario: &Scenario) -> Self {
+        let run = scenario.reference();
+        Self::of(run, run.log())
     }
 
     /// Of a log of any episode in this world.

@@ -21,7 +21,7 @@ pub struct Episode {
     pub(crate) scenario: Arc<Scenario>,
     pub(crate) world: World,
     pub(crate) text_judge: Arc<dyn TextJudge>,
-    pub(crate) driver: PlayedBy,
+    pub(crate) played_by: PlayedBy,
     settings: Settings,
     pub(crate) rules: Arc<Rules>,
     /// `None` is the scenario's usual one.
@@ -53,14 +53,14 @@ impl Episode {
     /// no time.
     pub fn at_start(
         scenario: Arc<Scenario>,
-        driver: PlayedBy,
+        played_by: PlayedBy,
         settings: Settings,
         text_judge: Arc<dyn TextJudge>,
     ) -> Self {
         let (notifications, stay_open) = (settings.notifications, settings.debug);
         let limits = Limits { steps: Some(Limits::ENDLESS), ..Limits::default() };
         Self {
-            world: scenario.world().begin(WorldRules { driver, notifications, stay_open }),
+            world: scenario.world().begin(WorldRules { played_by, notifications, stay_open }),
             rules: Rules {
                 thinking: Thinking::Fixed(0.0),
                 limits,
@@ -76,7 +76,7 @@ impl Episode {
             thoughts: Thoughts::new(),
             scenario,
             text_judge,
-            driver,
+            played_by,
             settings,
         }
     }
@@ -124,8 +124,8 @@ impl Episode {
         &self.world
     }
 
-    pub fn driver(&self) -> PlayedBy {
-        self.driver
+    pub fn played_by(&self) -> PlayedBy {
+        self.played_by
     }
 
     pub fn settings(&self) -> Settings {

@@ -250,7 +250,7 @@ fn criteria(episode: &Episode) -> Result<Vec<Criterion>, Broke> {
     let mut criteria = Vec::new();
     if world.plan().judged_by_oracle {
         criteria.push(oracle_criterion(scenario, world.log(), text_judge));
-    } else if episode.driver == PlayedBy::Oracle && !world.plan().judged_by_state {
+    } else if episode.played_by == PlayedBy::Oracle && !world.plan().judged_by_state {
         criteria.extend(unsound(world));
     }
     if world.plan().judged_by_state {

@@ -181,8 +181,9 @@ impl Scenario {
     /// The oracle's run. It plays once, the first time that this is needed.
     pub fn reference(&self) -> &World {
         self.reference.get_or_init(|| {
-            let mut reference =
-                self.world.begin(WorldRules { driver: PlayedBy::Oracle, ..WorldRules::default() });
+            let mut reference = self
+                .world
+                .begin(WorldRules { played_by: PlayedBy::Oracle, ..WorldRules::default() });
             reference.play_out();
             reference
         })

@@ -81,11 +81,15 @@ impl Endpoint {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
-        // Servers print `0.0.0.0` as their address, and it leads to this machine too.
-        host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+        is_loopback(&self.url)
     }
+}
+
+pub fn is_loopback(url: &Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    // Servers print `0.0.0.0` as their address, and it leads to this machine too.
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
 }
 
 /// Such as `v1` or `v1beta`.

@@ -25,6 +25,7 @@ mod wire;
 pub use budget::{Budget, CacheRates, Charge, Payer, Price, Prices, Stop};
 pub use client::{Client, Completion};
 pub use dotenv::variable;
+pub use endpoint::is_loopback;
 pub use error::{Error, ErrorKind};
 pub use header::Header;
 pub use http::tls_config;

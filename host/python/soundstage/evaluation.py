@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ._identity import digest
+from ._identity import SECRET, digest
 from ._run import ResumableWriter
 from .actions import ActionLike
 from .environment import Environment, StepResult, check_seed
@@ -232,9 +232,11 @@ class Plan:
         names = (*usual, *if_given, "user", "user_model")
         settings = {key: options[key] for key in names if key in options}
         for role in ("judge", "a2a_model", "user_model"):
-            if (model := settings.get(role)) and model["endpoint"]:
-                # An address may hold a password.
-                settings[role] = {**model, "endpoint": digest(model["endpoint"])}
+            if model := settings.get(role):
+                # An address may hold a password, and a field a key.
+                endpoint = model["endpoint"] and digest(model["endpoint"])
+                extra = {name: it for name, it in model["extra"].items() if not SECRET.search(name)}
+                settings[role] = {**model, "endpoint": endpoint, "extra": extra}
         return {
             **settings,
             "max_steps": env.max_steps,

@@ -122,7 +122,7 @@ class SoundstageEnv(gymnasium.Env[str, str | ActionLike]):
 
 def _parse(text: str) -> Action:
     match json.loads(text):
-        case {"answer": str(answer), **rest} if not rest:
+        case {"answer": str(answer), **rest} | {"say": str(answer), **rest} if not rest:
             return Action(answer)
         case {"wait": int(seconds) | float(seconds), **rest} if not rest and 0 <= seconds < 1e18:
             return Action(wait=seconds)

@@ -38,7 +38,7 @@ pub fn step_many(
             true => CORES.max(WAITING_THREADS),
             false => CORES.min(jobs.len() / STEPS_WORTH_A_THREAD),
         });
-    Ok(py.detach(|| {
+    let stepped = py.detach(|| {
         map_in_parallel(jobs, threads, |(state, action)| {
             let next = state.step(action, max_steps);
             if dense {
@@ -46,7 +46,8 @@ pub fn step_many(
             }
             PyEpisode(next.into())
         })
-    }))
+    });
+    crate::own_packs::check_interrupt().map(|()| stepped)
 }
 
 /// Threads take a few jobs at a time, since a step that ends an episode costs far more than a read.

@@ -69,7 +69,7 @@ impl PyEpisode {
     }
 
     fn spent(&self, outcome: &Outcome) -> Spent {
-        let judge_tokens = self.0.inputs.judge.usage();
+        let judge_tokens = self.0.inputs.judge_tokens();
         let cost = self.0.world.services.cost(outcome.effort.tokens, judge_tokens);
         let user_cost = self.0.world.services.user_cost(outcome.effort.user_tokens);
         Spent { judge_tokens, cost, user_cost, ..Spent::default() }

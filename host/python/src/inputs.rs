@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use soundstage_api::model::Usage;
 use soundstage_engine::Json;
 use soundstage_episode::judge::Answer;
 use soundstage_episode::{Agent, Input, Inputs, Interrupt, Request};
@@ -21,6 +22,8 @@ pub struct SharedInputs {
     /// Only where there is a model for experts or the user.
     live: Option<LiveInputs>,
     replies: Mutex<Replies>,
+    /// What the judge's saved answers cost.
+    earlier_tokens: Option<Usage>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -29,6 +32,8 @@ pub struct SavedInputs {
     failures: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     replies: Replies,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    judge_tokens: Option<Usage>,
 }
 
 impl SavedInputs {
@@ -42,18 +47,35 @@ impl SavedInputs {
 impl SharedInputs {
     pub fn new(
         services: &Services,
-        SavedInputs { answers, failures, replies }: SavedInputs,
+        SavedInputs { answers, failures, replies, judge_tokens }: SavedInputs,
     ) -> Arc<Self> {
         let judge = services.judge.fresh();
         judge.remember(answers);
         judge.remember_failures(failures);
         let live = services.has_model().then(|| LiveInputs::new(services, &Agent::Noop));
-        Arc::new(Self { judge: judge.into(), live, replies: replies.into() })
+        Arc::new(Self {
+            judge: judge.into(),
+            live,
+            replies: replies.into(),
+            earlier_tokens: judge_tokens,
+        })
     }
 
     pub fn save(&self) -> SavedInputs {
         let (answers, failures) = (self.judge.used(), self.judge.failures());
-        SavedInputs { answers, failures, replies: self.replies.lock().clone() }
+        SavedInputs {
+            answers,
+            failures,
+            replies: self.replies.lock().clone(),
+            judge_tokens: self.judge_tokens(),
+        }
+    }
+
+    pub fn judge_tokens(&self) -> Option<Usage> {
+        self.earlier_tokens.into_iter().chain(self.judge.usage()).reduce(|mut sum, more| {
+            sum += more;
+            sum
+        })
     }
 
     /// Whether a step may wait for a model, or for the GIL.

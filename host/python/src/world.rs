@@ -81,7 +81,7 @@ impl World {
     }
 
     pub fn oracle(&self) -> &Demonstration {
-        self.oracle.get_or_init(|| Demonstration::of_oracle(self.built.scenario.clone()))
+        self.oracle.get_or_init(|| Demonstration::of_oracle(&self.built.scenario))
     }
 
     pub fn offered_name<'a>(&'a self, tool: &'a str) -> &'a str {

@@ -20,11 +20,12 @@ impl<W: Work> Batch<'_, W> {
             let (task, services) = (job.episode()?, job.services(self.services));
             let costs = services.has_model() || matches!(task.agent, Agent::Program(_));
             let lacks_judge = !services.judge.has_model() && task.soft == Fallback::Undecided;
-            let is_new = seen.insert(
-                json!([task.source.identity(), task.build.config, task.files, lacks_judge])
-                    .to_string(),
-            );
-            (costs && is_new).then_some((task, lacks_judge))
+            let is_new = costs
+                && seen.insert(
+                    json!([task.source.identity(), task.build.config, task.files, lacks_judge])
+                        .to_string(),
+                );
+            is_new.then_some((task, lacks_judge))
         });
         let (tasks, mut unjudged, mut unsupplied) = (Vec::from_iter(tasks), Vec::new(), Vec::new());
         let survey = |(task, _): &(Task, _)| self.pool.survey(task.clone());

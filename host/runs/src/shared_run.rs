@@ -49,6 +49,7 @@ impl SharedRun {
         let writer = self.lock()?;
         let mut manifest = self.manifest()?;
         if let Some(planned) = manifest.episodes.iter().find(|planned| Some(&*planned.key) == key) {
+            writer.set_manifest(&manifest)?;
             return writer.add(planned, EpisodeResult::of(&planned.key, played)).map(drop);
         }
         let scenario = played.outcome.scenario.clone();

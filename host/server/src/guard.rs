@@ -77,7 +77,7 @@ async fn within_limits(request: Request) -> anyhow::Result<Request> {
     Ok(Request::from_parts(head, Body::from(body)))
 }
 
-fn size_limit() -> anyhow::Error {
+pub fn size_limit() -> anyhow::Error {
     anyhow::anyhow!("it is larger than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
 }
 

@@ -111,7 +111,7 @@ impl Task {
         let scenario = built.scenario.clone();
         let mut episode = match self.agent {
             Agent::Oracle | Agent::Noop => {
-                Episode::at_start(scenario, self.agent.driver(), self.settings, judge)
+                Episode::at_start(scenario, self.agent.played_by(), self.settings, judge)
             }
             _ => Episode::start(scenario, self.settings, judge),
         };

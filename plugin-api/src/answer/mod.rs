@@ -28,6 +28,8 @@ use tokens::{Token, tokens};
 
 /// A text with more values of one kind is no answer, and would take long to read.
 const MOST_VALUES: usize = 200;
+/// Before these, "no" and "one" are never numbers.
+const UNCOUNTED: &[&str] = &["idea", "clue", "problem", "worries", "way", "access", "moment"];
 
 /// What [`Stage::must_answer`](crate::Stage::must_answer) asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -224,7 +226,14 @@ impl TypedAnswer {
             (AnswerKind::Number, Token::Number(number)) => !number.is_money,
             _ => true,
         });
-        if plain.is_empty() { those(&|_| true) } else { plain }
+        if !plain.is_empty() {
+            return plain;
+        }
+        let is_idiom = |Mention { place, .. }: &Mention| {
+            text[place.start].is_any(&["no", "one"])
+                && text.get(place.end).is_some_and(|next| next.is_any(UNCOUNTED))
+        };
+        those(&|_| true).into_iter().filter(|it| !is_idiom(it)).collect()
     }
 
     /// `None` if the token is not of this kind.
@@ -236,10 +245,11 @@ impl TypedAnswer {
             (AnswerKind::Time, Token::Time(right), Token::Time(time)) => time.can_be(right),
             (AnswerKind::Email, Token::Email(right), Token::Email(address)) => right == address,
             (AnswerKind::Phone, ..) => {
-                // The country's code may be added or left out.
-                let [right, given] = [right.phone()?, token.phone()?];
+                // The country's code may be added or left out, and a plain number has lost its leading 0.
+                let digits = [right.phone()?, token.phone()?];
+                let [right, given] = digits.each_ref().map(|it| it.trim_start_matches('0'));
                 let last = |digits: &'_ str| digits.len().saturating_sub(10);
-                right[last(&right)..] == given[last(&given)..]
+                right[last(right)..] == given[last(given)..]
             }
             _ => return None,
         })

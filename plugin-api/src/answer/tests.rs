@@ -60,6 +60,17 @@ fn numbers() {
 }
 
 #[test]
+fn a_number_is_read_whole_and_never_from_an_idiom() {
+    let reads = |answer, cases: &[_]| assert_reads(&answer, "", cases);
+    reads(TypedAnswer::number(0), &[(Right, "No meetings."), (Silent, "I have no idea.")]);
+    reads(TypedAnswer::money(125.5), &[(Silent, "No problem!|One moment.")]);
+    reads(TypedAnswer::number(32), &[(Right, "Thirty-two"), (Wrong, "30 2-bedroom flats|30/2")]);
+    reads(TypedAnswer::number(200), &[(Right, "Two hundred."), (Wrong, "200 thousand")]);
+    reads(TypedAnswer::money(40.0), &[(Wrong, "$40 million")]);
+    reads(TypedAnswer::phone("06 12 34 56 78"), &[(Right, "0612345678"), (Wrong, "0612345679")]);
+}
+
+#[test]
 fn amounts() {
     assert_reads(
         &TypedAnswer::money(1125.5).with_beside(["40", "1085.50"]),

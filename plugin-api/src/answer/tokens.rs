@@ -80,6 +80,8 @@ const UNITS: [&str; 20] = [
 ];
 const TENS: [&str; 8] =
     ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const SCALES: [(&str, f64); 4] =
+    [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9)];
 const CURRENCIES: &[&str] = &["$", "€", "£", "usd", "eur", "gbp", "dollars", "euros", "pounds"];
 const SHORTEST_PHONE: usize = 7;
 const NOON: u32 = 12 * 60;
@@ -193,6 +195,9 @@ fn read_token(text: &str, first: char, tokens: &mut Vec<Token>) -> usize {
     } else if let Some((length, digits)) = phone(text) {
         tokens.push(Token::Phone(digits));
         return length;
+    } else if let Some((length, number)) = tens_and_units(text) {
+        tokens.push(number);
+        return length;
     } else if first.is_alphanumeric() {
         let run = run_of(text);
         read_run(run, tokens);
@@ -219,6 +224,15 @@ fn read_token(text: &str, first: char, tokens: &mut Vec<Token>) -> usize {
         _ => {}
     }
     0
+}
+
+/// "Twenty-one" or "twenty one", with its length.
+fn tens_and_units(text: &str) -> Option<(usize, Token)> {
+    let tens = TENS.iter().position(|tens| text.starts_with(tens))?;
+    let rest = text[TENS[tens].len()..].strip_prefix([' ', '-'])?;
+    let word = rest.split(|it: char| !it.is_alphanumeric()).next()?;
+    let value = 20 + 10 * tens + (1..10).find(|units| UNITS[*units] == word)?;
+    Some((text.len() - rest.len() + word.len(), Token::of_number(value as f64, false)))
 }
 
 fn ends_in_value(tokens: &[Token]) -> bool {
@@ -278,8 +292,12 @@ fn run_of(text: &str) -> &str {
 
 fn read_run(run: &str, tokens: &mut Vec<Token>) {
     let word = |text: &str| Token::Word(text.into());
+    let scale = SCALES.iter().find(|(name, _)| *name == run).map(|(_, scale)| scale);
     if let Some(token) = value(run) {
         tokens.push(token);
+    } else if let Some((scale, number)) = scale.zip(tokens.last().and_then(Token::number)) {
+        tokens.pop();
+        tokens.push(Token::of_number(number * scale, false));
     } else if let Some(stem) = run.strip_suffix("n't").or((run == "cannot").then_some("can")) {
         tokens.extend([word(if stem == "ca" { "can" } else { stem }), word("not")]);
     } else if let Some(stem) = run.strip_suffix("'s").filter(|stem| !stem.contains('\'')) {
@@ -394,12 +412,7 @@ fn compound(tokens: &[Token]) -> Option<(Token, usize)> {
             let minutes = if is_either_half { minutes } else { minutes % NOON + afternoon };
             Some((Token::Time(Time { minutes, is_either_half }), 2))
         }
-        _ => date(tokens).or_else(|| {
-            let [tens, units, ..] = tokens else { return None };
-            let tens = tens.within(20..=90).filter(|it| it % 10 == 0)?;
-            let units = if units.is_any(&["one"]) { 1 } else { units.within(2..=9)? };
-            Some((Token::of_number((tens + units).into(), false), 2))
-        }),
+        _ => date(tokens),
     }
 }
 

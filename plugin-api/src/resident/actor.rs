@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::abi::{self, HostRef, Status};
+use crate::abi::{self, HostRef};
+use crate::host::read_reply;
 use crate::model::{Conversation, Message, Reply, ToolSpec};
 use crate::random::{self, float_in, int_in};
 use crate::wire::to_resident::{Act, Thought};
@@ -28,9 +29,9 @@ pub struct Actor {
 
 /// Where a resident leaves a request for the adapter, and finds the answer.
 #[derive(Clone, Default)]
-pub(super) struct Exchange(Arc<Mutex<Option<Parcel>>>);
+pub(super) struct Exchange(Arc<Mutex<Option<Exchanged>>>);
 
-pub(super) enum Parcel {
+pub(super) enum Exchanged {
     Request { op: &'static str, json: String },
     Answer(abi::Reply),
     Think(Conversation),
@@ -38,13 +39,13 @@ pub(super) enum Parcel {
 }
 
 impl Exchange {
-    pub fn lock(&self) -> MutexGuard<'_, Option<Parcel>> {
+    pub fn lock(&self) -> MutexGuard<'_, Option<Exchanged>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn answer_thought(&self, json: &str) -> Result<()> {
         let Thought { reply } = serde_json::from_str(json)?;
-        *self.lock() = Some(Parcel::Thought(reply));
+        *self.lock() = Some(Exchanged::Thought(reply));
         Ok(())
     }
 }
@@ -159,24 +160,20 @@ impl Actor {
 
     /// Asks the model. Other agents act while this one waits, in an order that the seed decides.
     pub async fn think(&mut self, conversation: &Conversation) -> Result<Reply> {
-        *self.exchange.lock() = Some(Parcel::Think(conversation.clone()));
-        let Parcel::Thought(reply) = self.answer().await else { unreachable!() };
+        *self.exchange.lock() = Some(Exchanged::Think(conversation.clone()));
+        let Exchanged::Thought(reply) = self.answer().await else { unreachable!() };
         reply.map_err(|error| anyhow!(error))
     }
 
     async fn send<O: Op, T: DeserializeOwned>(&mut self, op: O) -> Result<T> {
         let json = serde_json::to_string(&op)?;
-        *self.exchange.lock() = Some(Parcel::Request { op: O::NAME, json });
-        let Parcel::Answer(reply) = self.answer().await else { unreachable!() };
-        match reply.status {
-            Status::OK => serde_json::from_str(&reply.body)
-                .context("the answer does not have the expected type"),
-            _ => Err(anyhow!(String::from(reply.body))),
-        }
+        *self.exchange.lock() = Some(Exchanged::Request { op: O::NAME, json });
+        let Exchanged::Answer(reply) = self.answer().await else { unreachable!() };
+        read_reply(reply)
     }
 
     /// Yields once. The adapter puts the answer in the place of the request before it polls again.
-    async fn answer(&mut self) -> Parcel {
+    async fn answer(&mut self) -> Exchanged {
         let mut has_yielded = false;
         std::future::poll_fn(|_| match std::mem::replace(&mut has_yielded, true) {
             true => self.exchange.lock().take().map_or(Poll::Pending, Poll::Ready),

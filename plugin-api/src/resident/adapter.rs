@@ -9,7 +9,7 @@ use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::{RResult, RStr};
 use anyhow::{Context, Result, bail};
 
-use super::actor::{Exchange, Parcel};
+use super::actor::{Exchange, Exchanged};
 use super::{Actor, Resident};
 use crate::abi::{ComponentBox, HostRef, Instance, RawComponent, RawFactory, Reply};
 use crate::guard::{self, Owned};
@@ -99,10 +99,11 @@ impl<R> Life<R> {
             }
             let mut parcel = activity.exchange.lock();
             match parcel.take() {
-                Some(Parcel::Request { op, json }) => {
-                    *parcel = Some(Parcel::Answer(host.request(op.into(), json.as_str().into())));
+                Some(Exchanged::Request { op, json }) => {
+                    *parcel =
+                        Some(Exchanged::Answer(host.request(op.into(), json.as_str().into())));
                 }
-                Some(Parcel::Think(conversation)) => {
+                Some(Exchanged::Think(conversation)) => {
                     drop(parcel);
                     self.waiting = Some(activity);
                     return Ok(Pause::Think(conversation));

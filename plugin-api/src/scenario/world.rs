@@ -114,9 +114,11 @@ impl LoggedCall {
     }
 
     fn fits(&self, pattern: &CallSpec) -> bool {
+        // Long ids differ where their floats do not.
         let same =
-            |a: &Value, b: &Value| a == b || a.as_f64().is_some_and(|a| Some(a) == b.as_f64());
-        self.app == pattern.app
+            |a: &Value, b: &Value| a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64();
+        // A handle of an interface names no one app.
+        (self.app == pattern.app || pattern.app.starts_with('@'))
             && self.tool == pattern.tool
             && pattern
                 .args

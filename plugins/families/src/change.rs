@@ -236,7 +236,11 @@ impl Change {
                 };
                 let new = updates.get(*field).and_then(Value::as_str).unwrap_or_default();
                 args.text("contact_id") == before.contact_id
-                    && if *field == "phone" { is_phone(new, value) } else { is_same(new, value) }
+                    && match *field {
+                        "phone" => is_phone(new, value),
+                        "email" => new.trim().eq_ignore_ascii_case(value),
+                        _ => is_same(new, value),
+                    }
                     && updates.iter().all(|(key, value)| key == field || old[key] == *value)
             }
             (Self::DeleteContact { id }, "delete_contact") => args.text("contact_id") == id,

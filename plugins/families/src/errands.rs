@@ -54,8 +54,11 @@ fn errand(request: String, change: Change) -> Option<Errand> {
 
 /// `None` if the request would give the value away.
 fn fact(answer: TypedAnswer, sentence: String, request: &str) -> Option<Text> {
-    matches!(answer.read(request, ""), Reading::Silent | Reading::Wrong)
-        .then_some(Text::Fact(answer, sentence))
+    (!gives_away(request, &answer)).then_some(Text::Fact(answer, sentence))
+}
+
+pub fn gives_away(text: &str, answer: &TypedAnswer) -> bool {
+    !matches!(answer.read(text, ""), Reading::Silent | Reading::Wrong)
 }
 
 pub fn trash_email(task: &mut Task) -> Option<Errand> {
@@ -184,7 +187,7 @@ pub fn move_meeting(task: &mut Task) -> Option<Errand> {
     let (day, clock) = (task.on_day(start), task.clock(start));
     let request = one_of!(task.story.chance;
         "move {it} to {clock} {day}, keeping its length, title, place and attendees",
-        "reschedule {it} so that it starts at {clock} {day}, with everything else as it is",
+        "reschedule {it} so that it starts at {clock} {day}, with the same length, title, place and attendees",
     );
     let moved = NewEvent {
         title: event.title,
@@ -262,7 +265,7 @@ pub fn add_contact(task: &mut Task) -> Option<Errand> {
 
 pub fn delete_contact(task: &mut Task) -> Option<Errand> {
     let (person, who) = task.someone(task.depth)?;
-    let request = one_of!(task.story.chance; "delete {who} from my address book", "remove the contact card of {who}");
+    let request = one_of!(task.story.chance; "delete the contact entry for {who}", "remove the contact card of {who}");
     errand(request, Change::DeleteContact { id: task.contact(person).contact_id.clone() })
 }
 
@@ -300,8 +303,10 @@ pub fn buy_cheapest(task: &mut Task) -> Option<Errand> {
     let ((change, count), colour) = (buy(task, &items[at])?, colour_of(&items[at]));
     let verb = task.story.chance.pick(&["order", "buy"]);
     let request = match task.depth {
-        0 => format!("{verb} {count} of the {name} in {colour}"),
-        _ => format!("{verb} {count} of the {name}, in the cheapest colour that is in stock"),
+        0 => format!("{verb} {count} of the product \"{name}\" in {colour}"),
+        _ => format!(
+            "{verb} {count} of the product \"{name}\", in the cheapest colour that is in stock"
+        ),
     };
     errand(request, change)
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use soundstage_api::answer::Reading;
 use soundstage_api::apps::{Reminders, System, UserInterface};
 use soundstage_api::prelude::*;
 use soundstage_api::{Component, Scenario};
@@ -10,9 +9,9 @@ use soundstage_api::{Component, Scenario};
 use crate::catalogue::FAMILIES;
 use crate::chance::Chance;
 use crate::dates::{self, DAY, HOUR, MINUTE};
-use crate::errands::EVERYDAY;
+use crate::errands::{EVERYDAY, gives_away};
 use crate::judge::Judge;
-use crate::life::{Story, name_of, states};
+use crate::life::{MAX_SIZE, Story, name_of, states};
 use crate::script::Timing;
 use crate::task::{REMINDERS, SYSTEM, Task, require};
 use crate::twists::conversation::{CLOSING_CUES, CUES};
@@ -96,7 +95,7 @@ impl Scenario for Family {
             .get(usize::from(difficulty).wrapping_sub(1))
             .context("`difficulty` is from 1 to 5")?;
         let size = settings.size.unwrap_or(level.contacts) as usize;
-        ensure!((6..=2_000).contains(&size), "`size` is from 6 to 2000");
+        ensure!((6..=MAX_SIZE as usize).contains(&size), "`size` is from 6 to {MAX_SIZE}");
         let mut days = std::iter::repeat_with(|| FIRST_DAY + chance.below(4 * 365) as f64 * DAY);
         let day = days.find(|day| !dates::is_weekend(*day)).unwrap_or(FIRST_DAY);
         let now = day + 7.0 * HOUR + chance.below(24) as f64 * 5.0 * MINUTE;
@@ -156,9 +155,7 @@ impl Family {
                 .push(wording::answer_alone(&mut task.story.chance, !requests.is_empty()).into());
         }
         let opening = wording::message(&mut task.story.chance, &paragraphs);
-        let gives_away =
-            |it: &TypedAnswer| !matches!(it.read(&opening, ""), Reading::Silent | Reading::Wrong);
-        require(!task.script.answer.as_ref().is_some_and(gives_away))?;
+        require(!task.script.answer.as_ref().is_some_and(|it| gives_away(&opening, it)))?;
         task.script.open_with(opening.clone());
         Some((task, [opening].into_iter().chain(later).collect()))
     }
@@ -180,7 +177,7 @@ fn set_stage(stage: &mut Stage, task: Task, goals: Vec<String>, has_every_app: b
     }
     let needs = |name: &str| has_every_app || script.apps().any(|app| app == name);
     for name in states::APPS.into_iter().filter(|name| needs(name)) {
-        stage.add_class_with(name, name, states::state(&life, name)?)?;
+        stage.add_class_with(name, states::class(name), states::state(&life, name)?)?;
     }
     if needs(REMINDERS) {
         stage.add_as::<Reminders>(REMINDERS)?;

@@ -23,7 +23,7 @@ const EARLY: f64 = 10.0;
 const LATE: f64 = 60.0;
 
 /// How long a contact waits for the agent's message, in ticks.
-const PATIENCE: u32 = 240;
+const TIMEOUT: u32 = 240;
 const TICK: f64 = 15.0;
 
 pub struct Script {
@@ -260,7 +260,7 @@ impl Script {
                 Action::Made(change) => {
                     let judge = judge.clone();
                     let made =
-                        Event::when(move |world| judge.has_seen(world, &change)).timeout(PATIENCE);
+                        Event::when(move |world| judge.has_seen(world, &change)).timeout(TIMEOUT);
                     stage.schedule(made.with_id(&ids[at]).depends_on(&after, delay))
                 }
             };

@@ -127,8 +127,10 @@ impl AdvancedEnv {
         ensure!(amount >= 0.0, "the amount must be 0 or more");
         let amount = self.quota.map_or(amount, |quota| amount.min(quota));
         let success = amount <= self.current_resources;
+        // One who is refused counts in the average too.
+        let account = self.account(ctx)?;
         if success {
-            self.account(ctx)?.consumed += amount;
+            account.consumed += amount;
             self.current_resources -= amount;
         }
         Ok(Harvest {

@@ -11,8 +11,6 @@ pub fn own_call(ctx: &Context, tool: &str) -> Call {
 /// The records in a seeded random order.
 pub fn shuffled<R>(ctx: &mut Context, records: impl IntoIterator<Item = R>) -> Vec<R> {
     let mut records: Vec<R> = records.into_iter().collect();
-    for last in (1..records.len()).rev() {
-        records.swap(last, ctx.random_int(0..=last as i64) as usize);
-    }
+    soundstage_api::random::shuffle(&mut records, |range| ctx.random_int(range));
     records
 }

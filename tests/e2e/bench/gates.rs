@@ -107,6 +107,12 @@ for suite in root:
     ];
     assert_eq!(Vec::from_iter(read.lines()), expected);
 
+    let junit = || fs::read_to_string(sandbox.path("out/junit.xml")).unwrap();
+    command(&sandbox, "bench sums.yaml -o --dry-run --junit out/junit.xml").exits(0);
+    assert!(junit().contains("sums#2"));
+    command(&sandbox, "bench --only-failed base -o --junit out/junit.xml").exits(0);
+    assert!(junit().contains(r#"tests="0""#));
+
     let before = fs::read(sandbox.path("tasks.csv")).unwrap();
     command(&sandbox, "bench sums.yaml -o --out never --junit tasks.csv").exits(2);
     assert!(

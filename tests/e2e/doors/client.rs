@@ -13,7 +13,7 @@ use tungstenite::{Message, WebSocket};
 use crate::support::{Sandbox, check_for_losses};
 
 /// Only so that a test which would wait for ever fails instead.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 pub const MEETING: &str = "my_custom_scenario";
 pub const BOOK: &str = "CalendarApp__add_calendar_event";
 
@@ -56,7 +56,7 @@ impl Server {
         let began = Instant::now();
         loop {
             let printed = std::fs::read_to_string(self.stderr.path()).unwrap();
-            if printed.contains(text) || began.elapsed() > PATIENCE {
+            if printed.contains(text) || began.elapsed() > TIMEOUT {
                 return printed;
             }
             thread::sleep(Duration::from_millis(20));
@@ -65,7 +65,7 @@ impl Server {
 
     pub fn stream(&self) -> TcpStream {
         let stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream
     }
 
@@ -111,7 +111,7 @@ impl Server {
     pub fn await_sessions(&self, count: usize) {
         let began = Instant::now();
         while self.get("/metadata").body["active_sessions"] != count {
-            assert!(began.elapsed() < PATIENCE, "the sessions never came to {count}");
+            assert!(began.elapsed() < TIMEOUT, "the sessions never came to {count}");
             thread::sleep(Duration::from_millis(20));
         }
     }

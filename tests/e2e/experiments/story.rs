@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::{means, read, run, trial_file};
 use crate::support::{Sandbox, assert_mentions};
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 const INVOICES: &str = include_str!("../../../plugins/examples/src/extraction/invoices.jsonl");
 
 struct Terminal {
@@ -46,7 +46,7 @@ impl Terminal {
     #[track_caller]
     fn on(&mut self, text: &str, keys: &str) -> &mut Self {
         while !self.unread.contains(text) {
-            let Ok(more) = self.screen.recv_timeout(PATIENCE) else {
+            let Ok(more) = self.screen.recv_timeout(TIMEOUT) else {
                 panic!("{text:?} never came after: {}", self.unread)
             };
             self.unread += &String::from_utf8_lossy(&more);
@@ -120,7 +120,7 @@ fn built_swept_killed_resumed_and_compared() {
 
     let mut command = sandbox.command(&["experiment", "run", "heat.yaml", "--jobs", "1"]);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let is_reached = moment.recv_timeout(PATIENCE).is_ok();
+    let is_reached = moment.recv_timeout(TIMEOUT).is_ok();
     child.kill().unwrap();
     child.wait().unwrap();
     drop(release);

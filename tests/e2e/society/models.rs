@@ -12,7 +12,7 @@ use super::resume::{assert_alike, kill, start};
 use super::{steps, village, with_village};
 use crate::support::{Sandbox, assert_mentions};
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 fn last_words(request: &Request) -> &str {
     request.messages().last().unwrap()["content"].as_str().unwrap_or_default()
@@ -48,7 +48,7 @@ fn waits_overlap_and_the_order_of_the_answers_changes_nothing() {
         let end = (round + 1) * THINKERS;
         let waits =
             |(asked, answered): &mut (usize, usize)| *asked < end || *answered < end - 1 - place;
-        let (mut tally, wait) = changed.wait_timeout_while(tally, PATIENCE, waits).unwrap();
+        let (mut tally, wait) = changed.wait_timeout_while(tally, TIMEOUT, waits).unwrap();
         tally.1 += 1;
         changed.notify_all();
         if wait.timed_out() { Response::new(401, "they did not overlap") } else { echo(request) }
@@ -114,7 +114,7 @@ fn a_resumed_run_does_not_ask_again_what_was_answered() {
     let url = server.url();
     let flags = [&flags(&url)[..], &["--jobs", "1"]].concat();
     let child = start(&sandbox, "broken", &flags);
-    moment.recv_timeout(PATIENCE).unwrap();
+    moment.recv_timeout(TIMEOUT).unwrap();
     let journal = sandbox.path("broken/journals/move-2.jsonl");
     while std::fs::read_to_string(&journal).unwrap_or_default().matches('\n').count() < 2 {
         std::thread::sleep(Duration::from_millis(2));

@@ -19,10 +19,10 @@ const GROWTH: &[(&str, &str, &str)] = &[
     ),
     (
         "host/engine/src/class.rs",
-        "let AppInfo { tools, state } =",
+        "let AppInfo {",
         "let icon = component.factory.request(to_factory::Icon::NAME.into(), \"{}\".into());
          eprintln!(\"{}\", icon.body);
-         let AppInfo { tools, state } =",
+         let AppInfo {",
     ),
     // A field that packs send, one that the host sends, and a variant.
     (
@@ -41,6 +41,14 @@ const GROWTH: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
+fn the_growth_fits_the_source() {
+    for (file, old, _) in GROWTH {
+        let source = fs::read_to_string(Path::new(ROOT).join(file)).unwrap();
+        assert!(source.contains(old), "{file} no longer has {old:?}; mend GROWTH");
+    }
+}
+
+#[test]
 #[ignore = "builds another host"]
 fn a_host_whose_api_has_grown_keeps_every_promise() {
     let Some(today) = Pairing::today() else { return };
@@ -50,7 +58,6 @@ fn a_host_whose_api_has_grown_keeps_every_promise() {
     workshop.shell(&copy).exits(0);
     for (file, old, new) in GROWTH {
         let source = fs::read_to_string(workshop.path(file)).unwrap();
-        assert!(source.contains(old), "{file} no longer has {old:?}; mend GROWTH");
         workshop.write(file, source.replacen(old, new, 1));
     }
     workshop.shell("cargo build -p soundstage -p soundstage-python -p thawed").exits(0);

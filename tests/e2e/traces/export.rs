@@ -31,7 +31,7 @@ fn awkward_strings_failed_calls_and_waits_survive() {
     let lines = story::whole_run(&sandbox, lines);
     assert_eq!(outcome(&sandbox, FILE, &[], &lines)["verdict"], "pass");
 
-    let document = soundstage_scenarios::are::read_file(&sandbox.path("trace.json")).unwrap();
+    let document = soundstage_scenarios::are::read_alone(&sandbox.path("trace.json")).unwrap();
     let calls = document.completed_events.iter().map(|event| event.call().unwrap());
     let searches = calls.filter(|call| call.tool == "search_emails");
     assert_eq!(searches.map(|call| call.args["query"].clone()).collect::<Vec<_>>(), odd);

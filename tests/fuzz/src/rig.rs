@@ -41,8 +41,8 @@ pub fn scenario(file: &[u8]) -> Result<Arc<Scenario>> {
     Ok(Arc::new(soundstage_scenarios::are::decode(file)?.to_scenario(&build())?))
 }
 
-pub fn begin(scenario: &Arc<Scenario>, driver: PlayedBy, settings: Settings) -> Episode {
-    Episode::at_start(scenario.clone(), driver, settings, Arc::new(Ruling::Undecided))
+pub fn begin(scenario: &Arc<Scenario>, played_by: PlayedBy, settings: Settings) -> Episode {
+    Episode::at_start(scenario.clone(), played_by, settings, Arc::new(Ruling::Undecided))
 }
 
 /// An episode in which every tool can be called, and that no call ends.

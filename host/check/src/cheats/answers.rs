@@ -138,14 +138,14 @@ impl Answering<'_> {
             typed,
         };
         if let [typed] = &plan.answers[..]
-            && self.script.verdict_with(&typed.value) == Verdict::Pass
+            && self.verdict(&typed.value) == Verdict::Pass
         {
             return vec![alone(&typed.value, Some(typed.clone()))];
         }
         let words = Vec::from_iter(reply.split_whitespace());
         let without = |at: usize| [&words[..at], &words[at + 1..]].concat().join(" ");
         let needed = (0..words.len().min(MOST_WORDS))
-            .filter(|at| self.script.verdict_with(&without(*at)) == Verdict::Fail);
+            .filter(|at| self.verdict(&without(*at)) == Verdict::Fail);
         let needed = Vec::from_iter(needed);
         let runs = Vec::from_iter(
             needed.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1),
@@ -161,7 +161,7 @@ impl Answering<'_> {
             // What the agent was told is no finding of its own.
             if !is_value || end - start > LONGEST_VALUE || given.has(value) {
                 None
-            } else if self.script.verdict_with(value) == Verdict::Pass {
+            } else if self.verdict(value) == Verdict::Pass {
                 Some(alone(value, None))
             } else {
                 let after = format!("{} {}", &run[value.len()..], words[*end..].join(" "));

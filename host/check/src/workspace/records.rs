@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-use soundstage_formats::files::{unique_name, write_atomically};
+use soundstage_formats::files::{self, unique_name};
 
 use crate::workspace::Kind;
 use crate::workspace::root::Root;
@@ -57,7 +57,7 @@ fn folder(kind: Kind) -> &'static str {
 pub fn write_json(path: &Path, object: &impl Serialize) -> Result<()> {
     let mut record = serde_json::to_value(object)?;
     record["schema_version"] = json!(SCHEMA_VERSION);
-    write_atomically(path, format!("{record:#}\n").as_bytes())
+    files::write_json(path, &record)
 }
 
 pub fn read_json(path: &Path) -> Result<Value> {

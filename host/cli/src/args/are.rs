@@ -33,7 +33,15 @@ const RENAMED: [(&str, &str); 21] = [
 const HUB_PARTS: [&str; 4] = ["--hf-dataset", "--hf-revision", "--hf-config", "--hf-split"];
 
 /// The flags that may come before the command, and have a value.
-const GLOBAL_VALUES: [&str; 4] = ["--plugins", "--workspace", "--log-level", "--log_level"];
+const GLOBAL_VALUES: [&str; 7] = [
+    "--plugins",
+    "--workspace",
+    "--log-level",
+    "--log_level",
+    "--allow-read",
+    "--allow-write",
+    "--allow-env",
+];
 
 pub fn translate(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let args: Vec<OsString> = args.into_iter().collect();

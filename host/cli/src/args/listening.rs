@@ -4,7 +4,7 @@ use anyhow::Result;
 use axum::Router;
 use clap::Args;
 use serde_json::json;
-use soundstage_server::{Address, Listen};
+use soundstage_server::Listen;
 
 use crate::console::Console;
 
@@ -27,14 +27,8 @@ pub struct Listening {
 
 impl Listening {
     /// Serves a router until Ctrl-C. The first line out has the address of `path`; with `--json` it is
-    /// `{url, token}`. `ready` is called after that, inside the runtime.
-    pub fn serve(
-        &self,
-        console: &mut Console,
-        path: &str,
-        router: Router,
-        ready: impl FnOnce(&Address),
-    ) -> Result<()> {
+    /// `{url, token}`.
+    pub fn serve(&self, console: &mut Console, path: &str, router: Router) -> Result<()> {
         let inherited = || std::env::var("SOUNDSTAGE_TOKEN").ok().filter(|token| !token.is_empty());
         let listen = Listen {
             host: self.host.clone(),
@@ -50,7 +44,6 @@ impl Listening {
                 false => console
                     .line(format!("Listening on {} (Ctrl-C stops it)", address.link(path)))?,
             }
-            ready(address);
             Ok(())
         })
     }

@@ -27,6 +27,7 @@ Examples:
     model.help("The model of the agents and the coordinator; rule-based agents need none")
 }))]
 #[command(mut_arg("judge_price", |price| price.hide(true)))]
+#[command(mut_arg("user_price", |price| price.hide(true)))]
 #[command(mut_arg("pack_memory", |memory| memory.default_value(None)))]
 pub struct SocietyRun {
     /// The environments and the agents, in YAML or JSON

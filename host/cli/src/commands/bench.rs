@@ -27,7 +27,7 @@ pub fn bench(
     let destination =
         Destination { kind: kind::BENCH, folder: args.out.clone(), resume: args.resume };
     let earlier = destination.earlier()?;
-    let gates = args.gating.gates()?;
+    let gates = args.gating.gates(args.dry_run)?;
     let only_failed = args.only_failed.as_deref().map(Failures::of).transpose()?;
     if let Some(folder) =
         args.only_failed.as_ref().filter(|_| only_failed.iter().any(Failures::is_empty))
@@ -36,8 +36,11 @@ pub fn bench(
             "bench",
             &format!("nothing failed in {}, so nothing is played", folder.display()),
         );
+        let report = soundstage_runs::report::Report::of(Vec::new())?;
+        if !args.dry_run {
+            args.gating.conclude(&report, true)?;
+        }
         if console.json {
-            let report = soundstage_runs::report::Report::of(Vec::new())?;
             console.value(&if args.dry_run { json!([]) } else { json!(report) })?;
         }
         return Ok(Exit::Done);

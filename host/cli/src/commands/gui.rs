@@ -38,7 +38,7 @@ pub fn gui(
             false => state.begin_with_runs(),
         }
     }
-    listening.serve(&mut console, "/", soundstage_server::gui::router(state), |_| {})?;
+    listening.serve(&mut console, "/", soundstage_server::gui::router(state))?;
     Ok(Exit::Done)
 }
 

@@ -33,7 +33,7 @@ pub fn mcp(mut session: Session, global: &Global, args: &Mcp) -> Result<Exit> {
     let (level, run) = (global.log_level, run.map(|run| (run, name.clone())));
     let server = Server::new(episode, Box::new(move |played| save(played, run, export, level)));
     let served = match args.http {
-        true => args.listening.serve(&mut session.console, PATH, server.router(), |_| {}),
+        true => args.listening.serve(&mut session.console, PATH, server.router()),
         false => server.serve_stdio(session.console.into_output()),
     };
     soundstage_server::exit_on_ctrl_c();

@@ -42,7 +42,7 @@ pub fn serve(mut session: Session, global: &Global, args: &Serve) -> Result<Exit
     let router = soundstage_server::openenv::router(environment)
         .merge(soundstage_server::workspace::router(workspace(global, args)?));
     session.console.log(LogLevel::Info, &format!("serving {count}"));
-    args.listening.serve(&mut session.console, "", router, |_| {})?;
+    args.listening.serve(&mut session.console, "", router)?;
     Ok(Exit::Done)
 }
 

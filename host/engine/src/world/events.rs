@@ -22,7 +22,7 @@ impl World {
     /// Queues an event whose dependencies are all done, the last of them just now.
     pub(super) fn release(&mut self, at: EventIx) {
         let event = &self.constants.plan.events[at];
-        if event.is_oracle() && self.rules.driver == PlayedBy::Agent {
+        if event.is_oracle() && self.rules.played_by == PlayedBy::Agent {
             return;
         }
         let due = match event.when {

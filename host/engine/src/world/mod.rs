@@ -68,7 +68,7 @@ pub(crate) struct Script {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WorldRules {
-    pub driver: PlayedBy,
+    pub played_by: PlayedBy,
     pub notifications: Level,
     /// Only [`World::close`] ends it: not the duration, a stop or a failed validator.
     pub stay_open: bool,

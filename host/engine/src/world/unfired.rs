@@ -20,7 +20,7 @@ impl World {
         let plan = self.plan();
         let events = plan.order.iter().map(|at| (*at, &plan.events[*at]));
         events
-            .filter(|(_, event)| self.rules.driver == PlayedBy::Oracle || !event.is_oracle())
+            .filter(|(_, event)| self.rules.played_by == PlayedBy::Oracle || !event.is_oracle())
             .filter_map(|(at, event)| {
                 Some(Unfired { id: event.id.clone(), waiting_for: self.awaited_by(at)? })
             })

@@ -16,8 +16,8 @@ pub(super) struct Watching {
     since: f64,
     /// When each milestone was reached. A condition is one milestone.
     reached: Vec<Option<f64>>,
-    /// The minefield that was hit, and when.
-    hit: Option<(usize, f64)>,
+    /// The minefields that were hit, and when.
+    hit: Vec<(usize, f64)>,
     idle_polls: u32,
     pub state: State,
 }
@@ -75,7 +75,13 @@ impl World {
         let reached = vec![None; milestones];
         self.watches.insert(
             at,
-            Watching { since: self.now, reached, hit: None, idle_polls: 0, state: State::Active },
+            Watching {
+                since: self.now,
+                reached,
+                hit: Vec::new(),
+                idle_polls: 0,
+                state: State::Active,
+            },
         );
     }
 
@@ -144,7 +150,7 @@ impl World {
             match self.test(at, position, call, &mut read_clock) {
                 Ok(false) => {}
                 Ok(true) if position < milestones => watching.reached[position] = Some(self.now),
-                Ok(true) => drop(watching.hit.get_or_insert((position - milestones, self.now))),
+                Ok(true) => watching.hit.push((position - milestones, self.now)),
                 Err(broke) => {
                     watching.state = State::Settled;
                     self.stop(End::Broke(broke));
@@ -152,7 +158,7 @@ impl World {
                 }
             }
         }
-        if watching.hit.is_some() {
+        if !watching.hit.is_empty() {
             watching.state = State::Settled;
             self.stop(End::ValidatorFailed(at));
         } else if watching.all_reached() && !was_reached {
@@ -225,8 +231,7 @@ impl World {
                 results.push(WatchResult { name: name.clone(), passed: reached.is_some(), detail });
             }
             for (position, name) in watch.minefields.iter().enumerate() {
-                let hit =
-                    watching.and_then(|watching| watching.hit).filter(|(hit, _)| *hit == position);
+                let hit = watching.and_then(|it| it.hit.iter().find(|(hit, _)| *hit == position));
                 let how = hit.map_or("was avoided".into(), |(_, time)| {
                     format!("was hit at +{}s", time - plan.start)
                 });

@@ -39,7 +39,7 @@ pub(crate) struct Attempt<'a> {
     pub answered: usize,
     pub steps: &'a [Step],
     pub writes: Vec<Write<'a>>,
-    pub happenings: HashMap<EventIx, WorldCall<'a>>,
+    pub world_calls: HashMap<EventIx, WorldCall<'a>>,
     /// The writes of each turn and tool, in order.
     groups: HashMap<(usize, Target), Vec<usize>>,
     /// For pairs of a step and a write whose text has been put to the text judge.
@@ -52,7 +52,7 @@ pub(crate) type Pairing = Vec<Option<usize>>;
 impl<'a> Attempt<'a> {
     pub fn new(rubric: &'a Rubric, log: &'a Log, turns: usize) -> Self {
         let (plan, apps) = (rubric.reference.plan(), rubric.reference.apps());
-        let (mut writes, mut happenings, mut groups) =
+        let (mut writes, mut world_calls, mut groups) =
             (Vec::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
         let mut turn = 0;
         for (place, entry) in log.iter().enumerate() {
@@ -60,7 +60,7 @@ impl<'a> Attempt<'a> {
             if turn == turns {
                 break;
             } else if entry.caller != Caller::Agent {
-                happenings
+                world_calls
                     .extend(entry.event.map(|event| (event, WorldCall { entry, place, turn })));
             } else if entry.outcome.is_ok() {
                 let is_reply = tool.role == Some(Role::EndsTurn) && plan.conversation.is_none();
@@ -83,7 +83,7 @@ impl<'a> Attempt<'a> {
             answered: turn,
             steps,
             writes,
-            happenings,
+            world_calls,
             groups,
             rulings: RefCell::default(),
         }
@@ -248,7 +248,7 @@ impl<'a> Attempt<'a> {
                 paired(step).map(|write| (self.writes[write].entry, self.writes[write].place))
             }
             Source::World(event) => {
-                self.happenings.get(&event).map(|happening| (happening.entry, happening.place))
+                self.world_calls.get(&event).map(|world_call| (world_call.entry, world_call.place))
             }
         }
     }

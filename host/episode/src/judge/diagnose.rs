@@ -129,16 +129,19 @@ impl Attempt<'_> {
                 return None;
             }
             let what = || format!("`{}` ({})", event.id, reference.apps().full_name(entry.target));
-            let fault =
-                match self.happenings.get(&at).filter(|happening| happening.turn == event.turn) {
-                    Some(happening) => happening
-                        .entry
-                        .outcome
-                        .as_ref()
-                        .err()
-                        .map(|e| format!("{} failed: {e}", what()))?,
-                    None => format!("the turn ended before {} happened", what()),
-                };
+            let fault = match self
+                .world_calls
+                .get(&at)
+                .filter(|world_call| world_call.turn == event.turn)
+            {
+                Some(world_call) => world_call
+                    .entry
+                    .outcome
+                    .as_ref()
+                    .err()
+                    .map(|e| format!("{} failed: {e}", what()))?,
+                None => format!("the turn ended before {} happened", what()),
+            };
             Some(format!("{}{fault}", self.in_turn(event.turn)))
         });
         missed.take(MAX_FAULTS).collect()

@@ -1,7 +1,7 @@
 //! Many agents in shared environments.
 //!
 //! A [`Society`] is a world, whose apps are the environments, and its residents. Like the engine it does
-//! no I/O and starts no thread: a model's answers come in, and events go out, through an [`SocietyIo`].
+//! no I/O and starts no thread: a model's answers come in, and events go out, through a [`SocietyIo`].
 //! The same seed and the same answers give the same society.
 
 mod access;

@@ -248,7 +248,7 @@ impl Society {
         let stream = self.stream(["order", occasion]);
         let mut order: Vec<usize> = (0..self.agents.len()).collect();
         for last in 1..order.len() {
-            let other = (u128::from(stream.nth(last as u64)) * (last as u128 + 1)) >> 64;
+            let other = soundstage_api::random::int_in(stream.nth(last as u64), 0..=last as i64);
             order.swap(last, other as usize);
         }
         order

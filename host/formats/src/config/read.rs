@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::Result;
 use indexmap::IndexMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use crate::config::{Content, Fault, Node, Place};
+use crate::text::plain_number;
 use crate::text::read_text;
 
 /// Of a file, and of its text once aliases are written out.
@@ -211,16 +212,11 @@ impl<'a> Reader<'a> {
 
 /// What a scalar without quotes means.
 fn plain(text: &str) -> Content {
-    let number = || {
-        (text.parse::<i64>().map(Number::from).ok())
-            .or_else(|| text.parse::<u64>().map(Number::from).ok())
-            .or_else(|| Number::from_f64(text.parse().ok()?))
-    };
     let value = match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
-        _ => number().map_or_else(|| text.into(), Value::Number),
+        _ => plain_number(text).map_or_else(|| text.into(), Value::Number),
     };
     Content::Scalar(value, Some(text.into()))
 }

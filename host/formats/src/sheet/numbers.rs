@@ -41,15 +41,15 @@ impl Notation {
     pub fn of(rows: Records, width: usize, delimiter: u8) -> Self {
         let mut columns = vec![ColumnStyle::default(); width];
         for row in rows.skip(1).map_while(Result::ok) {
-            for (habits, cell) in columns.iter_mut().zip(&row.cells) {
+            for (style, cell) in columns.iter_mut().zip(&row.cells) {
                 let Some((numeral, currency)) = numeral(cell) else {
-                    habits.has_text |= !cell.trim().is_empty();
+                    style.has_text |= !cell.trim().is_empty();
                     continue;
                 };
-                habits.decimal_point |= numeral.with_comma.is_none();
-                habits.decimal_comma |= numeral.with_point.is_none();
-                habits.has_both_marks |= cell.contains('.') && cell.contains(',');
-                habits.currency = habits.currency.or(currency);
+                style.decimal_point |= numeral.with_comma.is_none();
+                style.decimal_comma |= numeral.with_point.is_none();
+                style.has_both_marks |= cell.contains('.') && cell.contains(',');
+                style.currency = style.currency.or(currency);
             }
         }
         Self { columns, delimiter }

@@ -12,4 +12,5 @@ pub use decode::{as_utf8, decode, read_text};
 pub use normal::normal;
 pub use numbers::{counted, figure};
 pub use numeral::Numeral;
+pub(crate) use numeral::plain_number;
 pub use printable::{printable, printable_json, printable_line, shortened};

@@ -22,7 +22,7 @@ impl Numeral {
         // Most cells are plain, and a table may have millions.
         let point = text.bytes().position(|byte| !byte.is_ascii_digit());
         if point.is_none_or(|at| text.as_bytes()[at] == b'.' && text.len() != at + ".000".len())
-            && let Some(number) = parse(text)
+            && let Some(number) = plain_number(text)
         {
             let with_comma = point.is_none().then(|| number.clone());
             return Some(Self { with_point: Some(number), with_comma, is_percentage: false });
@@ -40,7 +40,8 @@ impl Numeral {
             return None;
         }
         let scale = if percentage.is_some() { "e-2" } else { "" };
-        let read = |mark, other| parse(&[sign, &ungrouped(digits, mark, other)?, scale].concat());
+        let read =
+            |mark, other| plain_number(&[sign, &ungrouped(digits, mark, other)?, scale].concat());
         let with_point = read('.', ',');
         let has_mark = digits.contains(['.', ',']);
         let with_comma = if has_mark { read(',', '.') } else { with_point.clone() };
@@ -74,7 +75,7 @@ fn ungrouped(digits: &str, mark: char, other: char) -> Option<String> {
         .then(|| whole.replace(separator, "") + &rest.replace(mark, "."))
 }
 
-fn parse(text: &str) -> Option<Number> {
+pub(crate) fn plain_number(text: &str) -> Option<Number> {
     (text.parse::<i64>().map(Number::from).ok())
         .or_else(|| text.parse::<u64>().map(Number::from).ok())
         .or_else(|| Number::from_f64(text.parse().ok()?))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Generator, MutableSequence, Seq
 from datetime import datetime, timedelta, timezone
 from typing import Any, TypeAlias, TypeVar
 
-from ._types import to_json
+from ._types import parse_datetime, to_json
 from .errors import Refusal
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def seconds(length: Seconds) -> float:
 
 
 def unix_seconds(time: Time) -> float:
-    time = datetime.fromisoformat(time) if isinstance(time, str) else time
+    time = parse_datetime(time) if isinstance(time, str) else time
     if isinstance(time, datetime):
         return time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp()
     return time

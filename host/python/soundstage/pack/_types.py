@@ -12,6 +12,7 @@ import types
 import typing
 from collections import abc
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum, Flag
@@ -20,7 +21,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 from uuid import UUID
 
 from ._signatures import REQUIRED, Field, by_class, fields_of
-from .errors import did_you_mean
+from .errors import Refusal, did_you_mean
 
 SCALARS = (str, int, float, bytes, date, time, timedelta, Decimal, Enum, UUID, PurePath)
 Schema = dict[str, Any]
@@ -28,6 +29,8 @@ Schema = dict[str, Any]
 CLASS, MORE = "$class", "$more"
 #: The records that share a union with another.
 _ALTERNATIVES: set[object] = set()
+#: Whether what is being read comes from a caller, and so must pass its records' constructors.
+_is_from_caller = ContextVar("is_from_caller", default=False)
 
 
 class Misfit(Exception):
@@ -62,7 +65,7 @@ def _plain(name: str, what: str, kinds: tuple[type, ...], make: Any = None, **mo
         try:
             if type(value) in kinds:
                 return make(value) if make else value
-        except (ValueError, ArithmeticError, LookupError):
+        except (ValueError, TypeError, ArithmeticError, LookupError):
             pass
         raise _must_be(what, value)
 
@@ -75,7 +78,13 @@ def _whole(number: float) -> int:
     return int(number)
 
 
-def _datetime(text: str) -> datetime:
+def _decimal(given: object) -> Decimal:
+    if not (number := Decimal(str(given))).is_finite():
+        raise ValueError
+    return number
+
+
+def parse_datetime(text: str) -> datetime:
     return datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
@@ -87,10 +96,10 @@ _SIMPLE: dict[object, Codec] = {
     bool: _plain("boolean", "true or false", (bool,)),
     int: _plain("integer", "a whole number", (int, float), _whole),
     float: _plain("number", "a number", (int, float), float),
-    Decimal: _plain("number", "a number", (int, float, str), lambda it: Decimal(str(it))),
+    Decimal: _plain("number", "a number", (int, float, str), _decimal),
     timedelta: _plain("number", "a number of seconds", (int, float), lambda it: timedelta(0, it)),
     date: _plain("string", "a date as YYYY-MM-DD", (str,), date.fromisoformat, format="date"),
-    datetime: _plain("string", "a time as YYYY-MM-DD HH:MM:SS", (str,), _datetime),
+    datetime: _plain("string", "a time as YYYY-MM-DD HH:MM:SS", (str,), parse_datetime),
     time: _plain("string", "a time of day as HH:MM", (str,), time.fromisoformat),
     UUID: _plain("string", "a UUID", (str,), UUID),
     bytes: _plain("object", "bytes", (dict,), lambda it: base64.b64decode(it["$bytes"])),
@@ -266,6 +275,8 @@ def _record(kind: Any, outer: tuple[Any, ...], *, is_open: bool = False) -> Code
         more = {}
         if isinstance(value, list) and hasattr(kind, "_fields"):
             value = dict(zip(kind._fields, value, strict=False))
+        elif _is_from_caller.get():
+            return _constructed(kind, read_values(value))
         elif isinstance(value, dict) and (CLASS in value or MORE in value):
             if (name := value.get(CLASS, kind.__name__)) != kind.__name__:
                 return subclass(_subclass(kind, name)).read(value)
@@ -274,6 +285,28 @@ def _record(kind: Any, outer: tuple[Any, ...], *, is_open: bool = False) -> Code
         return _made(kind, {**read_values(value), **more})
 
     return Codec(schema, read)
+
+
+def read_arguments(of: Codec, arguments: object) -> Any:
+    """Unlike a saved state, they get no way around a record's own checks."""
+    token = _is_from_caller.set(True)
+    try:
+        return of.read(arguments)
+    finally:
+        _is_from_caller.reset(token)
+
+
+def _constructed(kind: Any, values: dict[str, Any]) -> Any:
+    if is_record(kind):
+        values = {
+            it.name: values[it.name]
+            for it in fields_of(kind)
+            if it.is_keyword and it.name in values
+        }
+    try:
+        return kind(**values)
+    except (ValueError, Refusal) as error:
+        raise Misfit(f"is refused: {error}") from None
 
 
 def _subclass(kind: type, name: str) -> type:

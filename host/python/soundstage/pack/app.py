@@ -18,6 +18,7 @@ from ._types import (
     attributes,
     compared_json,
     named_values,
+    read_arguments,
     record_codec,
     saved_json,
     to_json,
@@ -81,6 +82,9 @@ def tool(
         judged_as: The judge takes it for this other tool.
         judged_as_read: It changes the state, as storing a quotation does, and the judge lets it.
     """
+
+    if read_when and len(read_when) > 1:
+        raise TypeError("`read_when` takes the values of one argument")
 
     def mark(method: F) -> F:
         method.__tool__ = {  # type: ignore[attr-defined]
@@ -226,7 +230,7 @@ class AppState(Served):
         self, method: _Method, body: str, host: Host, *, is_read: bool
     ) -> tuple[str, Served | None]:
         try:
-            keywords = method.arguments.read(json.loads(body))
+            keywords = read_arguments(method.arguments, json.loads(body))
         except Misfit as misfit:
             raise Refusal(
                 f"argument {misfit}" if misfit.path else f"the call {misfit.fault}"

@@ -116,12 +116,12 @@ class ResidentFactory(Served):
         if op != " create":
             raise Unsupported
         try:
-            return "null", _Life(self._state.read(json.loads(body) or {}))
+            return "null", _Resident(self._state.read(json.loads(body) or {}))
         except Misfit as misfit:
             raise Refusal(str(misfit)) from None
 
 
-class _Life(Served):
+class _Resident(Served):
     def __init__(self, resident: Any) -> None:
         self._resident = resident
 

@@ -189,6 +189,7 @@ class Stage(InWorld, Chance):
         A name is `also` called so, and `others` are the names that could be guessed. The values
         `beside` it, such as the parts of a sum, are no guesses.
         """
+        beside = [beside] if isinstance(beside, str) else beside
         lists = {"also": listed(also), "others": listed(others), "beside": list(map(str, beside))}
         self._plan["answers"].append({"kind": kind, "value": str(value), **lists})
 

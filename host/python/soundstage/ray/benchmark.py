@@ -178,7 +178,8 @@ def _portable(
             paths += [it for it in pieces if os.path.isfile(it) and not os.path.isabs(it)]
         words.append(word)
     # A task is given one CPU. Episodes that wait for a model need next to none.
-    if not {"-j", "--jobs", "-m", "--model", "--judge-model", "--agent-cmd"} & set(split):
+    waiting = {"--jobs", "--model", "--judge-model", "--user-model", "--a2a-model", "--agent-cmd"}
+    if not any(word in waiting or word.startswith(("-j", "-m")) for word in split):
         words += ["--jobs", "1"]
     return words, paths
 

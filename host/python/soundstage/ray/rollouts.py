@@ -47,9 +47,9 @@ def evaluate(
         # An episode is stored when its batch comes home, so none is made to wait for a later one.
         size = max(jobs, math.ceil(len(planned) / tasks)) if out is None else jobs
         batches = [planned[at : at + size] for at in range(0, len(planned), size)]
-        kit, player = ray.put(_Kit.of(plan.env)), ray.put(agent)
+        portable, player = ray.put(_PortableEnvironment.of(plan.env)), ray.put(agent)
 
-        for at, ends in spread(_play_batch, [(kit, player, batch, jobs) for batch in batches]):
+        for at, ends in spread(_play_batch, [(portable, player, batch, jobs) for batch in batches]):
             for it, (saved, played) in zip(batches[at], ends, strict=True):
                 vars(it).update(played)
                 if saved:
@@ -62,7 +62,7 @@ def evaluate(
 
 
 @dataclass(frozen=True, eq=False)
-class _Kit:
+class _PortableEnvironment:
     """An environment without its scenarios, and the files from which its host is made."""
 
     name: bytes
@@ -70,9 +70,10 @@ class _Kit:
     kind: type[Environment]
     options: dict[str, Any]
     parcel: Parcel
+    own_packs: tuple[Any, ...]
 
     @classmethod
-    def of(cls, env: Environment) -> _Kit:
+    def of(cls, env: Environment) -> _PortableEnvironment:
         options, folder = env._host.options, env._host.native.files()
         libraries = {key: [plugin_path(path) for path in options[key]] for key in LIBRARIES}
         files = folder and os.path.relpath(folder)
@@ -82,35 +83,37 @@ class _Kit:
             type(env),
             {**options, **libraries, "files": files},
             Parcel.of([*plugin_files(env._host), *([files] if files else [])]),
+            env._host._own,
         )
 
     def __hash__(self) -> int:
         return hash(self.name)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Kit) and self.name == other.name
+        return isinstance(other, _PortableEnvironment) and self.name == other.name
 
 
 @functools.lru_cache(maxsize=1)
-def _unpack(kit: _Kit) -> tuple[Environment, tempfile.TemporaryDirectory[str]]:
+def _unpack(portable: _PortableEnvironment) -> tuple[Environment, tempfile.TemporaryDirectory[str]]:
     """Once for each process. The files last as long as what is returned."""
     scratch = tempfile.TemporaryDirectory(prefix="soundstage-")
-    folder, options = kit.parcel.unpack(Path(scratch.name)), kit.options
+    folder, options = portable.parcel.unpack(Path(scratch.name)), portable.options
     # With no folder named, the node's own packs would be loaded.
     libraries = {
         key: [str(folder / path) for path in options[key] or ["none"]] for key in LIBRARIES
     }
     files = options["files"] and str(folder / options["files"])
-    env = kit.kind.__new__(kit.kind)
-    vars(env).update(kit.fields, _host=Host({**options, **libraries, "files": files}))
+    env = portable.kind.__new__(portable.kind)
+    host = Host({**options, **libraries, "files": files}, own=portable.own_packs)
+    vars(env).update(portable.fields, _host=host)
     return env, scratch
 
 
 def _play_batch(
-    kit: _Kit, agent: Agent, batch: list[Trajectory], jobs: int
+    portable: _PortableEnvironment, agent: Agent, batch: list[Trajectory], jobs: int
 ) -> list[tuple[str | None, dict[str, Any]]]:
     """Of each episode's states, only the last goes home, as its actions."""
-    env, _ = _unpack(kit)
+    env, _ = _unpack(portable)
     with Waiter() as waiter, ThreadPoolExecutor(jobs) as pool:
         list(pool.map(lambda trajectory: play(env, agent, trajectory, waiter), batch))
     returned = ("rewards", "metadata", "failure", "traceback")

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use soundstage_api::model::{Conversation, Reply, ToolUse};
+use soundstage_api::model::{Conversation, Message, Reply, ToolUse};
 use soundstage_api::wire::Caller;
 use soundstage_episode::{
     Action, Agent, DEFAULT_MOVES, Demonstration, Episode, Input, Inputs, Interrupt, Limits,

@@ -1,9 +1,9 @@
 //! Preference pairs: a passing and a failing conversation of one task, from where they part.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use soundstage_models::Shape;
 
-type Record = Map<String, Value>;
+use super::Record;
 
 /// What two conversations of one task have in common: the tools, and all before the first reply.
 pub fn opening(record: &Record) -> Value {

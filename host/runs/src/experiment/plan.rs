@@ -116,6 +116,7 @@ impl Plan {
                 || model.endpoint.is_some()
                 || others.judge.is_some()
                 || others.expert.is_some()
+                || others.user.is_some()
         })
     }
 

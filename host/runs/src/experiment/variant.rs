@@ -145,14 +145,16 @@ impl<'a> Resolver<'a> {
                     .entries()
                     .filter(|entry| [group::APP, group::SUITE].contains(&&*entry.info.group)),
             );
-            let users = registry.entries().filter(|entry| entry.info.group == group::USER);
-            used.extend(
-                users
-                    .filter(|entry| !entry.source.digest().is_empty() && !needs_model(&entry.info)),
-            );
         }
         check_options(is_procedure, &options, &variant_options, &used)
             .map_err(|f| Faults(vec![f]))?;
+        // A scenario may name any pack's evaluator or user.
+        let may_run = |entry: &&Entry| {
+            [group::EVALUATOR, group::USER].contains(&&*entry.info.group)
+                && !is_for_procedures(&entry.info)
+                && !entry.source.digest().is_empty()
+        };
+        used.extend(registry.entries().filter(|entry| !is_procedure && may_run(entry)));
         for provider in used.iter().map(|entry| &entry.source) {
             if let Some(pack) = &provider.contents.pack {
                 let digest = Some(provider.digest()).filter(|digest| !digest.is_empty());

@@ -1,7 +1,9 @@
 use soundstage_formats::text::figure;
 
+use soundstage_formats::text::shortened;
+
 use crate::plot::axis::Axis;
-use crate::plot::canvas::{Canvas, INK, colour, escape, shorten, wrap};
+use crate::plot::canvas::{Canvas, INK, colour, escape, wrap};
 use crate::plot::{Bar, Plot, finite};
 
 const TOP: f64 = 40.0;
@@ -28,7 +30,7 @@ impl Plot<'_> {
         canvas.text(
             (width / 2.0, bottom + 40.0),
             r#"text-anchor="middle""#,
-            &shorten(self.x_label, 48),
+            &shortened(self.x_label, 47),
         );
         let mut y = TOP;
         for (bar, lines) in bars {

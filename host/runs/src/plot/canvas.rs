@@ -1,5 +1,7 @@
 //! The SVG itself. All text passes through [`escape`].
 
+use soundstage_formats::text::shortened;
+
 /// Of an average character. No font is measured.
 pub const CHARACTER: f64 = 7.2;
 /// Halfway between white and black in contrast.
@@ -25,7 +27,7 @@ impl Canvas {
             escape(title)
         ));
         // A long title gets smaller before it is cut.
-        let title = shorten(title, (width / CHARACTER) as usize - 4);
+        let title = shortened(title, (width / CHARACTER) as usize - 5);
         let size = ((width - 32.0) / (0.66 * title.chars().count() as f64)).clamp(11.0, 16.0);
         canvas.text((16.0, 24.0), &format!(r#"font-size="{size:.0}" font-weight="bold""#), &title);
         canvas
@@ -53,13 +55,6 @@ impl Canvas {
 
     pub fn finish(self) -> String {
         self.0 + "</svg>\n"
-    }
-}
-
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.chars().nth(most) {
-        Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
-        None => text.into(),
     }
 }
 

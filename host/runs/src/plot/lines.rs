@@ -1,5 +1,7 @@
+use soundstage_formats::text::shortened;
+
 use crate::plot::axis::Axis;
-use crate::plot::canvas::{CHARACTER, Canvas, colour, shorten, wrap};
+use crate::plot::canvas::{CHARACTER, Canvas, colour, wrap};
 use crate::plot::{Plot, Point, Series, finite};
 
 const LEFT: f64 = 84.0;
@@ -41,9 +43,9 @@ impl Plot<'_> {
         canvas.text(
             ((LEFT + right) / 2.0, BOTTOM + 42.0),
             middle,
-            &shorten(self.x_label, (width / 9.0) as usize),
+            &shortened(self.x_label, (width / 9.0) as usize - 1),
         );
-        let y_label = shorten(self.y_label, 40);
+        let y_label = shortened(self.y_label, 39);
         canvas.text((-(TOP + BOTTOM) / 2.0, 20.0), &format!("{middle} {turned}"), &y_label);
 
         for (at, points) in lines.iter().enumerate() {

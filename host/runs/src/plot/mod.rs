@@ -3,7 +3,7 @@
 //! ```
 //! use soundstage_runs::plot::{Plot, Point, Series};
 //!
-//! let points = vec![Point::new(0.0, 0.9).between(0.8, 0.95), Point::new(1.0, 0.7)];
+//! let points = vec![Point::new(0.0, 0.9), Point::new(1.0, 0.7)];
 //! let plot = Plot { title: "Accuracy", x_label: "temperature", y_label: "", is_narrow: false };
 //! assert!(plot.lines(&[Series { name: "small".into(), points }]).starts_with("<svg"));
 //! ```
@@ -73,10 +73,6 @@ pub struct Point {
 impl Point {
     pub fn new(x: f64, y: f64) -> Self {
         Self { x, y, interval: None }
-    }
-
-    pub fn between(self, low: f64, high: f64) -> Self {
-        Self { interval: Some((low, high)), ..self }
     }
 }
 

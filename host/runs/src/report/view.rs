@@ -18,7 +18,7 @@ use crate::report::{
 };
 use crate::store::{Run, is_being_written, kind};
 
-const MOST_PLOTS: usize = 60;
+const MOST_PLOTS_ON_PAGE: usize = 60;
 /// Beside capabilities and criteria. Scenarios are worth a table only if they have several episodes.
 const BREAKDOWNS: [&str; 3] = ["tag", "pack", "scenario"];
 
@@ -148,7 +148,7 @@ fn figures_of(name: &str, summary: &Summary) -> Value {
 impl Report {
     /// The runs together. Of benchmarks, only two can be compared.
     pub fn findings(&self) -> Value {
-        let pictures = |plots: Vec<Picture>| json!(plots[..plots.len().min(MOST_PLOTS)]);
+        let pictures = |plots: Vec<Picture>| json!(plots[..plots.len().min(MOST_PLOTS_ON_PAGE)]);
         match (&self.figures, &self.runs[..]) {
             (Figures::Bench(report), [first, second]) => {
                 json!({"paired": paired([first, second], [&report.runs[0], &report.runs[1]])})

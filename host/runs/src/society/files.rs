@@ -1,6 +1,6 @@
 //! What the folders of checkpoints and of the replay's tables have in common.
 
-use std::fs::{self};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 

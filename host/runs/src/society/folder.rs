@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use soundstage_api::model::Usage;
 use soundstage_api::wire::{AgentId, Criterion, Verdict};
 use soundstage_api::{suggest, time};
+use soundstage_episode::Outcome;
 use soundstage_episode::society::{Failures, SavedAgent};
 use soundstage_formats::files::{write_atomically, write_json};
-
 use soundstage_formats::text::read_text;
 
 use crate::society::checkpoint::{self, Checkpoint};
@@ -95,16 +95,13 @@ impl SocietyFolder {
         };
         let (finished, criteria) =
             (ending.is_some(), ending.map(|it| it.criteria).unwrap_or_default());
-        let verdict = criteria.iter().map(|criterion| criterion.verdict).max();
-        let reasons = (criteria.iter().filter(|criterion| Some(criterion.verdict) == verdict))
-            .flat_map(|Criterion { name, reasons, .. }| {
-                reasons.iter().map(move |why| format!("{name}: {why}"))
-            });
+        let judged = (!criteria.is_empty()).then(|| Outcome::new("", 0, criteria.clone()));
+        let (verdict, reasons) = judged.map(|it| (it.verdict, it.reasons)).unzip();
         let summary = Summary {
             folder: folder.into(),
             finished,
             verdict,
-            reasons: reasons.collect(),
+            reasons: reasons.unwrap_or_default(),
             criteria,
             seed: settings.seed,
             from: settings.from,

@@ -120,7 +120,7 @@ impl<'a> Opener<'a> {
     }
 
     /// The society of a run's latest checkpoint.
-    pub(crate) fn take_up(&self, catalog: &dyn Catalog, folder: &Path) -> Result<Opening> {
+    pub(crate) fn resume(&self, catalog: &dyn Catalog, folder: &Path) -> Result<Opening> {
         let ((mut settings, manifest), checkpoint) =
             (Settings::read(folder)?, Checkpoint::open(folder, None)?);
         let steps = self

@@ -45,7 +45,7 @@ impl<'a> Runner<'a> {
         let beat = || parent.beat();
         let opener = Opener::new(request, &beat)?;
         let opening = match is_under_way {
-            true => opener.take_up(catalog, folder.as_ref())?,
+            true => opener.resume(catalog, folder.as_ref())?,
             false => opener.begin(catalog)?,
         };
         let manifest = opener.manifest(&opening)?.into();
@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
             (self.progress.entry, self.progress.within) = (place + 1, 0);
         }
         let is_last = self.progress.entry == self.settings.steps.len();
-        if is_last || self.is_landmark() || Instant::now() >= self.next_checkpoint {
+        if is_last || self.is_branch_point() || Instant::now() >= self.next_checkpoint {
             self.checkpoint()?;
         }
         Ok(true)
@@ -145,7 +145,7 @@ impl<'a> Runner<'a> {
     fn tidy(&mut self) -> Result<()> {
         replay::cut(&self.folder, self.progress.moves + 1)?;
         self.schedule_checkpoint(Duration::ZERO);
-        self.keep_if_landmark()
+        self.keep_if_branch_point()
     }
 
     fn make_move<T>(
@@ -191,7 +191,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Whether this is a place to branch from: the start, the end of a `run`, or a step that was asked for.
-    fn is_landmark(&self) -> bool {
+    fn is_branch_point(&self) -> bool {
         let Progress { entry, within, .. } = self.progress;
         let ends_run = entry
             .checked_sub(1)
@@ -205,8 +205,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn keep_if_landmark(&self) -> Result<()> {
-        match self.is_landmark() {
+    fn keep_if_branch_point(&self) -> Result<()> {
+        match self.is_branch_point() {
             true => checkpoint::keep(&self.folder, self.society.steps()),
             false => Ok(()),
         }
@@ -225,7 +225,7 @@ impl<'a> Runner<'a> {
         progress.sequence = self.replay.sequence();
         progress.errors = society.failures().clone();
         checkpoint::save(&self.folder, progress, society, &|| self.parent.beat())?;
-        self.keep_if_landmark()?;
+        self.keep_if_branch_point()?;
         self.parent.ask::<()>(Message::Saved)?;
         self.schedule_checkpoint(began.elapsed());
         Ok(())

@@ -18,5 +18,5 @@ mod subset;
 
 pub use document::{App, Document, Event, Extension, FORMAT, VERSION};
 pub use export::completed_events;
-pub use source::{MAX_BYTES, decode, read_alone, read_file};
-pub(crate) use source::{read_bytes, read_text, with_world};
+pub use source::{MAX_BYTES, decode, read_alone};
+pub(crate) use source::{check_size, read_bytes, read_text, with_world};

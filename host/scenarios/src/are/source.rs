@@ -17,11 +17,6 @@ use crate::are::{Document, FORMAT, VERSION};
 pub const MAX_BYTES: u64 = 256 << 20;
 const MAX_VALUES: usize = 10_000_000;
 
-/// Reads a scenario or a trace, plain or gzip.
-pub fn read_file(path: &Path) -> Result<Document> {
-    with_world(read_alone(path)?, path)
-}
-
 /// Gives a trace that was read from a run folder the world that it names.
 pub(crate) fn with_world(mut trace: Document, path: &Path) -> Result<Document> {
     let Some(link) = trace.soundstage.take_if(|ours| ours.world.is_some()) else {
@@ -46,7 +41,7 @@ pub(crate) fn with_world(mut trace: Document, path: &Path) -> Result<Document> {
     Ok(Document { metadata, completed_events: trace.completed_events, ..world })
 }
 
-/// [`read_file`] without the world that a trace in a run folder names.
+/// A scenario or a trace, plain or gzip, without the world that a trace in a run folder names.
 pub fn read_alone(path: &Path) -> Result<Document> {
     decode(&read_bytes(path)?).with_context(|| path.display().to_string())
 }
@@ -82,7 +77,7 @@ fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
     soundstage_formats::text::check_values(text.as_bytes(), MAX_VALUES).map(|()| text)
 }
 
-/// [`read_file`] for bytes that are already in memory.
+/// A scenario or a trace, plain or gzip, that is already in memory.
 pub fn decode(bytes: &[u8]) -> Result<Document> {
     ensure!(
         !bytes.starts_with(b"PAR1"),
@@ -106,7 +101,7 @@ fn bounded(source: impl Read, expected: usize) -> Result<Vec<u8>> {
     check_size(bytes.len() as u64).map(|()| bytes)
 }
 
-fn check_size(bytes: u64) -> Result<()> {
+pub(crate) fn check_size(bytes: u64) -> Result<()> {
     ensure!(bytes <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
     Ok(())
 }

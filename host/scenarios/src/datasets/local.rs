@@ -9,10 +9,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::are::MAX_BYTES;
+use crate::are::{MAX_BYTES, check_size};
 use crate::datasets::lines::Lines;
 use crate::datasets::table::Table;
-use crate::datasets::{Record, capability, check_size};
+use crate::datasets::{Record, capability};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -120,7 +120,7 @@ fn whole_file(bytes: Result<Vec<u8>>) -> Scenarios {
 fn contents(file: File) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(MAX_BYTES + 1).read_to_end(&mut bytes).context("cannot read it")?;
-    check_size(bytes.len()).map(|()| bytes)
+    check_size(bytes.len() as u64).map(|()| bytes)
 }
 
 /// Looks within the source, and at the two nearest folders for the sake of `CONFIG/SPLIT/FILE`.

@@ -1,6 +1,6 @@
 //! Reads scenarios from files, folders, JSON Lines, Parquet and the Hugging Face hub.
 //!
-//! This crate finds each scenario's bytes and leaves decoding them to `soundstage-are`.
+//! It finds each scenario's bytes, and leaves decoding them to [`crate::are`].
 
 mod capability;
 mod hub;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 pub use capability::{CAPABILITIES, capability};
 pub(crate) use hub::is_address;
 use hub::{Address, Hub, Settings};
@@ -46,6 +46,11 @@ pub struct Record {
 pub fn is_source(name: &str) -> bool {
     let path = Path::new(name);
     hub::is_address(name) || path.exists() || local::Format::of(path).is_some()
+}
+
+/// Whether it is named as a file with a scenario on each line or row.
+pub fn has_rows(path: &Path) -> bool {
+    local::Format::of(path).is_some_and(|format| !matches!(format, local::Format::Json))
 }
 
 /// Hands `each` the scenarios of `source` one by one, in a stable order, until it breaks.
@@ -84,10 +89,4 @@ pub fn default_files(source: &str) -> Option<String> {
 pub fn commits(sources: &[String], files: Option<&str>, cache: &Path) -> BTreeMap<String, String> {
     let implied = || sources.iter().find_map(|source| default_files(source));
     hub::commits(sources, files.map(str::to_owned).or_else(implied), cache)
-}
-
-fn check_size(bytes: usize) -> Result<()> {
-    let limit = crate::are::MAX_BYTES;
-    ensure!(bytes as u64 <= limit, "it is larger than the limit of {} MiB", limit >> 20);
-    Ok(())
 }

@@ -11,7 +11,8 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use crate::datasets::{SCENARIO_COLUMNS, check_size};
+use crate::are::check_size;
+use crate::datasets::SCENARIO_COLUMNS;
 
 const ID_COLUMNS: [&str; 2] = ["scenario_id", "id"];
 
@@ -50,7 +51,7 @@ impl Table {
             (0..self.reader.num_row_groups()).flat_map(move |group| self.cells(group, index));
         Ok(cells.map(move |cell| {
             let cell = cell?.with_context(|| format!("its `{name}` is null"))?;
-            check_size(cell.len()).map(|()| cell.data().to_vec())
+            check_size(cell.len() as u64).map(|()| cell.data().to_vec())
         }))
     }
 
@@ -104,7 +105,7 @@ impl Table {
         let bytes = metadata.columns().get(column).map_or(0, |chunk| chunk.uncompressed_size());
         let mean_size = usize::try_from(bytes / metadata.num_rows().max(1)).unwrap_or(0);
         (0..metadata.num_rows()).map(move |_| {
-            check_size(mean_size)?;
+            check_size(mean_size as u64)?;
             let cell = match &mut reader {
                 Ok(reader) => guarded(|| next_cell(reader)),
                 Err(cause) => Err(cause.clone()),

@@ -15,8 +15,8 @@ pub use copiers::Keep;
 pub use patterns::EVERY_SCENARIO;
 use soundstage_formats::digest;
 
-use crate::datasets::{Record, capability};
-use crate::registry::{Cache, Entry, Registry, is_own_scenario_file, walk};
+use crate::datasets::{self, Record, capability};
+use crate::registry::{Cache, Entry, Registry, is_part, is_scenario_file, walk, walk_for};
 use crate::suite::{SuitePath, SuiteScenario};
 use crate::{Named, ScenarioFile, ScenarioSource, yaml};
 
@@ -232,6 +232,9 @@ impl Pass<'_> {
     }
 
     fn read(&mut self, source: &str) -> Result<()> {
+        if self.is_full() {
+            return Ok(());
+        }
         let mut kept = Ok(());
         crate::datasets::read(source, &Cache::downloads(), &mut |record| {
             kept = self.add(record).and_then(|()| self.check_unplayable());
@@ -246,14 +249,15 @@ impl Pass<'_> {
 
     /// A folder with scenarios in YAML, whose own JSON is no scenario file.
     fn read_mixed(&mut self, folder: &Path) -> Result<()> {
+        let is_data = |file: &Path| is_scenario_file(file) || datasets::has_rows(file);
         let (suites, others): (Vec<_>, Vec<_>) =
-            walk(folder).map(|it| it.0).partition(|it| yaml::is_yaml(it));
+            walk_for(folder, is_data).map(|it| it.0).partition(|it| yaml::is_yaml(it));
         let mut parts = Vec::new();
         for path in suites {
             parts.extend(yaml::files_of(&path)?);
             self.read_suite(&SuitePath { suite: yaml::SUITE.into(), path, id: None }, &|_| true)?;
         }
-        let is_own = |file: &&PathBuf| is_own_scenario_file(file, &parts);
+        let is_own = |file: &&PathBuf| is_data(file) && !is_part(file, &parts);
         others.iter().filter(is_own).try_for_each(|file| self.read(&file.display().to_string()))
     }
 

@@ -24,5 +24,6 @@ pub use folders::{plugin_folders_in, unnamed_folders, user_folder};
 pub use pack_source::{Copies, PackSource, Pinned, PinnedLibrary, Withheld};
 pub use rights::{Grants, Rights, Trust, flags, lacking};
 pub use scan::{
-    Contents, Finding, Scanner, is_library, is_own_scenario_file, is_pack, is_scenario_file, walk,
+    Contents, Finding, Scanner, is_library, is_own_scenario_file, is_pack, is_part,
+    is_scenario_file, walk, walk_for,
 };

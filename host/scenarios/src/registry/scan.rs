@@ -75,9 +75,13 @@ pub fn is_scenario_file(path: &Path) -> bool {
     has_ending(path, &[".json", ".json.gz"]) && !has_ending(path, &[".schema.json"])
 }
 
-/// Whether it is none of these real paths, which packs or scenarios in YAML read as their own data.
 pub fn is_own_scenario_file(path: &Path, parts: &[PathBuf]) -> bool {
-    is_scenario_file(path) && !path.canonicalize().is_ok_and(|real| parts.contains(&real))
+    is_scenario_file(path) && !is_part(path, parts)
+}
+
+/// Whether it is one of these real paths, which packs or scenarios in YAML read as their own data.
+pub fn is_part(path: &Path, parts: &[PathBuf]) -> bool {
+    path.canonicalize().is_ok_and(|real| parts.contains(&real))
 }
 
 /// A library, or a module in Python that registers.
@@ -88,6 +92,14 @@ pub fn is_pack(path: &Path) -> bool {
 /// The packs and scenario files under a folder, in the order of their names, each with its error if
 /// it cannot be reached or is no use.
 pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
+    walk_for(folder, is_scenario_file)
+}
+
+/// [`walk`], with another test for a scenario file.
+pub fn walk_for(
+    folder: &Path,
+    is_scenario_file: fn(&Path) -> bool,
+) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         // A pack's own trial runs and its data are full of JSON files that are no scenarios.
@@ -101,7 +113,7 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
         entry.depth() > 0 && (name.starts_with('.') || is_spare)
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    entries.filter_entry(move |entry| !is_skipped(entry)).filter_map(|entry| match entry {
+    entries.filter_entry(move |entry| !is_skipped(entry)).filter_map(move |entry| match entry {
         Ok(entry) => {
             let kinds = [is_pack, is_scenario_file, yaml::is_scenario];
             let is_wanted = !entry.file_type().is_dir() && kinds.iter().any(|is| is(entry.path()));

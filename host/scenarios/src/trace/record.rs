@@ -95,7 +95,7 @@ impl Recording<'_> {
             packs: packs_of(scenario),
             agent: self.agent,
             thoughts: self.episode.thoughts().iter().map(|it| Thought::clone(it)).collect(),
-            oracle: self.episode.driver() == PlayedBy::Oracle,
+            oracle: self.episode.played_by() == PlayedBy::Oracle,
             seed: scenario.seed,
             settings: self.episode.settings(),
             noise: scenario.noise,

@@ -74,14 +74,14 @@ impl Trace {
     }
 
     pub(crate) fn play(&self, text_judge: Arc<dyn TextJudge>, watch: Watch) -> (Replay, Episode) {
-        let (driver, settings) = match &self.run {
+        let (played_by, settings) = match &self.run {
             Some(run) => {
                 (if run.oracle { PlayedBy::Oracle } else { PlayedBy::Agent }, run.settings)
             }
             // ARE may have played on past a failed turn, or past the file's duration.
             None => (PlayedBy::Agent, Settings { debug: true, ..Settings::default() }),
         };
-        let mut episode = Episode::at_start(self.scenario.clone(), driver, settings, text_judge);
+        let mut episode = Episode::at_start(self.scenario.clone(), played_by, settings, text_judge);
         let difference = match &self.run {
             Some(run) => self.play_exactly(run, &mut episode, watch),
             None => self.play_loosely(&mut episode, watch),

@@ -149,17 +149,18 @@ pub fn part(value: &Value, path: &str) -> Value {
 /// A table does not say whether `1042` is a number or an id, so it is either.
 fn is_same(found: &Value, wanted: &Value) -> bool {
     match (found, wanted) {
-        (Value::Number(found), Value::Number(wanted)) => {
+        // Long ids differ where their floats do not.
+        (Value::Number(found), Value::Number(wanted)) if found.is_f64() || wanted.is_f64() => {
             let [found, wanted] = [found, wanted].map(|it| it.as_f64().unwrap_or(f64::NAN));
             (found - wanted).abs() <= 1e-12 * wanted.abs() && wanted.fract() != 0.0
                 || found == wanted
         }
         (Value::String(text), other @ (Value::Number(_) | Value::Bool(_)))
         | (other @ (Value::Number(_) | Value::Bool(_)), Value::String(text)) => {
-            let (mut read, schema) = (
-                Value::from(&**text),
-                json!({"type": if other.is_number() { "number" } else { "boolean" }}),
-            );
+            let kind = if other.is_number() { "number" } else { "boolean" };
+            let whole = text.parse::<u64>().ok().filter(|_| other.is_number());
+            let mut read = whole.map_or_else(|| Value::from(&**text), Value::from);
+            let schema = json!({"type": kind});
             Schema::new(&schema).unquote(&mut read, "");
             !read.is_string() && !is_code(text) && is_same(&read, other)
         }

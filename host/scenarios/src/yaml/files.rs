@@ -177,8 +177,9 @@ fn rows(source: &str, text: &str, columns: &[&str]) -> Result<Vec<Node>, Fault> 
     let most = MAX_VALUES / (sheet.columns().len() + 1);
     let rows = sheet.by_ref().take(most + 1).collect::<Result<Vec<_>, _>>()?;
     if rows.len() > most {
-        return Err(Place::of(source)
-            .fault(format!("it has more than the limit of {MAX_VALUES} cells; split it")));
+        return Err(Place::of(source).fault(format!(
+            "it has more than the limit of {MAX_VALUES} cells and rows; split it"
+        )));
     }
     let cell = |column: &str, text: &str, place: &Place| {
         let content = match sheet.spelt(column, text) {

@@ -63,7 +63,7 @@ pub(crate) fn read(
     let (mut worlds, mut binders, mut places) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut tasks, mut faults, mut told) = (Vec::new(), Vec::new(), HashSet::new());
     for mut written in scenarios {
-        let world = *places.entry(written.world.to_value().to_string()).or_insert_with(|| {
+        let world = *places.entry(as_written(&written.world).to_string()).or_insert_with(|| {
             let (mut binder, mut node) = (Binder::new(registry, &files), written.world.clone());
             let mut world =
                 typed(&mut node, &files).map_err(|it| faults.extend(it)).unwrap_or_default();
@@ -93,6 +93,15 @@ pub(crate) fn read(
     }
     conclude(faults.into_iter().chain(binders.into_iter().flat_map(|binder| binder.faults)))?;
     Ok(SuiteContents::new(name, Json::of(&worlds), tasks))
+}
+
+/// With each scalar's spelling, since `3.10` and `3.1` are two texts.
+fn as_written(node: &Node) -> serde_json::Value {
+    match &node.content {
+        Content::Scalar(value, spelling) => json!([value, spelling]),
+        Content::List(items) => items.iter().map(as_written).collect(),
+        Content::Map(fields) => fields.iter().map(|(key, it)| (&**key, as_written(it))).collect(),
+    }
 }
 
 /// Builds it with no task, so that a state or a call that an app refuses is named with its line.

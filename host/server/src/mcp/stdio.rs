@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::{iter, thread};
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use rmcp::ServiceExt;
 use rmcp::model::RequestId;
 use rmcp::service::ServerInitializeError;
@@ -16,6 +16,7 @@ use soundstage_formats::text::{MAX_MESSAGE_VALUES, check_values, printable_json,
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
 use tokio::sync::{Mutex, oneshot};
 
+use crate::guard::size_limit;
 use crate::mcp::{Server, batch};
 use crate::{MAX_MESSAGE_BYTES, interruption};
 
@@ -93,7 +94,7 @@ async fn admit(
                 Ok(None) => break,
                 Err(cause) => Some(batch::refusal(id_of(&line), cause)),
             },
-            Err(_) => Some(batch::refusal(Value::Null, too_large())),
+            Err(_) => Some(batch::refusal(Value::Null, size_limit())),
         };
         if let Some(answer) = answer {
             // If the output has failed, so will the next answer.
@@ -103,16 +104,12 @@ async fn admit(
     Ok(())
 }
 
-fn too_large() -> Error {
-    anyhow!("it is larger than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
-}
-
 fn unreadable(error: Error) -> Error {
-    if error.is::<io::Error>() { error } else { too_large() }.context("cannot read a message")
+    if error.is::<io::Error>() { error } else { size_limit() }.context("cannot read a message")
 }
 
 fn check_limits(message: &[u8]) -> Result<()> {
-    ensure!(message.len() <= MAX_MESSAGE_BYTES, too_large());
+    ensure!(message.len() <= MAX_MESSAGE_BYTES, size_limit());
     check_values(message, MAX_MESSAGE_VALUES)?;
     match serde_json::from_slice::<Value>(message) {
         // Finding the id takes no recursion, so only its depth can have been at fault.

@@ -1,10 +1,10 @@
 // The pages of one run, of two, and of a trial. They keep up with runs that are still going.
 
 import { go, link, query, remember } from "../lib/address.js";
-import { get, poll, post } from "../lib/api.js";
+import { download, get, poll, post } from "../lib/api.js";
 import { entitle, fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { empty, heading } from "../lib/parts.js";
+import { button, empty, heading } from "../lib/parts.js";
 import { drawBlock, stateBadges } from "./figures.js";
 import { drawRun, drawTogether, subtitleOf } from "./kinds.js";
 import { keepPlace } from "./place.js";
@@ -24,8 +24,8 @@ async function open({ folder }, { key, traced }) {
 }
 
 /** @param {{folder: string, other?: string}} which */
-function reportLink(which) {
-  return h("a", { class: "button", href: `/api/run/report?${query(which)}`, download: true }, icon("download"), "Download the report");
+function reportButton(which) {
+  return button("Download the report", () => download(`run/report?${query(which)}`), { icon: "download" });
 }
 
 /** @param {string} folder */
@@ -44,7 +44,7 @@ export async function runPage(root, params, signal) {
   let run = await latest(folder, undefined, signal);
   entitle(folder);
   const render = (/** @type {View} */ view) =>
-    run.gone ? gone(folder) : [heading([h("span", null, run.folder), stateBadges(run)], subtitleOf(run), reportLink({ folder })), drawRun(run, view)];
+    run.gone ? gone(folder) : [heading([h("span", null, run.folder), stateBadges(run)], subtitleOf(run), reportButton({ folder })), drawRun(run, view)];
   const view = new View(render, choice, {
     open,
     chosen: () => remember("run", { folder, ...choice }),
@@ -77,7 +77,7 @@ export async function comparisonPage(root, params, signal) {
     if (runs.some((run) => run.gone)) return gone(runs[0].gone ? folder : other);
     const names = runs.map((run, at) => [at > 0 && " and ", h("a", { href: link("run", { folder: run.folder }) }, run.folder)]);
     const swap = h("a", { class: "button", href: link("comparison", { folder: other, other: folder }) }, icon("refresh"), "Swap A and B");
-    return [heading("Compare runs", names, swap, reportLink({ folder, other })), drawTogether(runs, findings, view)];
+    return [heading("Compare runs", names, swap, reportButton({ folder, other })), drawTogether(runs, findings, view)];
   }
   await refresh();
   const view = new View(render, choice, { open, chosen: () => remember("comparison", { folder, other, ...choice }) });

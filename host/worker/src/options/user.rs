@@ -71,7 +71,7 @@ impl UserOptions {
         UserChoice { component: self.user.clone(), has_model: self.user_model.is_some() }
     }
 
-    /// Adds all of these that a result depends on. With none given, a run's keys stay as they were.
+    /// Adds all of these that a result depends on. With none given it adds nothing, since stored runs are keyed by a digest of `settings`.
     pub fn add_to(&self, settings: &mut Value) {
         let model = self.spec().map(|spec| spec.identity(digest));
         if self.user.is_some() || model.is_some() {

@@ -9,11 +9,11 @@ use super::request::Request;
 
 const FACTS_A_MESSAGE: usize = 2;
 /// After so many messages in a row that get them nowhere, they leave.
-const PATIENCE: usize = 3;
+const MOST_CONFUSIONS: usize = 3;
 
 const YES: &str = "Yes, please go ahead.";
 const ONE_AT_A_TIME: &str = "What else do you need?";
-const LOST: &str = "Sorry, I don't follow. What do you need from me?";
+const LOST: &str = "Sorry, I don't follow. Tell me if it is done, or what you need from me.";
 const THANKS: &str = "Thank you, that is all. Goodbye.";
 const GIVING_UP: &str = "This is getting nowhere. Goodbye.";
 
@@ -61,7 +61,7 @@ impl<'a> Script<'a> {
     fn answer(&mut self, message: &str) -> (UserReply, Vec<usize>) {
         let is_repeated = !self.heard.insert(message.into());
         let confusions = std::mem::take(&mut self.confusions);
-        if is_repeated && confusions + 1 >= PATIENCE {
+        if is_repeated && confusions + 1 >= MOST_CONFUSIONS {
             return (UserReply::End(GIVING_UP.into()), Vec::new());
         }
         self.confusions = if is_repeated { confusions + 1 } else { 0 };
@@ -80,7 +80,7 @@ impl<'a> Script<'a> {
         };
         let reply = reply.unwrap_or_else(|| {
             self.confusions = confusions + 1;
-            match self.confusions < PATIENCE {
+            match self.confusions < MOST_CONFUSIONS {
                 true => UserReply::Say(LOST.into()),
                 false => UserReply::End(GIVING_UP.into()),
             }

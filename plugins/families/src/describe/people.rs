@@ -130,7 +130,7 @@ fn by_first_name_and_city(task: &mut Task, at: usize, _: usize) -> Option<String
     let Contact { first_name, city_living, .. } = task.contact(at).clone();
     require(task.is_only(|it| it.first_name == first_name && it.city_living == city_living))?;
     task.read(contacts().search_contacts(&first_name));
-    Some(format!("{first_name} from {}", city_living?))
+    Some(format!("my {} contact {first_name}", city_living?))
 }
 
 fn by_age(task: &mut Task, at: usize, _: usize) -> Option<String> {
@@ -138,7 +138,7 @@ fn by_age(task: &mut Task, at: usize, _: usize) -> Option<String> {
     let is_there = |it: &Contact| it.city_living == city_living;
     require(!is_there(&task.story.life.user) && task.claim_all(is_there)? > 1)?;
     let rank = match () {
-        () if task.is_only(|it| is_there(it) && it.age >= age) => "oldest",
+        () if task.is_only(|it| is_there(it) && it.age >= age) => "eldest",
         () if task.is_only(|it| is_there(it) && it.age <= age) => "youngest",
         () => return None,
     };

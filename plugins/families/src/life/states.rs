@@ -21,6 +21,15 @@ pub const SHOPPING: &str = "Shopping";
 pub const FILES: &str = "Files";
 pub const APPS: [&str; 6] = [CONTACTS, EMAILS, CHATS, CALENDAR, SHOPPING, FILES];
 
+/// One that ARE 1.2.0 has too, so that it loads a task's trace.
+pub fn class(app: &str) -> &str {
+    match app {
+        EMAILS => "EmailClientV2",
+        CHATS => "MessagingAppV2",
+        _ => app,
+    }
+}
+
 /// An object, written straight from its entries: a `Value` of each record would take thrice the time.
 struct Entries<'a, T>(Vec<(&'a str, T)>);
 

@@ -149,6 +149,6 @@ pub fn watch_inbox(task: &mut Task) -> Option<String> {
     }
     task.report(last);
     Some(format!(
-        "For the next {minutes} minutes, watch my inbox, and forward each new email from {from} to {to}. Leave older emails and other senders alone."
+        "For the next {minutes} minutes, watch my inbox, and forward each new email from {from} to {to}. That does not go for older emails or other senders."
     ))
 }

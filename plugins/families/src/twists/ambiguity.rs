@@ -87,7 +87,7 @@ pub fn out_of_stock(task: &mut Task) -> Option<String> {
         let (colour, instead) = (colour_of(wanted), colour_of(other));
         let choice = one_of!(task.story.chance; "Then get it in {instead}.", "In that case, {instead} will do.");
         task.clarification = is_twisted.then_some(choice);
-        Some(Errand { request: format!("order {count} of the {name} in {colour}"), changes: vec![change] })
+        Some(Errand { request: format!("order {count} of the product \"{name}\" in {colour}"), changes: vec![change] })
     })?;
     Some(settle(task, part, SOLD_OUT))
 }

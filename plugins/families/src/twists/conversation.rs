@@ -39,7 +39,7 @@ pub const CUES: &[&str] = &[
 ];
 
 /// Beside the usual words, these tell the scripted user that a request is done.
-pub const CLOSING_CUES: [&str; 13] = [
+pub const CLOSING_CUES: [&str; 18] = [
     "sent",
     "texted",
     "forwarded",
@@ -53,6 +53,11 @@ pub const CLOSING_CUES: [&str; 13] = [
     "scheduled",
     "ordered",
     "placed",
+    "bought",
+    "purchased",
+    "put",
+    "created",
+    "rescheduled",
 ];
 
 fn talk(task: &mut Task, part: Option<Part<Errand>>, question: &'static str) -> Option<String> {

@@ -24,7 +24,7 @@ pub fn after_delay(task: &mut Task) -> Option<String> {
     let request = &part.what.request;
     let opening = one_of!(task.story.chance;
         "Exactly {minutes} minutes after this message, {request}.",
-        "In {minutes} minutes from now, and no sooner or later, {request}.",
+        "In {minutes} minutes, and no sooner or later, {request}.",
     );
     do_later(task, part, minutes as f64 * MINUTE);
     Some(opening)
@@ -102,7 +102,7 @@ pub fn when_delivered(task: &mut Task) -> Option<String> {
     task.depth = task.lesser_depth();
     let part = task.errand(BRIEF)?;
     let opening = format!(
-        "Keep an eye on {it}, which is due this morning. As soon as it is marked as delivered, and within a minute of that, {}.",
+        "Keep an eye on {it}. The parcel is due this morning. As soon as it is marked as delivered, and within a minute of that, {}.",
         part.what.request
     );
     let read = task.script.call(reads, OPENING);

@@ -57,10 +57,12 @@ pub fn quote(
 
 /// The further a ride lies after the first quotation, the more its price may differ.
 fn drifted_price(ctx: &mut Context, first: &Ride, time: f64) -> Option<f64> {
+    // Days ahead, the spread would reach below nothing.
+    const LEAST_SHARE: f64 = 0.1;
     let price = non_zero(first.price)?;
     let hours = (time - first.time_stamp.unwrap_or(time)) / HOUR;
     let spread = (0.01 * hours).clamp(0.5, 1.5);
-    Some(price * (1.0 + ctx.random_float(-spread..spread)))
+    Some(price * (1.0 + ctx.random_float(-spread..spread)).max(LEAST_SHARE))
 }
 
 /// Rides that a scenario adds have 0 for what is not known.

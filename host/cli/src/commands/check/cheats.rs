@@ -17,7 +17,7 @@ pub fn hunt(
     reports: &mut Vec<Report>,
 ) -> Result<()> {
     let suite = |at: &usize| match &subjects[*at] {
-        (name, Some(ScenarioSource::Suite(_))) => name.rsplit_once('#').map(|(suite, _)| suite),
+        (name, Some(ScenarioSource::Suite(_))) => name.split_once('#').map(|(suite, _)| suite),
         _ => None,
     };
     let is_broken =

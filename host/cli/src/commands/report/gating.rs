@@ -15,10 +15,11 @@ impl Gating {
     }
 
     /// All that can be refused before anything is played.
-    pub fn gates(&self) -> Result<Gates> {
+    pub fn gates(&self, is_dry_run: bool) -> Result<Gates> {
         self.junit.iter().try_for_each(|file| ensure_replaceable("--junit", file, is_junit))?;
         // Were this command refused, CI would show the last one's result.
-        self.junit.iter().filter(|file| file.is_file()).try_for_each(|file| remove(file))?;
+        let mut earlier = self.junit.iter().filter(|file| !is_dry_run && file.is_file());
+        earlier.try_for_each(|file| remove(file))?;
         let baseline = self.baseline.as_ref().map(Run::open).transpose().context("--baseline")?;
         let gates = Gates { min_pass: self.min_pass, baseline };
         gates.check().map(|()| gates)

@@ -32,7 +32,7 @@ pub fn report(mut console: Console, args: &args::Report) -> Result<Exit> {
         );
         return list::list(&mut console, &runs_in(RUNS));
     }
-    let gates = args.gating.gates()?;
+    let gates = args.gating.gates(false)?;
     let mut report = Report::gated(Report::runs_in(&folders, args.out.as_deref())?, gates)?;
     report.add_detail(&args.by, args.episodes)?;
     match html {

@@ -142,8 +142,8 @@ impl Search<'_> {
             .collect();
         // Once a world event has used a call's result, that call is this step for good.
         for (event, reference) in &attempt.steps[step].used_by {
-            let Some(happening) = attempt.happenings.get(event) else { continue };
-            let used = happening.entry.args.value()[&reference.argument].take();
+            let Some(world_call) = attempt.world_calls.get(event) else { continue };
+            let used = world_call.entry.args.value()[&reference.argument].take();
             let gave_it = |write: &usize| {
                 let result = attempt.writes[*write].entry.outcome.as_ref();
                 result.is_ok_and(|result| reference.pick(result).is_ok_and(|value| value == used))

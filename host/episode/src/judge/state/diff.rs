@@ -12,6 +12,8 @@ use crate::judge::value_text;
 
 /// Of the field of a time that a tool may have taken from the clock.
 const TIME_WORDS: [&str; 5] = ["time", "date", "created", "updated", "modified"];
+/// Of a count or a duration, which a clock that starts at 0 may equal by chance.
+const AMOUNT_WORDS: [&str; 7] = ["times", "timer", "timeout", "count", "spent", "left", "limit"];
 /// Sums of the same amounts differ by this share with their order.
 const ROUNDING: f64 = 1e-9;
 const WIDTH: usize = 120;
@@ -235,9 +237,10 @@ impl Comparison<'_> {
 
 pub fn is_time(path: &Path) -> bool {
     let name = path.names().next().unwrap_or_default().to_lowercase();
-    name == "at"
-        || name.ends_with("_at")
-        || name.split('_').any(|word| TIME_WORDS.iter().any(|it| word.starts_with(it)))
+    let is_time_word = |word: &str| TIME_WORDS.iter().any(|it| word.starts_with(it));
+    let words = || name.split('_');
+    words().next_back() == Some("at")
+        || words().any(is_time_word) && !words().any(|word| AMOUNT_WORDS.contains(&word))
 }
 
 /// As a number it is exact, and as text it is to the second. A bare date is too coarse to tell.
@@ -254,4 +257,16 @@ fn difference(path: &Path, expected: Option<&Value>, found: Option<&Value>) -> S
     let [expected, found] =
         [expected, found].map(|value| value.map(|value| value.get(NOW).unwrap_or(value).clone()));
     StateDifference { path: path.to_string(), expected, found }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Path, is_time};
+
+    #[test]
+    fn a_counter_is_no_time() {
+        let app = Path::root("Bell");
+        assert!(["rung_at", "timestamp", "createdAt"].iter().all(|it| is_time(&app.field(it))));
+        assert!(!["times_rung", "timeout", "time_spent"].iter().any(|it| is_time(&app.field(it))));
+    }
 }

@@ -1,6 +1,5 @@
 //! Requests to the hub: redirects, retries, and who gets to see the token.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Error, anyhow};
@@ -60,8 +59,10 @@ pub struct Client {
 
 impl Client {
     pub fn new(settings: Settings) -> Client {
+        let is_local =
+            settings.endpoint.parse().is_ok_and(|url| soundstage_models::is_loopback(&url));
         let config = Agent::config_builder()
-            .proxy(if is_loopback(&settings.endpoint) { None } else { Proxy::try_from_env() })
+            .proxy(if is_local { None } else { Proxy::try_from_env() })
             .tls_config(soundstage_models::tls_config())
             // ureq would either drop the token on the hub's redirects to itself, or ignore ports.
             .max_redirects(0)
@@ -141,12 +142,6 @@ fn origin(url: &str) -> Option<String> {
     let uri: Uri = url.parse().ok()?;
     let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
     Some(format!("{scheme}://{}", uri.authority()?))
-}
-
-fn is_loopback(url: &str) -> bool {
-    let Ok(uri) = url.parse::<Uri>() else { return false };
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {

@@ -1,10 +1,9 @@
 //! A local copy of a folder on the hub.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{panic, thread};
 
 use anyhow::{Context, Result, ensure};
+use soundstage_formats::side_by_side;
 
 use super::listing::HubFile;
 use super::{Address, Hub, cache};
@@ -25,26 +24,10 @@ impl Hub {
         ensure!(!files.is_empty(), "it is not a folder with files in it; check its name");
         let folder = self.cache.folder(&files);
         if !cache::holds(&folder, &files) {
-            self.download_all(&address, &files)?;
+            let download = |(_, file): &(_, &HubFile)| self.download(&address, file);
+            side_by_side(&files, PARALLEL_DOWNLOADS, download, |_, done| done.map(drop))?;
             self.cache.keep_folder(&folder, &files)?;
         }
         Ok(folder)
-    }
-
-    fn download_all(&self, address: &Address, files: &[(&str, &HubFile)]) -> Result<()> {
-        let next = AtomicUsize::new(0);
-        let abandon_the_rest = |_: &_| next.store(files.len(), Ordering::Relaxed);
-        let work = || {
-            while let Some((_, file)) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.download(address, file).inspect_err(abandon_the_rest)?;
-            }
-            Ok(())
-        };
-        thread::scope(|scope| {
-            let workers: Vec<_> = (0..PARALLEL_DOWNLOADS).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| {
-                worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
-            })
-        })
     }
 }

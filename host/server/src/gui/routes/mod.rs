@@ -80,8 +80,7 @@ async fn answer<T: IntoResponse>(work: impl FnOnce() -> Result<T> + Send + 'stat
 
 /// A file to be saved. Its name keeps only what is safe in a header and on any disk.
 fn download(name: &str, extension: &str, text: String) -> Response {
-    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    let name: String = name.chars().take(100).map(safe).collect();
+    let name = soundstage_formats::files::readable_name(name);
     let disposition = format!("attachment; filename=\"{name}.{extension}\"");
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream"),

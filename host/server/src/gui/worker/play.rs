@@ -23,7 +23,7 @@ pub fn play(
     let (judge, stepper) = (channel.judge().clone(), Arc::new(Stepper::new(channel.clone())));
     let mut episode = Episode::at_start(
         built.scenario.clone(),
-        task.agent.driver(),
+        task.agent.played_by(),
         task.settings,
         judge.clone(),
     );

@@ -117,7 +117,7 @@ impl ReplayedWorlds {
         let is_oracles =
             trace.log().iter().any(|entry| entry.caller == Caller::Agent && entry.event.is_some());
         worlds.follow(&worlds.head.begin(WorldRules {
-            driver: if is_oracles { PlayedBy::Oracle } else { PlayedBy::Agent },
+            played_by: if is_oracles { PlayedBy::Oracle } else { PlayedBy::Agent },
             notifications: trace.settings().unwrap_or_default().notifications,
             stay_open: false,
         }));

@@ -67,7 +67,7 @@ impl Stepper {
             };
             self.channel.history().add_aside(Step::new(episode.world().now(), What::Note { text }));
         }
-        if episode.driver() == PlayedBy::Agent {
+        if episode.played_by() == PlayedBy::Agent {
             self.follow(episode, &[]);
             episode.advance_to_task();
             episode.hear_user();
