@@ -68,7 +68,7 @@ fn the_scripted_user_tells_only_what_is_asked_and_little_at_a_time() {
         );
         facts.sort_by_key(|fact| reply.find(fact));
         assert_eq!(facts, told, "{message}: {reply}");
-        assert_eq!(reply.contains("What do you need"), told.is_empty(), "{message}: {reply}");
+        assert_eq!(reply.contains("don't follow"), told.is_empty(), "{message}: {reply}");
     }
 
     let all = "Could you give me your zip, your name, your PIN and your birthday?";

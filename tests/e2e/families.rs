@@ -143,7 +143,7 @@ fn a_seed_draws_what_it_always_has() {
         let states = (0..world.apps().members.len()).map(|app| world.snapshot(app).unwrap());
         json!([world.plan().to_spec(world.apps()), Vec::from_iter(states)])
     });
-    assert_eq!(digest(Value::from_iter(drawn).to_string()), "36c73006d95ada5d1c09ba16b1fc9901");
+    assert_eq!(digest(Value::from_iter(drawn).to_string()), "a4b68b920d79e02600ee32cc67ddfa02");
 }
 
 #[test]

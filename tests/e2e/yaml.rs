@@ -155,7 +155,7 @@ fn a_table_makes_a_scenario_of_each_row_and_an_edit_is_noticed() {
 fn a_folder_with_yaml_keeps_its_other_scenarios_and_its_limit() {
     let sandbox = with_files();
     sandbox.run(&["run", "tutorial_app", "-o", "--export", "plugins/a.json"]).exits(0);
-    sandbox.run(&["run", "two_turns", "-o", "--export", "b.json"]).exits(0);
+    sandbox.run(&["run", "support_refund", "-o", "--export", "b.json"]).exits(0);
     let other: Value = serde_json::from_slice(&fs::read(sandbox.path("b.json")).unwrap()).unwrap();
     sandbox.write("plugins/b.jsonl", other.to_string());
     fs::rename(sandbox.path("plugins"), sandbox.path("all")).unwrap();
