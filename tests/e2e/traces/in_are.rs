@@ -10,8 +10,11 @@ use crate::story::{self, FILE};
 use crate::support::{Output, ROOT, shared};
 
 const ARE: &str = "meta-agents-research-environments==1.2.0";
-/// The classes that ARE's loader lacks, among those that the exported scenarios use.
-const UNKNOWN_TO_ARE: [&str; 1] = ["Library"];
+/// ARE refuses a trace whose events call an app that it does not ship.
+const UNKNOWN_TO_ARE: [&str; 2] = ["Library", "UserConversation"];
+/// Its loader leaves out the first, and adds the second itself.
+const NOT_LOADED: [&str; 2] = ["Reminders", "SystemApp"];
+const FAMILIES: [&str; 3] = ["life_add_contact", "life_forward_email", "life_which_person"];
 const REFERENCE_SCENARIOS: [&str; 6] = [
     "execution_091",
     "execution_111",
@@ -47,15 +50,15 @@ fn sorted(mut ids: Vec<Value>) -> Value {
 #[ignore = "installs ARE from PyPI"]
 fn are_loads_our_exports_and_passes_the_right_runs() {
     let sandbox = story::sandbox();
-    // With each export, what ARE's judge must say. It needs a contact for the user, which the bundled
-    // scenarios lack.
+    // With each export, what ARE's judge must say. It needs a contact for the user, which the examples lack.
     let mut exports: Vec<(String, Option<bool>)> = Vec::new();
-    let mut export_oracle = |scenario: &str, verdict| {
-        let name = format!("{}.json", exports.len());
+    let mut export_oracle = |scenario: &str, verdict: Option<bool>| {
+        let name = format!("{}{}.json", verdict.map_or("", |_| "judged"), exports.len());
         sandbox.run(&["run", scenario, "--oracle", "--export", &name]).exits(0);
         exports.push((name, verdict));
     };
     story::bundled(&sandbox).iter().for_each(|scenario| export_oracle(scenario, None));
+    FAMILIES.iter().for_each(|family| export_oracle(family, Some(true)));
     if let Some(folder) = shared("scenarios/scenarios") {
         for name in REFERENCE_SCENARIOS {
             export_oracle(folder.join(format!("{name}.json.gz")).to_str().unwrap(), Some(true));
@@ -66,7 +69,7 @@ fn are_loads_our_exports_and_passes_the_right_runs() {
     lines[1] = story::with(story::book(), "description", "");
     let right = story::whole_run(&sandbox, lines);
     for (name, lines, verdict) in
-        [("right.json", &right[..], true), ("wrong.json", &right[1..], false)]
+        [("judged_right.json", &right[..], true), ("judged_wrong.json", &right[1..], false)]
     {
         sandbox.play(&[FILE, "--export", name], lines);
         exports.push((name.into(), Some(verdict)));
@@ -85,7 +88,7 @@ fn are_loads_our_exports_and_passes_the_right_runs() {
         if apps.iter().any(|app| UNKNOWN_TO_ARE.contains(&app.as_str().unwrap())) {
             continue;
         }
-        apps.retain(|app| app != "SystemApp");
+        apps.retain(|app| !NOT_LOADED.contains(&app.as_str().unwrap()));
         assert_eq!(report["apps"], json!(apps), "{id}: {report}");
         assert_eq!(report["events"], sorted(each(&trace["events"], "event_id")), "{id}");
         assert_eq!(

@@ -1,7 +1,12 @@
-"""Loads the traces named on the command line in ARE, and writes report.json."""
+"""Loads the traces named on the command line in ARE, and writes report.json.
 
+Those whose names begin with `judged` go to ARE's judge too.
+"""
+
+import base64
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +17,24 @@ def refuse(*_args, **_kwargs):
     return "[[Failure]] [[False]]", {}
 
 
-def examine(text):
+def write_files(node, parent):
+    path = parent / node["name"]
+    if node["type"] == "directory":
+        path.mkdir(exist_ok=True)
+    elif "content" in node:
+        path.write_bytes(base64.b64decode(node["content"]["$bytes"]))
+    for child in node.get("children", []):
+        write_files(child, path)
+
+
+def examine(text, files, is_judged):
+    # ARE takes the contents of files from a folder, and not from the trace.
+    shutil.rmtree(files)
+    files.mkdir()
+    for app in json.loads(text)["apps"]:
+        for node in (app["app_state"] or {}).get("files", {}).get("children", []):
+            write_files(node, files)
+
     # ARE reads its environment variables when it is imported.
     from are.simulation.data_handler.importer import JsonScenarioImporter
     from are.simulation.environment import Environment
@@ -32,7 +54,7 @@ def examine(text):
         "completed": [event.event_id for event in completed],
     }
 
-    if '"is_user":true' in text:
+    if is_judged:
         scenario, completed, _ = importer.import_from_json_to_benchmark(text)
         judge = GraphPerEventJudgeConfig(engine=refuse)
         preprocess_scenario(scenario, judge_config=judge, offline_validation=True)
@@ -45,16 +67,17 @@ def examine(text):
 
 def main():
     reports = {}
-    with tempfile.TemporaryDirectory() as no_files:
+    with tempfile.TemporaryDirectory() as files:
         # These keep ARE off the network.
         os.environ.update(
             LITELLM_LOCAL_MODEL_COST_MAP="True",
             HF_HUB_OFFLINE="1",
-            DEMO_FS_PATH=no_files,
+            DEMO_FS_PATH=files,
         )
         for name in sys.argv[1:]:
             try:
-                reports[name] = examine(Path(name).read_text(encoding="utf-8"))
+                text = Path(name).read_text(encoding="utf-8")
+                reports[name] = examine(text, Path(files), name.startswith("judged"))
             except Exception as error:  # noqa: BLE001 (ARE raises plain exceptions)
                 reports[name] = {"error": repr(error)}
     Path("report.json").write_text(json.dumps(reports), encoding="utf-8")
