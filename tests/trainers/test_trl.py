@@ -138,7 +138,7 @@ def test_the_manuals_example():
     )
     assert len(example.splitlines()) <= 16
     # All but its length, and the GPU.
-    short = "'out', use_cpu=True, max_steps=1, per_device_train_batch_size=2"
+    short = f"'out', per_device_train_batch_size=2, **{ON_A_CPU}"
     example = example.replace('"sft"', short).replace(
         '"grpo"', f"{short}, num_generations=2"
     )

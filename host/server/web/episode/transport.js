@@ -47,10 +47,10 @@ function clock(episode) {
   const root = h("div", { class: "clock", role: "timer" });
   const { start, duration } = episode.about;
   const time = () => episode.time;
-  const elapsed = () => `${span(time() - start)}${duration ? ` of ${span(duration)}` : ""}`;
+  const elapsed = () => `${span(time() - start)}${duration ? ` of ${span(duration)}` : " in"}`;
   episode.watch(
     () => [Math.floor(time())],
-    () => fill(root, h("strong", null, second(time())), h("span", "muted small", `${day(time())} · ${elapsed()} in`)),
+    () => fill(root, h("strong", null, second(time())), h("span", "muted small", `${day(time())} · ${elapsed()}`)),
   );
   return root;
 }
