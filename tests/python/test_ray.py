@@ -244,18 +244,20 @@ def test_a_benchmark_that_is_cut_short_goes_on(cluster: Any) -> None:
     assert row in Path("run/results.jsonl").read_text()
 
 
-# The third episode hangs on the doomed node, once the first two are safe at home.
+# The third episode hangs on the doomed node, once the first two are safe at home. It never goes on,
+# because a removed node's processes outlive it for a moment.
 HANG_LATER = """
-import os, pathlib, time
+import pathlib, sys, time
 signs = pathlib.Path({signs!r})
 def hang():
     with open(signs / "starts", "a") as starts:
         starts.write("x")
     rows = signs / "run.shards/1-of-1/results.jsonl"
-    while (signs / "starts").read_text() == "xxx" and not (signs / "lost").exists():
-        if rows.exists() and len(rows.read_text().splitlines()) == 2:
-            (signs / "busy").touch()
-        time.sleep(0.05)
+    if (signs / "starts").read_text() == "xxx":
+        while not rows.exists() or len(rows.read_text().splitlines()) < 2:
+            time.sleep(0.05)
+        (signs / "busy").touch()
+        sys.stdin.read()
 """
 
 
