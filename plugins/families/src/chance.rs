@@ -23,8 +23,9 @@ impl Chance {
         random::next(&mut self.0)
     }
 
+    /// 0 if `count` is.
     pub fn below(&mut self, count: usize) -> usize {
-        ((u128::from(self.next()) * count as u128) >> 64) as usize
+        self.between(0..=count.saturating_sub(1) as i64) as usize
     }
 
     pub fn between(&mut self, range: RangeInclusive<i64>) -> i64 {

@@ -9,8 +9,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::Value;
 
 use crate::config::{Content, Fault, Node, Place};
-use crate::text::plain_number;
-use crate::text::read_text;
+use crate::text::{plain_number, read_text};
 
 /// Of a file, and of its text once aliases are written out.
 pub const MAX_BYTES: u64 = 32 << 20;

@@ -1,6 +1,4 @@
-use soundstage_formats::text::figure;
-
-use soundstage_formats::text::shortened;
+use soundstage_formats::text::{figure, shortened};
 
 use crate::plot::axis::Axis;
 use crate::plot::canvas::{Canvas, INK, colour, escape, wrap};
